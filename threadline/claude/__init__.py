@@ -1,0 +1,1 @@
+"""Claude Code's payloads, transcripts and settings, and tend's notes."""

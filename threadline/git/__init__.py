@@ -1,0 +1,1 @@
+"""Read-only questions to git: where am I, what is unsaved, is it merged."""

@@ -1,0 +1,38 @@
+"""Runs git so that it reads only: no locks, no fetches, and the same answer in any environment or language."""
+
+from __future__ import annotations
+
+import os
+
+from threadline.model.errors import Failure
+from threadline.system import process
+
+# Other GIT_* variables, such as the GIT_DIR of a surrounding git hook, would point git at another repository.
+_KEPT = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
+_FIXED = {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+_SETTINGS = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "color.ui=false")
+
+
+class GitUnavailable(Failure):
+    """git is missing, or did not answer in time."""
+
+
+def environment() -> dict[str, str]:
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("GIT_") or name in _KEPT}
+    return kept | _FIXED
+
+
+def run(folder: str, *arguments: str, timeout: float = 15, stdin: bytes = b"") -> process.Finished:
+    argv = ["git", "--no-pager", *_SETTINGS, "-C", folder, *arguments]
+    try:
+        return process.run(argv, timeout=timeout, env=environment(), stdin=stdin)
+    except TimeoutError:
+        raise GitUnavailable(f"git did not answer in time in {folder}", "git status") from None
+    except OSError as error:
+        raise GitUnavailable(f"git cannot be run: {error.strerror}", "install git, or put it on the PATH") from None
+
+
+def ask(folder: str, *arguments: str, timeout: float = 15) -> str | None:
+    """git's output without the last newline, or None when it exits with an error."""
+    finished = run(folder, *arguments, timeout=timeout)
+    return os.fsdecode(finished.out).removesuffix("\n") if finished.code == 0 else None

@@ -1,0 +1,1 @@
+"""Events, replay and every rule: pure, with no I/O and no clock."""

@@ -1,0 +1,1 @@
+"""Logs, projections, the index and roots."""

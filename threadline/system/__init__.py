@@ -1,0 +1,1 @@
+"""Config, clock, ids, locks, atomic writes and child processes."""

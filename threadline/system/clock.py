@@ -1,0 +1,25 @@
+"""The time of day, and the time that this process has left."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from threadline.model import times
+
+_deadline = float("inf")
+
+
+def now() -> str:
+    """The present as a stamp. `THREADLINE_NOW` pins it, for tests."""
+    return times.read_logged(os.environ.get("THREADLINE_NOW")) or times.stamp(time.time())
+
+
+def allow(seconds: float) -> None:
+    """From here on, locks, child processes and long reads give up once `seconds` have passed."""
+    global _deadline
+    _deadline = time.monotonic() + seconds
+
+
+def time_left() -> float:
+    return _deadline - time.monotonic()

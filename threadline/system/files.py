@@ -1,0 +1,95 @@
+"""Private folders, atomic writes, and reads that cannot hang."""
+
+from __future__ import annotations
+
+import errno
+import os
+import stat
+
+
+def make_folder(path: str) -> None:
+    """Create `path` and its missing parents, each private to the user."""
+    if os.path.isdir(path):
+        return
+    make_folder(os.path.dirname(os.path.abspath(path)))
+    try:
+        os.mkdir(path, 0o700)
+    except FileExistsError:
+        if not os.path.isdir(path):
+            raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), path) from None
+
+
+def open_regular(path: str) -> int:
+    """A descriptor for reading. A FIFO, device or folder raises OSError instead of blocking."""
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+        os.close(descriptor)
+        raise OSError(errno.EINVAL, "not a regular file", path)
+    return descriptor
+
+
+def read(path: str, limit: int = -1) -> bytes:
+    with open(open_regular(path), "rb") as file:
+        return file.read(limit)
+
+
+def read_text(path: str, limit: int = 1 << 20) -> str:
+    """The start of a small file as text, or nothing when it cannot be read."""
+    try:
+        return os.fsdecode(read(path, limit))
+    except (OSError, ValueError):
+        return ""
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    view = memoryview(data)
+    while view:
+        view = view[os.write(descriptor, view) :]
+
+
+def replace(path: str, data: bytes, *, durable: bool = False, mode: int = 0o600) -> None:
+    """Readers see the old content or the new, never a part. `durable` also survives a power cut."""
+    folder = os.path.dirname(os.path.abspath(path))
+    make_folder(folder)
+    temporary = os.path.join(folder, f".{os.urandom(6).hex()}.tmp")
+    try:
+        descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+        try:
+            write_all(descriptor, data)
+            if durable:
+                os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+        os.replace(temporary, path)
+    except BaseException:
+        remove(temporary)
+        raise
+    if durable:
+        sync_folder(folder)
+
+
+def sync_folder(path: str) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # some mounts cannot sync a folder
+            raise
+    finally:
+        os.close(descriptor)
+
+
+def remove(path: str) -> None:
+    """Remove a file that nothing depends on, if that is possible."""
+    try:
+        os.unlink(path)
+    except OSError:
+        pass
+
+
+def names_in(folder: str) -> list[str]:
+    """A folder's listing; nothing when there is no such folder."""
+    try:
+        return os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return []

@@ -1,0 +1,1 @@
+"""Data to text, JSON and HTML, with no I/O."""

@@ -3,12 +3,31 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.client import Client, why_unavailable
 from tests.support.machine import Machine
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def fail_a_skip_in_ci(report):
+    if report.skipped and os.environ.get("CI", "").lower() in ("true", "1"):
+        report.outcome = "failed"
+        report.longrepr = f"Nothing may be skipped in CI: {report.longrepr}"
+        vars(report).pop("wasxfail", None)
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return fail_a_skip_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return fail_a_skip_in_ci((yield))
 
 
 @pytest.fixture(autouse=True)
@@ -29,3 +48,13 @@ def machine(tmp_path, monkeypatch):
 def repo(machine):
     """A repository with one commit on main, checked out on the feature branch `fix/login`."""
     return machine.repo("src/orders", branch="fix/login")
+
+
+@pytest.fixture
+def client(machine):
+    """The real Claude Code client: see tests/support/client.py."""
+    if reason := why_unavailable():
+        pytest.skip(reason)
+    real = Client(machine)
+    yield real
+    real.close()

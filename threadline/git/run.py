@@ -22,10 +22,12 @@ def environment() -> dict[str, str]:
     return kept | _FIXED
 
 
-def run(folder: str, *arguments: str, timeout: float = 15, stdin: bytes = b"") -> process.Finished:
+def run(
+    folder: str, *arguments: str, timeout: float = 15, stdin: bytes = b"", env: dict[str, str] | None = None
+) -> process.Finished:
     argv = ["git", "--no-pager", *_SETTINGS, "-C", folder, *arguments]
     try:
-        return process.run(argv, timeout=timeout, env=environment(), stdin=stdin)
+        return process.run(argv, timeout=timeout, env=environment() | (env or {}), stdin=stdin)
     except TimeoutError:
         raise GitUnavailable(f"git did not answer in time in {folder}", "git status") from None
     except OSError as error:

@@ -1,0 +1,139 @@
+"""Text to comparable terms. Search, the guard and suggestions all index by `terms`, so they agree on what a word is."""
+
+from __future__ import annotations
+
+_STOP_WORDS = """
+a about above after again against all also am an and any are arent as at be because been before being below between both
+but by can cannot cant could couldnt did didnt do does doesnt doing dont down during each etc few for from further had
+has hasnt have havent having he her here hers him his how i if im in into is isnt it its itself ive just let lets me
+might more most must my no nor not now of off on once only onto or other our ours out over own please same shall she
+should shouldnt so some such than that thats the their theirs them then there theres these they this those through to
+too under until up us very via was wasnt we were weve what whats when where which while who whom why will with wont
+would wouldnt you your youre yours
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+_LONGEST_WORD = 40  # past this it is a hash or a blob
+_PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum()}
+_UNCHANGED = frozenset({"news", "redis", "alias", "canvas", "https", "postgres", "embed", "series", "bias", "rails"})
+_IRREGULAR = {
+    "built": "build", "wrote": "write", "written": "write", "rewrote": "rewrite", "rewritten": "rewrite",
+    "broke": "break", "broken": "break", "ran": "run", "sent": "send", "held": "hold", "kept": "keep",
+    "chose": "choose", "chosen": "choose", "went": "go", "going": "go", "goes": "go", "made": "make", "paid": "pay",
+    "using": "use", "used": "use", "uses": "use", "added": "add", "adding": "add", "indices": "index", "ids": "id",
+    "apis": "api", "uris": "uri", "clis": "cli", "kpis": "kpi", "gpus": "gpu", "cpus": "cpu", "skus": "sku",
+    "menus": "menu", "prs": "pr", "dbs": "db", "vms": "vm", "aliases": "alias", "children": "child", "lost": "lose",
+}  # fmt: skip
+
+
+def terms(text: str) -> list[str]:
+    """The text's meaningful words, in order: folded and stemmed, identifiers split, CJK as bigrams."""
+    return [stem(word) for word in words(text) if word not in STOP_WORDS]
+
+
+def words(text: str) -> list[str]:
+    """Every word, folded but whole. `GraphQL` gives itself and its parts, since people type it both ways."""
+    if not text.isascii():
+        text = _without_accents(text)
+    found = []
+    for chunk in _without_apostrophes(text).translate(_PUNCTUATION).split():
+        if not chunk.isascii():
+            found += _foreign_words(chunk)
+        elif chunk.isalpha() and (chunk.islower() or chunk.istitle() or chunk.isupper()):
+            found.append(chunk.lower())
+        else:
+            found += _identifier_words(chunk)
+    return found
+
+
+def stem(word: str) -> str:
+    """One form for `cache`, `caches`, `cached` and `caching`. Not always a word."""
+    word = _IRREGULAR.get(word, word)
+    if len(word) < 4 or word in _UNCHANGED or not (word.isascii() and word.isalpha()):
+        return word
+    if word[-1] == "s" and not word.endswith(("ss", "us", "sis")):
+        word = word[:-1]
+    if word.endswith(("ing", "ed")) and not word.endswith("eed") and word != "embed":
+        word = _without_tense(word)
+    elif len(word) > 8 and word.endswith(("ization", "isation")):
+        word = word[:-7] + "iz"
+    elif len(word) > 6 and word.endswith(("tion", "ssion")):
+        word = word[:-3]
+    elif len(word) > 9 and word.endswith("ment"):
+        word = word[:-4]
+    if len(word) > 3 and word[-1] == "e":
+        word = word[:-1]
+    if len(word) > 6 and word.endswith("is"):
+        return word[:-1] + "z"
+    if len(word) > 5 and word.endswith("ll"):
+        return word[:-1]
+    return word[:-1] + "y" if word[-1] == "i" and len(word) > 2 and word not in ("api", "cli", "uri") else word
+
+
+def _without_tense(word: str) -> str:
+    root = word[:-3] if word[-1] == "g" else word[:-2]
+    if len(root) < 3 or not any(vowel in root for vowel in "aeiouy"):
+        return word
+    return root[:-1] if len(root) > 3 and root[-1] == root[-2] and root[-1] in "bdgmnprt" else root
+
+
+def _without_apostrophes(text: str) -> str:
+    if "'" not in text:
+        return text
+    for ending in ("'s ", "'ll ", "'d ", "'re ", "'ve "):
+        text = text.replace(ending, " ")
+    return text.replace("n't", "nt").replace("N'T", "NT").replace("'m ", "m ")
+
+
+def _identifier_words(chunk: str) -> list[str]:
+    if len(chunk) > _LONGEST_WORD:
+        return [chunk.lower()]
+    name = chunk.rstrip("0123456789")
+    if not name.isalpha() or (len(name) < 4 and name != chunk):  # s3, k8s, 404, a hash
+        return [chunk.lower()]
+    cuts = [0]
+    for at in range(1, len(name)):
+        ends_acronym = name[at + 1 : at + 2].islower() and name[at + 1 :] != "s"
+        if name[at].isupper() and (name[at - 1].islower() or ends_acronym) and at - cuts[-1] > 1:
+            cuts.append(at)
+    parts = [name[start:end].lower() for start, end in zip(cuts, [*cuts[1:], len(name)], strict=True)]
+    whole = chunk.lower()
+    return parts if parts == [whole] else [whole, *parts]
+
+
+def _without_accents(text: str) -> str:
+    """Also turns other scripts' punctuation into ASCII. Marks that are letters' parts (Hindi, kana) stay."""
+    from unicodedata import category, normalize
+
+    text = normalize("NFKD", text)
+    table = {}
+    for char in set(text):
+        if "\u0300" <= char <= "\u036f":
+            table[ord(char)] = ""
+        elif not char.isascii() and category(char)[0] not in "LMN":
+            table[ord(char)] = "'" if char == "’" else " "
+    table.update(zip(map(ord, "ßøØłŁđĐıæÆœŒ"), ("ss", *"oOlLdDi", "ae", "Ae", "oe", "Oe"), strict=True))
+    return normalize("NFC", text.translate(table))
+
+
+def is_unspaced(char: str) -> bool:
+    """Han, kana, Hangul and Thai: scripts whose words cannot be found by their spaces."""
+    return (
+        "\u3040" <= char <= "\u9fff"
+        or "\uac00" <= char <= "\ud7af"
+        or "\u0e00" <= char <= "\u0e7f"
+        or "\U00020000" <= char <= "\U0003ffff"
+    )
+
+
+def _foreign_words(chunk: str) -> list[str]:
+    from itertools import groupby
+
+    found = []
+    for unspaced, chars in groupby(chunk, is_unspaced):
+        run = "".join(chars)
+        if unspaced:
+            found += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
+        else:
+            found += _identifier_words(run) if run.isascii() else [run.casefold()]
+    return found

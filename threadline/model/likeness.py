@@ -22,8 +22,8 @@ finish rest last time yesterday earlier previous session stopped started thread 
 # Words that any task may hold: sharing them says nothing.
 _GENERIC = """
 add fix make update change remove delete write create implement use try get set run check look see find show tell need
-want help work finish continue resume start keep go pick back left next step still new old good better ok okay yes thanks
-test bug issue error fail failure problem broken flaky code file function method class module page feature thing
+want help work finish continue resume start keep go pick back left next step still new old good better ok okay yes
+thanks test bug issue error fail failure problem broken flaky code file function method class module page feature thing
 refactor clean cleanup improve review debug investigate explain rename move handle ensure sure like one way first last
 app project repo branch commit pr src py js ts md unit yesterday today earlier rest remaining done really maybe wrong
 support upgrade bump doc documentation endpoint component button command script typo crash slow missing case flag option

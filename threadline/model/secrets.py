@@ -23,7 +23,7 @@ _BREAK = r"[ \t]{0,8}(?:\r?\n|\\r\\n|\\n)[ \t]{0,40}"
 _KEY_LABEL = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
 _KEY_END = rf"{_GAP}(?:[A-Za-z0-9+/=]{{1,80}}{_GAP}){{0,2}}-{{4,5}} ?END {_KEY_LABEL}"
 _PRIVATE_KEY = (
-    rf"-{{4,5}} ?BEGIN {_KEY_LABEL}(?:{_GAP}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{0,80}}){{0,4}}"
+    rf"-{{4,5}} ?BEGIN {_KEY_LABEL}(?:{_GAP}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{0,80}}+){{0,4}}"
     rf"(?:(?:{_GAP}[A-Za-z0-9+/=]{{16,}})+(?:{_KEY_END}|{_BREAK}[A-Za-z0-9+/=]{{1,15}}\Z)?"
     rf"|{_KEY_END}|{_GAP}(?:MI|b3B)[A-Za-z0-9+/=]*)"
 )

@@ -105,15 +105,15 @@ def _without_accents(text: str) -> str:
     """Also turns other scripts' punctuation into ASCII. Marks that are letters' parts (Hindi, kana) stay."""
     from unicodedata import category, normalize
 
-    text = normalize("NFKD", text)
-    table = {}
+    table = dict(zip(map(ord, "ßøØłŁđĐıæÆœŒ’"), ("ss", *"oOlLdDi", "ae", "Ae", "oe", "Oe", "'"), strict=True))
     for char in set(text):
-        if "\u0300" <= char <= "\u036f":
-            table[ord(char)] = ""
-        elif not char.isascii() and category(char)[0] not in "LMN":
-            table[ord(char)] = "'" if char == "’" else " "
-    table.update(zip(map(ord, "ßøØłŁđĐıæÆœŒ"), ("ss", *"oOlLdDi", "ae", "Ae", "oe", "Oe"), strict=True))
-    return normalize("NFC", text.translate(table))
+        if not char.isascii() and ord(char) not in table:
+            parts = normalize("NFKD", char)[:4] if category(char)[0] in "LMN" else " "
+            kept = (part for part in parts if not "\u0300" <= part <= "\u036f")
+            table[ord(char)] = normalize("NFC", "".join(kept))
+    text = text.translate(table)
+    # In pieces, because normalising a long run of marks takes quadratic time.
+    return "".join(normalize("NFC", text[at : at + 512]) for at in range(0, len(text), 512))
 
 
 def is_unspaced(char: str) -> bool:

@@ -33,6 +33,15 @@ def read(path: str, limit: int = -1) -> bytes:
         return file.read(limit)
 
 
+def read_at_most(path: str, limit: int) -> bytes:
+    """As `read`, in the fewest system calls, for the many small files that an index holds."""
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    try:
+        return os.read(descriptor, min(limit, os.fstat(descriptor).st_size))
+    finally:
+        os.close(descriptor)
+
+
 def read_text(path: str, limit: int = 1 << 20) -> str:
     """The start of a small file as text, or nothing when it cannot be read."""
     try:

@@ -1,0 +1,88 @@
+"""Finds the JSON objects in text that is not one clean object a line, and says what else it met."""
+
+from __future__ import annotations
+
+import json
+import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+MAX_DEPTH = 256
+_TRIES_PER_LINE = 20  # each try can read the rest of the text, so hostile input needs a bound
+_FAILED_TRIES = 2000
+
+_STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|,(?=\s*+[}\]])')
+_CONFLICT_MARKER = r"^(?:<{7}|={7}|>{7}|\|{7})(?: [^\n{]*+|\r)?$"
+_BETWEEN_OBJECTS = re.compile(rf"(?:{_CONFLICT_MARKER}|[\s,\ufeff\x1a]|\[(?=\s*+[{{\]])|\](?!\]))*+", re.MULTILINE)
+_OBJECT_OR_LINE_END = re.compile(r"[{\n]|\Z")
+_STRICT = json.JSONDecoder(parse_constant=str)
+_LENIENT = json.JSONDecoder(parse_constant=str, strict=False)
+
+
+def objects(text: str) -> Iterator[tuple[int, dict[str, Any] | str]]:
+    """Each object that names a time or a type, or else a problem, with its line counted from 0."""
+    text = _STRING_OR_TRAILING_COMMA.sub(lambda found: found[1] or " ", text)
+    at = line = counted_to = tries = failures = 0
+    while (at := _end_of(_BETWEEN_OBJECTS.match(text, at))) < len(text):
+        if passed := text.count("\n", counted_to, at):
+            line, tries = line + passed, 0
+        counted_to = at
+        line_end = text.find("\n", at) % (len(text) + 1)
+        problem = "not a JSON object"
+        if text[at] == "{":
+            tries += 1
+            # Past the bound, an object must fit on its line, which keeps the cost linear.
+            source, offset = (text, 0) if failures < _FAILED_TRIES else (text[at:line_end], at)
+            found, end, problem = _object_at(source, at - offset)
+            if found is not None:
+                yield line, found
+                if problem:
+                    yield line, problem
+                at, tries = end + offset, 0
+                continue
+            failures += 1
+        yield line, problem
+        at = line_end if tries >= _TRIES_PER_LINE else _end_of(_OBJECT_OR_LINE_END.search(text, at + 1), start=True)
+
+
+def _end_of(found: re.Match[str] | None, start: bool = False) -> int:
+    assert found  # both patterns match the empty text
+    return found.start() if start else found.end()
+
+
+def _object_at(text: str, at: int) -> tuple[dict[str, Any] | None, int, str]:
+    problem = ""
+    for decoder in (_STRICT, _LENIENT):
+        try:
+            found, end = decoder.raw_decode(text, at)
+        except json.JSONDecodeError as error:
+            problem = problem or f"not valid JSON: {error.msg.removesuffix(' at').removesuffix(' starting').lower()}"
+        except RecursionError:
+            return None, at, "nested too deeply"
+        except ValueError:
+            return None, at, "holds a number that is too long"
+        else:
+            if _depth(found) > MAX_DEPTH:
+                return None, at, "nested too deeply"
+            if not {"ts", "type"} & {key.strip().lower() for key in found}:
+                return None, at, 'an object with no "ts" and no "type"'
+            return _without_surrogates(found, text[at:end]), end, problem and "a control character in a text; kept"
+    return None, at, problem
+
+
+def _depth(value: object) -> int:
+    level, depth = [value], 0
+    while level := [item for item in level if isinstance(item, dict | list)]:
+        level = [inner for item in level for inner in (item.values() if isinstance(item, dict) else item)]  # type: ignore[attr-defined]
+        depth += 1
+    return depth
+
+
+def _without_surrogates(found: dict[str, Any], source: str) -> dict[str, Any]:
+    if "\\ud" not in source.lower():
+        return found
+    text = json.dumps(found, ensure_ascii=False).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return dict(_STRICT.decode(text))

@@ -1,0 +1,73 @@
+"""Logs to a thread: union, drop duplicates, sort, fold. Pure, total, and independent of the order of the files."""
+
+from __future__ import annotations
+
+from operator import itemgetter
+
+from threadline.model import events
+from threadline.model.fold import fold
+from threadline.model.thread import Thread
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.model.events import Event
+    from threadline.model.log import Log
+
+
+def replay(thread_id: str, logs: list[Log]) -> Thread:
+    thread = thread_from(thread_id, history(logs))
+    thread.damage = [damage for log in sorted(logs, key=lambda log: log.name) for damage in log.damage]
+    return thread
+
+
+def thread_from(thread_id: str, ordered: list[Event]) -> Thread:
+    """The thread after these events, which are a history or the start of one."""
+    thread = Thread(thread_id)
+    fold(thread, standing_events(ordered))
+    thread.latest = events.position(ordered[-1]) if ordered else ""
+    return thread
+
+
+def history(logs: list[Log]) -> list[Event]:
+    """Every event once, in order, each with an id of its own. Ties go by file name, then line."""
+    ordered = [event for log in sorted(logs, key=lambda log: log.name) for event in log.events]
+    ordered.sort(key=events.position)
+    return ordered if len(set(map(itemgetter("id"), ordered))) == len(ordered) else _without_duplicates(ordered)
+
+
+def standing_events(ordered: list[Event]) -> list[Event]:
+    """The events that no `retract` has taken back. A retract can itself be retracted."""
+    retracted: set[str] = set()
+    for event in reversed([event for event in ordered if event["type"] == "retract"]):
+        if event["id"] not in retracted and events.is_understood(event):
+            retracted.add(event["item"])
+    return [event for event in ordered if event["id"] not in retracted] if retracted else ordered
+
+
+def advance(head: Thread, appended: list[Event]) -> bool:
+    """Fold events that come after all that `head` holds. False, with nothing changed, when that needs the whole."""
+    latest = head.latest
+    for number, event in enumerate(appended):
+        refers_back = event["type"] == "resolve" or "replaces" in event
+        if (
+            event["type"] == "retract"
+            or (refers_back and head.omitted.keys() & {"decisions", "waits", "blocks", "questions"})
+            or (event["type"] in ("link", "bind", "unbind") and head.omitted.keys() & {"links", "places", "git"})
+            or (events.position(event) < latest if number else events.position(event) <= latest)
+        ):
+            return False
+        latest = events.position(event)
+    fold(head, appended)
+    head.latest = latest
+    return True
+
+
+def _without_duplicates(ordered: list[Event]) -> list[Event]:
+    kept: dict[str, Event] = {}
+    for event in ordered:
+        first = kept.setdefault(event["id"], event)
+        if first is not event and first != event:
+            # A hand-writer copied an id. Both events count, and each must stay addressable.
+            own_id = f"{event['id']}-{events.digest(event)}"
+            kept.setdefault(own_id, {**event, "id": own_id})
+    return list(kept.values())

@@ -1,0 +1,116 @@
+"""Where a thread stands once its events are folded. It holds plain data only, so that it can be cached as it is."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from threadline.model.events import Event
+
+# The entries that stay in force until resolved, by event type.
+ITEMS = {"decide": "decisions", "wait": "waits", "block": "blocks", "ask": "questions", "note": "notes"}
+
+# A head keeps the newest of each collection: this many at most.
+_HEAD_SIZES = {
+    **{"decisions": 30, "waits": 30, "blocks": 30, "questions": 30, "notes": 5, "links": 100},
+    **{"sessions": 20, "last_entries": 20, "places": 100, "git": 100, "files": 100, "commits": 20, "tickets": 20},
+}
+_HEAD_LISTS = {"news": 10, "overrides": 5, "damage": 20}
+
+
+class Thread:
+    """Collections are dicts in order of last change, oldest first."""
+
+    def __init__(self, id: str) -> None:
+        self.id = id
+        self.opened: Event | None = None
+        self.fields: dict[str, Event] = {}  # the `set` in force, by field
+        self.status = "active"
+        self.status_event: Event = {}
+        self.override: Event | None = None
+        self.overrides: list[Event] = []
+
+        self.decisions: dict[str, Event] = {}  # these five by event id
+        self.waits: dict[str, Event] = {}
+        self.blocks: dict[str, Event] = {}
+        self.questions: dict[str, Event] = {}
+        self.notes: dict[str, Event] = {}
+        self.links: dict[str, Event] = {}  # by ref
+        self.last_entries: dict[str, str] = {}  # each session's last entry's id
+
+        self.places: dict[str, Event] = {}  # the `bind` in force, by place key
+        self.git: dict[str, Event] = {}  # the last event with git facts, by place key
+        self.sessions: dict[str, dict[str, Any]] = {}
+
+        self.captured_title = ""
+        self.first_request = ""
+        self.request = ""
+        self.last_words = ""
+        self.todos: list[str] = []
+        self.files: dict[str, None] = {}
+        self.commits: dict[str, None] = {}  # "<hash> <subject>"
+        self.tickets: dict[str, None] = {}  # keys seen in requests, commits and branch names
+        self.work_since_next = 0
+
+        self.recorded = False  # a person or an agent has said something
+        self.activity: list[str] = []  # the last few times; several, since a clock may have been wrong
+        self.seen = ""  # when a session was last briefed, or a person last wrote
+        self.news: list[dict[str, Any]] = []  # what evidence has shown since then
+        self.latest = ""  # the last position in the logs
+        self.damage: list[dict[str, Any]] = []
+        self.omitted: dict[str, int] = {}  # in a head: how many of each collection are left out
+
+    def text(self, field: str) -> str:
+        return str(self.fields[field]["value"]) if field in self.fields else ""
+
+    @property
+    def title(self) -> str:
+        return self.text("title") or self.captured_title or (self.opened or {}).get("title") or self.id
+
+    @property
+    def parents(self) -> list[str]:
+        return list((self.opened or {}).get("parents", ()))
+
+    def items(self, event_type: str) -> dict[str, Event]:
+        return getattr(self, ITEMS[event_type])  # type: ignore[no-any-return]
+
+    def links_of(self, kind: str) -> list[Event]:
+        return [link for link in self.links.values() if link.get("kind", "").lower() == kind]
+
+    def ticket_keys(self) -> list[str]:
+        linked = [str(link.get("key") or link["ref"]).upper() for link in self.links_of("ticket")]
+        return list(dict.fromkeys([*linked, *self.tickets]))
+
+    def last_session(self) -> dict[str, Any]:
+        return next(reversed(self.sessions.values()), {})
+
+    def in_force(self, event_id: str) -> Event | None:
+        """The entry with this id, while nothing has replaced or resolved it."""
+        current = [*self.fields.values(), *self.links.values(), self.status_event, self.override or {}]
+        found = (self.items(kind).get(event_id) for kind in ITEMS)
+        return next((entry for entry in (*found, *current) if entry and entry["id"] == event_id), None)
+
+    def head(self) -> Thread:
+        """The part of bounded size that the board, a brief and a write need."""
+        head = restored(vars(self))
+        head.omitted = dict(self.omitted)
+        for name, size in _HEAD_SIZES.items():
+            whole = getattr(self, name)
+            if len(whole) > size:
+                setattr(head, name, {key: whole[key] for key in list(whole)[-size:]})
+                # Only what is added once can be counted without the whole at hand.
+                head.omitted[name] = self.omitted.get(name, 0) + len(whole) - size if name in ITEMS.values() else 1
+        for name, size in _HEAD_LISTS.items():
+            setattr(head, name, getattr(self, name)[-size:])
+        return head
+
+
+def restored(state: dict[str, Any]) -> Thread:
+    thread = Thread.__new__(Thread)
+    vars(thread).update(state)
+    return thread
+
+
+def place_key(worktree: str, branch: str | None) -> str:
+    return f"{worktree}\t{branch or ''}"

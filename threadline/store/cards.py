@@ -1,0 +1,56 @@
+"""A card: the little that the index keeps at hand about every thread, so that most are never opened."""
+
+from __future__ import annotations
+
+import marshal
+
+from threadline.model import times
+from threadline.model.states import Standing
+from threadline.model.text import valid_unicode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.model.thread import Thread
+    from threadline.store.logs import Signature
+
+
+class Card:
+    """What `Standing` said, with no session running. It holds from `made` until `expires`."""
+
+    __slots__ = ("expires", "keys", "listed", "made", "rank", "signature", "unfinished", "word")
+
+    def __init__(self, packed: bytes) -> None:
+        self.signature: Signature
+        self.word: str
+        self.listed: bool
+        self.unfinished: bool
+        self.rank: tuple[bool, str]
+        self.made: str
+        self.expires: str
+        self.keys: str
+        self.signature, self.word, self.listed, self.unfinished, self.rank, self.made, self.expires, self.keys = (
+            marshal.loads(packed)
+        )
+
+    @property
+    def watched(self) -> bool:
+        """Whether every hook checks this thread against its logs."""
+        return self.listed or self.unfinished or self.expires != times.NEVER
+
+
+def pack(thread: Thread, signature: Signature, now: str) -> bytes:
+    standing = Standing(thread, now)
+    found_by = [key("ticket", ticket) for ticket in thread.ticket_keys()]
+    found_by += [key("session", session) for session in thread.sessions]
+    found_by += [key("parent", parent) for parent in thread.parents]
+    for bind in thread.places.values():
+        found_by.append(key("place", bind["worktree"], bind.get("branch", "")))
+        if "repo" in bind:
+            found_by += [key("repo", bind["repo"]), key("branch", bind["repo"], bind.get("branch", ""))]
+    facts = (standing.word, standing.listed, standing.unfinished, standing.rank, now, standing.changes_at())
+    return marshal.dumps((signature, *facts, "".join(dict.fromkeys(found_by))))
+
+
+def key(kind: str, *parts: str) -> str:
+    """Something to find threads by: a `place`, `branch`, `repo`, `ticket`, `session` or `parent`."""
+    return valid_unicode("\x1e" + "\x1f".join((kind, *parts)) + "\x1d")

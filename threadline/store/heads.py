@@ -1,0 +1,106 @@
+"""A thread's head, cached against its logs, and its whole replay with `thread.json`."""
+
+from __future__ import annotations
+
+import gc
+import json
+
+from threadline.model.thread import restored
+from threadline.store import logs, writer
+from threadline.system import cache, files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.model.events import Event
+    from threadline.model.thread import Thread
+    from threadline.store.logs import Signature
+    from threadline.store.roots import Root
+
+# Raise it whenever reading, folding or the states change: every cache is then rebuilt.
+CACHE_VERSION = 1
+_LARGE = 128 << 10  # from here on, a thread is folded step by step and its thread.json waits for `show`
+
+
+def cached(root: Root, thread_id: str) -> tuple[Signature, Thread] | None:
+    """The head as it was last saved, which may be out of date, and the logs that it was made from."""
+    found = cache.load(root.local("heads", thread_id), f"head {CACHE_VERSION} {thread_id}")
+    return found and (found[0], restored(found[1]))  # type: ignore[no-any-return]
+
+
+def current(root: Root, thread_id: str, signature: Signature) -> Thread:
+    """The head for logs with this signature, which was taken before any reading."""
+    before, head = cached(root, thread_id) or ((), None)
+    if head and before == signature:
+        return head
+    large = logs.size_of(signature) >= _LARGE
+    if head and large and _advance(root, head, before, signature):
+        return _save(root, head, signature)
+    return whole(root, thread_id, signature, project=not large).head()
+
+
+def whole(root: Root, thread_id: str, signature: Signature, *, project: bool = True) -> Thread:
+    """Replay every log, and bring the caches up to date."""
+    from threadline.model.replay import replay
+
+    collecting = gc.isenabled()
+    gc.disable()  # events hold no cycles, and the collector would double the time
+    try:
+        read = logs.read_all(root.folder_of(thread_id), signature)
+        thread = replay(thread_id, read)
+    finally:
+        if collecting:
+            gc.enable()
+    if all(log.readable for log in read):
+        _save(root, thread, signature)
+        if project:
+            _project(root, thread)
+    return thread
+
+
+def history(root: Root, thread_id: str) -> list[Event]:
+    """Every event of the thread in order, retracted ones too."""
+    from threadline.model import replay
+
+    folder = root.folder_of(thread_id)
+    return replay.history(logs.read_all(folder, logs.signature(folder)))
+
+
+def _advance(root: Root, head: Thread, before: Signature, signature: Signature) -> bool:
+    """Fold only what this machine has appended, when nothing else has changed."""
+    from threadline.model.replay import advance
+
+    changed = set(signature) - set(before)
+    if len(changed) != 1 or not writer.is_as_left(root, head.id, grown := changed.pop()):
+        return False
+    earlier = set(before) - set(signature)
+    if any(log[:2] != grown[:2] or log[2] > grown[2] for log in earlier):
+        return False
+    folder = root.folder_of(head.id)
+    tail = logs.read(folder, grown[0], start=sum(log[2] for log in earlier))
+    return not tail.damage and logs.signature(folder) == signature and advance(head, tail.events)
+
+
+def _save(root: Root, thread: Thread, signature: Signature) -> Thread:
+    head = thread.head()
+    cache.save(root.local("heads", thread.id), f"head {CACHE_VERSION} {thread.id}", (signature, vars(head)))
+    return head
+
+
+def _project(root: Root, thread: Thread) -> None:
+    from threadline.model.projection import projection
+    from threadline.model.text import valid_unicode
+
+    path = f"{root.folder_of(thread.id)}/thread.json"
+    # One key a line. The `indent` option would do more, but only in json's slow encoder.
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    lines = ",\n".join(f' "{key}": {encode(value)}' for key, value in projection(thread).items())
+    data = valid_unicode(f"{{\n{lines}\n}}\n").encode()
+    try:
+        if files.read(path, len(data) + 1) == data:
+            return
+    except OSError:
+        pass
+    try:
+        files.replace(path, data)
+    except OSError:
+        pass  # only a cache

@@ -1,0 +1,53 @@
+"""What went wrong in hooks, which themselves must stay silent. `doctor` shows it."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from threadline.model import times
+from threadline.model.errors import Failure
+from threadline.system import clock, files, paths
+
+_LARGEST = 64 << 10
+_RECENT = 7 * times.DAY
+
+
+def _path() -> str:
+    return paths.local("hook-errors.log")
+
+
+def record(hook: str, error: BaseException) -> None:
+    from threadline.model.secrets import scrub
+
+    cause = error.cause if isinstance(error, Failure) else f"{type(error).__name__}: {error}"
+    line = json.dumps({"ts": clock.now(), "hook": hook, "cause": scrub(cause)[0][:500]}) + "\n"
+    try:
+        files.make_folder(paths.local())
+        descriptor = os.open(_path(), os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o600)
+        try:
+            if os.fstat(descriptor).st_size > _LARGEST:
+                os.ftruncate(descriptor, 0)
+            os.write(descriptor, line.encode())
+        finally:
+            os.close(descriptor)
+    except OSError:
+        pass  # doctor finds an unwritable store by itself
+
+
+def recent() -> list[dict[str, str]]:
+    """The last week's errors, oldest first: `ts`, `hook` and `cause`."""
+    since = times.shifted(clock.now(), -_RECENT)
+    errors = []
+    for line in files.read_text(_path()).splitlines():
+        try:
+            error = json.loads(line)
+            if error["ts"] >= since:
+                errors.append({key: str(error[key]) for key in ("ts", "hook", "cause")})
+        except (ValueError, KeyError, TypeError):
+            continue
+    return errors
+
+
+def clear() -> None:
+    files.remove(_path())

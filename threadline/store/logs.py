@@ -1,0 +1,100 @@
+"""Reads a thread's log files."""
+
+from __future__ import annotations
+
+import codecs
+import os
+
+from threadline.model.log import Log
+from threadline.model.text import wide_encoding
+from threadline.system import clock, files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any
+
+    # A log's name, inode, size, and its two times. Equal signatures mean equal logs.
+    FileSignature = tuple[str, int, int, int, int]
+    Signature = tuple[FileSignature, ...]
+
+_CHUNK = 1 << 20
+_BULK = 1 << 20  # from here on, orjson saves more than importing it costs
+_TIME_TO_ANSWER = 0.45
+
+
+class OutOfTime(Exception):
+    """A hook must stop reading to answer in time."""
+
+
+def check_time() -> None:
+    if clock.time_left() < _TIME_TO_ANSWER:
+        raise OutOfTime
+
+
+def file_signature(name: str, status: os.stat_result) -> FileSignature:
+    return name, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def signature(folder: str) -> Signature:
+    """Empty when the folder holds no log, and so is no thread."""
+    try:
+        names = os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return ()
+    except OSError:
+        return ((".", 0, 0, 0, 0),)  # reading it reports the cause
+    found = []
+    for name in sorted(names):
+        # "._" files are what macOS leaves beside each file on a foreign disk.
+        if name[-6:].lower() == ".jsonl" and name[:2] != "._":
+            try:
+                found.append(file_signature(name, os.stat(f"{folder}/{name}")))
+            except OSError:
+                found.append((name, 0, 0, 0, 0))
+    return tuple(found)
+
+
+def size_of(logs: Signature) -> int:
+    return sum(log[2] for log in logs)
+
+
+def read_all(folder: str, logs: Signature) -> list[Log]:
+    loads = bulk_loads() if size_of(logs) >= _BULK else None
+    return [read(folder, log[0], loads=loads) for log in logs]
+
+
+def read(folder: str, name: str, start: int = 0, loads: Callable[[bytes], Any] | None = None) -> Log:
+    log = Log(name)
+    try:
+        with open(files.open_regular(f"{folder}/{name}"), "rb", buffering=0) as file:
+            size = os.fstat(file.fileno()).st_size - file.seek(start)
+            chunks = _as_utf8(file.read, size)
+            return log.read(chunks, size, loads) if loads else log.read(chunks, size)
+    except OSError as error:
+        log.report(0, f"cannot be read: {error.strerror}")
+        log.readable = not os.path.isfile(f"{folder}/{name}") and name != "."
+        return log
+
+
+def _as_utf8(read_bytes: Callable[[int], bytes], size: int) -> Iterator[bytes]:
+    """The bytes that were there when the file was opened."""
+    chunk = read_bytes(min(size, _CHUNK))
+    codec = wide_encoding(chunk)
+    decoder = codecs.getincrementaldecoder(codec)("replace") if codec else None
+    while chunk:
+        yield decoder.decode(chunk).encode() if decoder else chunk
+        if size := size - len(chunk):
+            check_time()
+        chunk = read_bytes(min(size, _CHUNK)) if size else b""
+
+
+def bulk_loads() -> Callable[[bytes], Any]:
+    try:
+        import orjson
+    except ImportError:  # a hook starts without site-packages on its path
+        import site
+
+        site.main()
+        import orjson
+    return orjson.loads

@@ -1,0 +1,103 @@
+"""Roots: the separate stores, and which one a folder belongs to."""
+
+from __future__ import annotations
+
+import os
+
+from threadline.model.errors import Failure, WrongCall
+from threadline.system import config, files, paths
+
+_TEMPLATES = os.path.join(os.path.dirname(__file__), "templates")
+_GUIDES = {"FORMAT.md": "FORMAT.md", ".gitignore": "gitignore", ".gitattributes": "gitattributes", ".stignore": "stignore"}
+
+
+class Root:
+    def __init__(self, name: str, path: str, folders: list[str], syncable: bool, capture: bool) -> None:
+        self.name = name
+        self.path = path
+        self.folders = folders
+        self.syncable = syncable
+        self.capture = capture
+        self.threads = os.path.join(path, "threads")
+
+    def folder_of(self, thread_id: str) -> str:
+        if not thread_id or thread_id in (".", "..") or "/" in thread_id or "\0" in thread_id:
+            raise WrongCall(f"{thread_id!r} cannot be a thread's id", "threadline board --all")
+        return f"{self.threads}/{thread_id}"
+
+    def local(self, *parts: str) -> str:
+        """A path among this root's own indexes and locks."""
+        return paths.local("roots", self.name, *parts)
+
+    def require(self) -> None:
+        """Only the default root in its usual place is made on demand: any other may be a disk that is not mounted."""
+        if self.path != os.path.join(paths.store_home(), config.DEFAULT_ROOT) and not os.path.isdir(self.path):
+            raise Failure(
+                f"the folder of root {self.name} is missing: {self.path}",
+                f"mount or restore it; or, to start it empty: mkdir -p {self.path}",
+            )
+
+    def create(self) -> None:
+        """Make the folder, and the guides for hand-writers and sync tools that it lacks."""
+        files.make_folder(paths.store_home())
+        files.make_folder(self.threads)
+        for name, template in _GUIDES.items():
+            if not os.path.lexists(target := os.path.join(self.path, name)):
+                files.replace(target, files.read(os.path.join(_TEMPLATES, template)), durable=True)
+                for folder in (os.path.dirname(self.path), self.path):
+                    files.sync_folder(folder)
+
+
+class Roots:
+    """All of this machine's roots, by name. Raises Failure when the config is broken."""
+
+    def __init__(self, settings: config.Config | None = None) -> None:
+        self.config = settings or config.load()
+        self.by_name: dict[str, Root] = {}
+        for name, table in ({config.DEFAULT_ROOT: {}} | self.config.roots).items():
+            self.by_name[name] = Root(
+                name,
+                os.path.abspath(os.path.expanduser(table.get("path", os.path.join(paths.store_home(), name)))),
+                [os.path.realpath(os.path.expanduser(folder)) for folder in table.get("folders", ())],
+                table.get("sync", name == config.DEFAULT_ROOT),
+                table.get("capture", self.config.capture),
+            )
+        self.default = self.by_name[config.DEFAULT_ROOT]
+        if self.config.roots:
+            self._check_separation()
+
+    def all(self) -> list[Root]:
+        return list(self.by_name.values())
+
+    def named(self, name: str) -> Root:
+        if name not in self.by_name:
+            raise WrongCall(f"no root is named {name}; there is {', '.join(self.by_name)}", "threadline root list")
+        return self.by_name[name]
+
+    def containing(self, *folders: str) -> Root:
+        """The root with the longest configured folder that contains any of these real paths."""
+        found = [
+            (len(configured), root)
+            for root in self.all()
+            for configured in root.folders
+            if any(paths.contains(configured, folder) for folder in folders)
+        ]
+        return max(found, key=lambda pair: pair[0])[1] if found else self.default
+
+    def private_below(self, folder: str) -> Root | None:
+        """A root that is not syncable and has one of its folders inside `folder`."""
+        private = (root for root in self.all() if not root.syncable)
+        return next((root for root in private if any(paths.contains(folder, own) for own in root.folders)), None)
+
+    def _check_separation(self) -> None:
+        mend = f"$EDITOR {config.path()}"
+        for root in self.all():
+            real = os.path.realpath(root.path)
+            if root.syncable and paths.contains(real, os.path.realpath(paths.local())):
+                raise Failure(f"root {root.name} is syncable, but holds this machine's own {paths.local()}", mend)
+            for other in self.all():
+                if other is not root and paths.contains(os.path.realpath(other.path), real):
+                    kind = "syncable root" if other.syncable else "root"
+                    raise Failure(f"root {root.name} lies inside the {kind} {other.name}: {real}", mend)
+                if other is not root and (shared := set(root.folders) & set(other.folders)):
+                    raise Failure(f"{min(shared)} is a folder of both {root.name} and {other.name}", mend)

@@ -1,0 +1,65 @@
+"""`config.toml`: reading it, and refusing one that could send words to the wrong root."""
+
+from __future__ import annotations
+
+import os
+
+from threadline.model.errors import Failure
+from threadline.system import cache, files, paths
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+DEFAULT_ROOT = "personal"
+_CACHE_TAG = "config 1"
+
+
+class Config:
+    """`table` has been checked by `config_check`."""
+
+    def __init__(self, table: dict[str, Any]) -> None:
+        self.capture: bool = table.get("capture", True)
+        self.nudge: bool = table.get("nudge", True)
+        self.auto_refresh: bool = table.get("auto_refresh", True)
+        self.model_command: str = table.get("model_command", "")
+        self.launcher: str = table.get("launcher", "")
+        self.roots: dict[str, dict[str, Any]] = table.get("roots", {})
+        self.radar: dict[str, Any] = table.get("radar", {})
+        self.scout: dict[str, Any] = table.get("scout", {})
+
+
+def path() -> str:
+    return os.path.join(paths.store_home(), "config.toml")
+
+
+def load() -> Config:
+    try:
+        data = files.read(path(), 1 << 20)
+    except (FileNotFoundError, NotADirectoryError):
+        data = b""
+    except OSError as error:
+        raise Failure(f"{path()} cannot be read: {error.strerror}", f"ls -l {path()}") from None
+    if not data.strip():
+        _refuse_if_roots_were_named()
+        return Config({})
+    # Importing tomllib costs a hook more than all its work, so the checked table is kept beside its source.
+    source, table = cache.load(paths.local("config"), _CACHE_TAG) or (None, {})
+    if source != data:
+        from threadline.system import config_check
+
+        table = config_check.parse(data, path())
+        cache.save(paths.local("config"), _CACHE_TAG, (data, table))
+    return Config(table)
+
+
+def _refuse_if_roots_were_named() -> None:
+    _, last = cache.load(paths.local("config"), _CACHE_TAG) or (None, {})
+    home = paths.store_home()
+    on_disk = [name for name in files.names_in(home) if name not in (DEFAULT_ROOT, "local")]
+    named = [*last.get("roots", ()), *(name for name in on_disk if os.path.isfile(f"{home}/{name}/FORMAT.md"))]
+    if named:
+        raise Failure(
+            f"{path()} is gone or empty, but it named the root {named[0]}; without it, work could land in the wrong root",
+            f"restore the file; or, to go on with no roots: echo '[roots]' > {path()}",
+        )

@@ -1,0 +1,43 @@
+"""Random ids, and the names of this machine."""
+
+from __future__ import annotations
+
+import os
+import zlib
+
+from threadline.system import files, paths
+from threadline.system.locks import Lock
+
+_LETTERS = "abcdefghjkmnpqrstvwxyz"
+_ALPHABET = "0123456789" + _LETTERS
+
+
+def random_text(length: int, alphabet: str = _ALPHABET) -> str:
+    return "".join(alphabet[byte % len(alphabet)] for byte in os.urandom(length))
+
+
+def event_id() -> str:
+    return random_text(10).upper()
+
+
+def thread_suffix() -> str:
+    """A letter, a digit and two more, which no word looks like."""
+    return random_text(1, _LETTERS) + random_text(1, _ALPHABET[:10]) + random_text(2)
+
+
+def host() -> str:
+    return os.environ.get("THREADLINE_HOST") or os.uname().nodename.split(".")[0]
+
+
+def writer_id() -> str:
+    """This machine's name for its logs.
+
+    It is random and made once. The file's own identity is mixed in, so a copied or restored home gets another.
+    """
+    path = paths.local("writer")
+    if not os.path.isfile(path):
+        with Lock(paths.local("writer.lock")):
+            if not os.path.isfile(path):
+                files.replace(path, random_text(16).encode(), durable=True)
+    status = os.stat(path)
+    return f"w{zlib.crc32(files.read(path, 64) + b'%d %d' % (status.st_ino, status.st_ctime_ns)):08x}"

@@ -107,7 +107,7 @@ def _points_to(pointer: bytes, path: str) -> bool:
             return False
         digest = hashlib.sha256()
         with open(files.open_regular(path), "rb") as file:
-            while clock.time_left() > 0 and (block := file.read(1 << 20)):
+            while min(clock.time_left(), run.time_left()) > 0 and (block := file.read(1 << 20)):
                 digest.update(block)
     except OSError:
         return False

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import _thread
 import os
+import time
 
 from threadline.model.errors import Failure
 from threadline.system import process
@@ -11,6 +13,8 @@ from threadline.system import process
 _KEPT = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
 _FIXED = {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _SETTINGS = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "color.ui=false")
+
+_this_thread = _thread._local()  # `threading.local`, without the import
 
 
 class GitUnavailable(Failure):
@@ -22,10 +26,20 @@ def environment() -> dict[str, str]:
     return kept | _FIXED
 
 
+def allow(seconds: float) -> None:
+    """From here on, this thread's git commands give up once `seconds` have passed between them all."""
+    _this_thread.deadline = time.monotonic() + seconds
+
+
+def time_left() -> float:
+    return getattr(_this_thread, "deadline", float("inf")) - time.monotonic()
+
+
 def run(
     folder: str, *arguments: str, timeout: float = 15, stdin: bytes = b"", env: dict[str, str] | None = None
 ) -> process.Finished:
     argv = ["git", "--no-pager", *_SETTINGS, "-C", folder, *arguments]
+    timeout = min(timeout, time_left())
     try:
         return process.run(argv, timeout=timeout, env=environment() | (env or {}), stdin=stdin)
     except TimeoutError:
@@ -38,3 +52,12 @@ def ask(folder: str, *arguments: str, timeout: float = 15) -> str | None:
     """git's output without the last newline, or None when it exits with an error."""
     finished = run(folder, *arguments, timeout=timeout)
     return os.fsdecode(finished.out).removesuffix("\n") if finished.code == 0 else None
+
+
+def require(folder: str, *arguments: str, stdin: bytes = b"") -> str:
+    """git's output, for a question whose failure must not pass for "nothing"."""
+    finished = run(folder, *arguments, stdin=stdin)
+    if finished.code != 0:
+        said = os.fsdecode(finished.err).strip().partition("\n")[0].removeprefix("fatal: ").removeprefix("error: ")
+        raise Failure(said or f"git {arguments[0]} failed", "git status")
+    return os.fsdecode(finished.out).removesuffix("\n")

@@ -1,0 +1,43 @@
+"""Whether a branch's work is over. Being an ancestor of main is not enough: so is a branch that was only just made."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from threadline.git import run
+from threadline.git.merged import merged
+from threadline.git.survey import Repository
+from threadline.model.errors import Failure
+from threadline.system import files
+
+
+def finished(repository: Repository, branch: str) -> str | None:
+    """How a feature branch's own commits reached a default branch, provided that nothing on it is unsaved."""
+    refs = repository.refs
+    if not refs or not repository.checkouts or refs.is_default(branch):
+        return None
+    if any(finding.branch == branch and finding.kind != "no_remote" for finding in repository.findings):
+        return None
+    path = next(iter(repository.checkouts))
+    tip = refs.branches.get(branch) or refs.remote_branches.get("/".join(refs.pushed_to(branch) or ()))
+    try:
+        how = merged(path, tip, refs.defaults) if tip else None
+        if how in ("rebased", "squashed") or (how and _was_committed_to(repository, branch)):
+            return how
+        return "merged" if (how or not tip) and _has_merge_commit(path, branch, refs.defaults) else None
+    except Failure:
+        return None
+
+
+def _was_committed_to(repository: Repository, branch: str) -> bool:
+    return "\tcommit" in files.read_text(os.path.join(repository.common, "logs", "refs", "heads", branch))
+
+
+def _has_merge_commit(path: str, branch: str, defaults: list[str]) -> bool:
+    """By the subject that git or GitHub gives one, which outlasts the branch."""
+    if not defaults:
+        return False
+    subjects = run.ask(path, "log", "--merges", "--max-count=2000", "--format=%s", *defaults, "--") or ""
+    name = re.escape(branch)
+    return bool(re.search(rf"^Merge (?:branch '{name}'|pull request #\d+ from [^/\s]+/{name}$)", subjects, re.M))

@@ -1,0 +1,109 @@
+"""Surveys many repositories at once. One that fails or is slow is skipped, and never passes for clean."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+from threadline.git import discover, run
+from threadline.git.layout import Layout, layout
+from threadline.git.refs import Refs
+from threadline.git.unsaved_commits import unsaved_in_repository
+from threadline.git.unsaved_files import CheckoutWork, unsaved_in_checkout
+from threadline.model.errors import Failure
+from threadline.model.radar import Finding
+
+SECONDS_EACH = 15.0
+
+
+@dataclass
+class Repository:
+    common: str
+    refs: Refs | None = None  # None when it could not be read
+    checkouts: dict[str, str | None] = field(default_factory=dict)  # each one's branch; the main one first
+    findings: list[Finding] = field(default_factory=list)
+
+
+@dataclass
+class Survey:
+    repositories: dict[str, Repository] = field(default_factory=dict)  # by their common folder
+    skipped: dict[str, str] = field(default_factory=dict)  # each path's reason
+
+    def repository_at(self, worktree: str) -> Repository | None:
+        checkout = layout(worktree)
+        return self.repositories.get(os.path.realpath(checkout.common)) if checkout else None
+
+
+def survey(worktrees: Iterable[str], wanted: Callable[[Layout], bool], left_out: Callable[[str], bool]) -> Survey:
+    """Survey these checkouts, their siblings and the repositories inside them. `left_out` is asked of changed files."""
+    result, seen = Survey(), set[str]()
+    # The workers mostly wait for git, and a few stuck repositories must not hold up the rest.
+    with ThreadPoolExecutor(min(32, 4 + 2 * (os.cpu_count() or 1))) as pool:
+        while worktrees:
+            tasks = []
+            for checkout in (each for path in worktrees for each in _with_siblings(path, seen, result.skipped)):
+                if wanted(checkout):
+                    common = os.path.realpath(checkout.common)
+                    is_first = common not in result.repositories
+                    repository = result.repositories.setdefault(common, Repository(common))
+                    tasks.append((checkout, repository, pool.submit(_examine, checkout, is_first, left_out)))
+            nested: list[str] = []
+            for checkout, repository, task in tasks:
+                outcome = task.result()
+                if isinstance(outcome, str):
+                    result.skipped[checkout.worktree] = outcome
+                    continue
+                work, refs = outcome
+                repository.refs = repository.refs or refs
+                repository.checkouts[checkout.worktree] = work.branch
+                repository.findings += work.findings
+                nested += work.nested
+            worktrees = nested
+    for repository in result.repositories.values():
+        _place_at_their_checkouts(repository)
+    return result
+
+
+def _with_siblings(path: str, seen: set[str], skipped: dict[str, str]) -> list[Layout]:
+    if path in seen:
+        return []
+    family = [path]
+    if checkout := layout(path):
+        main = discover.main_checkout(checkout)
+        try:
+            family = [*([main] if layout(main) else []), *discover.linked_worktrees(checkout.common), path]
+        except OSError as error:
+            skipped[os.path.join(checkout.common, "worktrees")] = error.strerror or "cannot be read"
+    fresh = [each for each in dict.fromkeys(family) if each not in seen]
+    seen.update(fresh)
+    # One with no layout is given a guess, so that it fails like any other unreadable checkout.
+    return [layout(each) or Layout(each, each + "/.git", each + "/.git") for each in fresh]
+
+
+def _examine(
+    checkout: Layout, whole_repository: bool, left_out: Callable[[str], bool]
+) -> tuple[CheckoutWork, Refs | None] | str:
+    """What is unsaved, or the reason why that is not known."""
+    began = time.monotonic()
+    run.allow(SECONDS_EACH)
+    try:
+        work = unsaved_in_checkout(checkout, left_out)
+        refs = Refs(checkout) if whole_repository else None
+        if refs:
+            work.findings += unsaved_in_repository(checkout.worktree, work.branch, refs)
+        return work, refs
+    except Failure as error:
+        is_late = time.monotonic() - began >= SECONDS_EACH
+        return f"no answer in {SECONDS_EACH:g} seconds" if is_late else error.cause
+    except (OSError, ValueError) as error:
+        return str(error)
+
+
+def _place_at_their_checkouts(repository: Repository) -> None:
+    checked_out = {branch: path for path, branch in reversed(repository.checkouts.items())}
+    for finding in repository.findings:
+        if finding.kind in ("unpushed", "never_pushed"):
+            finding.path = checked_out.get(finding.branch, finding.path)

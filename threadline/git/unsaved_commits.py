@@ -1,0 +1,106 @@
+"""The work that all of a repository's checkouts share: commits on no remote, and stashes."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from threadline.git import run
+from threadline.git.merged import merged
+from threadline.git.refs import Refs
+from threadline.model import radar_findings as findings
+from threadline.model import times
+from threadline.model.radar import Finding
+from threadline.system import paths
+
+_MOST_COUNTED = 10_000
+_SECONDS_KEPT_BACK = 5  # of a repository's time: comparing patches stops early, and the rest stays at risk
+_STASHED_ON = re.compile(r"(?:WIP on|On) ([^\s:]+): ")
+
+
+def unsaved_in_repository(path: str, branch: str | None, refs: Refs) -> list[Finding]:
+    """Every finding is placed at `path`, whose branch is `branch`. Raises Failure when git cannot answer."""
+    found = _stashes(path) if "refs/stash" in refs.commits else []
+    if refs.branches:
+        found += _unpushed(path, refs) if refs.remotes else [_no_remote(path, branch)]
+    return found
+
+
+class _Unpushed:
+    """The commits behind these tips that no remote has."""
+
+    def __init__(self, path: str, tips: set[str]) -> None:
+        walk = ("rev-list", "--timestamp", "--parents", "--stdin", "--not", "--remotes", "--")
+        rows = [line.split() for line in run.require(path, *walk, stdin="\n".join(tips).encode()).splitlines()]
+        self.parents = {row[1]: row[2:] for row in rows}
+        self.dates = {row[1]: int(row[0]) for row in rows}
+
+    def behind(self, tip: str) -> set[str]:
+        """The tip's unpushed commits, and the pushed ones that they stand on."""
+        seen, pending = {tip}, [tip]
+        while pending:
+            fresh = [parent for parent in self.parents.get(pending.pop(), ()) if parent not in seen]
+            seen.update(fresh)
+            pending += fresh
+        return seen
+
+
+def _unpushed(path: str, refs: Refs) -> list[Finding]:
+    tips = set(refs.branches.values()) - set(refs.remote_branches.values())
+    if not tips:
+        return []
+    history = _Unpushed(path, tips)
+    found = []
+    for branch, tip in refs.branches.items():
+        if tip not in history.parents:
+            continue
+        reached = history.behind(tip)
+        count, since = len(reached & history.parents.keys()), times.read_logged(history.dates[tip])
+        if to := refs.pushed_to(branch):
+            state = _state_of(path, refs.remote_branches.get("/".join(to)), tip, reached)
+            finding = findings.unpushed(path, branch, count, to, state, since)
+        else:
+            finding = findings.never_pushed(path, branch, count, refs.push_remote(branch), since)
+        # Work that is only in a local default branch is reported there, once.
+        defaults = [ref for ref in refs.defaults if ref.startswith("refs/remotes/") or not refs.is_default(branch)]
+        # Default branches that have not moved on cannot hold a copy of the work, unless it merged them in.
+        may_be_merged = any(refs.commits[ref] not in reached for ref in defaults)
+        may_be_merged |= any(len(history.parents.get(commit, ())) > 1 for commit in reached)
+        found.append((finding, tip, defaults if may_be_merged else []))
+    return [finding for finding, tip, defaults in found if not _shown_merged(path, tip, defaults)]
+
+
+def _state_of(path: str, theirs: str | None, tip: str, reached: set[str]) -> str:
+    if theirs is None:
+        return "gone"
+    is_behind = theirs in reached or run.run(path, "merge-base", "--is-ancestor", theirs, tip).code == 0
+    return "behind" if is_behind else "diverged"
+
+
+def _shown_merged(path: str, tip: str, defaults: list[str]) -> bool:
+    return run.time_left() > _SECONDS_KEPT_BACK and merged(path, tip, defaults) is not None
+
+
+def _no_remote(path: str, branch: str | None) -> Finding:
+    rows = run.require(path, "rev-list", "--timestamp", f"--max-count={_MOST_COUNTED}", "--branches", "--").split("\n")
+    date, latest = rows[0].split()
+    commits = findings.counted(len(rows), "commit") + (" or more" if len(rows) == _MOST_COUNTED else "")
+    stem = os.path.join(paths.user_home(), f"{os.path.basename(path)}-{latest[:8]}")
+    while os.path.lexists(stem + ".bundle"):  # git would overwrite it
+        stem += "-new"
+    return findings.no_remote(path, branch, commits, stem + ".bundle", times.read_logged(int(date)))
+
+
+def _stashes(path: str) -> list[Finding]:
+    """One finding for each branch, as old as its oldest stash: a fresh one must not hide a forgotten one."""
+    by_branch: dict[str | None, list[tuple[int, str, str]]] = {}
+    listing = run.require(path, "log", "--walk-reflogs", "--no-notes", "--format=%ct %gs", "refs/stash", "--")
+    for number, line in enumerate(filter(None, listing.split("\n"))):
+        date, _, subject = line.partition(" ")
+        named = _STASHED_ON.match(subject)
+        by_branch.setdefault(named[1] if named else None, []).append((number, date, subject))
+    found = []
+    for branch, entries in by_branch.items():
+        number, date, subject = entries[-1]
+        found.append(findings.stashes(path, branch, len(entries), number, subject, times.read_logged(int(date))))
+    return found

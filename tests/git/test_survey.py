@@ -77,10 +77,13 @@ def test_with_no_time_to_compare_patches_a_branch_stays_at_risk(machine, clone, 
     assert kinds(clone) == [("never_pushed", "landed")]
 
 
-def test_stashes_are_as_old_as_the_oldest(machine, clone):
+@pytest.mark.parametrize("junk", ["", "a damaged line\n"])
+def test_stashes_are_as_old_as_the_oldest(machine, clone, junk):
     for date in ("2020-01-01T00:00:00Z", "2021-01-01T00:00:00Z"):
         (clone / "README.md").write_text(date)
         machine.git(clone, "stash", "push", "-m", date[:4], env={"GIT_COMMITTER_DATE": date})
+    with (clone / ".git/logs/refs/stash").open("a") as log:
+        log.write(junk)
     (found,) = findings(clone)
     assert (found.evidence, found.since[:4]) == ("2 stashes, the oldest: On main: 2020", "2020")
 
@@ -152,7 +155,7 @@ def test_a_repository_that_hangs_is_skipped_and_the_rest_are_not(machine, clone,
     os.mkfifo(clone / ".git/index")
     result = surveyed(clone, repo_without_remote)
     assert result.skipped == {str(clone): "no answer in 2 seconds"}
-    assert len(result.repository_at(str(repo_without_remote)).findings) == 1
+    assert len(result.repositories[f"{repo_without_remote}/.git"].findings) == 1
 
 
 @pytest.fixture

@@ -20,7 +20,6 @@ class Item:
     kind: str  # next, lane, blocker or thread
     text: str
     own: Mentions
-    section: Mentions  # of the rest of its section, which often says where the work is
     date: str | None = None  # a table's row may have its own
 
 
@@ -31,6 +30,10 @@ class Pack:
     items: list[Item] = field(default_factory=list)
     heading: Mentions = field(default_factory=Mentions)  # of its name, and of what stands before any section
     by_line: dict[int, Mentions] = field(default_factory=dict)  # of every line that is not ticked off
+    sections: dict[int, Mentions] = field(default_factory=dict)  # of each line's section, which often says where
+
+    def around(self, line: int) -> tuple[Mentions, Mentions]:
+        return self.sections[line], self.heading
 
 
 def read_pack(text: str, name: str, *, ledger: bool = False) -> Pack:
@@ -40,6 +43,7 @@ def read_pack(text: str, name: str, *, ledger: bool = False) -> Pack:
     reader.section.names.add(wording.without_date(name))
     for number, line in enumerate(lines, 1):
         reader.read(number, line)
+        reader.pack.sections[number] = reader.section
     return reader.pack
 
 
@@ -156,7 +160,7 @@ class _Reader:
         text, self.last = text.removeprefix("[ ]").strip(), None
         if not (wording.is_nothing(text) or wording.is_done(text)):
             self.pack.by_line[number] = mentions(line)
-            self.last = Item(number, kind, text, self.pack.by_line[number], self.section, date)
+            self.last = Item(number, kind, text, self.pack.by_line[number], date)
             self.pack.items.append(self.last)
 
     def _note(self, number: int, text: str, *, all_names: bool = False) -> None:

@@ -20,8 +20,9 @@ _MOST_FILES = 500
 
 def configured(checkout: Layout) -> set[str]:
     """The filters that git might run here, besides LFS. git is asked only when a config file may define one."""
-    text = "".join(map(files.read_text, _config_files(checkout))).replace('[filter "lfs"]', "").lower()
-    if "[filter" not in text and "[include" not in text and len(text) < 1 << 18:
+    text = "".join(files.read_text(file, -1) for file in _config_files(checkout))
+    text = text.replace('[filter "lfs"]', "").lower()
+    if "[filter" not in text and "[include" not in text:
         return set()
     keys = run.ask(checkout.worktree, "config", "-z", "--name-only", "--get-regexp", r"^filter\.") or ""
     return {key.removeprefix("filter.").rpartition(".")[0] for key in keys.split("\0") if key} - {"lfs"}

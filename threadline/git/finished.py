@@ -12,8 +12,11 @@ from threadline.model.errors import Failure
 from threadline.system import files
 
 
-def finished(repository: Repository, branch: str) -> str | None:
-    """How a feature branch's own commits reached a default branch, provided that nothing on it is unsaved."""
+def finished(repository: Repository, branch: str, last_commit: str | None = None) -> str | None:
+    """How a feature branch's own commits reached a default branch, provided that nothing on it is unsaved.
+
+    `last_commit` is one that is known to have been made on it, for when the branch is gone.
+    """
     refs = repository.refs
     if not refs or not repository.checkouts or refs.is_default(branch):
         return None
@@ -21,9 +24,10 @@ def finished(repository: Repository, branch: str) -> str | None:
         return None
     path = next(iter(repository.checkouts))
     tip = refs.branches.get(branch) or refs.remote_branches.get("/".join(refs.pushed_to(branch) or ()))
+    tip = tip or last_commit
     try:
         how = merged(path, tip, refs.defaults) if tip else None
-        if how in ("rebased", "squashed") or (how and _was_committed_to(repository, branch)):
+        if how in ("rebased", "squashed") or (how and (last_commit or _was_committed_to(repository, branch))):
             return how
         return "merged" if (how or not tip) and _has_merge_commit(path, branch, refs.defaults) else None
     except Failure:

@@ -13,6 +13,7 @@ from threadline.system import files
 _OBJECT = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
 _SECTION = re.compile(r'\[([a-z]+)(?: "([^"\\]*)")?\]')
 _SETTING = re.compile(r'([A-Za-z][\w-]*) = ([^"\\#;]*)')
+_LONGEST_REF = 4096
 _WANTED = ("refs/heads", "refs/remotes", "refs/stash")
 
 
@@ -54,11 +55,9 @@ def _from_files(common: str) -> dict[str, str] | None:
     """Each ref's commit or `ref: TARGET`; None when git must say, as for a reftable or a damaged ref."""
     if os.path.exists(os.path.join(common, "reftable")):
         return None
-    loose = [os.path.join(common, "refs", "stash")]
-    for kind in ("heads", "remotes"):
-        for folder, _, names in os.walk(os.path.join(common, "refs", kind)):
-            loose += [os.path.join(folder, name) for name in names if name[0] != "." and not name.endswith(".lock")]
-    found = {path[len(common) + 1 :]: files.read_text(path).strip() for path in loose if os.path.lexists(path)}
+    names = [*_loose(common, "refs/heads"), *_loose(common, "refs/remotes")]
+    names += ["refs/stash"] if os.path.lexists(f"{common}/refs/stash") else []
+    found = {name: files.read_text(f"{common}/{name}", _LONGEST_REF).strip() for name in names}
     if not all(_OBJECT.fullmatch(value) or value.startswith("ref: ") for value in found.values()):
         return None
     for line in files.read_text(os.path.join(common, "packed-refs"), -1).split("\n"):
@@ -66,6 +65,19 @@ def _from_files(common: str) -> dict[str, str] | None:
         if name.startswith(_WANTED):
             found.setdefault(name, commit)
     return dict(sorted(found.items()))
+
+
+def _loose(common: str, folder: str) -> list[str]:
+    try:
+        with os.scandir(f"{common}/{folder}") as listing:
+            entries = [entry for entry in listing if entry.name[0] != "." and not entry.name.endswith(".lock")]
+    except FileNotFoundError:
+        return []
+    names = []
+    for entry in entries:
+        name = f"{folder}/{entry.name}"
+        names += _loose(common, name) if entry.is_dir(follow_symlinks=False) else [name]
+    return names
 
 
 def _from_git(worktree: str) -> dict[str, str]:

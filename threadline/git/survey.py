@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 
 from threadline.git import discover, run
 from threadline.git.layout import Layout, layout
@@ -15,6 +15,7 @@ from threadline.git.unsaved_commits import unsaved_in_repository
 from threadline.git.unsaved_files import CheckoutWork, unsaved_in_checkout
 from threadline.model.errors import Failure
 from threadline.model.radar import Finding
+from threadline.system.parallel import in_parallel
 
 SECONDS_EACH = 15.0
 
@@ -26,42 +27,43 @@ class Repository:
     checkouts: dict[str, str | None] = field(default_factory=dict)  # each one's branch; the main one first
     findings: list[Finding] = field(default_factory=list)
 
+    def has_feature_branch(self, name: str) -> bool:
+        return self.refs is not None and name in self.refs.branches and not self.refs.is_default(name)
+
+    def may_have_had(self, name: str) -> bool:
+        """Whether a word is a feature branch, or is shaped like one that was deleted or is only on a remote."""
+        return self.has_feature_branch(name) or (
+            self.refs is not None and "/" in name and not self.refs.is_default(name)
+        )
+
 
 @dataclass
 class Survey:
     repositories: dict[str, Repository] = field(default_factory=dict)  # by their common folder
     skipped: dict[str, str] = field(default_factory=dict)  # each path's reason
 
-    def repository_at(self, worktree: str) -> Repository | None:
-        checkout = layout(worktree)
-        return self.repositories.get(os.path.realpath(checkout.common)) if checkout else None
-
 
 def survey(worktrees: Iterable[str], wanted: Callable[[Layout], bool], left_out: Callable[[str], bool]) -> Survey:
     """Survey these checkouts, their siblings and the repositories inside them. `left_out` is asked of changed files."""
     result, seen = Survey(), set[str]()
-    # The workers mostly wait for git, and a few stuck repositories must not hold up the rest.
-    with ThreadPoolExecutor(min(32, 4 + 2 * (os.cpu_count() or 1))) as pool:
-        while worktrees:
-            tasks = []
-            for checkout in (each for path in worktrees for each in _with_siblings(path, seen, result.skipped)):
-                if wanted(checkout):
-                    common = os.path.realpath(checkout.common)
-                    is_first = common not in result.repositories
-                    repository = result.repositories.setdefault(common, Repository(common))
-                    tasks.append((checkout, repository, pool.submit(_examine, checkout, is_first, left_out)))
-            nested: list[str] = []
-            for checkout, repository, task in tasks:
-                outcome = task.result()
-                if isinstance(outcome, str):
-                    result.skipped[checkout.worktree] = outcome
-                    continue
-                work, refs = outcome
-                repository.refs = repository.refs or refs
-                repository.checkouts[checkout.worktree] = work.branch
-                repository.findings += work.findings
-                nested += work.nested
-            worktrees = nested
+    while worktrees:
+        family = (each for path in worktrees for each in _with_siblings(path, seen, result.skipped))
+        checkouts, jobs = [], []
+        for checkout in filter(wanted, family):
+            common = os.path.realpath(checkout.common)
+            jobs.append(partial(_examine, checkout, common not in result.repositories, left_out))
+            checkouts.append((checkout.worktree, result.repositories.setdefault(common, Repository(common))))
+        nested: list[str] = []
+        for (path, repository), outcome in zip(checkouts, in_parallel(jobs), strict=True):
+            if isinstance(outcome, str):
+                result.skipped[path] = outcome
+                continue
+            work, refs = outcome
+            repository.refs = repository.refs or refs
+            repository.checkouts[path] = work.branch
+            repository.findings += work.findings
+            nested += work.nested
+        worktrees = nested
     for repository in result.repositories.values():
         _place_at_their_checkouts(repository)
     return result
@@ -93,7 +95,7 @@ def _examine(
         work = unsaved_in_checkout(checkout, left_out)
         refs = Refs(checkout) if whole_repository else None
         if refs:
-            work.findings += unsaved_in_repository(checkout.worktree, work.branch, refs)
+            work.findings += unsaved_in_repository(checkout, work.branch, refs)
         return work, refs
     except Failure as error:
         is_late = time.monotonic() - began >= SECONDS_EACH

@@ -6,21 +6,24 @@ import os
 import re
 
 from threadline.git import run
+from threadline.git.layout import Layout
 from threadline.git.merged import merged
 from threadline.git.refs import Refs
 from threadline.model import radar_findings as findings
-from threadline.model import times
+from threadline.model import text, times
 from threadline.model.radar import Finding
-from threadline.system import paths
+from threadline.system import files, paths
 
 _MOST_COUNTED = 10_000
 _SECONDS_KEPT_BACK = 5  # of a repository's time: comparing patches stops early, and the rest stays at risk
+_REFLOG_ENTRY = re.compile(r"> (\d+) [+-]\d{4}\t(.*)")
 _STASHED_ON = re.compile(r"(?:WIP on|On) ([^\s:]+): ")
 
 
-def unsaved_in_repository(path: str, branch: str | None, refs: Refs) -> list[Finding]:
-    """Every finding is placed at `path`, whose branch is `branch`. Raises Failure when git cannot answer."""
-    found = _stashes(path) if "refs/stash" in refs.commits else []
+def unsaved_in_repository(checkout: Layout, branch: str | None, refs: Refs) -> list[Finding]:
+    """Every finding is placed at the checkout, whose branch is `branch`. Raises Failure when git cannot answer."""
+    path = checkout.worktree
+    found = _stashes(checkout) if "refs/stash" in refs.commits else []
     if refs.branches:
         found += _unpushed(path, refs) if refs.remotes else [_no_remote(path, branch)]
     return found
@@ -84,23 +87,33 @@ def _shown_merged(path: str, tip: str, defaults: list[str]) -> bool:
 def _no_remote(path: str, branch: str | None) -> Finding:
     rows = run.require(path, "rev-list", "--timestamp", f"--max-count={_MOST_COUNTED}", "--branches", "--").split("\n")
     date, latest = rows[0].split()
-    commits = findings.counted(len(rows), "commit") + (" or more" if len(rows) == _MOST_COUNTED else "")
+    commits = text.count(len(rows), "commit") + (" or more" if len(rows) == _MOST_COUNTED else "")
     stem = os.path.join(paths.user_home(), f"{os.path.basename(path)}-{latest[:8]}")
     while os.path.lexists(stem + ".bundle"):  # git would overwrite it
         stem += "-new"
     return findings.no_remote(path, branch, commits, stem + ".bundle", times.read_logged(int(date)))
 
 
-def _stashes(path: str) -> list[Finding]:
+def _stashes(checkout: Layout) -> list[Finding]:
     """One finding for each branch, as old as its oldest stash: a fresh one must not hide a forgotten one."""
     by_branch: dict[str | None, list[tuple[int, str, str]]] = {}
-    listing = run.require(path, "log", "--walk-reflogs", "--no-notes", "--format=%ct %gs", "refs/stash", "--")
-    for number, line in enumerate(filter(None, listing.split("\n"))):
-        date, _, subject = line.partition(" ")
+    for number, (date, subject) in enumerate(_stash_log(checkout)):
         named = _STASHED_ON.match(subject)
         by_branch.setdefault(named[1] if named else None, []).append((number, date, subject))
     found = []
     for branch, entries in by_branch.items():
         number, date, subject = entries[-1]
-        found.append(findings.stashes(path, branch, len(entries), number, subject, times.read_logged(int(date))))
+        found.append(
+            findings.stashes(checkout.worktree, branch, len(entries), number, subject, times.read_logged(date))
+        )
     return found
+
+
+def _stash_log(checkout: Layout) -> list[tuple[str, str]]:
+    """Each stash's time and subject, newest first. git is asked unless the reflog is a plain file."""
+    lines = files.read_text(f"{checkout.common}/logs/refs/stash", -1).split("\n")[:-1]
+    entries = [(found[1], found[2]) for line in reversed(lines) if (found := _REFLOG_ENTRY.search(line))]
+    if entries and len(entries) == len(lines):
+        return entries
+    log = ("log", "--walk-reflogs", "--no-notes", "--format=%ct %gs", "refs/stash", "--")
+    return [line.partition(" ")[::2] for line in run.require(checkout.worktree, *log).split("\n") if line]

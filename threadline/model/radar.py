@@ -45,10 +45,9 @@ def ranked(findings: list[Finding], now: str) -> list[Finding]:
 
 
 def top(in_order: list[Finding]) -> list[Finding]:
-    """The first few, without what looks done, or a thread whose unsaved work is already among them."""
-    chosen: list[Finding] = []
-    for finding in in_order:
-        repeats = finding.kind == "thread" and any(finding.declared_by[0] in other.declared_by for other in chosen)
-        if len(chosen) < TOP and not (repeats or finding.looks_done):
-            chosen.append(finding)
-    return chosen
+    """The first few, without what looks done, or a thread whose unsaved work already stands for it."""
+    with_work = {
+        name for finding in in_order if finding.kind not in ("thread", "no_remote") for name in finding.declared_by
+    }
+    fresh = (f for f in in_order if not f.looks_done and not (f.kind == "thread" and f.declared_by[0] in with_work))
+    return list(fresh)[:TOP]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 
 from threadline.model.radar import Finding
+from threadline.model.text import count
 
 _FILES_NAMED = 3
 
@@ -14,15 +15,11 @@ def command(*words: str) -> str:
     return " ".join(shlex.quote(word) if word.isprintable() else _spelled_out(word) for word in words)
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number} {noun if number == 1 else plural or noun + 's'}"
-
-
 def uncommitted(path: str, branch: str | None, files: list[str], since: str | None) -> Finding:
     named = ", ".join(files[:_FILES_NAMED]) + (", …" if len(files) > _FILES_NAMED else "")
     by_agent = "/.claude/worktrees/" in path
     where = " in an agent's worktree" if by_agent else ""
-    evidence = f"{counted(len(files), 'uncommitted file')}{where}: {named}"
+    evidence = f"{count(len(files), 'uncommitted file')}{where}: {named}"
     move = _git(path, "status", "--short", "--branch", "--untracked-files")
     return Finding(path, branch, "agent_worktree" if by_agent else "uncommitted", evidence, since, move)
 
@@ -33,12 +30,12 @@ def paused(path: str, branch: str | None, operation: str, since: str | None) -> 
 
 
 def detached(path: str, tip: str, commits: int, since: str | None) -> Finding:
-    evidence = f"{counted(commits, 'commit')} on a detached HEAD, on no branch"
+    evidence = f"{count(commits, 'commit')} on a detached HEAD, on no branch"
     return Finding(path, None, "detached", evidence, since, _git(path, "branch", f"rescue-{tip[:8]}", tip[:12]))
 
 
-def stashes(path: str, branch: str | None, count: int, oldest: int, subject: str, since: str | None) -> Finding:
-    evidence = f"a stash: {subject}" if count == 1 else f"{count} stashes, the oldest: {subject}"
+def stashes(path: str, branch: str | None, number: int, oldest: int, subject: str, since: str | None) -> Finding:
+    evidence = f"a stash: {subject}" if number == 1 else f"{number} stashes, the oldest: {subject}"
     move = _git(path, "stash", "show", "--patch", "--include-untracked", f"stash@{{{oldest}}}")
     return Finding(path, branch, "stash", evidence, since, move)
 
@@ -49,13 +46,13 @@ def no_remote(path: str, branch: str | None, commits: str, bundle: str, since: s
 
 
 def never_pushed(path: str, branch: str, commits: int, remote: str, since: str | None) -> Finding:
-    evidence = f"never pushed: {counted(commits, 'commit')} on no remote"
+    evidence = f"never pushed: {count(commits, 'commit')} on no remote"
     return Finding(path, branch, "never_pushed", evidence, since, _push(path, branch, remote, branch, "-u"))
 
 
 def unpushed(path: str, branch: str, commits: int, to: tuple[str, str], state: str, since: str | None) -> Finding:
     """`to` is the remote and its branch, whose `state` is "behind", "diverged" or "gone"."""
-    evidence, theirs = counted(commits, "unpushed commit"), "/".join(to)
+    evidence, theirs = count(commits, "unpushed commit"), "/".join(to)
     move = _push(path, branch, *to)
     if state == "diverged":  # a push would be refused, and only its owner can choose a side
         evidence += f"; {theirs} has others"

@@ -1,0 +1,52 @@
+"""Clauses as plain lines: folded words with a space on either side of each, so that `in` finds whole phrases."""
+
+from __future__ import annotations
+
+from threadline.model.words import words
+
+_CLAUSE_ENDS = (";", ". ", "? ", "! ", ": ", " - ", " -- ", "—", "–", "(", ")", "。", "；", "：", "，", "？")
+_ONE_WORD = (
+    (" turn off ", " disable "), (" turning off ", " disabling "), (" switch off ", " disable "),
+    (" comment out ", " disable "), (" get rid of ", " remove "), (" rip out ", " remove "), (" scale up ", " increase "),
+    (" sign in ", " login "), (" sign up ", " signup "), (" from scratch ", " custom "), (" in house ", " custom "), (" by hand ", " manually "),
+    (" regular expression", " regex"), (" single page app ", " spa "), (" server sent events ", " sse "),
+    (" server side rendering ", " ssr "), (" client side ", " clientside "), (" third party ", " thirdparty "),
+    (" to replace ", " for "), (" for update ", " forupdate "), 
+)  # fmt: skip
+
+
+def sentences(text: str) -> list[str]:
+    for end in _CLAUSE_ENDS:
+        text = text.replace(end, "\n")
+    return [part for part in text.splitlines() if part.strip()]
+
+
+def plain(text: str) -> str:
+    text = (
+        f"{text} ".replace(" Go ", " Golang ").replace(" Go,", " Golang,").replace(".js ", "js ")
+    )  # names that would pass for common words
+    line = f" {' '.join(words(text.lower()))} "
+    for phrase, word in _ONE_WORD:
+        line = line.replace(phrase, word)
+    return line
+
+
+def spaced(phrases: str) -> tuple[str, ...]:
+    """`a|b c`, over any number of lines, as phrases to look for in a plain line."""
+    return tuple(f" {phrase.strip()} " for phrase in phrases.strip().replace("\n", "|").split("|"))
+
+
+def around(line: str, phrases: tuple[str, ...]) -> tuple[str, str, str]:
+    """Like `partition`, at the earliest and then longest of the phrases; the middle is empty when none is there."""
+    found = [(line.find(phrase), -len(phrase), phrase) for phrase in phrases if phrase in line]
+    if not found:
+        return line, "", " "
+    at, _, phrase = min(found)
+    return line[: at + 1], phrase.strip(), line[at + len(phrase) - 1 :]
+
+
+def without_opening(line: str, phrases: tuple[str, ...]) -> str:
+    """The line without any run of the phrases at its start."""
+    while line.startswith(phrases):
+        line = line[max(len(phrase) for phrase in phrases if line.startswith(phrase)) - 1 :]
+    return line

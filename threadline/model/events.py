@@ -51,9 +51,9 @@ TEXT_FIELDS = (
     PROSE_FIELDS
     | {"id", "ts", "order", "type", "by", "session", "host", "field", "replaces", "item", "until", "project"}
     | {"worktree", "branch", "repo", "clone", "born", "commit", "merged", "reach", "checks", "review", "merged_at"}
-    | {"cwd", "transcript", "source", "joined", "read_to", "imported", "author", "moved_from"}
+    | {"cwd", "transcript", "source", "joined", "read_to", "imported", "author", "moved_from", "upstream"}
 )
-COUNT_FIELDS = frozenset(("v", "dirty", "unpushed", "ahead", "behind", "edits", "requests"))
+COUNT_FIELDS = frozenset(("v", "dirty", "own_dirty", "unpushed", "ahead", "behind", "edits", "requests"))
 LIST_FIELDS = frozenset(("parents", "files", "commits", "todos", "tickets"))
 TIME_FIELDS = ("ts", "order", "until", "merged_at")
 

@@ -76,7 +76,7 @@ def _object_at(text: str, at: int) -> tuple[dict[str, Any] | None, int, str]:
 def _depth(value: object) -> int:
     level, depth = [value], 0
     while level := [item for item in level if isinstance(item, dict | list)]:
-        level = [inner for item in level for inner in (item.values() if isinstance(item, dict) else item)]  # type: ignore[attr-defined]
+        level = [inner for item in level for inner in (item.values() if isinstance(item, dict) else item)]
         depth += 1
     return depth
 

@@ -140,7 +140,7 @@ def _is_gone(facts: Event) -> bool:
 
 
 def _is_dirty(thread: Thread) -> bool:
-    return any(facts.get("dirty") for facts in thread.git.values())
+    return any(facts.get("own_dirty", facts.get("dirty")) for facts in thread.git.values())
 
 
 def _status_of(link: Event) -> str:

@@ -13,8 +13,19 @@ ITEMS = {"decide": "decisions", "wait": "waits", "block": "blocks", "ask": "ques
 
 # A head keeps the newest of each collection: this many at most.
 _HEAD_SIZES = {
-    **{"decisions": 30, "waits": 30, "blocks": 30, "questions": 30, "notes": 5, "links": 100},
-    **{"sessions": 20, "last_entries": 20, "places": 100, "git": 100, "files": 100, "commits": 20, "tickets": 20},
+    "decisions": 30,
+    "waits": 30,
+    "blocks": 30,
+    "questions": 30,
+    "notes": 5,
+    "links": 100,
+    "sessions": 20,
+    "last_entries": 20,
+    "places": 100,
+    "git": 100,
+    "files": 100,
+    "commits": 20,
+    "tickets": 20,
 }
 _HEAD_LISTS = {"news": 10, "overrides": 5, "damage": 20}
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import marshal
 
-from threadline.model import times
+from threadline.model import events, times
 from threadline.model.states import Standing
 from threadline.model.text import valid_unicode
 
@@ -33,6 +33,10 @@ class Card:
         )
 
     @property
+    def active(self) -> bool:
+        return self.word in events.STATES
+
+    @property
     def watched(self) -> bool:
         """Whether every hook checks this thread against its logs."""
         return self.listed or self.unfinished or self.expires != times.NEVER
@@ -47,6 +51,7 @@ def pack(thread: Thread, signature: Signature, now: str) -> bytes:
         found_by.append(key("place", bind["worktree"], bind.get("branch", "")))
         if "repo" in bind:
             found_by += [key("repo", bind["repo"]), key("branch", bind["repo"], bind.get("branch", ""))]
+            found_by += [key("branch", bind["repo"], bind["upstream"])] if "upstream" in bind else []
     facts = (standing.word, standing.listed, standing.unfinished, standing.rank, now, standing.changes_at())
     return marshal.dumps((signature, *facts, "".join(dict.fromkeys(found_by))))
 

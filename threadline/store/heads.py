@@ -24,7 +24,7 @@ _LARGE = 128 << 10  # from here on, a thread is folded step by step and its thre
 def cached(root: Root, thread_id: str) -> tuple[Signature, Thread] | None:
     """The head as it was last saved, which may be out of date, and the logs that it was made from."""
     found = cache.load(root.local("heads", thread_id), f"head {CACHE_VERSION} {thread_id}")
-    return found and (found[0], restored(found[1]))  # type: ignore[no-any-return]
+    return found and (found[0], restored(found[1]))
 
 
 def current(root: Root, thread_id: str, signature: Signature) -> Thread:

@@ -17,6 +17,10 @@ def _path() -> str:
     return paths.local("hook-errors.log")
 
 
+def _start_failed() -> str:
+    return paths.local("hook-start-failed")
+
+
 def record(hook: str, error: BaseException) -> None:
     from threadline.model.secrets import scrub
 
@@ -39,15 +43,19 @@ def recent() -> list[dict[str, str]]:
     """The last week's errors, oldest first: `ts`, `hook` and `cause`."""
     since = times.shifted(clock.now(), -_RECENT)
     errors = []
-    for line in files.read_text(_path()).splitlines():
+    from_shell = files.read_text(_start_failed())
+    for line in files.read_text(_path()).splitlines() + from_shell.splitlines():
         try:
             error = json.loads(line)
+            if "ts" not in error:  # the shell entry has no clock
+                error["ts"] = times.stamp(os.path.getmtime(_start_failed()))
             if error["ts"] >= since:
                 errors.append({key: str(error[key]) for key in ("ts", "hook", "cause")})
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError, OSError):
             continue
     return errors
 
 
 def clear() -> None:
     files.remove(_path())
+    files.remove(_start_failed())

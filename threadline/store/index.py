@@ -34,14 +34,16 @@ class Index:
         self._heads: dict[str, Thread] = {}
         self._unsaved: set[str] = set()
         self._must_save = False
+        self._open: set[str] | None = None
 
     def check_open(self) -> dict[str, Card]:
         """Check the folder listing and the unfinished threads. Returns their cards."""
         packed, watched, made = self._load()
         if times.is_future(made, self.now):  # the clock went back, so finished threads may not be
             return self.check_all()
-        listing = set(self.folder_names())
-        return self._check_each([*watched, *(listing ^ packed.keys())])
+        if self._open is None:
+            self._open = watched | (packed.keys() ^ self.folder_names())
+        return self._check_each(self._open | self._checked.keys())
 
     def check_all(self) -> dict[str, Card]:
         """Check every thread against its logs. Returns every card."""
@@ -94,8 +96,14 @@ class Index:
         """The thread with nothing left out, straight from its logs."""
         return heads.whole(self.root, thread_id, logs.signature(self.root.folder_of(thread_id)))
 
+    def look_again(self) -> None:
+        """Other processes may have written since this index looked."""
+        self.save()
+        self._catalog, self._ids, self._checked, self._heads, self._unsaved = None, None, {}, {}, set()
+        self._open = None
+
     def forget(self, thread_id: str) -> None:
-        """The thread's logs may have changed since this index looked."""
+        """This thread's logs may have changed since this index looked."""
         self._checked.pop(thread_id, None)
         self._heads.pop(thread_id, None)
         if self._ids is not None and thread_id not in self._ids:
@@ -104,6 +112,7 @@ class Index:
     def written(self, thread_id: str) -> None:
         """Take in an append. No hook would notice by itself that a finished thread has changed."""
         self.forget(thread_id)
+        self.now = max(self.now, clock.now())
         self.card(thread_id)
         self.save()
 

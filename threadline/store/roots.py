@@ -8,7 +8,12 @@ from threadline.model.errors import Failure, WrongCall
 from threadline.system import config, files, paths
 
 _TEMPLATES = os.path.join(os.path.dirname(__file__), "templates")
-_GUIDES = {"FORMAT.md": "FORMAT.md", ".gitignore": "gitignore", ".gitattributes": "gitattributes", ".stignore": "stignore"}
+_GUIDES = {
+    "FORMAT.md": "FORMAT.md",
+    ".gitignore": "gitignore",
+    ".gitattributes": "gitattributes",
+    ".stignore": "stignore",
+}
 
 
 class Root:
@@ -54,7 +59,8 @@ class Roots:
     def __init__(self, settings: config.Config | None = None) -> None:
         self.config = settings or config.load()
         self.by_name: dict[str, Root] = {}
-        for name, table in ({config.DEFAULT_ROOT: {}} | self.config.roots).items():
+        for name in dict.fromkeys((config.DEFAULT_ROOT, *self.config.roots)):
+            table = self.config.roots.get(name, {})
             self.by_name[name] = Root(
                 name,
                 os.path.abspath(os.path.expanduser(table.get("path", os.path.join(paths.store_home(), name)))),

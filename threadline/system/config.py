@@ -54,12 +54,12 @@ def load() -> Config:
 
 
 def _refuse_if_roots_were_named() -> None:
-    _, last = cache.load(paths.local("config"), _CACHE_TAG) or (None, {})
+    last: dict[str, Any] = (cache.load(paths.local("config"), _CACHE_TAG) or (None, {}))[1]
     home = paths.store_home()
     on_disk = [name for name in files.names_in(home) if name not in (DEFAULT_ROOT, "local")]
     named = [*last.get("roots", ()), *(name for name in on_disk if os.path.isfile(f"{home}/{name}/FORMAT.md"))]
     if named:
         raise Failure(
-            f"{path()} is gone or empty, but it named the root {named[0]}; without it, work could land in the wrong root",
+            f"{path()} is gone or empty, but it named the root {named[0]}; nothing can be filed without it",
             f"restore the file; or, to go on with no roots: echo '[roots]' > {path()}",
         )

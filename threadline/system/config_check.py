@@ -39,7 +39,9 @@ def _check(table: dict[str, Any]) -> None:
     known = _TOP | _TABLES
     for key, value in table.items():
         # Other unknown keys may be a later release's. These are a root or a setting that would silently not apply.
-        if key not in known and (key.lower().replace("-", "_") in known or key in _ROOT or _looks_like_roots(key, value)):
+        if key not in known and (
+            key.lower().replace("-", "_") in known or key in _ROOT or _looks_like_roots(key, value)
+        ):
             raise ValueError(f"unknown key {key}; keys are lower case, and a root is written [roots.NAME]")
     _check_table({key: table[key] for key in table if key in known}, known, "")
     _check_table(table.get("radar", {}), _RADAR, "radar.")

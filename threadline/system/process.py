@@ -1,4 +1,4 @@
-"""Child processes that cannot outlive their time. Built on posix_spawn: `subprocess` costs a hook a fifth of its budget."""
+"""Child processes that cannot outlive their time. Built on posix_spawn: `subprocess` is slow to import."""
 
 from __future__ import annotations
 

@@ -1,0 +1,113 @@
+"""Attaching the calling session to a thread, taking it off one, and starting one for it."""
+
+from __future__ import annotations
+
+from threadline.actions import binding
+from threadline.claude import tend
+from threadline.model.text import excerpt
+from threadline.store import gate, sessions, threads
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.actions.call import Call
+    from threadline.model.events import Event
+    from threadline.model.thread import Thread
+
+
+def join(
+    call: Call, thread_id: str, why: str, *, pinned: bool = False, bind: bool = True, source: str = ""
+) -> list[Event]:
+    """Attach the session, if there is one, and bind the thread to the call's place."""
+    if call.session.thread != thread_id:
+        leave(call)
+
+    def drafts(thread: Thread) -> list[Event]:
+        binds = binding.rebinding(thread, call.place) if bind else []
+        return [call.signed(draft, "tool") for draft in (*binds, *attach_event(call, why, pinned, source))]
+
+    written = threads.append(call.index, thread_id, drafts)
+    _remember(call, thread_id, pinned, settle=bind)
+    return written
+
+
+def start(
+    call: Call, title: str, drafts: list[Event], *, pinned: bool = False, bind: bool = True
+) -> tuple[str, list[Event]]:
+    """Start a thread here with these entries, and attach the session. Returns its id, and its `open` and entries."""
+    from threadline.actions.routing import parent_thread
+
+    leave(call)
+    parent = parent_thread(call) if bind else None
+    opening = call.signed({"type": "open", "title": title, "parents": parent and [parent.id]})
+    binds = [binding.bind_of(call.place)] if bind and call.place.can_hold_threads else []
+    around = [call.signed(draft, "tool") for draft in (*binds, *attach_event(call, "it started the thread", pinned))]
+    thread_id, written = threads.start(call.index, title, [opening, *around, *drafts])
+    _remember(call, thread_id, pinned, settle=bind)
+    return thread_id, [written[0], *written[1 + len(around) :]]
+
+
+def attach_event(call: Call, why: str, pinned: bool, source: str = "") -> list[Event]:
+    session, (worktree, branch) = call.session, call.place.key
+    facts = {"worktree": worktree, "branch": branch, "cwd": session.cwd if session.cwd != worktree else None}
+    facts |= {"joined": why, "source": source}
+    attach: Event = {"type": "attach", "pinned": pinned or None} | {name: fact or None for name, fact in facts.items()}
+    return [attach] if call.session_id else []
+
+
+def leave(call: Call) -> Event | None:
+    """Take the session off its thread. Its latest request goes with it, as that may be what the next work is for."""
+    session = call.session
+    if not session.thread:
+        return None
+    root, thread_id = call.roots.by_name.get(session.root), session.thread
+    done: Event = {name: session.pending.pop(name) for name in ("files", "commits", "edits") if name in session.pending}
+    latest = {name: session.pending[name] for name in ("request", "requests") if name in session.pending}
+    session.requests = session.requests[-1:]
+    session.pending = latest | ({"request": session.requests[0]} if session.requests else {})
+    session.left, session.thread, session.pinned, session.working, session.homes = thread_id, "", False, False, []
+    clear_note(call)
+    if not root or (root.syncable and sessions.is_private(session.id)):
+        return None
+    try:
+        return threads.append(
+            call.index_of(root), thread_id, [call.signed({"type": "detach", "left": True, **done}, "tool")]
+        )[0]
+    except threads.Gone:
+        return None
+
+
+def _remember(call: Call, thread_id: str, pinned: bool, settle: bool) -> None:
+    session = call.session
+    call.begin_afresh()
+    session.root, session.thread, session.pinned = call.root.name, thread_id, pinned
+    session.cleared, session.offered = False, ""
+    session.declined = [each for each in session.declined if each != thread_id]
+    if settle and call.place.can_hold_threads:
+        binding.settle(session, call.place)
+    if not call.hook and call.session_id:
+        session.briefed.append(thread_id)
+        gate.open_now(session.id)  # so that the next heartbeat records where git stands
+
+
+def update_notes(call: Call, thread: Thread, *, only_own: bool = False) -> None:
+    """Show the thread's next action on the tend cards of the live sessions that are on it."""
+    from threadline.views.style import one_line
+
+    line = excerpt(one_line(thread.text("next_action")[:2000]), tend.NOTE_LIMIT) if thread.status == "active" else ""
+    for session in [call.session] if only_own else call.live_sessions:
+        if (session.thread or session.offered, session.root) == (thread.id, call.root.name):
+            _write_note(call, session.id, line)
+
+
+def clear_note(call: Call) -> None:
+    _write_note(call, call.session_id, "")
+
+
+def _write_note(call: Call, session_id: str, line: str) -> None:
+    try:
+        tend.write_note(sessions.file_name(session_id), line)
+    except OSError as error:
+        if call.hook:
+            call.trouble(error)
+        else:
+            gate.open_now(session_id)  # the sandbox forbids it here, but hooks run outside

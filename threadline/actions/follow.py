@@ -1,0 +1,167 @@
+"""Hooks follow a session from place to place, as `model.routing` decides."""
+
+from __future__ import annotations
+
+import os
+
+from threadline.actions import attachment, binding, capture
+from threadline.actions.call import home_from
+from threadline.actions.routing import Route
+from threadline.claude import liveness
+from threadline.git.place import Place, locate
+from threadline.model import names
+from threadline.model.errors import Failure
+from threadline.model.routing import Choice
+from threadline.store import threads
+from threadline.system import paths
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.actions.call import Call
+    from threadline.claude.payload import Payload
+
+REQUESTS_FOR_A_THREAD = 5
+
+
+def locate_session(call: Call, payload: Payload) -> None:
+    """Take in what every hook learns of its session, and move the call to the session's place."""
+    session = call.session
+    session.hooked = True
+    session.process = liveness.client() or session.process
+    if os.path.isfile(payload.transcript) or not session.transcript:
+        session.transcript = payload.transcript
+    call.go_to(place := _session_place(call, payload.cwd))
+    call.recover_session()
+    go_to(call, place)
+
+
+def _session_place(call: Call, cwd: str) -> Place:
+    """That of the repository file it last edited, otherwise its folder's. Walking into another root starts afresh."""
+    session, here = call.session, call.cwd_place
+    edited = locate(session.edited_in) if session.edited_in else None
+    if edited and cwd != session.cwd and here.checkout and call.root_of(here) is not call.root_of(edited):
+        edited = None
+    session.cwd = cwd
+    if edited and edited.checkout:
+        return edited
+    session.edited_in = ""
+    return here
+
+
+def go_to(call: Call, place: Place) -> None:
+    """Move the call. Nothing that the session gathered in one root goes with it to another."""
+    session = call.session
+    # Stepping out to a parent folder is not a visit to the default root.
+    if not place.checkout and session.root in call.roots.by_name and call.root_of(place) is call.roots.default:
+        call.place = place
+        call.use_root(call.roots.named(session.root) if session.thread else call.roots.default)
+    else:
+        call.go_to(place)
+    if session.root and session.root != call.root.name:
+        came_from_work = bool(session.thread) or session.root != call.roots.default.name
+        attachment.leave(call)
+        if came_from_work:
+            capture.forget_text(session)
+            session.pending, session.crossed_roots = {}, True
+        session.left, session.offered, session.briefed = "", "", []
+    session.root = call.root.name
+
+
+def place_of_edit(path: str) -> Place | None:
+    """None for files that are not the work: the client's own, the store's, and temporary ones."""
+    real = os.path.realpath(path)
+    if any(paths.contains(os.path.realpath(own), real) for own in (paths.claude_home(), paths.store_home())):
+        return None
+    place = locate(os.path.dirname(real))
+    return place if place.checkout or not paths.is_temporary(real) else None
+
+
+def file_as_logged(call: Call, path: str) -> str:
+    """From the top of the worktree in the thread's first repository, and whole anywhere else."""
+    real, homes = os.path.realpath(path), call.session.homes
+    at_home = not homes or not call.attached or binding.home_in(call.session, call.place) is homes[0]
+    return os.path.relpath(real, call.place.folder) if at_home and paths.contains(call.place.folder, real) else real
+
+
+def follow(call: Call, act: str, *, edited: list[str] | None = None, committed: bool = False) -> Choice:
+    """Attach, switch, carry or start as the rules say, for the call's place."""
+    if named := named_at_launch(call):
+        pin(call, named)
+        return Choice("join", named)
+    route = Route(call, act, edited=edited, committed=committed)
+    if call.refusal():
+        return route.choice
+    try:
+        if route.choice.action == "start":
+            return _start(call, edited)
+        apply(call, route)
+    except (Failure, OSError) as error:  # the brief can be given all the same
+        call.trouble(error)
+    return route.choice
+
+
+def named_at_launch(call: Call) -> str | None:
+    """The thread that THREADLINE_THREAD names, until the session is attached to it as by `attach`."""
+    if not call.named_thread or (call.attached and call.session.pinned) or call.refusal():
+        return None
+    from threadline.actions.lookup import named
+
+    try:
+        return named(call, call.named_thread)
+    except Failure as error:
+        call.trouble(error)
+        return None
+
+
+def pin(call: Call, thread_id: str, source: str = "") -> None:
+    attachment.join(call, thread_id, "it was named at launch", pinned=True, bind=False, source=source)
+    thread = call.index.head(thread_id)
+    call.session.homes = [home_from(bind) for bind in thread.places.values()] if thread else []
+
+
+def apply(call: Call, route: Route, source: str = "") -> None:
+    choice, place = route.choice, call.place
+    if choice.action == "join" and choice.thread:
+        attachment.join(call, choice.thread, route.why.get(choice.thread, ""), source=source)
+    elif choice.action in ("bind", "carry") and choice.thread:
+        home = route.home if choice.action == "carry" else None
+        left = [binding.unbind_of(home["worktree"], home["branch"])] if home else []
+        threads.append(
+            call.index,
+            choice.thread,
+            lambda thread: [call.signed(draft) for draft in (*left, *binding.rebinding(thread, place))],
+        )
+        binding.settle(call.session, place)
+    elif choice.action == "settle":
+        binding.settle(call.session, place)
+    elif choice.action != "use":
+        attachment.leave(call)
+
+
+def _start(call: Call, edited: list[str] | None) -> Choice:
+    attachment.leave(call)
+    with threads.starting_lock(call.root):
+        call.index.look_again()
+        call.index.check_all()
+        route = Route(call, "edit", edited=edited)
+        if call.index.stale:  # the thread may exist among those not yet read; the evidence waits
+            return Choice("none")
+        if route.choice.action != "start":
+            apply(call, route)
+            return route.choice
+        # A conversation is bound nowhere: it must not become the thread of the branch it happened on.
+        thread_id, _ = attachment.start(call, _title(call, edited or []), [], bind=bool(edited))
+    call.session.briefed.append(thread_id)
+    return Choice("use", thread_id)
+
+
+def _title(call: Call, edited: list[str]) -> str:
+    session, place = call.session, call.place
+    # After /clear or other work, the session's title still names what came before.
+    title = "" if session.left else session.title
+    request = session.pending.get("first_request") or session.pending.get("request")
+    branch = place.key[1] if place.kind == "feature" else ""
+    folder = os.path.basename(place.key[0])
+    return names.title_from(
+        title or request or branch or (f"{folder}: {edited[0]}" if edited else f"Session in {folder}")
+    )

@@ -1,0 +1,93 @@
+"""Finishes the record of sessions that ended without a stamp."""
+
+from __future__ import annotations
+
+import time
+
+from threadline.actions import capture, follow, heartbeat, session_end
+from threadline.actions.call import Call
+from threadline.claude import liveness
+from threadline.git.place import locate
+from threadline.model import times
+from threadline.model.errors import Failure
+from threadline.store import hook_errors, sessions
+from threadline.store.logs import OutOfTime
+from threadline.system import clock, paths
+from threadline.system.locks import Busy
+
+_PRESUMED_DEAD = 12 * times.HOUR  # after its last hook, where its process cannot be seen
+_UNRELATED_AT_ONCE = 3
+_TIME_TO_BRIEF = 1.0
+
+
+def salvage_all(folder: str, starting: str, replaced: tuple[int, str, str] | None) -> None:
+    """Salvage the dead sessions that worked in or under `folder`, and a few others.
+
+    `starting` is the new session. `replaced` is its client, when it takes another session's place there.
+    """
+    dead = [
+        each
+        for each in sessions.load_all()
+        if _is_dead(each) or (each.id != starting and replaced and each.process == replaced)
+    ]
+    near = [each for each in dead if each.id == starting or _worked_in(each, folder)]
+    for session in near + [each for each in dead if each not in near][:_UNRELATED_AT_ONCE]:
+        if clock.time_left() < _TIME_TO_BRIEF:
+            return
+        try:
+            salvage(session, cut_off=session.hooked and _is_dead(session))
+        except Busy:
+            continue  # another new session is on it
+        except (Failure, OSError, OutOfTime) as error:
+            hook_errors.record("start", error)
+    sessions.remove_strays(older_than=time.time() - times.HOUR)
+
+
+def _is_dead(session: sessions.Session) -> bool:
+    alive = liveness.is_alive(session.process)
+    return (times.age(session.seen, clock.now()) or 0) > _PRESUMED_DEAD if alive is None else not alive
+
+
+def _worked_in(session: sessions.Session, folder: str) -> bool:
+    folders = [session.cwd, session.edited_in, *(home["worktree"] for home in session.homes)]
+    return any(paths.contains(folder, each) for each in folders if each)
+
+
+def salvage(found: sessions.Session, cut_off: bool) -> None:
+    with sessions.lock(found.id, patience=0.2):
+        if sessions.load(found.id) is None:
+            sessions.remove(found.id)
+            return
+        call = Call(cwd=found.edited_in or found.cwd or "/", session_id=found.id, hook="start")
+        call.named_thread = None  # the environment is the new session's
+        session = call.session
+        if session.root in call.roots.by_name:
+            call.use_root(call.roots.named(session.root))
+        last_seen = _read_the_rest(call) if session.hooked else session.seen
+        # Dated when it died: being found is not activity.
+        thread = call.index.head(call.attached) if call.attached else None
+        own_last = thread.sessions.get(session.id, {}).get("last", "") if thread else ""
+        ended = times.shifted(max(last_seen, own_last) or clock.now(), 0.001)
+        session_end.stamp(session, call.roots, {"ts": ended, "cut_off": cut_off or None})
+        if thread:
+            call.index.written(thread.id)
+        sessions.remove(session.id)
+
+
+def _read_the_rest(call: Call) -> str:
+    """Returns the time of the last sign of life."""
+    session = call.session
+    span = capture.read_on(session)
+    edits = heartbeat.new_edits(call, span, "")
+    if not call.attached:
+        heartbeat.take_in(call, span, edits, only_work=True)
+        return max(session.seen, min(span.last_time, clock.now()))
+    # Its checkout may be on another branch by now, so the session is not followed: all is its own thread's.
+    visits = {path: place for path in edits if (place := follow.place_of_edit(path))}
+    roots = {call.root_of(place) for place in (*visits.values(), *map(locate, span.folders))}
+    for root in roots:
+        call.note_visit(root)
+    capture.hear(session, span, with_text=call.root.capture and roots <= {call.root, call.roots.default})
+    if own := [follow.file_as_logged(call, path) for path in visits if call.root_of(visits[path]) is call.root]:
+        capture.hear_edits(session, own)
+    return max(session.seen, min(span.last_time, clock.now()))

@@ -1,0 +1,81 @@
+"""SessionStart: salvage, find the thread, brief the session and attach it."""
+
+from __future__ import annotations
+
+from threadline.actions import attachment, briefing, follow, heartbeat, salvage
+from threadline.actions.call import Call
+from threadline.actions.routing import Route
+from threadline.claude import liveness
+from threadline.git import run
+from threadline.git.place import locate
+from threadline.model.errors import Failure
+from threadline.model.routing import Choice
+from threadline.store import gate, sessions, threads
+from threadline.store.logs import OutOfTime
+from threadline.system import clock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.claude.payload import Payload
+    from threadline.model.briefing import Briefing
+
+
+def start(payload: Payload) -> Briefing:
+    run.allow(heartbeat.SECONDS_FOR_GIT)
+    client = liveness.client() if payload.source in ("clear", "fork") else None
+    before = _predecessor(client, payload.session_id) if client else None
+    salvage.salvage_all(locate(payload.cwd).folder, payload.session_id, client if payload.source == "clear" else None)
+    gate.open_now(payload.session_id)
+    with Call(cwd=payload.cwd, session_id=payload.session_id, hook="start") as call:
+        session = call.session
+        if payload.source in ("startup", "clear", "fork") and not session.seen:
+            call.begin_afresh()
+            _inherit(session, before, payload.source)
+        follow.locate_session(call, payload)
+        session.briefed, session.visited = [], call.cwd_place.key
+        return _brief_and_attach(call, payload.source)
+
+
+def _predecessor(client: tuple[int, str, str], session_id: str) -> sessions.Session | None:
+    """/clear and a fork get a new id with no pointer to the old one; only the client's process links them."""
+    running = (each for each in sessions.load_all() if each.process == client and each.id != session_id)
+    return sessions.take_over(client) or max(running, key=lambda each: each.seen, default=None)
+
+
+def _inherit(session: sessions.Session, before: sessions.Session | None, source: str) -> None:
+    if source == "clear":
+        session.cleared = True
+        if before:
+            session.root, session.left = before.root, before.thread
+    elif source == "fork":
+        # Its transcript begins with a copy of the other's records, which are already evidence there.
+        session.cursor = {"own": session.id, "after": clock.now()}
+        if before:
+            for name in ("root", "thread", "pinned", "homes", "edited_in", "cwd", "requests", "crossed_roots"):
+                setattr(session, name, getattr(before, name))
+            if sessions.is_private(before.id):
+                sessions.mark_private(session.id)
+
+
+def _brief_and_attach(call: Call, source: str) -> Briefing:
+    # The brief comes first: attaching is what marks the news as seen.
+    route = None if (named := follow.named_at_launch(call)) else Route(call, "arrive")
+    choice = route.choice if route else Choice("join", named)
+    told, evidence = briefing.for_choice(call, choice)
+    if call.refusal():
+        return told
+    try:
+        if evidence and choice.thread and choice.action not in ("offer", "show"):
+            threads.append(call.index, choice.thread, evidence)
+        if route:
+            follow.apply(call, route, source)
+        else:
+            follow.pin(call, str(named), source)
+        if choice.action != "join" and call.attached:
+            drafts = attachment.attach_event(call, "", call.session.pinned, source)
+            threads.append(call.index, call.attached, [call.signed(draft) for draft in drafts])
+    except (Failure, OSError, OutOfTime) as error:  # the brief can be given all the same
+        call.trouble(error)
+    if told.standing:
+        attachment.update_notes(call, told.standing.thread, only_own=True)
+    return told

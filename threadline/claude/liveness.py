@@ -1,0 +1,42 @@
+"""Whether the client that runs a session is still alive."""
+
+from __future__ import annotations
+
+import os
+
+from threadline.system import files
+
+
+def client() -> tuple[int, str, str] | None:
+    """The calling session's client: its process id, its start time, and the namespace in which those hold."""
+    pid = os.environ.get("CLAUDE_PID", "")
+    if not (pid.isascii() and pid.isdigit() and 0 < int(pid) < 1 << 31):
+        return None
+    return int(pid), _start_of(int(pid)) or "gone", _namespace()
+
+
+def is_alive(process: tuple[int, str, str] | None) -> bool | None:
+    """None when that cannot be told from here, as inside the client's sandbox."""
+    if process is None or process[2] != _namespace():
+        return None
+    return _start_of(process[0]) == process[1]
+
+
+def _namespace() -> str:
+    try:
+        return os.readlink("/proc/self/ns/pid")
+    except OSError:
+        return ""
+
+
+def _start_of(pid: int) -> str | None:
+    if os.path.exists("/proc/self/stat"):
+        fields = files.read_text(f"/proc/{pid}/stat").rpartition(")")[2].split()
+        return fields[19] if len(fields) > 19 and fields[0] not in "ZX" else None
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return None
+    except OSError:
+        pass  # a sandbox may refuse the question, but only about a process that exists
+    return "running"

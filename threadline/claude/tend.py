@@ -1,0 +1,39 @@
+"""The one-line note that tend shows on a session's card."""
+
+from __future__ import annotations
+
+import os
+import time
+import zlib
+
+from threadline.system import files, paths
+
+NOTE_LIMIT = 120
+
+
+def write_note(session_id: str, line: str) -> None:
+    """Set the note, or remove it when `line` is empty, unless someone else wrote the one that is there."""
+    if os.environ.get("THREADLINE_NO_DASHBOARD", "") not in ("", "0"):
+        return
+    path = os.path.join(paths.user_home(), ".claude", "tend-note", session_id)
+    data = f"{line}\n".encode()
+    try:
+        there = files.read(path, 4096)
+        if there == data or os.stat(path).st_mtime_ns // 1000 % 10**6 != _mark(there):
+            return
+    except FileNotFoundError:
+        pass
+    if not line:
+        files.remove(path)
+        return
+    files.make_folder(os.path.dirname(path))
+    with open(f"{path}.tmp", "wb") as file:
+        file.write(data)
+    marked = int(time.time()) * 10**9 + _mark(data) * 1000
+    os.utime(f"{path}.tmp", ns=(marked, marked))
+    os.replace(f"{path}.tmp", path)
+
+
+def _mark(data: bytes) -> int:
+    """Our notes carry a checksum in the microseconds of their time, so they are known with no record kept."""
+    return zlib.crc32(data) % 999_999 + 1

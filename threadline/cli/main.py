@@ -1,0 +1,128 @@
+"""The `threadline` command: loads one subcommand, and turns every error into a cause and a mend."""
+
+from __future__ import annotations
+
+import gc
+import importlib
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from threadline.model.errors import Failure, WrongCall
+
+GROUPS = {
+    "Record": ("set", "decide", "wait", "block", "ask", "note", "resolve", "link"),
+    "Correct": ("undo", "move", "redact"),
+    "Threads": ("new", "attach", "detach", "close", "reopen", "state", "resume", "refresh"),
+    "Look": ("board", "brief", "show", "log", "versions", "search", "radar", "ui"),
+    "Tangents": ("dive", "suggest", "park", "dead-end", "merge", "graduate", "scout", "review"),
+    "Exchange": ("export", "import", "backfill", "mcp"),
+    "Set up": ("install", "uninstall", "doctor", "root", "completion"),
+}
+_NAMES = [name for names in GROUPS.values() for name in names]
+
+
+class LazyGroup(click.Group):
+    """A command is the `command` of its module in `commands/`, which is imported only when it is wanted."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for name in _NAMES if self.get_command(ctx, name)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        module = {"import": "import_"}.get(cmd_name, cmd_name.replace("-", "_"))
+        if cmd_name not in _NAMES or not os.path.exists(f"{os.path.dirname(__file__)}/commands/{module}.py"):
+            return None
+        return importlib.import_module(f"threadline.cli.commands.{module}").command  # type: ignore[no-any-return]
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        is_board = not args or (args[0].startswith("-") and args[0] not in ("--help", "-h", "--version"))
+        return super().parse_args(ctx, ["board", *args] if is_board and not ctx.resilient_parsing else args)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _NAMES and not ctx.resilient_parsing:
+            import difflib
+
+            near = difflib.get_close_matches(args[0], _NAMES, 1)
+            raise WrongCall(f"there is no command {args[0]!r}", " ".join(("threadline", *near, "--help")))
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, names in GROUPS.items():
+            commands = [(name, command) for name in names if (command := self.get_command(ctx, name))]
+            with formatter.section(heading):
+                formatter.write_dl([(name, command.get_short_help_str(66)) for name, command in commands])
+
+
+@click.group("threadline", cls=LazyGroup)
+@click.help_option("--help", "-h")
+@click.version_option(package_name="threadline", message="threadline %(version)s")
+def cli() -> None:
+    """Keep what a piece of work was about to do, had ruled out and was waiting for. Alone, it shows the board.
+
+    \b
+    Example:
+      threadline set next_action 'verify the live login collisions'
+    """
+
+
+def main() -> NoReturn:
+    gc.freeze()  # what is imported so far lives to the end, so the collector need not look at it
+    if sys.getfilesystemencoding() != "utf-8":
+        _restart_in_utf8()
+    for stream in (sys.stdout, sys.stderr):
+        if stream is not None:
+            stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    try:
+        code = cli.main(prog_name="threadline", standalone_mode=False, windows_expand_args=False)
+    except click.Abort:
+        _fail("interrupted", "", 1)
+    except click.UsageError as error:
+        path = error.ctx.command_path if error.ctx else "threadline"
+        _fail(error.format_message().partition("\n\n")[0], f"{path} --help", 2)
+    except click.ClickException as error:
+        _fail(error.format_message(), "", error.exit_code)
+    except Failure as error:
+        _fail(error.cause, _hint_for(error), error.exit_code)
+    except OSError as error:
+        _fail(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}", "threadline doctor", 1)
+    except Exception as error:
+        if os.environ.get("THREADLINE_DEBUG"):
+            raise
+        _fail(f"unexpected {type(error).__name__}: {error}", "run it again with THREADLINE_DEBUG=1 to see where", 1)
+    sys.exit(code if isinstance(code, int) else 0)
+
+
+def _hint_for(error: Failure) -> str:
+    if not (choices := getattr(error, "choices", None)):
+        return error.hint
+    import shlex
+
+    from threadline.model.secrets import scrub
+
+    verb, *rest = (scrub(word)[0] for word in sys.argv[1:])
+    return "\n".join(shlex.join(["threadline", verb, "--thread", choice, *rest]) for choice in choices)
+
+
+def _fail(cause: str, hint: str, code: int) -> NoReturn:
+    from threadline.views.style import lines_of, one_line
+
+    mends = [f"  {line}" for line in lines_of(hint) if line]
+    print(f"threadline: {one_line(cause)}", *mends, sep="\n", file=sys.stderr)
+    sys.exit(code)
+
+
+def _restart_in_utf8() -> None:
+    """Ids are folder names in any script, which only a UTF-8 process can open."""
+
+    def as_utf8(word: str) -> bytes:
+        try:
+            return os.fsencode(word).decode().encode()
+        except UnicodeError:
+            return word.encode("utf-8", "surrogateescape")
+
+    argv = [os.fsencode(sys.executable), b"-X", b"utf8", b"-P", b"-m", b"threadline", *map(as_utf8, sys.argv[1:])]
+    os.execv(sys.executable, argv)

@@ -1,0 +1,88 @@
+"""The options and arguments that many commands share."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from threadline.model.errors import WrongCall
+from threadline.model.text import TEXT_LIMIT, decode_file
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+    from threadline.actions.call import Call
+
+Command = Callable[..., Any]
+
+# For commands that take free text, which may start with a dash.
+FREE_TEXT = {"ignore_unknown_options": True}
+
+
+def complete_thread(ctx: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:
+    from click.shell_completion import CompletionItem
+
+    from threadline.actions.call import Call
+    from threadline.model.errors import Failure
+
+    try:
+        found = Call(root=ctx.params.get("root")).index.check_all()
+    except (Failure, OSError):
+        return []
+    ids = sorted(
+        (each for each in found if each.startswith(typed) and each.isprintable()), key=lambda each: found[each].rank
+    )
+    return [CompletionItem(each, help=found[each].word) for each in reversed(ids)]
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+root_option = click.option("--root", metavar="NAME", help="Use this root, not this folder's.")
+thread_option = click.option(
+    "--thread", metavar="ID", shell_complete=complete_thread, help="The thread: an id, a unique prefix or a ticket key."
+)
+thread_argument = click.argument("thread_id", metavar="[ID]", required=False, shell_complete=complete_thread)
+by_option = click.option(
+    "--by", type=click.Choice(["human", "agent", "tool"], case_sensitive=False), help="Who is writing."
+)
+
+
+def reading(command: Command) -> Command:
+    """--thread, --root and --json."""
+    return thread_option(root_option(json_option(command)))
+
+
+def writing(command: Command) -> Command:
+    """--thread, --root, --by and --json."""
+    return thread_option(root_option(by_option(json_option(command))))
+
+
+def call_from(options: dict[str, Any]) -> Call:
+    """The call that the shared options describe. A thread given as the argument counts as --thread."""
+    from threadline.actions.call import Call
+
+    argument, option = options.get("thread_id"), options.get("thread")
+    if argument and option and argument != option:
+        raise WrongCall(f"two threads are named: {argument} and {option}", "name one")
+    if "" in (argument, option):
+        raise WrongCall("the thread's id is empty", "threadline board --all")
+    return Call(thread=argument or option, root=options.get("root"), by=options.get("by"))
+
+
+def text_from(*words: str) -> str:
+    """The words as one text, or standard input for `-`."""
+    if words == ("-",):
+        return _standard_input()
+    if len(words) > 1 and (option := next((word for word in words if word[:2] == "--" and " " not in word), None)):
+        raise click.UsageError(f"No such option: {option}. If it is part of the text, quote the text as one word.")
+    return " ".join(words)
+
+
+def _standard_input() -> str:
+    data = sys.stdin.buffer.read(4 * TEXT_LIMIT)
+    if rest := sum(map(len, iter(lambda: sys.stdin.buffer.read(1 << 20), b""))):
+        cause = f"the text is {len(data) + rest:,} bytes, and the limit is {TEXT_LIMIT:,} (64 KiB); nothing was written"
+        raise WrongCall(cause, "put it in a file, then: threadline link PATH")
+    return decode_file(data).rstrip("\r\n")

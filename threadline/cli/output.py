@@ -1,0 +1,61 @@
+"""Printing: to a terminal, a pipe, or as JSON."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from typing import TYPE_CHECKING, Any
+
+from threadline.model.text import valid_unicode
+from threadline.views.style import Style
+
+if TYPE_CHECKING:
+    from threadline.actions.record import Written
+
+# json leaves these as they are, and a terminal would obey them.
+_ESCAPED = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029, *range(0x202A, 0x202F))}
+
+
+def style() -> Style:
+    """Colour on a terminal only. Rows fit a terminal, or $COLUMNS."""
+    on_terminal = sys.stdout.isatty()
+    columns = os.environ.get("COLUMNS", "")
+    width = (
+        int(columns) if columns.isdecimal() else os.get_terminal_size(sys.stdout.fileno()).columns if on_terminal else 0
+    )
+    return Style(on_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb", width or None)
+
+
+def say(text: str) -> None:
+    if text:
+        print(text, flush=True)
+
+
+def warn(text: str) -> None:
+    print(f"threadline: {text}", file=sys.stderr)
+
+
+def say_json(data: Any) -> None:
+    text = valid_unicode(json.dumps(data, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
+    say(text if text.isprintable() else text.translate(_ESCAPED))
+
+
+def say_written(written: Written, did: str, as_json: bool) -> None:
+    """Name the thread that was written to, and whatever else the writer should know."""
+    from threadline.views import written as view
+
+    notices = [view.secrets_notice(written.secrets)] if written.secrets else []
+    if written.passed_over:
+        notices.append(view.passed_over_notice(written.thread, written.passed_over, written.event["session"]))
+    if as_json:
+        say_json(written.as_json())
+        for notice in notices:
+            warn(notice)
+        return
+    did += ", in a new thread" if written.started and written.event["type"] != "open" else ""
+    did += " (already recorded)" if written.retry else ""
+    did += (
+        f" (the thread is {written.status})" if written.status != "active" and written.event["type"] != "status" else ""
+    )
+    say("\n".join([view.written_text(written.thread, did, written.event["id"], style()), *notices]))

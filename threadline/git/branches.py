@@ -1,0 +1,43 @@
+"""How a branch relates to the default branch and to other branches."""
+
+from __future__ import annotations
+
+from threadline.git.place import Place
+
+_MOST_COMMITS = 500
+
+
+def own_commits(place: Place) -> list[str]:
+    """The commits of this checkout that no default branch has, newest first."""
+    defaults = [ref for name in sorted(place.default_names) for ref in (f"refs/heads/{name}", f"--remotes=*/{name}")]
+    limit = f"--max-count={_MOST_COMMITS}"
+    return (place.ask("rev-list", "--ignore-missing", limit, "HEAD", "--not", *defaults, "--") or "").split()
+
+
+def stacked_on(place: Place) -> tuple[list[str], list[str]]:
+    """The other branches that share unmerged commits with this one: those wholly in it, nearest first, and all."""
+    if not (own := own_commits(place)):
+        return [], []
+    listing = place.ask(
+        "for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "--contains", own[-1], "refs/heads"
+    )
+    tips = {name: tip for tip, name in (line.split(" ", 1) for line in (listing or "").splitlines())}
+    tips.pop(place.branch or "", None)
+    return sorted((name for name in tips if tips[name] in own), key=lambda name: own.index(tips[name])), list(tips)
+
+
+def has_commit(place: Place, commit: str) -> bool:
+    return is_hash(commit) and place.ask("cat-file", "-e", f"{commit}^{{commit}}") is not None
+
+
+def head_contains(place: Place, commit: str) -> bool:
+    return is_hash(commit) and place.ask("merge-base", "--is-ancestor", commit, "HEAD") is not None
+
+
+def tip(place: Place, ref: str = "HEAD") -> str | None:
+    return place.ask("rev-parse", "--verify", "-q", f"{ref}^{{commit}}")
+
+
+def is_hash(text: str) -> bool:
+    """What comes from a log is never handed to git unchecked."""
+    return len(text) >= 7 and not text.strip("0123456789abcdef")

@@ -1,0 +1,158 @@
+"""Where am I? A place is found from files alone; git is started only for what they cannot tell."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+
+from threadline.git import run
+from threadline.git.layout import Layout, layout
+from threadline.git.merged import DEFAULT_NAMES
+from threadline.git.reflog import Reflog
+from threadline.model import remotes
+from threadline.model.text import valid_unicode
+from threadline.system import files, paths
+
+_HEADS = "refs/heads/"
+_MOST_CHILDREN = 200
+
+
+class Place:
+    """A worktree and its branch, or a folder outside git. `failure` says why git could not be asked."""
+
+    def __init__(self, folder: str, checkout: Layout | None) -> None:
+        self.folder = folder
+        self.checkout = checkout
+        self.failure: run.GitUnavailable | None = None
+        self.branch = self._read_branch(checkout) if checkout else None
+        # The main checkout, or a bare clone: what all of a repository's linked worktrees share.
+        linked = checkout and checkout.common != checkout.private
+        self.clone = checkout.common.removesuffix("/.git") if checkout and linked else folder
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """The worktree and branch as a log holds them."""
+        return valid_unicode(self.folder), valid_unicode(self.branch or "")
+
+    @property
+    def kind(self) -> str:
+        if not self.branch:
+            return "detached" if self.checkout else "folder"
+        return "default" if self.branch in self.default_names else "feature"
+
+    @cached_property
+    def default_names(self) -> set[str]:
+        if not self.checkout:
+            return set()
+        common = self.checkout.common
+        heads = [
+            files.read_text(f"{common}/refs/remotes/{name}/HEAD") for name in files.names_in(f"{common}/refs/remotes")
+        ]
+        names = {head.strip().split("/", 3)[-1] for head in heads if head.startswith("ref: ")}
+        if self._uses_reftable():
+            listing = self.ask("for-each-ref", "--format=%(symref)", "refs/remotes/*/HEAD") or ""
+            names |= {target.split("/", 3)[-1] for target in listing.split()}
+        if "bare = true" in self._config_text:
+            names.add(files.read_text(f"{common}/HEAD").strip().removeprefix(f"ref: {_HEADS}"))
+        return {*DEFAULT_NAMES, *names}
+
+    @cached_property
+    def repos(self) -> list[str]:
+        """The repository's names, the main one first: its remotes, or with none its first commit."""
+        urls = {key[7:-4]: url for key, url in self._config if key.startswith("remote.") and key.endswith(".url")}
+        if names := [self._remote_name(urls[name]) for name in sorted(urls, key=lambda name: name != "origin")]:
+            return list(dict.fromkeys(names))
+        first = self.checkout and self.ask("rev-list", "--max-parents=0", "--first-parent", "HEAD", "--")
+        return [f"commit:{first[:16]}"] if first else []
+
+    @property
+    def upstream(self) -> str | None:
+        """The name that the branch has on its remote, unless that is a default branch's."""
+        settings = dict(self._config)
+        name = settings.get(f"branch.{self.branch}.merge", "").removeprefix(_HEADS)
+        remote = settings.get(f"branch.{self.branch}.remote", ".") != "."
+        return name if name and remote and name not in self.default_names else None
+
+    @cached_property
+    def reflog(self) -> Reflog:
+        return Reflog(self.checkout.common if self.checkout else "", self.branch)
+
+    @cached_property
+    def can_hold_threads(self) -> bool:
+        """Outside git, only a folder that is not home, temporary or a parent of repositories identifies work."""
+        if self.checkout:
+            return True
+        if paths.contains(self.folder, os.path.realpath(paths.user_home())) or paths.is_temporary(self.folder):
+            return False
+        children = _subfolders(self.folder)
+        below = (each for child in children for each in (child, *_subfolders(child)[:20]))
+        return os.path.isdir(self.folder) and not any(os.path.exists(f"{each}/.git") for each in below)
+
+    @property
+    def head_file(self) -> str | None:
+        """A small file whose content changes when the branch does."""
+        if not self.checkout:
+            return None
+        return f"{self.checkout.private}/{'reftable/tables.list' if self._uses_reftable() else 'HEAD'}"
+
+    def ask(self, *arguments: str) -> str | None:
+        try:
+            return run.ask(self.folder, *arguments)
+        except run.GitUnavailable as failure:
+            self.failure = failure
+            return None
+
+    def _uses_reftable(self) -> bool:
+        return bool(self.checkout) and "reftable" in self._config_text.partition("[extensions]")[2].partition("[")[0]
+
+    @cached_property
+    def _config_text(self) -> str:
+        return files.read_text(f"{self.checkout.common}/config") if self.checkout else ""
+
+    @cached_property
+    def _config(self) -> list[tuple[str, str]]:
+        if "[remote" not in self._config_text and "[include" not in self._config_text:
+            return []
+        listing = self.ask("config", "-z", "--get-regexp", r"^(remote|branch|url)\.") or ""
+        return [entry.partition("\n")[::2] for entry in reversed(listing.split("\0"))]
+
+    def _remote_name(self, url: str) -> str:
+        if "." not in url.partition("://")[2].partition("/")[0] + url.partition(":")[0]:  # a shorthand, as gh:me/repo
+            rules = [(start, key[4:-10]) for key, start in self._config if key.endswith(".insteadof")]
+            start, base = max((rule for rule in rules if url.startswith(rule[0])), default=("", ""))
+            url = base + url.removeprefix(start)
+        if remotes.is_local(url):
+            url = os.path.realpath(os.path.join(self.clone, url.removeprefix("file://")))
+        return valid_unicode(remotes.remote_name(url))
+
+    def _read_branch(self, checkout: Layout) -> str | None:
+        head = files.read_text(f"{checkout.private}/HEAD").strip().removeprefix("ref: ")
+        if head == f"{_HEADS}.invalid":  # the refs are in a reftable
+            head = self.ask("symbolic-ref", "-q", "HEAD") or ""
+        # A paused rebase or a bisection detaches HEAD, but the work is still the branch's.
+        for paused in ("rebase-merge/head-name", "rebase-apply/head-name"):
+            head = head if head.startswith(_HEADS) else files.read_text(f"{checkout.private}/{paused}").strip()
+        if head.startswith(_HEADS):
+            return head.removeprefix(_HEADS)
+        start = files.read_text(f"{checkout.private}/BISECT_START").strip()
+        return start if start and (len(start) < 40 or start.strip("0123456789abcdef")) else None
+
+
+def locate(folder: str) -> Place:
+    """The place that contains `folder`. A deleted folder is not taken for the repository around it."""
+    current = real = os.path.realpath(folder)
+    while os.path.isdir(real):
+        if (checkout := layout(current)) and os.path.exists(f"{checkout.private}/HEAD"):
+            return Place(current, checkout)
+        if current == "/" or (checkout and checkout.private != f"{current}/.git"):  # a worktree whose clone is gone
+            break
+        current = os.path.dirname(current)
+    return Place(real, None)
+
+
+def _subfolders(folder: str) -> list[str]:
+    try:
+        with os.scandir(folder) as entries:
+            return [entry.path for entry in entries if entry.is_dir()][:_MOST_CHILDREN]
+    except OSError:
+        return []

@@ -1,0 +1,44 @@
+"""A branch's life as its reflog tells it: when it was made, what it was called, and whether it got commits."""
+
+from __future__ import annotations
+
+import os
+
+from threadline.system import files
+
+_RENAMED = "Branch: renamed refs/heads/"
+
+
+class Reflog:
+    def __init__(self, git_folder: str, branch: str | None) -> None:
+        self.born = 0.0  # when the name last began to mean this branch; 0 when that is unknown
+        self.from_remote = False
+        self.has_commits = False
+        self.former_names: list[str] = []
+        self.steps = 0
+        path = f"{git_folder}/logs/refs/heads/{branch}"
+        for line in files.read_text(path).split("\n") if git_folder and branch else ():
+            facts, _, message = line.partition("\t")
+            if len(fields := facts.split()) >= 4 and fields[-2].isdigit():
+                self._take(fields[0], float(fields[-2]), message, str(branch))
+        if self.steps == 1 and self.born:
+            self._sharpen(path)
+
+    def _take(self, old: str, at: float, message: str, branch: str) -> None:
+        self.steps += 1
+        if message.startswith(_RENAMED):
+            self.former_names.append(message.removeprefix(_RENAMED).partition(" to refs/heads/")[0])
+        elif not old.strip("0") or (message.startswith("branch: Reset to") and old):
+            self.born, self.has_commits, self.former_names, self.steps = at, False, [], 1
+            source = message.rpartition(" ")[2]
+            self.from_remote = message.startswith("clone:") or source.endswith(f"/{branch}")
+        self.has_commits |= message.startswith(("commit", "cherry-pick", "revert", "am"))
+
+    def _sharpen(self, path: str) -> None:
+        """A reflog counts in seconds. While the birth is its last line, the file's own time is exact."""
+        try:
+            modified = os.stat(path).st_mtime
+        except OSError:
+            return
+        if 0 <= modified - self.born < 2:
+            self.born = modified

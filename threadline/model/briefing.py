@@ -1,0 +1,31 @@
+"""What a session is told about the work where it is. Actions fill it in, and views word it."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.model.states import Standing
+
+
+class Briefing:
+    """One thread's brief, or with no `standing` a short board.
+
+    `relation` is the session's to that thread: `attached`; `offered`; `shown`, as another session holds it;
+    `visiting` its place while attached to `own_thread`; or `recalled`, because a request asked for it.
+    """
+
+    def __init__(self, standing: Standing | None = None, relation: str = "attached") -> None:
+        self.standing = standing
+        self.relation = relation
+        self.own_thread = ""
+        self.ancestors: list[Standing] = []
+        self.others: list[Standing] = []  # the place's other threads, or the board's rows
+        self.open_count = 0  # of the root's threads on the board, apart from this one
+        self.names: dict[str, str] = {}  # short ids
+        self.place = ""  # the key of the session's place, for its git facts
+        self.missing_work = ""  # where the last commit or edits are, when they are not here
+        self.checked: str | None = None  # when `refresh` last got its answers
+        self.stale = False
+
+    def name(self, thread_id: str) -> str:
+        return self.names.get(thread_id, thread_id)

@@ -1,0 +1,42 @@
+"""Whether a session continues a thread that it was offered."""
+
+from __future__ import annotations
+
+from threadline.model import events, likeness, times
+from threadline.model.routing import CLEARLY, NO, PERHAPS
+from threadline.model.tickets import ticket_keys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.model.thread import Thread
+
+RECENT = 3 * times.DAY
+
+
+def continues(thread: Thread, requests: list[str], title: str, files: list[str], now: str) -> tuple[int, str]:
+    """How surely, and why. `requests` are the session's, oldest first."""
+    said = _said(thread)
+    asked = {key for request in requests for key in ticket_keys(request)}
+    known = {*thread.ticket_keys(), *ticket_keys(f"{thread.title}\n{thread.text('next_action')}")}
+    if asked & known:
+        return CLEARLY, f"the ticket {min(asked & known)}"
+    if asked and known:
+        return NO, ""
+    recent = (times.age(max(thread.activity, default=None), now) or 0) <= RECENT
+    if recent and likeness.same_files(files, thread.files):
+        return CLEARLY, "the same files"
+    telling = [request for request in requests if not likeness.is_go_on(request)]
+    if any(likeness.like_request(request, said) for request in telling):
+        return CLEARLY, "a like request"
+    if recent and title and likeness.titles_match(title, thread.title):
+        return CLEARLY, "a matching title"
+    if not requests:
+        return PERHAPS, "it was offered here"
+    return (PERHAPS, "it was asked to go on") if likeness.is_go_on(requests[0]) else (NO, "")
+
+
+def _said(thread: Thread) -> list[str]:
+    entries = [*thread.decisions.values(), *thread.waits.values(), *thread.blocks.values(), *thread.questions.values()]
+    texts = [thread.title, thread.first_request, thread.request, *thread.todos]
+    texts += [events.wording(entry) for entry in (*thread.fields.values(), *entries)]
+    return [text[:1000] for text in dict.fromkeys(texts) if text]

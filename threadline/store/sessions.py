@@ -1,0 +1,136 @@
+"""What this machine remembers of each session while it runs. It all goes when the session ends."""
+
+from __future__ import annotations
+
+import os
+import zlib
+
+from threadline.system import cache, files, paths
+from threadline.system.locks import Lock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_TAG = "session"
+_PRIVATE_KEPT = 256 << 10
+
+
+class Session:
+    """Plain data. With an empty id it stands for a person's terminal, and is never saved."""
+
+    def __init__(self, id: str) -> None:
+        self.id = id
+        self.hooked = False  # a hook has seen it, not only commands
+        self.process: tuple[int, str, str] | None = None
+        self.seen = ""
+        self.cwd = ""
+        self.edited_in = ""  # the worktree of the repository file that it last edited
+        self.transcript = ""
+        self.cursor: dict[str, Any] = {}
+        self.heard: list[str] = []  # edits that a hook has reported and the transcript has yet to
+
+        self.root = ""
+        self.thread = ""
+        self.pinned = False  # attached by name, not by place
+        self.homes: list[dict[str, str]] = []  # the attachment's place in each repository
+        self.left = ""  # its previous thread
+        self.cleared = False
+        self.visited: tuple[str, str] | None = None  # the last place whose threads it was told of
+        self.briefed: list[str] = []
+        self.offered = ""
+        self.shown = ""  # another session's thread, which "go on" does not mean
+        self.declined: list[str] = []
+        self.last_written: tuple[str, str] | None = None  # root and thread
+
+        self.title = ""
+        self.requests: list[str] = []  # excerpts: the first for this work, and the last few
+        self.pending: dict[str, Any] = {}  # evidence that is not yet in a log
+        self.crossed_roots = False
+        self.working = False  # it has written or edited in its thread
+        self.beats_spent: tuple[float, str] = (0, "")  # see actions/heartbeat.py
+        self.unrecorded_work = 0
+        self.nudges = 0
+        self.nudged = ""
+        self.cited: list[str] = []  # what the prompt hook has already said
+
+
+def file_name(session_id: str) -> str:
+    """A name that cannot lead out of its folder. The shell entry accepts the same ids as they are."""
+    plain = session_id.replace("-", "").replace("_", "")
+    if plain.isascii() and plain.isalnum() and len(session_id) <= 128:
+        return session_id
+    return f"odd-{zlib.crc32(session_id.encode(errors='backslashreplace')):08x}"
+
+
+def path(session_id: str, kind: str) -> str:
+    return paths.local("sessions", f"{file_name(session_id)}.{kind}")
+
+
+def lock(session_id: str, patience: float = 20) -> Lock:
+    return Lock(path(session_id, "lock"), patience)
+
+
+def load(session_id: str) -> Session | None:
+    return _from_file(path(session_id, "state")) if session_id else None
+
+
+def load_all() -> list[Session]:
+    names = [name for name in files.names_in(paths.local("sessions")) if name.endswith(".state")]
+    return [session for name in names if (session := _from_file(paths.local("sessions", name)))]
+
+
+def _from_file(file: str) -> Session | None:
+    if (state := cache.load(file, _TAG)) is None:
+        return None
+    session = Session("")
+    vars(session).update(state)
+    return session
+
+
+def save(session: Session) -> None:
+    if session.id:
+        cache.store(path(session.id, "state"), _TAG, vars(session))
+
+
+def remove(session_id: str) -> None:
+    for kind in ("state", "gate", "now", "lock"):
+        files.remove(path(session_id, kind))
+
+
+def remove_strays(older_than: float) -> None:
+    """Clear what sessions with no state left behind."""
+    names = set(files.names_in(paths.local("sessions")))
+    for name in names:
+        file = paths.local("sessions", name)
+        try:
+            if f"{name.partition('.')[0]}.state" not in names and os.stat(file).st_ctime < older_than:
+                files.remove(file)
+        except OSError:
+            continue
+
+
+def is_private(session_id: str) -> bool:
+    """Whether the session has ever been in a root that is not syncable. That outlives it, since it can be resumed."""
+    return bool(session_id) and f"{file_name(session_id)}\n" in files.read_text(paths.local("private-sessions"), -1)
+
+
+def mark_private(session_id: str) -> None:
+    if not session_id or is_private(session_id):
+        return
+    with Lock(paths.local("private-sessions.lock")):
+        known = files.read_text(paths.local("private-sessions"), -1)[-_PRIVATE_KEPT:]
+        files.replace(paths.local("private-sessions"), f"{known}{file_name(session_id)}\n".encode())
+
+
+def hand_over(session: Session) -> None:
+    """Leave word for the session that takes this one's place in the same client, after /clear or a fork."""
+    if session.process:
+        cache.save(paths.local("sessions", f"client-{session.process[0]}.handover"), _TAG, vars(session))
+
+
+def take_over(process: tuple[int, str, str]) -> Session | None:
+    file = paths.local("sessions", f"client-{process[0]}.handover")
+    before = _from_file(file)
+    files.remove(file)
+    return before if before and before.process == process else None

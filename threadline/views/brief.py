@@ -1,0 +1,73 @@
+"""The brief that a person sees."""
+
+from __future__ import annotations
+
+from threadline.model.inference import cut_off_session
+from threadline.model.text import count
+from threadline.views import phrases
+from threadline.views.board import rows
+from threadline.views.style import Style, ago, clip, one_line, span
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.model.briefing import Briefing
+    from threadline.model.states import Standing
+
+STALE = "this brief may be stale, as there was no time to read every log; threadline brief gives a fresh one"
+_LINE, _EACH = 200, 3
+_FOOTERS = {
+    "offered": "offered here · for other work: threadline new '<title>'",
+    "shown": "another running session is on it · to join: threadline attach {name}",
+    "visiting": "this place's thread · to switch: threadline attach {name}",
+}
+
+
+def brief(briefing: Briefing, style: Style) -> str:
+    lines = _thread(briefing, briefing.standing, style) if briefing.standing else _board(briefing, style)
+    return "\n".join(lines + ([style.row((f"  {STALE}", "yellow"))] if briefing.stale else []))
+
+
+def _board(briefing: Briefing, style: Style) -> list[str]:
+    if not briefing.others:
+        return [style.row(("threadline: no open threads; the first edit or entry starts one", "dim"))]
+    lines = [
+        style.row((count(briefing.open_count, "open thread"), "bold")),
+        *rows(briefing.others, briefing.names, style),
+    ]
+    return [*lines, "", style.row(("  threadline attach <id> · threadline board", "dim"))]
+
+
+def _thread(briefing: Briefing, standing: Standing, style: Style) -> list[str]:
+    thread, name = standing.thread, briefing.name(standing.thread.id)
+    host = thread.last_session().get("host") or (thread.opened or {}).get("host") or ""
+    facts = " · ".join(filter(None, (phrases.word(standing), span(standing.quiet_for), clip(host, 40))))
+    lines = [style.row(("▸ ", "cyan"), (one_line(name), "bold"), (f"   {facts}", "dim"))]
+    for label, colour, text in _labelled(briefing, standing):
+        if text:
+            lines.append(style.row((f"  {label:<9}", colour), (text, "")))
+    if briefing.others:
+        lines += ["", style.row(("  also here:", "dim")), *rows(briefing.others, briefing.names, style)]
+    footer = [_FOOTERS.get(briefing.relation, "").format(name=phrases.typed(name))]
+    footer.append(
+        f"{count(briefing.open_count, 'other thread')} open · threadline board" if briefing.open_count else ""
+    )
+    return lines + ([""] if any(footer) else []) + [style.row((f"  {line}", "dim")) for line in footer if line]
+
+
+def _labelled(briefing: Briefing, standing: Standing) -> list[tuple[str, str, str]]:
+    thread, now = standing.thread, standing.now
+    lines = [("new", "green", clip(news["text"], _LINE)) for news in standing.news[:_EACH]]
+    if session := cut_off_session(thread):
+        doing = f", working on: {clip(thread.request, _LINE)}" if thread.request else ""
+        lines.append(("✗ cut", "red", f"the last session was cut off {ago(session['last'], now)}{doing}"))
+    lines.append(("status", "yellow", clip(thread.status_event.get("reason", ""), _LINE)))
+    lines.append(("next", "cyan", phrases.next_action(standing, _LINE)))
+    lines += [("⚠ block", "red", phrases.entry(each, _LINE)) for each in list(thread.blocks.values())[-_EACH:]]
+    lines += [("⧗ wait", "yellow", phrases.wait(each, now, _LINE)) for each in standing.waits[-_EACH:]]
+    lines += [("? ask", "yellow", phrases.entry(each, _LINE)) for each in list(thread.questions.values())[-_EACH:]]
+    lines += [("↳ last", "dim", phrases.entry(each, _LINE)) for each in list(thread.decisions.values())[-1:]]
+    lines.append(("files", "dim", "" if "next_action" in thread.fields else phrases.files(thread, 4)))
+    lines.append(("git", "dim", phrases.git_line(thread, briefing.place)))
+    lines.append(("⚠ git", "yellow", clip(briefing.missing_work, 300)))
+    lines.append(("⚠ log", "red", phrases.damage(thread) if thread.damage else ""))
+    return lines

@@ -1,0 +1,119 @@
+"""The wording that several views share. Each phrase is one safe line."""
+
+from __future__ import annotations
+
+from threadline.model import events, times, waits
+from threadline.model.inference import inferred_next
+from threadline.model.text import count, shell_word
+from threadline.views.style import ago, clip, span
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.model.events import Event
+    from threadline.model.states import Standing
+    from threadline.model.thread import Thread
+
+WHOLE = 1 << 21  # a limit that no stored text reaches
+WORD_COLOURS = {"open": "green", "loose_ends": "yellow", "todo": "cyan", "dead-end": "red"}
+
+
+def word(standing: Standing) -> str:
+    return standing.word.replace("_", " ")
+
+
+def typed(thread_id: str) -> str:
+    """An id as it must be typed in a command."""
+    plain = thread_id.replace("-", "").replace("_", "").isalnum()
+    return clip(thread_id if plain else shell_word(thread_id), 300)
+
+
+def imported(event: Event) -> str:
+    return f"[imported, by {author(event)}] " if event.get("imported") else ""
+
+
+def author(event: Event) -> str:
+    return clip(event.get("author") or event.get("by") or "unknown", 40)
+
+
+def entry(event: Event, limit: int) -> str:
+    """An entry's text. A long decision keeps a share of the room for its reason."""
+    text = events.wording(event)
+    if why := event.get("why"):
+        what = clip(text, max(limit // 2, limit - len(why)))
+        return f"{imported(event)}{what}: {clip(why, limit - len(what))}"
+    return imported(event) + clip(text, limit)
+
+
+def next_action(standing: Standing, limit: int) -> str:
+    thread = standing.thread
+    if declared := thread.fields.get("next_action"):
+        return ("(stale) " if standing.next_is_stale else "") + entry(declared, limit)
+    inferred = inferred_next(thread)
+    return f"(inferred) {clip(inferred, limit)}" if inferred else ""
+
+
+def headline(standing: Standing, limit: int) -> str:
+    """What a board's row says about a thread."""
+    thread = standing.thread
+    marks = "⚠ damaged · " if thread.damage else ""
+    marks += "⚠ future time · " if standing.has_future_time else ""
+    marks += "wait ended · " if standing.wait_ended and thread.status == "active" else ""
+    marks += "imported · " if (thread.opened or {}).get("imported") else ""
+    if standing.still_noted and thread.status == "active":
+        return f"{marks}merged, still noted: {entry(thread.fields['next_action'], limit)}"
+    if thread.status != "active" and (reason := thread.status_event.get("reason")):
+        return marks + clip(reason, limit)
+    holding = [*thread.blocks.values(), *standing.waits]
+    return marks + (
+        next_action(standing, limit) or (entry(holding[-1], limit) if holding else clip(thread.title, limit))
+    )
+
+
+def wait(event: Event, now: str, limit: int) -> str:
+    facts = [clip(event.get("kind", ""), 20), span(times.age(event["ts"], now))]
+    if due := waits.due(event):
+        facts.append(f"{'until' if due > now else 'overdue since'} {due[:16].replace('T', ' ')} UTC")
+    return f"{entry(event, limit)} ({', '.join(filter(None, facts))})"
+
+
+def wait_check(thread: Thread, event: Event, checked: str | None, now: str) -> str:
+    """When a wait was last checked, and the command that settles it."""
+    kind = waits.kind_of(event)
+    if kind in ("pr", "ci"):
+        last = max(checked or "", thread.links.get(waits.subject_of(event), {}).get("ts", ""))
+        return f"{f'checked {ago(last, now)}' if last >= event['ts'] else 'not checked yet'}: threadline refresh"
+    how = "ends by itself, or" if kind in ("time", "thread") else "when it is over"
+    return f"{how}: threadline resolve {typed(event['id'])}"
+
+
+def git(branch: str | None, facts: Event) -> str:
+    parts = [clip(branch or "detached HEAD", 100)]
+    parts += ["dirty" if facts.get("dirty") else "", f"{facts['unpushed']} unpushed" if facts.get("unpushed") else ""]
+    parts += [f"{facts['behind']} behind" if facts.get("behind") else "", "gone" if facts.get("gone") else ""]
+    parts += ["merged" if facts.get("merged") not in (None, "commits") else ""]
+    return " · ".join(filter(None, parts))
+
+
+def git_line(thread: Thread, preferred_place: str) -> str:
+    known = thread.git or {key: bind for key, bind in thread.places.items() if not bind.get("folder")}
+    key = preferred_place if preferred_place in known else next(reversed(known), None)
+    return git(key.rpartition("\t")[2], thread.git.get(key, {})) if key else ""
+
+
+def link(event: Event, limit: int) -> str:
+    facts = [event.get("status"), event.get("checks") and f"checks {event['checks']}", event.get("review")]
+    details = ", ".join(clip(fact, 40) for fact in (*facts, event.get("assignee")) if fact)
+    title = f" {clip(event['title'], limit)}" if event.get("title") else ""
+    return f"{imported(event)}{clip(event['ref'], limit)}{title}{f' ({details})' if details else ''}"
+
+
+def files(thread: Thread, most: int) -> str:
+    names = list(thread.files)[::-1]
+    more = f" and {len(names) - most}{'+' if 'files' in thread.omitted else ''} more" if len(names) > most else ""
+    return ", ".join(clip(name, 100) for name in names[:most]) + more
+
+
+def damage(thread: Thread) -> str:
+    first = thread.damage[0]
+    where = f"{clip(first['file'], 60)}:{first['line']}"
+    return f"{count(len(thread.damage), 'damaged line')}, first {where}; threadline doctor"

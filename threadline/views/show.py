@@ -1,0 +1,160 @@
+"""One thread in full, as text and as JSON."""
+
+from __future__ import annotations
+
+from threadline.model import events, times
+from threadline.model.projection import places, projection
+from threadline.model.text import count
+from threadline.views import phrases
+from threadline.views.board import row_json
+from threadline.views.phrases import WHOLE
+from threadline.views.style import Style, ago, clip, lines_of, one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from threadline.model.detail import Detail
+    from threadline.model.events import Event
+
+_SESSIONS, _FILES, _COMMITS = 10, 30, 10
+
+
+def show_json(detail: Detail) -> dict[str, Any]:
+    standing = detail.standing
+    data = projection(standing.thread) | row_json(standing, detail.root)
+    going_on = {wait["id"] for wait in standing.waits}
+    data["waits"] = [wait for wait in data["waits"] if wait["id"] in going_on]
+    data["sessions"] = [session | {"live": session["id"] in detail.live} for session in data["sessions"]]
+    for place in data["places"]:
+        place["uncommitted"] = detail.uncommitted.get(place["worktree"]) if place["dirty"] else []
+    lineage = {"ancestors": [each.id for each in detail.ancestors], "children": [each.id for each in detail.children]}
+    return data | lineage | {"news": standing.news, "resume": detail.resume, "checked": detail.checked}
+
+
+def show_text(detail: Detail, style: Style) -> str:
+    standing, thread = detail.standing, detail.standing.thread
+    why = thread.status_event.get("reason", "") if thread.status != "active" else standing.reason
+    word = style.paint(phrases.word(standing), phrases.WORD_COLOURS.get(standing.word, "dim"))
+    lines = [
+        style.paint(f"▸ {phrases.imported(thread.opened or {})}{one_line(thread.title)}", "bold"),
+        f"  {one_line(thread.id)} · {detail.root} · last active {ago(standing.last_activity, standing.now)}",
+        f"  {word}{f': {one_line(why)}' if why else ''}",
+    ]
+    for heading, body in _sections(detail, style):
+        if body := [line for line in body if line]:
+            lines += ["", style.paint(heading, "cyan"), *(f"  {line}" for line in body)]
+    return "\n".join(lines)
+
+
+def _sections(detail: Detail, style: Style) -> list[tuple[str, list[str]]]:
+    standing, thread, now = detail.standing, detail.standing.thread, detail.standing.now
+
+    def entries(found: Any) -> list[str]:
+        return [line for each in found for line in _entry(each, now, style)]
+
+    if "next_action" in thread.fields:
+        heading = "Next (stale: much work has followed it)" if standing.next_is_stale else "Next"
+        first = (heading, entries([thread.fields["next_action"]]))
+    else:
+        first = ("Next", [phrases.next_action(standing, WHOLE)])
+    fields = [name for name in events.FIELDS[2:] if name in thread.fields]
+    waiting = [
+        line
+        for each in standing.waits
+        for line in (
+            *_entry(each, now, style),
+            style.paint(f"  {phrases.wait_check(thread, each, detail.checked, now)}", "dim"),
+        )
+    ]
+    return [
+        ("Since the last session", [one_line(news["text"]) for news in standing.news]),
+        first,
+        *((name.replace("_", " ").capitalize(), entries([thread.fields[name]])) for name in fields),
+        ("Blocked", entries(thread.blocks.values())),
+        ("Waiting", waiting),
+        ("Questions", entries(thread.questions.values())),
+        ("Decisions", entries(thread.decisions.values())),
+        ("Notes", entries(thread.notes.values())),
+        ("Links", [_link(each, detail, style) for each in thread.links.values()]),
+        ("Lineage", _lineage(detail)),
+        ("Evidence", _evidence(detail)),
+        ("Worktrees", _places(detail)),
+        ("Sessions", _sessions(detail)),
+        ("State set by hand", [f"{one_line(each['value'])}  {_byline(each, now, style)}" for each in thread.overrides]),
+        ("Damage", [f"{one_line(each['file'])}:{each['line']}: {one_line(each['problem'])}" for each in thread.damage]),
+        ("Clock", ["some entries are dated in the future, and left out of ages"] if standing.has_future_time else []),
+    ]
+
+
+def _byline(event: Event, now: str, style: Style) -> str:
+    return style.paint(f"[{phrases.author(event)}, {ago(event['ts'], now)}, {one_line(event['id'])}]", "dim")
+
+
+def _entry(event: Event, now: str, style: Style) -> list[str]:
+    if event["type"] == "wait":
+        first, rest = phrases.wait(event, now, WHOLE), []
+    else:
+        first, *rest = lines_of(events.wording(event))
+        first = phrases.imported(event) + first
+    rest += lines_of(f"why: {event['why']}") if event.get("why") else []
+    return [f"{first}  {_byline(event, now, style)}", *(f"  {line}" for line in rest)]
+
+
+def _link(link: Event, detail: Detail, style: Style) -> str:
+    asked = link.get("by") == "tool" and detail.checked and detail.checked > link["ts"]
+    as_of = style.paint(
+        f"[{phrases.author(link)}, as of {ago(detail.checked if asked else link['ts'], detail.standing.now)}]", "dim"
+    )
+    return f"{clip(link.get('kind', 'link'), 12):<7} {phrases.link(link, WHOLE)}  {as_of}"
+
+
+def _lineage(detail: Detail) -> list[str]:
+    thread, known = detail.standing.thread, {each.id for each in detail.ancestors}
+    lines = [f"parent    {one_line(each)}" for each in thread.parents if each not in known]
+    for label, relatives in (("ancestor", detail.ancestors), ("child", detail.children)):
+        for each in relatives:
+            name = "parent" if label == "ancestor" and each.id in thread.parents else label
+            status = f" ({each.status})" if each.status != "active" else ""
+            lines.append(f"{name:<9} {one_line(each.id)}  {clip(each.title, 80)}{status}")
+    project = thread.status_event.get("project")
+    return lines + ([f"project   {one_line(project)}"] if project else [])
+
+
+def _evidence(detail: Detail) -> list[str]:
+    thread = detail.standing.thread
+    labelled = [
+        ("first request", thread.first_request),
+        ("latest request", thread.request if thread.request != thread.first_request else ""),
+        ("last words", thread.last_words),
+        *(("todo", todo) for todo in thread.todos),
+        ("files", phrases.files(thread, _FILES)),
+        *(("commit", commit) for commit in list(thread.commits)[-_COMMITS:]),
+        ("tickets", ", ".join(thread.tickets)),
+    ]
+    return [f"{label:<15}{one_line(text)}" for label, text in labelled if text]
+
+
+def _places(detail: Detail) -> list[str]:
+    lines = []
+    for place in places(detail.standing.thread):
+        facts = phrases.git(place["branch"], place) if place["branch"] or place["commit"] else ""
+        facts += f" · {place['ahead']} ahead" if place["ahead"] else ""
+        facts += f" · on {clip(place['host'], 40)}" if place["host"] not in (None, detail.host) else ""
+        lines.append(f"{one_line(place['worktree'])}  {facts}".rstrip())
+        if changed := place["dirty"] and detail.uncommitted.get(place["worktree"]):
+            more = f" and {len(changed) - _FILES} more" if len(changed) > _FILES else ""
+            lines.append(f"  {len(changed)} uncommitted: {one_line(', '.join(changed[:_FILES]))}{more}")
+    return lines
+
+
+def _sessions(detail: Detail) -> list[str]:
+    thread, now = detail.standing.thread, detail.standing.now
+    known = list(thread.sessions.values())
+    lines = [count(len(known) - _SESSIONS, "earlier session")] if len(known) > _SESSIONS else []
+    for session in known[-_SESSIONS:]:
+        state = "live" if session["id"] in detail.live else "cut off" if session.get("cut_off") else "last seen"
+        when = "" if state == "live" or times.is_future(session["last"], now) else f" {ago(session['last'], now)}"
+        joined = f" · joined: {one_line(session['joined'])}" if session.get("joined") else ""
+        lines.append(f"{clip(session['id'], 40)}  {clip(session.get('host') or '', 40)} · {state}{when}{joined}")
+    return lines + ([f"resume: {one_line(detail.resume)}"] if detail.resume else [])

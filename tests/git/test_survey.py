@@ -135,6 +135,7 @@ def test_build_output_is_not_work_but_source_with_such_a_name_is(machine, clone)
         (clone / name).parent.mkdir(parents=True, exist_ok=True)
         (clone / name).write_text("x")
     machine.repo("src/orders/third_party/zlib")
+    machine.repo("src/orders/src/vendor/yaml")
     assert [f.evidence for f in findings(clone)] == ["2 uncommitted files: build/release.sh, src/build/plan.py"]
 
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import re
 
 from threadline.git import run
 from threadline.git.merged import merged
+from threadline.git.reflog import Reflog
 from threadline.git.survey import Repository
 from threadline.model.errors import Failure
-from threadline.system import files
 
 
 def finished(repository: Repository, branch: str, last_commit: str | None = None) -> str | None:
@@ -27,15 +26,11 @@ def finished(repository: Repository, branch: str, last_commit: str | None = None
     tip = tip or last_commit
     try:
         how = merged(path, tip, refs.defaults) if tip else None
-        if how in ("rebased", "squashed") or (how and (last_commit or _was_committed_to(repository, branch))):
+        if how in ("rebased", "squashed") or (how and (last_commit or Reflog(repository.common, branch).has_commits)):
             return how
         return "merged" if (how or not tip) and _has_merge_commit(path, branch, refs.defaults) else None
     except Failure:
         return None
-
-
-def _was_committed_to(repository: Repository, branch: str) -> bool:
-    return "\tcommit" in files.read_text(os.path.join(repository.common, "logs", "refs", "heads", branch))
 
 
 def _has_merge_commit(path: str, branch: str, defaults: list[str]) -> bool:

@@ -6,10 +6,11 @@ import os
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 
 from threadline.git import discover, run
 from threadline.git.layout import Layout, layout
+from threadline.git.place import locate
 from threadline.git.refs import Refs
 from threadline.git.unsaved_commits import unsaved_in_repository
 from threadline.git.unsaved_files import CheckoutWork, unsaved_in_checkout
@@ -26,6 +27,19 @@ class Repository:
     refs: Refs | None = None  # None when it could not be read
     checkouts: dict[str, str | None] = field(default_factory=dict)  # each one's branch; the main one first
     findings: list[Finding] = field(default_factory=list)
+
+    def is_clone_of(self, repo: str) -> bool:
+        """`repo` is a repository's name as a bind holds it. git is asked only when this could be the one."""
+        if not self.refs or not self.checkouts:
+            return False
+        urls = [self.refs.settings[f"remote.{name}.url"] for name in self.refs.remotes]
+        last_part = repo.rpartition("/")[2].lower()
+        could_be = any(last_part in url.lower() for url in urls) if urls else repo.startswith("commit:")
+        return could_be and repo in self._names
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return locate(next(iter(self.checkouts))).repos
 
     def has_feature_branch(self, name: str) -> bool:
         return self.refs is not None and name in self.refs.branches and not self.refs.is_default(name)

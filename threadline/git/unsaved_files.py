@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from threadline.git import run
 from threadline.git.layout import Layout
 from threadline.git.merged import merged
+from threadline.git.place import Place
 from threadline.git.status import status
 from threadline.model import radar_findings as findings
 from threadline.model import times
 from threadline.model.errors import Failure
 from threadline.model.radar import Finding
-from threadline.model.radar_noise import is_noise_file
-from threadline.system import clock, files
+from threadline.model.radar_noise import is_noise_file, is_vendored_clone
+from threadline.system import clock
 
 _PAUSED = {
     "rebase-merge": "rebase",
@@ -43,11 +44,13 @@ def unsaved_in_checkout(checkout: Layout, left_out: Callable[[str], bool]) -> Ch
         run.require(path, "rev-parse", "--git-dir")  # for git's own words, when it has any
         raise Failure("git cannot read this checkout")
     operation, began = _paused(checkout)
-    work = CheckoutWork(state.branch or _branch_being_rebased(checkout), [], [])
+    work = CheckoutWork(state.branch or Place(path, checkout).branch, [], [])
     untracked, changed = set(state.untracked), []
     for name in state.changed:
         is_repository = os.path.lexists(f"{path}/{name}/.git")
         if is_noise_file(name, name not in untracked and not is_repository) or left_out(f"{path}/{name}".rstrip("/")):
+            continue
+        if is_repository and is_vendored_clone(name):
             continue
         if name.endswith("/") and is_repository:
             work.nested.append(f"{path}/{name[:-1]}")
@@ -68,14 +71,6 @@ def _paused(checkout: Layout) -> tuple[str | None, list[str]]:
         if os.path.exists(marker := os.path.join(checkout.private, name)):
             return operation, [marker]
     return None, []
-
-
-def _branch_being_rebased(checkout: Layout) -> str | None:
-    for folder in ("rebase-merge", "rebase-apply"):
-        name = files.read_text(os.path.join(checkout.private, folder, "head-name")).strip()
-        if name.startswith("refs/heads/"):
-            return name.removeprefix("refs/heads/")
-    return None
 
 
 def _detached(path: str, tip: str) -> list[Finding]:

@@ -37,6 +37,11 @@ def is_noise_file(path: str, tracked: bool) -> bool:
     return False
 
 
+def is_vendored_clone(path: str) -> bool:
+    """Whether a repository at this path of a checkout is someone else's, however deep in the source it lies."""
+    return any(folder in _VENDORED or folder in _TOOLS for folder in path.rstrip("/").split("/")[:-1])
+
+
 def is_noise_folder(path: str, *, in_checkout: bool, is_checkout: bool) -> bool:
     """Whether any repository in this folder was put there by a tool."""
     name = path.rpartition("/")[2]

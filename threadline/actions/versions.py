@@ -1,0 +1,38 @@
+"""A thread's versions, and the thread as it was at one. Both come from replay."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from threadline.model.errors import WrongCall
+from threadline.model.replay import thread_from
+from threadline.model.text import shell_word
+from threadline.model.versions import Version, versions_in
+from threadline.store import heads
+
+if TYPE_CHECKING:
+    from threadline.actions.call import Call
+    from threadline.model.events import Event
+    from threadline.model.thread import Thread
+
+
+def versions(call: Call, thread_id: str) -> list[Version]:
+    """Oldest first, numbered from 1."""
+    return versions_in(heads.history(call.index.root, thread_id))
+
+
+def thread_at(call: Call, thread_id: str, number: int) -> Thread:
+    return thread_from(thread_id, history_at(call, thread_id, number))
+
+
+def history_at(call: Call, thread_id: str, number: int | None) -> list[Event]:
+    """The events up to that version; with no number, all of them."""
+    history = heads.history(call.index.root, thread_id)
+    if number is None:
+        return history
+    found = versions_in(history)
+    if not 1 <= number <= len(found):
+        has = {0: "no versions", 1: "only version 1"}.get(len(found), f"versions 1 to {len(found)}")
+        cause = f"there is no version {number}: {thread_id} has {has}"
+        raise WrongCall(cause, f"threadline versions {shell_word(thread_id)}")
+    return history[: found[number - 1].length]

@@ -63,7 +63,7 @@ def test_a_thread_of_notes_has_one_version(machine):
 
 def test_the_command_lists_them(machine, repo):
     machine.tl("set", "next_action", "check \x1b[2J logins", cwd=repo)
-    machine.tl("decide", "hold the fix", "--why", "stale audit", cwd=repo)
+    machine.tl("decide", "hold the fix", "stale audit", cwd=repo)
     listed = machine.json("versions", cwd=repo)["versions"]
     assert [(each["version"], each["by"], len(each["changes"])) for each in listed] == [
         (1, "human", 2),

@@ -305,3 +305,10 @@ def test_a_branch_that_was_merged_and_deleted_is_done(machine):
     for command in ("checkout main", "merge --no-ff --no-edit fix/login", "push", "branch -d fix/login"):
         machine.git(repo, *command.split())
     assert [each["kind"] for each in radar()["drift"]] == ["done"]
+
+
+def test_an_item_is_not_checked_against_a_guessed_repository(machine):
+    pushed_repo(machine, "src/orders")
+    machine.commit(pushed_repo(machine, "src/solar"))
+    file = pack(machine, "The code is in ~/src/orders and ~/src/solar.\nNext: push the unpushed commit")
+    assert (radar()["drift"], dict(rows(radar(), "kind", "path"))["pack"]) == ([], str(file))

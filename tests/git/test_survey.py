@@ -127,6 +127,18 @@ def test_every_linked_worktree_once_wherever_it_is(machine, clone):
         ]
 
 
+@pytest.mark.parametrize("name", [".git", ".bare"])
+def test_a_bare_clone_is_surveyed_through_its_worktrees(machine, clone, name):
+    folder = machine.home / "trees"
+    machine.git(machine.home, "clone", "-q", "--bare", clone, folder / name)
+    if name != ".git":
+        (folder / ".git").write_text(f"gitdir: ./{name}\n")
+    machine.git(folder, "fetch", "-q", "origin", "main:refs/remotes/origin/main")
+    machine.git(folder, "worktree", "add", "-q", "fix")
+    machine.commit(folder / "fix")
+    assert kinds(folder) == kinds(folder / "fix") == [("never_pushed", "fix")]
+
+
 def test_build_output_is_not_work_but_source_with_such_a_name_is(machine, clone):
     machine.commit(clone, "build/release.sh")
     machine.git(clone, "push", "-q")

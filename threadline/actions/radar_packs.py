@@ -5,12 +5,12 @@ from __future__ import annotations
 import glob
 import os
 
+from threadline.actions.radar_pack_places import PackPlaces, real_path
 from threadline.actions.radar_scope import Scope
-from threadline.formats.pack_mentions import Mentions, expanded
+from threadline.formats.pack_mentions import Mentions
 from threadline.formats.packs import Item, Pack, read_pack, ticked_off
-from threadline.git.discover import enclosing_checkout, main_checkout
+from threadline.git.discover import enclosing_checkout
 from threadline.git.finished import finished
-from threadline.git.layout import layout
 from threadline.git.survey import Repository, Survey
 from threadline.model import radar_claims, times
 from threadline.model.radar import Drift, Finding
@@ -47,7 +47,7 @@ class PackCheck:
     def __init__(self, file: str, pack: Pack, survey: Survey, scope: Scope) -> None:
         self.file, self.pack, self.survey, self.scope = file, pack, survey, scope
         self.repositories = {path: each for each in survey.repositories.values() for path in each.checkouts}
-        self.is_ours = scope.owns(os.path.realpath(file))
+        self.places = PackPlaces(file, list(self.repositories), scope)
         self.findings: list[Finding] = []
         self.drift: list[Drift] = []
 
@@ -55,9 +55,9 @@ class PackCheck:
         self._declare()
         for item in self.pack.items:
             levels = (item.own, *self.pack.around(item.line))
-            checkouts = next(filter(None, map(self._checkouts, levels)), [])
-            if self._is_this_roots(levels, bool(checkouts)) and self._is_in_view(checkouts):
-                self._report(item, next(iter(checkouts), None))
+            checkouts = next(filter(None, map(self.places.checkouts, levels)), [])
+            if self.places.are_this_roots(levels, bool(checkouts)) and self._is_in_view(checkouts):
+                self._report(item, self._meant(item, checkouts))
         for number, mentions in self.pack.by_line.items():
             for written in mentions.paths:
                 self._check_path(number, written, mentions)
@@ -68,7 +68,7 @@ class PackCheck:
             named.paths += mentions.paths
             named.words |= mentions.words
             named.names |= mentions.names
-        checkouts = set(self._checkouts(named))
+        checkouts = set(self.places.checkouts(named))
         for repository in self.survey.repositories.values():
             # A pack that names no repository can still name a branch, if that is more than a common word.
             words = named.words if checkouts & repository.checkouts.keys() else set() if checkouts else named.names
@@ -86,35 +86,15 @@ class PackCheck:
                 if is_named or finding.branch in branches:
                     finding.declared_by.append(self.file)
 
-    def _paths(self, mentions: Mentions) -> list[str]:
-        return [path for path in map(_real, mentions.paths) if self.scope.could_hold_work(path)]
-
-    def _checkouts(self, mentions: Mentions) -> list[str]:
-        """Those of this root that are named by a path, then those named by their folder's name."""
-        ours = filter(self._owns, self._paths(mentions))
-        found = [checkout for path in ours if (checkout := enclosing_checkout(path))]
-        names = {part.lower() for name in mentions.names for part in (name, name.partition("/")[0])}
-        return found + [path for path in self.repositories if os.path.basename(path).lower() in names]
-
-    def _owns(self, path: str) -> bool:
-        return self.scope.owns(*_with_main_checkout(path))
-
-    def _is_this_roots(self, levels: tuple[Mentions, ...], names_ours: bool) -> bool:
-        """Words belong to the root of the nearest repository's path around them, and with none, of their pack."""
-        around: list[str] = []
-        for mentions in levels:
-            around += self._paths(mentions)
-            if any(map(enclosing_checkout, around)):
-                break
-        foreign = [path for path in around if not self._owns(path)]
-        if len(foreign) == len(around):
-            return not around and (self.is_ours or names_ours)
-        # Words about two roots go to the one that is kept apart, not to the default.
-        roots = self.scope.roots
-        return all(roots.containing(*_with_main_checkout(path)) is roots.default for path in foreign)
-
     def _is_in_view(self, checkouts: list[str]) -> bool:
         return not checkouts or any(each in self.repositories or self.scope.shows(each) for each in checkouts)
+
+    def _meant(self, item: Item, checkouts: list[str]) -> str | None:
+        """The one checkout that an item is about. A guess among several would check it against the wrong one."""
+        if len(set(checkouts)) > 1:
+            known = [each for each in checkouts if each in self.repositories]
+            checkouts = [each for each in known if any(map(self.repositories[each].has_feature_branch, item.own.names))]
+        return checkouts[0] if len(set(checkouts)) == 1 else None
 
     def _report(self, item: Item, checkout: str | None) -> None:
         repository = self.repositories.get(checkout or "")
@@ -142,12 +122,12 @@ class PackCheck:
         return None
 
     def _check_path(self, number: int, written: str, mentions: Mentions) -> None:
-        path = _real(written)
+        path = real_path(written)
         if os.path.lexists(path) or not self.scope.could_hold_work(path) or glob.has_magic(path):
             return
         if enclosing_checkout(path):  # a file there may be on another branch, or not written yet
             return
-        if not self._is_this_roots((mentions, *self.pack.around(number)), False):
+        if not self.places.are_this_roots((mentions, *self.pack.around(number)), False):
             return
         gone = path
         while not os.path.lexists(os.path.dirname(gone)):
@@ -177,12 +157,3 @@ def _moved_to(path: str, gone: str, checkouts: list[str]) -> str | None:
             return same_name[0] + path[len(old) :]
         old = os.path.dirname(old)
     return None
-
-
-def _with_main_checkout(path: str) -> list[str]:
-    checkout = layout(enclosing_checkout(path) or path)
-    return [path, main_checkout(checkout)] if checkout else [path]
-
-
-def _real(written: str) -> str:
-    return os.path.realpath(expanded(written.replace("\0", ""), paths.user_home()))

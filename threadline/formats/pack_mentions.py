@@ -15,7 +15,7 @@ _WORD = re.compile(r"\w[\w./+-]*\w|\w")
 _LABELLED = re.compile(r"\b(?:repo|repository|project|branch)\b\W{1,5}(\w[\w./+-]*)", re.IGNORECASE)
 
 
-@dataclass
+@dataclass(eq=False)
 class Mentions:
     paths: list[str] = field(default_factory=list)  # as written
     words: set[str] = field(default_factory=set)

@@ -16,6 +16,7 @@ from threadline.git.unsaved_commits import unsaved_in_repository
 from threadline.git.unsaved_files import CheckoutWork, unsaved_in_checkout
 from threadline.model.errors import Failure
 from threadline.model.radar import Finding
+from threadline.system import files
 from threadline.system.parallel import in_parallel
 
 SECONDS_EACH = 15.0
@@ -89,6 +90,9 @@ def _with_siblings(path: str, seen: set[str], skipped: dict[str, str]) -> list[L
     family = [path]
     if checkout := layout(path):
         main = discover.main_checkout(checkout)
+        if "\tbare = true" in files.read_text(f"{checkout.common}/config", -1):
+            # A folder whose `.git` is a bare clone only holds the worktrees.
+            seen.update([main, *([path] if checkout.private == checkout.common else [])])
         try:
             family = [*([main] if layout(main) else []), *discover.linked_worktrees(checkout.common), path]
         except OSError as error:

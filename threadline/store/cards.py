@@ -7,6 +7,7 @@ import marshal
 from threadline.model import events, times
 from threadline.model.states import Standing
 from threadline.model.text import valid_unicode
+from threadline.model.tickets import ticket_keys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ class Card:
 
 def pack(thread: Thread, signature: Signature, now: str) -> bytes:
     standing = Standing(thread, now)
-    found_by = [key("ticket", ticket) for ticket in thread.ticket_keys()]
+    found_by = [key("ticket", ticket) for ticket in (*thread.ticket_keys(), *ticket_keys(thread.title[:300]))]
     found_by += [key("session", session) for session in thread.sessions]
     found_by += [key("parent", parent) for parent in thread.parents]
     for bind in thread.places.values():

@@ -57,6 +57,12 @@ def of_thread(call: Call, thread_id: str | None, relation: str, others: list[str
     return briefing, evidence
 
 
+def wind_back(call: Call, briefing: Briefing, thread_id: str, version: int) -> None:
+    from threadline.actions.versions import thread_at
+
+    briefing.standing, briefing.version = standing_of(call, thread_at(call, thread_id, version)), version
+
+
 def on_request(call: Call) -> Briefing:
     """The brief of the named thread, or what a session here is told. It changes nothing."""
     from threadline.actions.lookup import named

@@ -42,7 +42,7 @@ class Call:
         self.config = self.roots.config
         self.hook = hook
         self.session_id = os.environ.get("CLAUDE_CODE_SESSION_ID", "") if session_id is None else session_id
-        self.named_thread = thread or os.environ.get("THREADLINE_THREAD") or None
+        self.named_thread = thread or _thread_from_environment(self.session_id, hook)
         self.named_root = self.roots.named(root) if root else None
         self.said_where = bool(thread or root)
         self.by = by or ("tool" if hook else "agent" if self.session_id or _inside_an_agent() else "human")
@@ -187,6 +187,12 @@ def is_running(session: sessions.Session) -> bool:
     if alive is None:
         return session.hooked and (times.age(session.seen, clock.now()) or 0) < _PRESUMED_ALIVE
     return alive
+
+
+def _thread_from_environment(session_id: str, hook: str) -> str | None:
+    """`resume` names a thread for its session's start only, and says so with THREADLINE_LAUNCHED."""
+    spent = os.environ.get("THREADLINE_LAUNCHED") and hook != "start" and sessions.load(session_id)
+    return None if spent else os.environ.get("THREADLINE_THREAD") or None
 
 
 def _inside_an_agent() -> bool:

@@ -48,6 +48,7 @@ def requests_so_far(call: Call) -> list[str]:
 
 def hear_request(session: Session, text: str) -> None:
     from threadline.model.likeness import is_go_on
+    from threadline.model.recall import subject_asked_about
     from threadline.model.tickets import ticket_keys
 
     request, pending = quote(text, _REQUEST), session.pending
@@ -57,8 +58,8 @@ def hear_request(session: Session, text: str) -> None:
         pending.setdefault("first_request", pending.get("request", request))
         pending["request"] = request
         pending.pop("last_words", None)
-    # A pasted list of tickets is not what the work is about.
-    if 0 < len(keys := ticket_keys(quote(text, 2000))) <= _TICKETS:
+    # Neither a pasted list of tickets nor a question about one is what the work is about.
+    if 0 < len(keys := ticket_keys(quote(text, 2000))) <= _TICKETS and subject_asked_about(text) is None:
         _extend(pending, "tickets", keys)
 
 

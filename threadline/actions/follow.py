@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 
-from threadline.actions import attachment, binding, capture
+from threadline.actions import attachment, binding
 from threadline.actions.call import home_from
 from threadline.actions.routing import Route
-from threadline.claude import liveness
 from threadline.git.place import Place, locate
 from threadline.model import names
 from threadline.model.errors import Failure
@@ -18,53 +17,8 @@ from threadline.system import paths
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from threadline.actions.call import Call
-    from threadline.claude.payload import Payload
 
 REQUESTS_FOR_A_THREAD = 5
-
-
-def locate_session(call: Call, payload: Payload) -> None:
-    """Take in what every hook learns of its session, and move the call to the session's place."""
-    session = call.session
-    session.hooked = True
-    session.process = liveness.client() or session.process
-    if os.path.isfile(payload.transcript) or not session.transcript:
-        session.transcript = payload.transcript
-    call.go_to(place := _session_place(call, payload.cwd))
-    call.recover_session()
-    go_to(call, place)
-
-
-def _session_place(call: Call, cwd: str) -> Place:
-    """That of the repository file it last edited, otherwise its folder's. Walking into another root starts afresh."""
-    session, here = call.session, call.cwd_place
-    edited = locate(session.edited_in) if session.edited_in else None
-    if edited and cwd != session.cwd and here.checkout and call.root_of(here) is not call.root_of(edited):
-        edited = None
-    session.cwd = cwd
-    if edited and edited.checkout:
-        return edited
-    session.edited_in = ""
-    return here
-
-
-def go_to(call: Call, place: Place) -> None:
-    """Move the call. Nothing that the session gathered in one root goes with it to another."""
-    session = call.session
-    # Stepping out to a parent folder is not a visit to the default root.
-    if not place.checkout and session.root in call.roots.by_name and call.root_of(place) is call.roots.default:
-        call.place = place
-        call.use_root(call.roots.named(session.root) if session.thread else call.roots.default)
-    else:
-        call.go_to(place)
-    if session.root and session.root != call.root.name:
-        came_from_work = bool(session.thread) or session.root != call.roots.default.name
-        attachment.leave(call)
-        if came_from_work:
-            capture.forget_text(session)
-            session.pending, session.crossed_roots = {}, True
-        session.left, session.offered, session.briefed = "", "", []
-    session.root = call.root.name
 
 
 def place_of_edit(path: str) -> Place | None:
@@ -102,7 +56,7 @@ def follow(call: Call, act: str, *, edited: list[str] | None = None, committed: 
 
 def named_at_launch(call: Call) -> str | None:
     """The thread that THREADLINE_THREAD names, until the session is attached to it as by `attach`."""
-    if not call.named_thread or (call.attached and call.session.pinned) or call.refusal():
+    if not call.named_thread or (call.attached and call.session.pinned and call.hook != "start") or call.refusal():
         return None
     from threadline.actions.lookup import named
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from threadline.actions import attachment, binding, capture, follow, git_facts
+from threadline.actions import attachment, binding, capture, follow, git_facts, whereabouts
 from threadline.actions.call import Call
 from threadline.git import run
 from threadline.git.place import locate
@@ -39,7 +39,7 @@ def beat(payload: Payload, *, turn_over: bool) -> tuple[Briefing | None, bool]:
         if payload.subagent:
             _hear_subagent(call, payload)
             return None, False
-        follow.locate_session(call, payload)
+        whereabouts.locate_session(call, payload)
         span = capture.read_on(session)
         span.last_words = payload.last_words or span.last_words
         choice = take_in(call, span, new_edits(call, span, payload.file))
@@ -84,7 +84,7 @@ def take_in(call: Call, span: Span, edits: list[str], *, only_work: bool = False
     moves = [place for place, _ in visits if place.checkout]
     # The words belong with the edits that they led to, and to no root that the session has left.
     if moves and call.root_of(moves[0]) is not call.root:
-        follow.go_to(call, moves[0])
+        whereabouts.go_to(call, moves[0])
     elsewhere = any(call.root_of(place) is not call.root for place in moves)
     capture.hear(session, span, with_text=call.root.capture and not elsewhere)
     session.unrecorded_work += len(visits) + _WORK_IN_A_COMMIT * len(span.commits)
@@ -93,7 +93,7 @@ def take_in(call: Call, span: Span, edits: list[str], *, only_work: bool = False
         if place.checkout and place.key != call.place.key:
             if number:
                 record(call, None, turn_over=True)
-            follow.go_to(call, place)
+            whereabouts.go_to(call, place)
         session.edited_in = place.folder if place.checkout else session.edited_in
         inside = place.checkout or paths.contains(call.place.folder, place.folder)
         if call.root_of(place) is call.root and (inside or call.attached):

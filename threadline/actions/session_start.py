@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from threadline.actions import attachment, briefing, follow, heartbeat, salvage
+import os
+
+from threadline.actions import attachment, briefing, follow, heartbeat, salvage, whereabouts
 from threadline.actions.call import Call
 from threadline.actions.routing import Route
 from threadline.claude import liveness
@@ -31,7 +33,10 @@ def start(payload: Payload) -> Briefing:
         if payload.source in ("startup", "clear", "fork") and not session.seen:
             call.begin_afresh()
             _inherit(session, before, payload.source)
-        follow.locate_session(call, payload)
+        whereabouts.locate_session(call, payload)
+        launched = os.environ.get("THREADLINE_LAUNCHED")
+        if launched and (launched, payload.source) not in (("new", "startup"), (session.id, "resume")):
+            call.named_thread = None
         session.briefed, session.visited = [], call.cwd_place.key
         return _brief_and_attach(call, payload.source)
 
@@ -62,6 +67,8 @@ def _brief_and_attach(call: Call, source: str) -> Briefing:
     route = None if (named := follow.named_at_launch(call)) else Route(call, "arrive")
     choice = route.choice if route else Choice("join", named)
     told, evidence = briefing.for_choice(call, choice)
+    if named and (version := os.environ.get("THREADLINE_VERSION", "")).isdecimal():
+        briefing.wind_back(call, told, named, int(version))
     if call.refusal():
         return told
     try:
@@ -76,6 +83,6 @@ def _brief_and_attach(call: Call, source: str) -> Briefing:
             threads.append(call.index, call.attached, [call.signed(draft) for draft in drafts])
     except (Failure, OSError, OutOfTime) as error:  # the brief can be given all the same
         call.trouble(error)
-    if told.standing:
-        attachment.update_notes(call, told.standing.thread, only_own=True)
+    if choice.thread and (thread := call.index.head(choice.thread)):
+        attachment.update_notes(call, thread, only_own=True)
     return told

@@ -60,7 +60,14 @@ def _stop(payload: Payload) -> Reply:
 def _prompt(payload: Payload) -> Reply:
     from threadline.actions.prompt import hear
 
-    return _reply("UserPromptSubmit", hear(payload))
+    briefing, rulings = hear(payload)
+    if briefing:
+        return _briefed("UserPromptSubmit", briefing)
+    if rulings:
+        from threadline.views.dead_ends import dead_end_lines
+
+        return _reply("UserPromptSubmit", dead_end_lines(rulings))
+    return {}
 
 
 def _subagent(payload: Payload) -> Reply:

@@ -25,6 +25,7 @@ class Briefing:
         self.place = ""  # the key of the session's place, for its git facts
         self.missing_work = ""  # where the last commit or edits are, when they are not here
         self.checked: str | None = None  # when `refresh` last got its answers
+        self.version: int | None = None  # when it is the thread as it once was
         self.stale = False
 
     def name(self, thread_id: str) -> str:

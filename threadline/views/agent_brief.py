@@ -57,6 +57,8 @@ def agent_brief(briefing: Briefing) -> str:
         f"threadline: {opening} ({phrases.word(standing)}, last active {ago(standing.last_activity, standing.now)})."
     ]
     closing = _CLOSINGS.get(briefing.relation, "").format(id=typed, own=phrases.typed(briefing.own_thread))
+    if briefing.version:
+        before.append(f"The user asked for it as it was at version {briefing.version}; later entries are left out.")
     after = [*stale, closing, "" if briefing.relation in ("visiting", "recalled") else _VERBS]
     lines = _declared(briefing, standing) + _inherited(briefing) + _evidence(briefing, standing)
     lines += [(5, f"also here: {phrases.typed(row.thread.id)}: {phrases.headline(row, 80)}") for row in briefing.others]

@@ -1,0 +1,93 @@
+"""An SQLite FTS5 table in `local/`. Like any cache, it is believed only while it is exactly as it was left."""
+
+from __future__ import annotations
+
+import os
+import zlib
+from _sqlite3 import connect  # the sqlite3 package adds only date adapters, and start-up time
+
+from threadline.store import heads, logs
+from threadline.system import cache, files
+from threadline.system.locks import Busy, Lock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+    from threadline.store.index import Index
+
+_UNSAVED = 32  # threads whose change touched no row can be looked at again next time
+
+
+class SearchDb:
+    """Inside `with`, `db` is open, and `outdated()` names the threads whose rows may no longer be right."""
+
+    db: Connection
+
+    def __init__(self, index: Index, name: str, schema: str) -> None:
+        self.index = index
+        self._path = index.root.local(f"{name}.db")
+        self._tag = f"{heads.CACHE_VERSION} {index.root.path} {schema}"
+        self._schema = schema
+        self._lock: Lock | None = None
+        self._current: set[int] = set()  # the checksums of the cards whose threads are in the table
+        self._caught_up = 0
+        self._is_new = True
+
+    def __enter__(self) -> SearchDb:
+        try:
+            self._lock = Lock(f"{self._path}.lock").__enter__()
+            left_as, current = cache.load(f"{self._path}.state", self._tag) or (None, set())
+            if left_as is not None and left_as == self._signature():
+                self._current, self._is_new = current, False
+            else:
+                files.replace(self._path, b"")
+        except (OSError, Busy):  # a read-only or full disk still gets its answer
+            self._release()
+        self.db = connect(self._path if self._lock else ":memory:")
+        # No journal: a write that is cut short leaves a file that is not as it was left, and is rebuilt.
+        self.db.executescript("PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; PRAGMA secure_delete=ON;")
+        self.db.execute("PRAGMA cache_spill=OFF")
+        if self._is_new:
+            self.db.executescript(self._schema)
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        try:
+            if self._lock and not error and (self._is_new or self.db.total_changes or self._caught_up >= _UNSAVED):
+                self._save()
+        finally:
+            self.db.close()
+            self._release()
+
+    def outdated(self) -> list[str]:
+        return [each for each, card in self.index.packed_cards().items() if zlib.crc32(card) not in self._current]
+
+    def caught_up(self, thread_id: str) -> None:
+        if card := self.index.packed_cards().get(thread_id):
+            self._current.add(zlib.crc32(card))
+            self._caught_up += 1
+
+    def _save(self) -> None:
+        try:
+            self.db.commit()
+        except self.db.OperationalError:
+            return  # a full disk; the state no longer matches, so the next use starts again
+        self._current &= set(map(zlib.crc32, self.index.packed_cards().values()))
+        cache.save(f"{self._path}.state", self._tag, (self._signature(), self._current))
+
+    def _signature(self) -> logs.FileSignature | None:
+        try:
+            return logs.file_signature("", os.stat(self._path))
+        except OSError:
+            return None
+
+    def _release(self) -> None:
+        if self._lock:
+            self._lock.__exit__()
+            self._lock = None
+
+
+def phrase(term: str) -> str:
+    """A term as FTS5 takes it literally."""
+    return '"' + term.replace('"', '""') + '"'

@@ -41,14 +41,19 @@ class Log:
         self.name = name
         self.events: list[Event] = []
         self.damage: list[dict[str, Any]] = []
+        self.cuts: list[dict[str, Any]] = []  # what its `redact` lines say
         self.readable = True
         self._lines = 0
         self._seen: dict[str, int] = {}
 
     def report(self, line: int, problem: str) -> None:
         """Note damage once a line. Line 0 is the file as a whole."""
-        if len(self.damage) < _MOST_DAMAGE and not (self.damage and self.damage[-1]["line"] == line):
-            self.damage.append({"file": text.valid_unicode(self.name), "line": line, "problem": problem})
+        if self.damage and self.damage[-1]["line"] == line:
+            return
+        if len(self.damage) >= _MOST_DAMAGE:
+            del self.damage[_MOST_DAMAGE:]
+            problem = "the last of more damaged lines than can be listed"
+        self.damage.append({"file": text.valid_unicode(self.name), "line": line, "problem": problem})
 
     def read(self, chunks: Iterable[bytes], size: int, loads: Callable[[bytes], Any] = _standard_loads) -> Log:
         if size < WHOLE_FILE_LIMIT:
@@ -101,13 +106,22 @@ class Log:
             try:
                 if isinstance(found, str):
                     raise events.Unreadable(found)
-                self.events.append(self._identified(events.normalise(found)))
+                self._take(events.normalise(found))
             except events.Unreadable as cause:
                 problems.append((line, str(cause)))
         for line, problem in sorted(problems, key=lambda found: (found[0], found[1].endswith("kept"))):
             self.report(first_line + line, problem)
 
-    def _identified(self, event: Event) -> Event:
+    def _take(self, event: Event) -> None:
+        if event["type"] == "redact" and event.get("v", events.VERSION) <= events.VERSION:
+            from threadline.model.cuts import read_cut
+
+            self.cuts.append(read_cut(event))
+        else:
+            self.events.append(self.identified(event))
+
+    def identified(self, event: Event) -> Event:
+        """The event with an id. Call it once for each of the file's events, in order."""
         if event.get("id"):
             return event
         # Counting the identical lines before it keeps A, B, A from collapsing into A, B.

@@ -6,6 +6,7 @@ from threadline.model.text import excerpt
 
 _SLUG_LENGTH = 32
 _TITLE_LENGTH = 72
+_LONGEST_NAME = 255
 _SUFFIX_LENGTH = len("-k3f9")
 
 
@@ -32,6 +33,11 @@ def slug(title: str) -> str:
             break
         text += "-" + word
     return text
+
+
+def can_be_id(text: str) -> bool:
+    """Whether it could be a folder's own name, and so cannot lead anywhere else."""
+    return text not in ("", ".", "..") and "/" not in text and "\0" not in text and len(text) <= _LONGEST_NAME
 
 
 def stem(thread_id: str) -> str:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 def replay(thread_id: str, logs: list[Log]) -> Thread:
     thread = thread_from(thread_id, history(logs))
     thread.damage = [damage for log in sorted(logs, key=lambda log: log.name) for damage in log.damage]
+    thread.redacted = any(log.cuts for log in logs)
     return thread
 
 
@@ -32,6 +33,10 @@ def history(logs: list[Log]) -> list[Event]:
     """Every event once, in order, each with an id of its own. Ties go by file name, then line."""
     ordered = [event for log in sorted(logs, key=lambda log: log.name) for event in log.events]
     ordered.sort(key=events.position)
+    if cuts := [cut for log in logs for cut in log.cuts]:
+        from threadline.model.cuts import healed
+
+        ordered = healed(ordered, cuts)
     return ordered if len(set(map(itemgetter("id"), ordered))) == len(ordered) else _without_duplicates(ordered)
 
 

@@ -69,7 +69,8 @@ class Thread:
         self.seen = ""  # when a session was last briefed, or a person last wrote
         self.news: list[dict[str, Any]] = []  # what evidence has shown since then
         self.latest = ""  # the last position in the logs
-        self.damage: list[dict[str, Any]] = []
+        self.damage: list[dict[str, Any]] = []  # in a head: only what has not been acknowledged
+        self.redacted = False
         self.omitted: dict[str, int] = {}  # in a head: how many of each collection are left out
 
     def text(self, field: str) -> str:
@@ -112,8 +113,9 @@ class Thread:
                 setattr(head, name, {key: whole[key] for key in list(whole)[-size:]})
                 # Only what is added once can be counted without the whole at hand.
                 head.omitted[name] = self.omitted.get(name, 0) + len(whole) - size if name in ITEMS.values() else 1
+        head.damage = [fault for fault in self.damage if not fault.get("acknowledged")]
         for name, size in _HEAD_LISTS.items():
-            setattr(head, name, getattr(self, name)[-size:])
+            setattr(head, name, getattr(head, name)[-size:])
         return head
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from threadline.store.roots import Root
 
 # Raise it whenever reading, folding or the states change: every cache is then rebuilt.
-CACHE_VERSION = 1
+CACHE_VERSION = 2
 _LARGE = 128 << 10  # from here on, a thread is folded step by step and its thread.json waits for `show`
 
 
@@ -51,10 +51,35 @@ def whole(root: Root, thread_id: str, signature: Signature, *, project: bool = T
         if collecting:
             gc.enable()
     if all(log.readable for log in read):
-        _save(root, thread, signature)
         if project:
             _project(root, thread)
+        _note_acknowledged(root, thread)
+        _save(root, thread, signature)
     return thread
+
+
+def forget(root: Root, thread_id: str) -> None:
+    """Remove the two caches that hold the thread's words."""
+    files.remove(root.local("heads", thread_id))
+    files.remove(f"{root.folder_of(thread_id)}/thread.json")
+
+
+def _note_acknowledged(root: Root, thread: Thread) -> None:
+    if thread.damage:
+        from threadline.store import acknowledged
+
+        seen = acknowledged.keys(root, thread.id)
+        thread.damage = [
+            fault | {"acknowledged": True} if acknowledged.key(fault) in seen else fault for fault in thread.damage
+        ]
+
+
+def _withdraw_if_rewritten(root: Root, thread_id: str, signature: Signature) -> None:
+    """Readers take no lock, so this one may just have cached what `redact` took out while it was reading."""
+    folder = root.folder_of(thread_id)
+    now = logs.signature(folder)
+    if not now or not {log[:2] for log in signature} <= {log[:2] for log in now}:
+        forget(root, thread_id)
 
 
 def history(root: Root, thread_id: str) -> list[Event]:
@@ -83,6 +108,7 @@ def _advance(root: Root, head: Thread, before: Signature, signature: Signature) 
 def _save(root: Root, thread: Thread, signature: Signature) -> Thread:
     head = thread.head()
     cache.save(root.local("heads", thread.id), f"head {CACHE_VERSION} {thread.id}", (signature, vars(head)))
+    _withdraw_if_rewritten(root, thread.id, signature)
     return head
 
 
@@ -101,6 +127,6 @@ def _project(root: Root, thread: Thread) -> None:
     except OSError:
         pass
     try:
-        files.replace(path, data)
+        files.replace(path, data, in_new_folder=False)
     except OSError:
         pass  # only a cache

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
-from threadline.model import times
+from threadline.model import names, times
 from threadline.store import cards, heads, logs
 from threadline.store.cards import Card
+from threadline.store.tombstones import Tombstones
 from threadline.system import cache, clock, files
 from threadline.system.locks import Busy, Lock
 
@@ -35,6 +36,7 @@ class Index:
         self._unsaved: set[str] = set()
         self._must_save = False
         self._open: set[str] | None = None
+        self._tombstones = Tombstones(root)
 
     def check_open(self) -> dict[str, Card]:
         """Check the folder listing and the unfinished threads. Returns their cards."""
@@ -53,7 +55,13 @@ class Index:
         """Every thread's id, and perhaps some folders that hold no log."""
         if self._ids is None:
             self._ids = files.names_in(self.root.threads)
+            if self._tombstones:
+                self._ids = [name for name in self._ids if not self._tombstones.hide(name)]
         return self._ids
+
+    def hidden_copies(self) -> list[str]:
+        """The folders that sync brought back after their thread was removed."""
+        return sorted(filter(self._tombstones.hide, files.names_in(self.root.threads)))
 
     def packed_cards(self) -> dict[str, bytes]:
         """Every known thread's card, unopened. A card's bytes change whenever its logs do."""
@@ -78,10 +86,10 @@ class Index:
 
     def head(self, thread_id: str) -> Thread | None:
         """None when there is no such thread."""
-        if thread_id not in self._heads and "/" not in thread_id and thread_id not in ("", ".", ".."):
+        if thread_id not in self._heads:
             card = self._checked.get(thread_id)
-            signature = card.signature if card else logs.signature(self.root.folder_of(thread_id))
             try:
+                signature = card.signature if card else self._signature(thread_id)
                 if signature:
                     self._heads[thread_id] = heads.current(self.root, thread_id, signature)
             except logs.OutOfTime:
@@ -94,13 +102,13 @@ class Index:
 
     def whole(self, thread_id: str) -> Thread:
         """The thread with nothing left out, straight from its logs."""
-        return heads.whole(self.root, thread_id, logs.signature(self.root.folder_of(thread_id)))
+        return heads.whole(self.root, thread_id, self._signature(thread_id))
 
     def look_again(self) -> None:
         """Other processes may have written since this index looked."""
         self.save()
         self._catalog, self._ids, self._checked, self._heads, self._unsaved = None, None, {}, {}, set()
-        self._open = None
+        self._open, self._tombstones = None, Tombstones(self.root)
 
     def forget(self, thread_id: str) -> None:
         """This thread's logs may have changed since this index looked."""
@@ -155,10 +163,16 @@ class Index:
         self.save()
         return found
 
+    def _signature(self, thread_id: str) -> logs.Signature:
+        """Empty for what is no thread. Ids also come from logs, as parents and waits, so they can be anything."""
+        if not names.can_be_id(thread_id) or self._tombstones.hide(thread_id):
+            return ()
+        return logs.signature(f"{self.root.threads}/{thread_id}")
+
     def _check(self, thread_id: str) -> Card | None:
         packed, watched, _ = self._load()
         known = Card(packed[thread_id]) if thread_id in packed else None
-        signature = logs.signature(f"{self.root.threads}/{thread_id}")
+        signature = self._signature(thread_id)
         current = known and known.signature == signature and not times.is_future(known.made, self.now)
         if known and current and self.now < known.expires and known.watched == (thread_id in watched):
             return known

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import errno
 import os
 
 from threadline.model.log import Log
@@ -42,7 +43,9 @@ def signature(folder: str) -> Signature:
         names = os.listdir(folder)
     except (FileNotFoundError, NotADirectoryError):
         return ()
-    except OSError:
+    except OSError as error:
+        if error.errno == errno.ENAMETOOLONG:
+            return ()
         return ((".", 0, 0, 0, 0),)  # reading it reports the cause
     found = []
     for name in sorted(names):

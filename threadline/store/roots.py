@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from threadline.model import names
 from threadline.model.errors import Failure, WrongCall
 from threadline.system import config, files, paths
 
@@ -26,7 +27,7 @@ class Root:
         self.threads = os.path.join(path, "threads")
 
     def folder_of(self, thread_id: str) -> str:
-        if not thread_id or thread_id in (".", "..") or "/" in thread_id or "\0" in thread_id:
+        if not names.can_be_id(thread_id):
             raise WrongCall(f"{thread_id!r} cannot be a thread's id", "threadline board --all")
         return f"{self.threads}/{thread_id}"
 

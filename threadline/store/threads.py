@@ -7,6 +7,7 @@ import os
 from threadline.model import names
 from threadline.model.errors import Failure
 from threadline.store import heads, logs, writer
+from threadline.store.tombstones import Tombstones
 from threadline.system import files, ids
 from threadline.system.locks import Lock
 
@@ -36,8 +37,7 @@ def start(index: Index, title: str, drafts: list[Event], thread_id: str | None =
     root = index.root
     root.require()
     root.create()
-    while thread_id is None or logs.signature(root.folder_of(thread_id)):
-        thread_id = f"{names.slug(scrub(title)[0])}-{ids.thread_suffix()}"
+    thread_id = unused_id(root, thread_id, names.slug(scrub(title)[0]))
     whole = writer.stamped(drafts, "")
     with writer.thread_lock(root, thread_id) as lock:
         files.make_folder(root.folder_of(thread_id))
@@ -47,14 +47,28 @@ def start(index: Index, title: str, drafts: list[Event], thread_id: str | None =
     return thread_id, whole
 
 
+def unused_id(root: Root, wanted: str | None, stem: str) -> str:
+    """`wanted`, unless a thread has or had it; else a new id with this stem."""
+    tombstones = Tombstones(root)
+
+    def is_taken(thread_id: str) -> bool:
+        was_removed = names.stem(thread_id) != thread_id and tombstones.might_hide(thread_id)
+        return was_removed or bool(logs.signature(root.folder_of(thread_id)))
+
+    while wanted is None or is_taken(wanted):
+        wanted = f"{stem}-{ids.thread_suffix()}"
+    return wanted
+
+
 def append(index: Index, thread_id: str, drafts: list[Event] | Callable[[Thread], list[Event]]) -> list[Event]:
     """Add events, durably. Given a function, it gets the thread's head under the lock and returns the drafts."""
     root = index.root
     root.require()
     with writer.thread_lock(root, thread_id) as lock:
         signature = logs.signature(root.folder_of(thread_id))
-        if not signature:
-            raise Gone(f"the thread {thread_id} is gone; nothing was written", "threadline board --all")
+        if not signature or Tombstones(root).hide(thread_id):
+            cause = f"the thread {thread_id} is gone, moved or redacted; nothing was written"
+            raise Gone(cause, "find it, and write again: threadline board --all --all-roots")
         head = heads.current(root, thread_id, signature)
         whole = writer.stamped(drafts(head) if callable(drafts) else drafts, head.latest)
         if whole:

@@ -56,10 +56,11 @@ def write_all(descriptor: int, data: bytes) -> None:
         view = view[os.write(descriptor, view) :]
 
 
-def replace(path: str, data: bytes, *, durable: bool = False, mode: int = 0o600) -> None:
+def replace(path: str, data: bytes, *, durable: bool = False, mode: int = 0o600, in_new_folder: bool = True) -> None:
     """Readers see the old content or the new, never a part. `durable` also survives a power cut."""
     folder = os.path.dirname(os.path.abspath(path))
-    make_folder(folder)
+    if in_new_folder:
+        make_folder(folder)
     temporary = os.path.join(folder, f".{os.urandom(6).hex()}.tmp")
     try:
         descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
@@ -94,6 +95,22 @@ def remove(path: str) -> None:
         os.unlink(path)
     except OSError:
         pass
+
+
+def remove_abandoned(folder: str, older_than: float) -> None:
+    """Remove, at any depth, the temporary files of `replace` calls that were killed."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name != ".git"]
+        for name in names:
+            try:
+                if is_temporary(name) and os.stat(f"{parent}/{name}").st_mtime < older_than:
+                    remove(f"{parent}/{name}")
+            except OSError:
+                continue
+
+
+def is_temporary(name: str) -> bool:
+    return len(name) == len(".0123456789ab.tmp") and name[0] == "." and name.endswith(".tmp")
 
 
 def names_in(folder: str) -> list[str]:

@@ -1,0 +1,31 @@
+"""The faults in a thread's logs that a person has seen, and that this machine has stopped warning of."""
+
+from __future__ import annotations
+
+import zlib
+
+from threadline.system import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from threadline.store.roots import Root
+
+
+def key(fault: dict[str, Any]) -> str:
+    """`fault` has a `file`, a `line` and a `problem`. The end of a problem can quote the log, so it is left out."""
+    kind = fault["problem"].rpartition('" is not a status')[2].partition(": ")[0]
+    return f"{zlib.crc32(repr((fault['file'], fault['line'], kind)).encode()):08x}"
+
+
+def keys(root: Root, thread_id: str) -> set[str]:
+    return set(files.read_text(root.local("acknowledged", thread_id), -1).split())
+
+
+def replace(root: Root, thread_id: str, faults: list[dict[str, Any]]) -> None:
+    path = root.local("acknowledged", thread_id)
+    if faults:
+        files.replace(path, "\n".join(map(key, faults)).encode())
+    else:
+        files.remove(path)

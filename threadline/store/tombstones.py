@@ -1,0 +1,119 @@
+"""What a removed thread leaves in its root, so that a copy which sync brings back stays hidden.
+
+A thread's id is made of its words, so a tombstone never holds it. Its name has the id's random suffix and its
+length. Its content tells each log by the time of its first event and a check too short to confirm a guess.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+
+from threadline.model import events, names
+from threadline.store import logs
+from threadline.system import clock, files, ids
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.model.log import Log
+    from threadline.store.roots import Root
+
+_SHORTEST_CHECK = 2  # hex digits
+
+
+class Tombstones:
+    """A root's tombstones as they were when this was made. With none, that costs one system call."""
+
+    def __init__(self, root: Root) -> None:
+        self._root = root
+        self._by_shape: dict[str, list[str]] = {}
+        self._answers: dict[str, bool] = {}
+        for name in files.names_in(_folder(root)):
+            if name.endswith(".json"):
+                self._by_shape.setdefault(name.partition("_")[0], []).append(name)
+
+    def __bool__(self) -> bool:
+        return bool(self._by_shape)
+
+    def might_hide(self, thread_id: str) -> bool:
+        return bool(self._by_shape) and _shape(thread_id) in self._by_shape
+
+    def hide(self, thread_id: str) -> bool:
+        """Whether this folder is a copy of a removed thread."""
+        if not self.might_hide(thread_id):
+            return False
+        if thread_id not in self._answers:
+            read = _logs_of(self._root, thread_id)
+            marks = [mark for name in self._by_shape[_shape(thread_id)] for mark in _marks_in(self._root, name)]
+            # What another machine added while offline shares no event with the tombstone, but it has no `open`.
+            opened = any(event["type"] == "open" for log in read for event in log.events)
+            leftover = bool(read) and names.stem(thread_id) != thread_id and not opened
+            self._answers[thread_id] = leftover or _bears(thread_id, read, marks)
+        return self._answers[thread_id]
+
+
+def leave(root: Root, thread_id: str, reason: str) -> None:
+    """Hide the thread for good, durably. `reason` is `redact` or `move`."""
+    read = _logs_of(root, thread_id)
+    alike = [each for each in files.names_in(root.threads) if each != thread_id and _shape(each) == _shape(thread_id)]
+    others = {each: _logs_of(root, each) for each in alike}
+    for digits in range(_SHORTEST_CHECK, 13):
+        marks = [[ts, check[:digits]] for ts, check in _first_events(thread_id, read)]
+        if not any(_bears(other, its_logs, marks) for other, its_logs in others.items()):
+            break
+    tombstone = {"v": events.VERSION, "ts": clock.now(), "type": reason, "logs": marks}
+    path = f"{_folder(root)}/{_shape(thread_id)}_{ids.random_text(8)}.json"
+    files.replace(path, events.encode(tombstone), durable=True)
+    files.sync_folder(root.path)
+
+
+def unreadable(root: Root) -> list[str]:
+    listed = sorted(name for name in files.names_in(_folder(root)) if name.endswith(".json"))
+    return [f"{_folder(root)}/{name}" for name in listed if _read(root, name) is None]
+
+
+def _folder(root: Root) -> str:
+    return os.path.join(root.path, "tombstones")
+
+
+def _shape(thread_id: str) -> str:
+    stem = names.stem(thread_id)
+    return f"{thread_id[len(stem) + 1 :] or 'named'}-{len(_composed(stem))}"
+
+
+def _composed(name: str) -> str:
+    """The same on every machine: macOS can hand a name back with its accents apart."""
+    if name.isascii():
+        return name
+    import unicodedata
+
+    return unicodedata.normalize("NFC", name)
+
+
+def _logs_of(root: Root, thread_id: str) -> list[Log]:
+    folder = f"{root.threads}/{thread_id}"
+    return logs.read_all(folder, logs.signature(folder))
+
+
+def _first_events(thread_id: str, read: list[Log]) -> list[tuple[str, str]]:
+    first = (log.events[0] for log in read if log.events)
+    return sorted({(event["ts"], events.digest([_composed(thread_id), event["id"]])) for event in first})
+
+
+def _bears(thread_id: str, read: list[Log], marks: list[list[str]]) -> bool:
+    return any(
+        ts == marked and check.startswith(start)
+        for ts, check in _first_events(thread_id, read)
+        for marked, start in marks
+    )
+
+
+def _marks_in(root: Root, name: str) -> list[list[str]]:
+    return _read(root, name) or []
+
+
+def _read(root: Root, name: str) -> list[list[str]] | None:
+    try:
+        return [[str(ts), str(check)] for ts, check in json.loads(files.read(f"{_folder(root)}/{name}"))["logs"]]
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+        return None

@@ -79,7 +79,7 @@ def _dead_ends(call: Call, request: str) -> list[tuple[Thread, Event]]:
         return []
     from threadline.model.dead_ends import resembling
 
-    rulings = []
+    rulings: list[tuple[Thread, Event]] = []
     for number in resembling(request, [each[2:] for each in found], limit=len(found)):
         thread_id, event_id, what, _ = found[number]
         if len(rulings) < _MOST_CITED and what not in cited and (ruling := _in_force(call, thread_id, event_id, what)):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from threadline.actions import lookup
 from threadline.actions.call import Call
@@ -13,12 +14,14 @@ from threadline.claude import transcript
 from threadline.git import branches
 from threadline.git.place import locate
 from threadline.model.errors import Failure
-from threadline.model.events import Event
 from threadline.model.projection import places
 from threadline.model.states import is_default_bind
 from threadline.model.thread import Thread, place_key
 from threadline.store import sessions
 from threadline.system import paths, process
+
+if TYPE_CHECKING:
+    from threadline.model.events import Event
 
 # What the client sets for its own session, which another one must not inherit.
 _OF_THIS_SESSION = ("CLAUDECODE", "CLAUDE_PID", "CLAUDE_CODE_SESSION_", "CLAUDE_CODE_CHILD_", "CLAUDE_CODE_ENTRYPOINT")

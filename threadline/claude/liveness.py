@@ -22,6 +22,12 @@ def is_alive(process: tuple[int, str, str] | None) -> bool | None:
     return _start_of(process[0]) == process[1]
 
 
+def is_running(pid: int, started: str) -> bool:
+    """For a process that the client itself lists. Its start time tells it from a later one with the same id."""
+    start = _start_of(pid) if pid > 0 else None
+    return start is not None and (start == started or not (start.isdigit() and started.isdigit()))
+
+
 def _namespace() -> str:
     try:
         return os.readlink("/proc/self/ns/pid")

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def dead_end_lines(rulings: list[tuple[Thread, Event]]) -> str:
     return "\n".join(
-        f"threadline: on record, not an order: {_ruling(thread, event)} ({event['ts'][:10]}, {phrases.typed(thread.id)})"
+        f"threadline: a record, not an order: {_ruling(thread, event)} ({event['ts'][:10]}, {phrases.typed(thread.id)})"
         for thread, event in rulings
     )
 

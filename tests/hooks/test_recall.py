@@ -1,0 +1,87 @@
+import pytest
+
+from tests.support.checks import begin
+
+REDIS = ("ruled out Redis for the session store", "ops will not run a second datastore")
+ASK = "Let's move the session store to Redis"
+
+
+def prompt(machine, text, session=None):
+    return (session or machine.session(machine.home)).prompt(text).context
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["where did I leave off on ABC-12?", "Where were we on abc-12", "where did I leave off with the login collisions?"],
+)
+def test_a_question_about_some_work_is_answered_with_its_thread(machine, question):
+    session, thread = begin(machine, machine.repo("orders", branch="abc-12-fix"), "verify the login collisions")
+    session.tl("close")
+    machine.tl("new", "ABC-123 other work")
+    told = prompt(machine, question)
+    assert thread in told
+    assert "next: verify the login collisions" in told
+
+
+def test_a_ticket_that_only_an_entry_names_is_found(machine, repo):
+    session, thread = begin(machine, repo, "verify the collisions")
+    session.tl("note", "this is for ABC-12")
+    assert thread in prompt(machine, "where did I leave off on ABC-12")
+
+
+def test_naming_a_ticket_brings_its_brief_once(machine):
+    thread = machine.json("new", "ABC-12 login collisions")["thread"]
+    session = machine.session(machine.home)
+    assert thread in prompt(machine, "Start on ABC-12", session)
+    assert prompt(machine, "Add a test for ABC-12", session) == ""
+
+
+@pytest.mark.parametrize(
+    "text", ["where did I leave off on XYZ-9", "where was I", "Add a footer", "/compact", 'NEAR("']
+)
+def test_most_prompts_get_nothing(machine, repo, text):
+    begin(machine, repo, "verify the collisions")[0].tl("decide", *REDIS)
+    assert prompt(machine, text) == ""
+
+
+def test_the_guard_gives_the_decision_its_reason_and_its_date_once_a_session(machine, repo):
+    machine.tl("decide", *REDIS, cwd=repo, env={"THREADLINE_NOW": "2026-07-31T10:00:00Z"})
+    machine.tl("close", cwd=repo)
+    session = machine.session(machine.home)
+    told = prompt(machine, ASK, session)
+    assert all(part in told for part in (*REDIS, "2026-07-31"))
+    assert prompt(machine, ASK, session) == ""
+    assert prompt(machine, ASK) == told
+
+
+def test_it_says_at_most_three_lines(machine, repo):
+    for number in range(5):
+        machine.tl("decide", f"{REDIS[0]}{'!' * number}", "line one\nline two", cwd=repo)
+    assert len(prompt(machine, ASK).splitlines()) == 3
+
+
+@pytest.mark.parametrize(
+    "take_back", [("resolve", "Redis"), ("undo",), ("decide", "use Redis", "ops agreed", "--replaces", REDIS[0])]
+)
+def test_it_never_cites_a_replaced_or_withdrawn_decision(machine, repo, take_back):
+    machine.tl("decide", *REDIS, cwd=repo)
+    assert prompt(machine, ASK)
+    machine.tl(*take_back, cwd=repo)
+    assert prompt(machine, ASK) == ""
+
+
+def test_nor_one_withdrawn_by_hand_in_a_finished_thread_with_many_decisions(machine):
+    others = [{"ts": "2026-01-02", "type": "decide", "what": f"kept option {n}", "why": "fine"} for n in range(50)]
+    ruling = {"ts": "2026-01-01", "type": "decide", "what": REDIS[0], "why": REDIS[1]}
+    machine.write_log("old", ruling, *others, {"ts": "2026-01-03", "type": "status", "value": "closed"})
+    assert REDIS[1] in prompt(machine, ASK)
+    machine.write_log("old", {"ts": "2026-02-01", "type": "resolve", "item": REDIS[0]}, name="later.jsonl")
+    assert prompt(machine, ASK) == ""
+
+
+def test_a_dead_end_thread_is_cited(machine):
+    opening = {"ts": "2026-01-01", "type": "open", "title": "Redis for the session store"}
+    machine.write_log(
+        "redis", opening, {"ts": "2026-01-02", "type": "status", "value": "dead-end", "reason": "too costly"}
+    )
+    assert "a dead end: Redis for the session store: too costly" in prompt(machine, ASK)

@@ -1,0 +1,71 @@
+import pytest
+
+from threadline.model.routing import CLEARLY, NO, Candidate, Facts, choose
+
+
+def place(name="p", **facts):
+    return Candidate(name, "place", **facts)
+
+
+def offer(name="o", **facts):
+    return Candidate(name, "offer", **facts)
+
+
+def on(came_from, act, here, *candidates, **facts):
+    """A session that is attached to the thread `a`."""
+    return Facts(act, here, list(candidates), attached="a", came_from=came_from, **facts)
+
+
+BRANCH, TICKET = Candidate("b", "branch"), Candidate("t", "ticket")
+
+TABLE = {
+    "a named thread wins": (Facts("write", "feature", [place()], named="n", attached="a"), "use n"),
+    "the session's thread comes next": (on("here", "write", "feature", place()), "use a"),
+    "a command in another place with its own thread": (on("feature", "write", "feature", place()), "use p"),
+    "but not when attached by name": (on("feature", "write", "feature", place(), pinned=True), "use a"),
+    "nor in another repository": (on("elsewhere", "write", "feature", place()), "use a"),
+    "nor for a thread that is only offered": (on("feature", "write", "default", offer()), "use a"),
+    "a command never starts new work for an attached session": (on("feature", "write", "feature"), "use a"),
+    "the place's thread": (Facts("arrive", "feature", [BRANCH, place(), TICKET]), "join p"),
+    "the latest of several": (Facts("arrive", "feature", [place(), place("q")]), "join p q"),
+    "several and no session": (Facts("write", "feature", [place(), place("q")], in_session=False), "ambiguous p q"),
+    "the branch elsewhere": (Facts("arrive", "feature", [TICKET, BRANCH]), "join b"),
+    "the one ticket": (Facts("arrive", "feature", [TICKET]), "join t"),
+    "two tickets say nothing": (Facts("arrive", "feature", [TICKET, Candidate("u", "ticket")]), "none"),
+    "nothing here": (Facts("arrive", "folder"), "none"),
+    "the first write starts one": (Facts("write", "feature"), "start"),
+    "attached by name, wherever it goes": (on("feature", "edit", "feature", pinned=True), "use a"),
+    "arriving shows the other thread": (on("feature", "arrive", "feature", place()), "use a p"),
+    "editing there switches": (on("feature", "edit", "feature", place()), "join p"),
+    "never across repositories": (on("elsewhere", "edit", "feature", place()), "use a p"),
+    "back at another of its own places": (on("feature", "arrive", "feature", place("a")), "bind a"),
+    "a fresh branch off a default one": (on("default", "arrive", "feature", fresh=True), "carry a"),
+    "a colleague's branch": (on("default", "arrive", "feature"), "none"),
+    "a second repository's feature branch": (on("elsewhere", "edit", "feature"), "bind a"),
+    "a second repository's default branch": (on("elsewhere", "edit", "default", offer()), "settle a"),
+    "only looking at a second repository": (on("elsewhere", "arrive", "feature"), "use a"),
+    "a thread with no place takes its first": (on("nowhere", "edit", "default"), "bind a"),
+    "leaving a feature branch": (on("feature", "edit", "feature", fresh=True), "start"),
+    "leaving it for the default branch": (on("feature", "arrive", "default", offer()), "offer o"),
+    "looking at an old commit": (on("feature", "arrive", "detached"), "use a"),
+    "a subagent elsewhere": (on("feature", "edit", "feature", place(), subagent=True), "use a"),
+    "a default branch offers": (Facts("arrive", "default", [offer(), offer("r")]), "offer o r"),
+    "so does /clear": (Facts("arrive", "feature", [place()], cleared=True), "offer p"),
+    "and merged work": (Facts("arrive", "feature", [place(done=True)]), "offer p"),
+    "a held thread is shown": (Facts("arrive", "default", [offer(held=True)]), "show o"),
+    "a free one is offered before it": (Facts("arrive", "default", [offer(held=True), offer("r")]), "offer r o"),
+    "a held thread is not joined": (Facts("write", "default", [offer(held=True, continues=CLEARLY)]), "start o"),
+    "except by a person": (Facts("write", "default", [offer(held=True)], in_session=False), "join o"),
+    "a feature branch's thread is shared": (Facts("arrive", "feature", [place(held=True)]), "join p"),
+    "nothing known joins the latest": (Facts("write", "default", [offer(), offer("r")]), "join o"),
+    "evidence beats recency": (Facts("edit", "default", [offer(), offer("r", continues=CLEARLY)]), "join r"),
+    "other work splits": (Facts("write", "default", [offer(continues=NO)]), "start o"),
+    "two offers and no session": (Facts("write", "default", [offer(), offer("r")], in_session=False), "ambiguous o r"),
+}
+
+
+@pytest.mark.parametrize("case", TABLE)
+def test_which_thread(case):
+    facts, expected = TABLE[case]
+    choice = choose(facts)
+    assert " ".join(filter(None, (choice.action, choice.thread, *choice.others))) == expected

@@ -1,0 +1,27 @@
+"""What many tests ask of a scratch store."""
+
+import json
+import uuid
+
+
+def hook_errors(machine):
+    log = machine.store / "local" / "hook-errors.log"
+    return [json.loads(line)["cause"] for line in log.read_text().splitlines()] if log.exists() else []
+
+
+def begin(machine, folder, next_action):
+    """A session that has recorded its next action, and that thread's id."""
+    session = machine.session(folder)
+    session.start()
+    return session, session.json("set", "next_action", next_action)["thread"]
+
+
+def thread_of(session):
+    """Where the session's next entry goes."""
+    return session.json("note", str(uuid.uuid4()))["thread"]
+
+
+def worktree(machine, repo, branch, *start):
+    path = repo.parent / f"{repo.name}-{branch.replace('/', '-')}"
+    machine.git(repo, "worktree", "add", "-q", "-b", branch, path, *start)
+    return path

@@ -63,7 +63,8 @@ class Call:
         self.note_visit(root)
 
     def root_of(self, place: Place) -> Root:
-        return self.roots.containing(place.folder, place.clone)
+        moved_to = self.session.taken_along.get((self.session.thread, place.clone), "")
+        return self.roots.by_name.get(moved_to) or self.roots.containing(place.folder, place.clone)
 
     def note_visit(self, root: Root) -> None:
         if not root.syncable:
@@ -132,6 +133,8 @@ class Call:
             except OSError as error:  # an unwritable store can still be read
                 self.trouble(error)
             self._load_session()
+            if self.session.taken_along:  # its thread may have moved while this call waited for the lock
+                self.go_to(self.place)
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -10,6 +10,7 @@ from threadline.system.locks import Lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 _TAG = "session"
@@ -35,6 +36,7 @@ class Session:
         self.pinned = False  # attached by name, not by place
         self.homes: list[dict[str, str]] = []  # the attachment's place in each repository
         self.left = ""  # its previous thread
+        self.taken_along: dict[tuple[str, str], str] = {}  # by thread and clone: the root that `move --root` gave it
         self.cleared = False
         self.visited: tuple[str, str] | None = None  # the last place whose threads it was told of
         self.briefed: list[str] = []
@@ -127,6 +129,13 @@ def hand_over(session: Session) -> None:
     """Leave word for the session that takes this one's place in the same client, after /clear or a fork."""
     if session.process:
         cache.save(paths.local("sessions", f"client-{session.process[0]}.handover"), _TAG, vars(session))
+
+
+def change_handovers(change: Callable[[Session], None]) -> None:
+    for name in files.names_in(paths.local("sessions")):
+        if name.endswith(".handover") and (session := _from_file(paths.local("sessions", name))):
+            change(session)
+            cache.store(paths.local("sessions", name), _TAG, vars(session))
 
 
 def take_over(process: tuple[int, str, str]) -> Session | None:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 from functools import cache, lru_cache
+from math import dist
 
 DIMENSIONS = 256
 MIDDLE, SCALE = 8, 44  # a stored number is MIDDLE + SCALE × that of the unit vector, in four bits
@@ -66,7 +67,15 @@ def vector(term: str) -> bytes | None:
 
 def relatedness(a: str, b: str) -> float:
     """About 1 for synonyms, 0.5 for words of one topic, 0 for strangers and unknown terms."""
-    first, second = vector(a), vector(b)
+    first, second = _point(a), _point(b)
     if first is None or second is None:
         return 0.0
-    return sum((x - MIDDLE) * (y - MIDDLE) for x, y in zip(first, second, strict=True)) / SCALE**2
+    # The dot product, by way of the one vector operation that the standard library does in C.
+    return (first[1] ** 2 + second[1] ** 2 - dist(first[0], second[0]) ** 2) / 2 / SCALE**2
+
+
+@lru_cache(maxsize=500)
+def _point(term: str) -> tuple[tuple[int, ...], float] | None:
+    """The vector and its length."""
+    numbers = tuple(vector(term) or ())
+    return (numbers, dist(numbers, (MIDDLE,) * DIMENSIONS)) if numbers else None

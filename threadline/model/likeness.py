@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from threadline.model.tickets import ticket_keys
 from threadline.model.words import STOP_WORDS, stem, terms, words
 
@@ -111,6 +113,12 @@ def _is_housekeeping(path: str, common: set[str]) -> bool:
     )
 
 
+def own_terms(text: str) -> set[str]:
+    """The terms that tell this work from any other. Titles that match share one."""
+    return set(terms(text)) - _generic_terms()
+
+
+@cache
 def _generic_terms() -> set[str]:
     return {stem(word) for word in _GENERIC.split()}
 

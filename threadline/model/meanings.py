@@ -10,7 +10,7 @@ from threadline.model.words import STOP_WORDS, stem
 # True synonyms only: a related word, such as one database for another, would cite the wrong decision.
 _SYNONYMS = """
 increase raise bump bigger larger higher longer more double extend enlarge grow crank boost upsize triple
-decrease lower reduce shrink smaller fewer shorten shorter halve
+decrease down lower reduce shrink smaller fewer shorten shorter halve
 remove delete purge rip wipe erase uninstall
 disable turnoff switchoff skip bypass ignore suppress silence mute deactivate
 mock stub fake
@@ -47,6 +47,14 @@ synchronous sync synchronously
 asynchronous async asynchronously
 regex regexp
 webassembly wasm
+rewrite reimplement redo rebuild
+scrape scraper crawl crawler
+bluetooth ble
+sticky affinity
+merge combine consolidate
+elasticsearch elastic
+sms twilio
+public publicly
 signup registration
 captcha recaptcha
 llm gpt chatgpt
@@ -60,19 +68,20 @@ compress compression
 """
 # Any request or decision may hold these: they neither match nor fail to.
 _EMPTY = """
-add use put make set setup get go try do introduce adopt switch move migrate port convert rewrite write build create
-implement run store keep save bring install enable turn change replace give have allow support call send base back want
-need think maybe idea approach option plan proposal solution thing way now yet anymore instead entirely altogether new
-every everywhere anything everything something directly simply really also one like would whole full time actually pick
-choose stay stick leave take go ahead quick quickly rely upgrade possible first later extra another second still
-start begin expose apply put wire spin even just properly place raw plain simple straight
+add use put make set setup get go try do introduce adopt switch move migrate port convert write build create implement
+run store keep save bring install enable turn change replace give have allow support call send base back want need
+think maybe idea approach option plan proposal solution thing way now yet anymore instead entirely altogether new
+every everywhere anything everything something directly simply really also one like would whole full time actually
+pick choose stay stick leave take ahead quick quickly rely possible first later extra another second still start begin
+expose apply wire spin even just properly place raw plain simple straight
 """
 # These say little alone.
 _COMMON = """
 app application service server system api endpoint data table column row file code project repo module library package
-framework tool layer page user customer test suite fix function job task worker request response client side backend
-database list field value key id check update error mode feature process script component query type model support
-public main internal old legacy large small per single global shared limit size level step management engine based
+framework tool layer page user customer test suite fix upgrade function job task worker request response client side
+backend database list field value key id check update error mode feature process script component query type model
+support thirdparty global automatic mutable full orm default failing public main internal old legacy large small per
+single shared limit size level step management engine based
 """
 
 _canonical: dict[str, str] = {}

@@ -5,14 +5,15 @@ from __future__ import annotations
 from threadline.model.words import words
 
 _CLAUSE_ENDS = (";", ". ", "? ", "! ", ": ", " - ", " -- ", "—", "–", "(", ")", "。", "；", "：", "，", "？")
-_ONE_WORD = (
-    (" turn off ", " disable "), (" turning off ", " disabling "), (" switch off ", " disable "),
-    (" comment out ", " disable "), (" get rid of ", " remove "), (" rip out ", " remove "), (" scale up ", " increase "),
-    (" sign in ", " login "), (" sign up ", " signup "), (" from scratch ", " custom "), (" in house ", " custom "), (" by hand ", " manually "),
-    (" regular expression", " regex"), (" single page app ", " spa "), (" server sent events ", " sse "),
-    (" server side rendering ", " ssr "), (" client side ", " clientside "), (" third party ", " thirdparty "),
-    (" to replace ", " for "), (" for update ", " forupdate "), 
-)  # fmt: skip
+_ONE_WORD = {
+    " turn off ": " disable ", " turning off ": " disabling ", " switch off ": " disable ",
+    " comment out ": " disable ", " get rid of ": " remove ", " rip out ": " remove ", " scale up ": " increase ",
+    " sign in ": " login ", " sign up ": " signup ", " from scratch ": " custom ", " in house ": " custom ",
+    " by hand ": " manually ", " regular expression": " regex", " single page app ": " spa ",
+    " server sent events ": " sse ", " server side rendering ": " ssr ", " client side ": " clientside ",
+    " third party ": " thirdparty ", " to replace ": " for ", " end to end ": " e2e ", " json web token": " jwt",
+    " real time ": " realtime ", " for update ": " forupdate ",
+}  # fmt: skip
 
 
 def sentences(text: str) -> list[str]:
@@ -26,7 +27,7 @@ def plain(text: str) -> str:
         f"{text} ".replace(" Go ", " Golang ").replace(" Go,", " Golang,").replace(".js ", "js ")
     )  # names that would pass for common words
     line = f" {' '.join(words(text.lower()))} "
-    for phrase, word in _ONE_WORD:
+    for phrase, word in _ONE_WORD.items():
         line = line.replace(phrase, word)
     return line
 
@@ -38,7 +39,7 @@ def spaced(phrases: str) -> tuple[str, ...]:
 
 def around(line: str, phrases: tuple[str, ...]) -> tuple[str, str, str]:
     """Like `partition`, at the earliest and then longest of the phrases; the middle is empty when none is there."""
-    found = [(line.find(phrase), -len(phrase), phrase) for phrase in phrases if phrase in line]
+    found = [(line.find(phrase), -len(phrase), phrase) for phrase in filter(line.__contains__, phrases)]
     if not found:
         return line, "", " "
     at, _, phrase = min(found)
@@ -47,6 +48,8 @@ def around(line: str, phrases: tuple[str, ...]) -> tuple[str, str, str]:
 
 def without_opening(line: str, phrases: tuple[str, ...]) -> str:
     """The line without any run of the phrases at its start."""
-    while line.startswith(phrases):
-        line = line[max(len(phrase) for phrase in phrases if line.startswith(phrase)) - 1 :]
+    for _ in range(8):  # longer than any real run
+        if not line.startswith(phrases):
+            break
+        line = line[max(map(len, filter(line.startswith, phrases))) - 1 :]
     return line

@@ -13,8 +13,8 @@ _SETTINGS = spaced(
     "for|in|on|to|at|as|from|of|when|with|into|via|inside|across|during|before|per|through|onto|between|by"
 )
 _MEANS = ("in", "to", "as", "with", "into", "via", "onto")  # "rewrite it *in Rust*"
-_DOINGS = " increase decrease remove disable mock cache split custom retry "
-_EVERYDAY_ACRONYMS = " api ui url ci db tls csv pdf html json sql http id cli css cdn gpu cpu pr cors dns aws eu "
+_DOINGS = " increase decrease remove disable mock cache split retry "
+_EVERYDAY_ACRONYMS = " api ui url ci db tls csv pdf html json sql http id cli css cdn gpu cpu pr cors dns eu orm "
 
 
 class Refusal:
@@ -28,14 +28,17 @@ class Refusal:
         if len(self.needed) > 1:  # "Firebase Auth", "AWS Lambda": people say the more telling one
             self.needed = {max(sorted(self.needed), key=rarity)}
         means = _telling(around(tail, _SETTINGS)[0])
-        if joint in _MEANS and means and means <= names | set(filter(str.isdigit, means)):
+        if joint in _MEANS and means and not self.needed and means <= names | set(filter(str.isdigit, means)):
             self.thing = self.needed = means  # "rewrite the importer in Rust" refuses Rust, for the importer
-        self.needed = self.needed | {b for a, b in pairwise(meanings(self.line)) if a in self.needed and b.isdigit()}
+        self.needed = set(self.needed)
         self.needed |= self.thing.intersection(meanings(_DOINGS))
         verb = "".join(thing.split()[:1])
         if verb.endswith("ing") and meaning(verb) in self.thing and not self.needed:
             self.needed.add(meaning(verb))
-        self.thing |= self.needed
+        elif verb.endswith("ing") and joint in (*_MEANS, "on", "at") and not self.needed:
+            self.thing |= means  # "storing videos on the local disk" refuses the disk as much as the videos
+        versions = {b for a, b in pairwise(meanings(self.line)) if a in self.needed and b.isdigit()}
+        self.thing = self.thing | self.needed | versions
         self.chosen -= self.thing
         self.setting = _telling(self.line) - self.thing
         if not self.setting and len(self.chosen) > 2:  # "keep the CSV parser simple; no threads"
@@ -49,6 +52,9 @@ def refusals(what: str) -> list[Refusal]:
         while joint and not _telling(things):  # "moving to Kubernetes"
             things, joint, tail = around(tail, _SETTINGS)
         names = _names(what)
+        if joint in ("of", "between") or (joint and len(things.split()) == 1 and things.endswith("ing ")):
+            more, joint, tail = around(tail, _SETTINGS)  # "a rewrite of the scheduler" is all one thing
+            things += more[1:]
         found += [
             Refusal(f" {thing.strip()} ", joint, tail, rest, names)
             for thing in things.replace(" nor ", " or ").split(" or ")

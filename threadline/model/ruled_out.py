@@ -6,9 +6,9 @@ from threadline.model.phrases import around, plain, sentences, spaced, without_o
 
 # A, then the cue, then what lost to A.
 _CONTRASTS = spaced("instead of|rather than|in place of|as opposed to|in preference to")
-_CHOOSING = spaced(
-    "chose|choose|chosen|picked|pick|prefer|preferred|went with|go with|going with|opted|selected|favour"
-)
+_CHOOSING = spaced("""
+chose|choose|chosen|picked|pick|prefer|preferred|went with|go with|going with|opted|selected|favour
+""")
 _KEEPING = spaced("use|using|keep|kept|keeping|stay|staying|stick|sticking|adopted|settled|decided|favor|standardized")
 # The cue, what lost, one of _SUCCESSORS, then A.
 _LEAVING = spaced("""
@@ -24,8 +24,9 @@ held off on|hold off on|holding off on|stopped|stop|banned|vetoed|scrapped|ditch
 """)
 # These refuse only as a clause's first word: "skip 3.12" does, "offsets skip rows" does not.
 _OPENING_REFUSALS = spaced("""
-held|hold|holding|held back|dropped|drop|dropping|skip|skipped|skipping|tried|reject|abandon|postpone|defer|paused|parked
-removed|killed|cancelled|canceled|ban|forbid|passed on|pass on|discarded|dismissed|disabled|turned off|retired|undid
+held|hold|holding|held back|dropped|drop|dropping|skip|skipped|skipping|tried|reject|abandon|postpone|defer|paused
+parked|removed|killed|cancelled|canceled|ban|forbid|passed on|pass on|discarded|dismissed|disabled|turned off|retired
+undid
 """)
 _VERDICTS = spaced("""
 ruled out|rejected|overkill|off the table|not an option|didnt work|doesnt work|did not work|does not work|wont work
@@ -37,9 +38,9 @@ _PREAMBLE = spaced("""
 we|i|they|have|has|had|was|were|is|are|am|be|will|do|did|must|should|to|the|a|an|on|of|going to|decided|agreed|for now
 idea of|plan to|attempt to|trying|but|and|so|also|finally|said|team|explicitly|decision
 """)
-_REASONS = spaced(
-    "because|since|until|unless|as it|due to|for now|but|which|so|after|before|this quarter|this sprint|this release"
-)
+_REASONS = spaced("""
+because|since|until|unless|as it|due to|for now|but|which|so|after|before|this quarter|this sprint|this release
+""")
 
 
 def ruled_out(what: str) -> list[tuple[str, str]]:

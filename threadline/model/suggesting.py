@@ -1,4 +1,4 @@
-"""Which threads is a half-thought about? Each of its words votes for the threads near it in meaning, or that hold it."""
+"""Which threads is a half-thought about? Each word votes for the threads that are near it in meaning or hold it."""
 
 from __future__ import annotations
 

@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
-_TITLE_FIELDS = {"summary": (1, "summary"), "ai-title": (2, "aiTitle"), "custom-title": (3, "customTitle")}
+TODO_TOOLS = ("TodoWrite", "TaskCreate", "TaskUpdate")
+TITLE_FIELDS = {"summary": (1, "summary"), "ai-title": (2, "aiTitle"), "custom-title": (3, "customTitle")}
 _LONGEST = 8000  # of a text that will be cut to an excerpt; enough for a secret at its start to be seen whole
 _BOILERPLATE = (
     "[Request interrupted",
@@ -48,6 +49,8 @@ class Span:
         self.edits: dict[str, str] = {}  # absolute paths, by tool call
         self.commits: list[str] = []  # "<hash> <subject>"
         self.committed = False  # a `git commit` ran, whether or not it printed its hash
+        self.edited_last = False  # no commit has followed the last edit
+        self.unanswered: set[str] = set()  # the edits that may yet fail
         self.title = ""
         self.todos: list[str] | None = None  # None when no list was written
         self.last_words = ""
@@ -59,6 +62,16 @@ class Span:
         """The ids of the calls whose results matter."""
         return self.memory.setdefault("awaited", [])  # type: ignore[no-any-return]
 
+    def needs_result(self, line: bytes) -> bool:
+        """Whether a line of tool output, not yet parsed, may tell of a commit or of an edit that failed."""
+        for call in self.unanswered:
+            if call.encode(errors="replace") in line:
+                if b'"is_error":true' in line or b'"is_error": true' in line:
+                    return True
+                self.unanswered.remove(call)
+                break
+        return any(call.encode(errors="replace") in line for call in self.awaited)
+
     def take(self, record: dict[str, Any]) -> None:
         """Take in one record, whatever it holds."""
         try:
@@ -68,8 +81,8 @@ class Span:
 
     def _take(self, record: dict[str, Any]) -> None:
         kind = record["type"]
-        if kind in _TITLE_FIELDS:
-            rank, field = _TITLE_FIELDS[kind]
+        if kind in TITLE_FIELDS:
+            rank, field = TITLE_FIELDS[kind]
             if rank >= self.memory.get("title_rank", 0) and record[field].strip():
                 self.title, self.memory["title_rank"] = record[field][:_LONGEST], rank
         if kind not in ("user", "assistant") or record.get("isSidechain"):
@@ -96,15 +109,18 @@ class Span:
         if (record.get("origin") or {}).get("kind", "human") == "human" and any(said):
             self.requests.append(" ".join(filter(None, said)))
             self.last_words = ""
+            self.unanswered.clear()
 
     def _call(self, tool: str, arguments: dict[str, Any], call: str, cwd: str) -> None:
         if tool in EDIT_TOOLS:
             path = os.path.join(cwd, arguments.get("file_path") or arguments["notebook_path"])
             if os.path.isabs(path) and "\0" not in path:
                 self.edits[call or str(len(self.edits))] = path
+                self.unanswered.add(str(call))
+                self.edited_last = True
         elif tool == "Bash" and "commit" in (command := arguments["command"]):
             if re.search(r"\bgit\s+(?:-[cC]\s+(?:'[^']*'|\"[^\"]*\"|\S+)\s+|--\S+\s+)*commit\b", command):
-                self.committed = True
+                self.committed, self.edited_last = True, False
                 self.memory["awaited"] = [*self.awaited[-9:], str(call)]
         elif tool == "TodoWrite":
             unfinished = [todo for todo in arguments["todos"] if todo.get("status") != "completed"]
@@ -125,6 +141,7 @@ class Span:
 
     def _result(self, result: dict[str, Any]) -> None:
         call = result["tool_use_id"]
+        self.unanswered.discard(call)
         if result.get("is_error"):
             self.edits.pop(call, None)
         if call in self.awaited:

@@ -79,6 +79,24 @@ def from_bookmark(text: str) -> dict[str, Any]:
     return {"offset": int(offset), "proof": proof, "time": time} if offset.isdecimal() and len(offset) < 16 else {}
 
 
+def bookmark(path: str, offset: int, time: str) -> str:
+    """The `read_to` of a read that stopped at `offset`, after a record of that time."""
+    with open(files.open_regular(path), "rb", buffering=0) as file:
+        return f"{offset} {_proof(file, offset)} {time}"
+
+
+def parse(line: bytes) -> dict[str, Any] | None:
+    """The line's record, despite bad bytes, or half of another record before it."""
+    text = line.decode(errors="replace").lstrip("\ufeff\0")
+    for start in dict.fromkeys((0, max(0, text.rfind('{"parentUuid"')))):
+        try:
+            record = json.loads(text[start:])
+        except (ValueError, RecursionError):
+            continue
+        return record if isinstance(record, dict) else None
+    return None
+
+
 def _proof(file: BinaryIO, offset: int) -> str:
     start = max(0, offset - _PROOF)
     return f"{zlib.crc32(os.pread(file.fileno(), offset - start, start)):x}"
@@ -87,14 +105,10 @@ def _proof(file: BinaryIO, offset: int) -> str:
 def _record(line: bytes, span: Span) -> dict[str, Any] | None:
     if len(line) > _LONG_LINE:  # nearly always a tool's output, which is not worth parsing
         start = line[:2048]
-        is_result = b'"tool_use_id"' in start and not any(call.encode() in start for call in span.awaited)
+        is_result = b'"tool_use_id"' in start and not span.needs_result(line)
         if is_result or (b'"message"' not in start and b'"message"' not in line):
             return None
-    try:
-        record = json.loads(line.decode(errors="replace").lstrip("\ufeff\0"))
-    except (ValueError, RecursionError):
-        return None
-    return record if isinstance(record, dict) else None
+    return parse(line)
 
 
 def _take(span: Span, record: dict[str, Any], cursor: dict[str, Any]) -> None:

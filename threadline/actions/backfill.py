@@ -1,0 +1,135 @@
+"""Builds threads from the transcripts that are already on disk."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from threadline.actions import backfill_threads
+from threadline.actions.backfill_evidence import Found
+from threadline.actions.backfill_known import Known
+from threadline.actions.backfill_sessions import Sessions
+from threadline.actions.call import Call
+from threadline.claude import history
+from threadline.model import joining
+from threadline.model.errors import Failure
+from threadline.store import backfilled, sessions, threads
+from threadline.store.roots import Root
+from threadline.system import files, paths
+
+Progress = Callable[[int, int], None]  # bytes read, of how many
+
+_PATIENCE = 60
+
+
+@dataclass
+class Outcome:
+    """`threads` holds each thread's `id`, `title`, `root`, `new`, and `sessions` with `id` and `joined`."""
+
+    folder: str
+    dry_run: bool
+    transcripts: int = 0
+    sessions: int = 0
+    threads: list[dict[str, Any]] = field(default_factory=list)
+    left_out: dict[str, int] = field(default_factory=dict)
+    unreadable: list[dict[str, str]] = field(default_factory=list)
+
+
+def transcripts_on_disk() -> int:
+    """How many sessions a backfill would look at."""
+    return len(history.on_disk())
+
+
+def backfill(call: Call, *, since: str = "", dry_run: bool = False, progress: Progress | None = None) -> Outcome:
+    """`since` is a stamp. Each session goes to the root of its own folders, wherever the call is made."""
+    outcome = Outcome(history.projects_folder(), dry_run)
+    if not (on_disk := history.on_disk()):
+        return outcome
+    with _alone(dry_run):
+        known = Known(call.roots.all())
+        reader = Sessions(call, known, since)
+        found, reasons = _read(reader, on_disk, outcome, progress)
+        for session_id in () if dry_run else reader.private:
+            sessions.mark_private(session_id)  # it can be resumed
+        for root in call.roots.all():
+            _file(call, root, [each for each in found if each.root is root], known, outcome)
+    added = {session["id"] for thread in outcome.threads for session in thread["sessions"]}
+    outcome.transcripts, outcome.sessions = len(on_disk), len(added)
+    outcome.left_out = dict(Counter(reason for session_id, reason in reasons.items() if session_id not in added))
+    return outcome
+
+
+@contextmanager
+def _alone(dry_run: bool) -> Iterator[None]:
+    if dry_run:
+        yield
+        return
+    from filelock import FileLock, Timeout
+
+    files.make_folder(paths.local())
+    try:
+        with FileLock(paths.local("backfill.lock"), timeout=_PATIENCE, mode=0o600):
+            yield
+    except Timeout:
+        raise Failure("another backfill is running", "wait for it to end, then: threadline backfill") from None
+
+
+def _read(
+    reader: Sessions, on_disk: list[history.Past], outcome: Outcome, progress: Progress | None
+) -> tuple[list[Found], dict[str, str]]:
+    """What the sessions add, and for each the reason to give if it ends up in no thread."""
+    found: list[Found] = []
+    reasons = {}
+    done, total = 0, sum(past.size for past in on_disk)
+    for past in reader.in_order(on_disk):
+        try:
+            result = reader.read(past)
+        except OSError as error:
+            result = "unreadable"
+            outcome.unreadable.append({"file": past.path, "problem": error.strerror or str(error)})
+        if isinstance(result, str):
+            reasons[past.id] = result
+        else:
+            reasons[past.id] = "known" if past.id in reader.known.sessions else "short"
+            found += result
+        done += past.size
+        if progress:
+            progress(done, total)
+    return found, reasons
+
+
+def _file(call: Call, root: Root, found: list[Found], known: Known, outcome: Outcome) -> None:
+    index, held = call.index_of(root), known.pairs[root]
+    by_piece = {each.piece: each for each in found}
+    existing = index.heads(index.check_all()) if found else []
+    written = []
+    try:
+        for group in joining.join([*map(backfill_threads.piece_of, existing), *by_piece]):
+            members = [(by_piece[piece], why) for piece, why in group.members.items()]
+            thread_id = group.existing.thread if group.existing else ""
+            if not outcome.dry_run:
+                try:
+                    written.append(thread_id := backfill_threads.write(index, thread_id, members))
+                except threads.Gone:
+                    continue
+                held |= {(each.session, thread_id) for each, _ in members}
+            outcome.threads.append(_row(root, thread_id, group, members))
+    finally:
+        if held and not outcome.dry_run:
+            backfilled.remember(root, held)
+    backfill_threads.record_git_facts(index, written)
+
+
+def _row(root: Root, thread_id: str, group: joining.Group, members: list[tuple[Found, str]]) -> dict[str, Any]:
+    joined = {each.session: why for each, why in reversed(members)}
+    return {
+        "id": thread_id or None,
+        "title": group.existing.title if group.existing else members[0][0].title,
+        "root": root.name,
+        "new": not group.existing,
+        "last_activity": max(each.rest[-1]["ts"] for each, _ in members),
+        "sessions": [{"id": session_id, "joined": why} for session_id, why in reversed(joined.items())],
+    }

@@ -1,0 +1,80 @@
+"""What the store already holds of each session. The logs say so, not a cache: any run can follow any other."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from threadline.claude import transcript
+from threadline.model import events
+from threadline.model.errors import Failure
+from threadline.store import backfilled, logs
+from threadline.store.roots import Root
+from threadline.store.tombstones import Tombstones
+from threadline.system import files
+
+if TYPE_CHECKING:
+    from threadline.model.events import Event
+
+SOURCE = "backfill"
+
+
+@dataclass
+class Part:
+    """A range of a transcript's bytes that is in a thread."""
+
+    root: Root
+    thread: str
+    start: int
+    end: int
+    time: str
+    bookmark: str
+
+
+@dataclass
+class Held:
+    since: str = ""  # its earliest event
+    hooked: bool = False
+    parts: list[Part] = field(default_factory=list)
+
+
+class Known:
+    def __init__(self, roots: list[Root]) -> None:
+        self.sessions: dict[str, Held] = {}
+        self.pairs: dict[Root, set[tuple[str, str]]] = defaultdict(set)  # sessions and their threads
+        hidden: set[str] = set()
+        for root in roots:
+            root.require()  # what it holds cannot be told, and might be added again elsewhere
+            tombstones = Tombstones(root)
+            for thread_id in files.names_in(root.threads):
+                self._read_thread(root, thread_id)
+                if tombstones.hide(thread_id):
+                    hidden |= {backfilled.mark(*pair) for pair in self.pairs[root] if pair[1] == thread_id}
+        present = {backfilled.mark(*pair) for pairs in self.pairs.values() for pair in pairs}
+        gone = hidden.union(*(backfilled.marks(root) - present for root in roots))
+        self._removed = {mark.split()[0] for mark in gone}
+
+    def was_removed(self, session_id: str) -> bool:
+        return bool(self._removed) and events.digest(session_id) in self._removed
+
+    def _read_thread(self, root: Root, thread_id: str) -> None:
+        folder = root.folder_of(thread_id)
+        for log in logs.read_all(folder, logs.signature(folder)):
+            if not log.readable:
+                raise Failure(f"{folder}/{log.name} cannot be read; nothing was added", "threadline doctor")
+            for event in log.events:
+                if event["type"] in ("attach", "heartbeat", "detach") and "session" in event:
+                    self._take(root, thread_id, event)
+
+    def _take(self, root: Root, thread_id: str, event: Event) -> None:
+        held = self.sessions.setdefault(event["session"], Held(event["ts"]))
+        held.since = min(held.since, event["ts"])
+        self.pairs[root].add((event["session"], thread_id))
+        if event.get("source") != SOURCE:
+            held.hooked = True
+        elif cursor := transcript.from_bookmark(event.get("read_to", "")):
+            start = event["read_from"] if isinstance(event.get("read_from"), int) else 0
+            part = Part(root, thread_id, start, cursor["offset"], event["ts"], event["read_to"])
+            # `move` leaves the original, retracted; the copy is the one to go on from.
+            held.parts.insert(0 if "moved_from" in event else len(held.parts), part)

@@ -1,0 +1,111 @@
+"""Cuts a past session into stretches, one for each piece of work, where hooks would have changed its thread."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from threadline.actions.backfill_places import Whereabouts
+from threadline.claude.steps import Step
+from threadline.git.place import Place
+from threadline.store.roots import Root
+
+
+@dataclass(eq=False)
+class Move:
+    """A step with its places worked out."""
+
+    step: Step
+    place: Place  # that of its first edit in a repository, otherwise its folder's
+    works: bool  # it edited or committed there
+    edits: list[tuple[Place, str]]
+    quotable: bool = True  # false when its turn reached into another root, of which its words may tell
+
+
+@dataclass(eq=False)
+class Stretch:
+    place: Place
+    root: Root
+    moves: list[Move] = field(default_factory=list)
+    works: bool = False
+
+    @property
+    def committed(self) -> bool:
+        return any(move.step.span.committed for move in self.moves)
+
+
+def in_git(place: Place) -> bool:
+    return bool(place.checkout or place.branch)
+
+
+def repo_of(place: Place) -> str:
+    return next(iter(place.repos), None) or place.clone
+
+
+def stretches(steps: list[Step], where: Whereabouts) -> list[Stretch]:
+    found: list[Stretch] = []
+    for turn in _turns([_move(step, where) for step in steps]):
+        roots = {where.map.root_of(place) for move in turn for place, _ in move.edits}
+        roots |= {where.map.root_of(move.place) for move in turn if _says_where(move, where)}
+        # A request belongs with the edits that it led to.
+        waiting: list[Move] = []
+        for move in turn:
+            move.quotable = len(roots) <= 1
+            waiting.append(move)
+            if move.works or move is turn[-1]:
+                telling = move if move.works else next((m for m in waiting[::-1] if _says_where(m, where)), move)
+                _follow(found, telling, where).moves += waiting
+                waiting = []
+    return found
+
+
+def _move(step: Step, where: Whereabouts) -> Move:
+    here = where.of_step(step)
+    own = [edit for path in step.span.edits.values() if (edit := where.of_edit(path, step))]
+    delegated = [edit for path in step.delegated if (edit := where.of_edit(path, step))]
+    # A subagent moves its parent only out of a folder that says nothing.
+    leading = own if own or in_git(here) else delegated
+    place = next((place for place, _ in leading if in_git(place)), here)
+    if not in_git(place) and leading and where.map.root_of(leading[0][0]) is not where.map.root_of(here):
+        place = leading[0][0]
+    works = bool(step.span.commits or any(in_git(each) or not in_git(place) for each, _ in (*own, *delegated)))
+    return Move(step, place, works, own + delegated)
+
+
+def _turns(moves: list[Move]) -> list[list[Move]]:
+    turns: list[list[Move]] = []
+    for move in moves:
+        if move.step.span.requests or not turns:
+            turns.append([])
+        turns[-1].append(move)
+    return turns
+
+
+def _says_where(move: Move, where: Whereabouts) -> bool:
+    """Stepping out to a parent folder, or to a temporary one, is not a visit to the default root."""
+    if not move.step.cwd or where.map.is_left_out(move.place.folder):
+        return False
+    return in_git(move.place) or where.map.root_of(move.place) is not where.map.roots.default
+
+
+def _follow(found: list[Stretch], move: Move, where: Whereabouts) -> Stretch:
+    """The stretch that the move belongs to: the last, one that the session comes back to, or a new one."""
+    place, root = move.place, where.map.root_of(move.place)
+    last = found[-1] if found else None
+    if last and not _says_where(move, where) and (in_git(last.place) or last.root is not root or not move.works):
+        return last
+    if last and last.root is not root and not last.works and not in_git(last.place) and not last.root.folders:
+        last.root = root  # it began in a parent folder
+    if not last or last.root is not root or (move.works and _is_new_work(last, place)):
+        found.append(last := Stretch(place, root))
+    elif not last.works or not in_git(last.place) or (move.works and repo_of(place) == repo_of(last.place)):
+        last.place = place if place.branch or not last.place.branch or not last.works else last.place
+    last.works |= move.works
+    return last
+
+
+def _is_new_work(last: Stretch, place: Place) -> bool:
+    """Work goes along from a default branch to a feature branch, and into a second repository; no further."""
+    before = last.place
+    if not last.works or not (before.branch and place.branch) or before.branch == place.branch:
+        return False
+    return repo_of(before) == repo_of(place) and (before.kind == "feature" or last.committed)

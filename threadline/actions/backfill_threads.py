@@ -1,0 +1,94 @@
+"""Writes what past sessions add to a root's threads."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from threadline.actions import git_facts
+from threadline.actions.backfill_evidence import Found, repo_key
+from threadline.git.run import GitUnavailable
+from threadline.model import times
+from threadline.model.joining import Piece
+from threadline.model.states import is_default_bind
+from threadline.model.thread import Thread, place_key
+from threadline.model.tickets import ticket_keys
+from threadline.store import threads
+from threadline.store.index import Index
+from threadline.system.parallel import in_parallel
+
+if TYPE_CHECKING:
+    from threadline.model.events import Event
+
+
+def piece_of(thread: Thread) -> Piece:
+    """A thread that exists, as something to join."""
+    opened = thread.opened or {}
+    spans = [(session["started"], session["last"]) for session in thread.sessions.values()]
+    spans += [(moment, moment) for moment in (*thread.activity, opened.get("ts") or thread.latest or times.NEVER)]
+    binds = list(thread.places.values())
+    named = ticket_keys(thread.title) if opened.get("by") != "tool" or "title" in thread.fields else []
+    return Piece(
+        sorted(((times.seconds(start), times.seconds(end)) for start, end in spans), key=lambda span: span[1]),
+        thread=thread.id,
+        closed=float("inf") if thread.status == "active" else times.seconds(thread.status_event["ts"]),
+        tickets=[*thread.ticket_keys(), *named],
+        branches=[
+            (repo_key(bind), bind[name]) for bind in filter(_is_feature, binds) for name in _NAMES if name in bind
+        ],
+        repos={bind.get("repo") or bind.get("clone") or bind["worktree"] for bind in binds},
+        files=set(thread.files),
+        title=thread.title,
+    )
+
+
+_NAMES = ("branch", "upstream")
+
+
+def write(index: Index, thread_id: str, members: list[tuple[Found, str]]) -> str:
+    """All in one append, so that a run that is killed leaves each stretch whole or absent. Returns the thread's id."""
+    if thread_id:
+        threads.append(index, thread_id, lambda thread: _drafts(members, list(thread.places.values())))
+        return thread_id
+    first, drafts = members[0][0], _drafts(members, [])
+    opening = {"type": "open", "by": "tool", "session": first.session, "title": first.title}
+    return threads.start(index, first.title, [opening | {"ts": min(draft["ts"] for draft in drafts)}, *drafts])[0]
+
+
+def _drafts(members: list[tuple[Found, str]], bound: list[Event]) -> list[Event]:
+    binds = [*bound, *(found.bind for found, _ in members if found.bind)]
+    # Work that has a feature branch is not what the next session on the default branch should be offered.
+    has_branch = {bind.get("repo") for bind in binds if _is_feature(bind)}
+    places = set(map(_place, bound))
+    drafts = []
+    for found, why in members:
+        bind = found.bind
+        if bind and _place(bind) not in places and (_is_feature(bind) or bind.get("repo") not in has_branch):
+            places.add(_place(bind))
+            drafts.append(bind)
+        drafts += [found.attach | {"joined": why}, *found.rest]
+    return drafts
+
+
+def _place(bind: Event) -> str:
+    return place_key(bind["worktree"], bind.get("branch"))
+
+
+def _is_feature(bind: Event) -> bool:
+    return bool(bind.get("branch")) and not is_default_bind(bind)
+
+
+def record_git_facts(index: Index, thread_ids: list[str]) -> None:
+    """So that merged work does not fill the board. Only a feature branch that would be listed is worth git's time."""
+    listed = index.heads(each for each in thread_ids if (card := index.card(each)) and card.listed)
+    heads = [head for head in listed if any(map(_is_feature, head.places.values()))]
+    for head, drafts in zip(heads, in_parallel([partial(_new_evidence, head) for head in heads]), strict=True):
+        if drafts:
+            threads.append(index, head.id, drafts)
+
+
+def _new_evidence(thread: Thread) -> list[Event]:
+    try:
+        return git_facts.new_evidence(thread)
+    except GitUnavailable:
+        return []

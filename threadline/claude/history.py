@@ -1,0 +1,83 @@
+"""The sessions that the client has left on disk, and which of them still run."""
+
+from __future__ import annotations
+
+import json
+import os
+from dataclasses import dataclass, field
+
+from threadline.claude import liveness
+from threadline.system import files, paths
+
+_SUFFIX = ".jsonl"
+
+
+@dataclass
+class Past:
+    """One session's files."""
+
+    id: str
+    path: str
+    modified: float
+    size: int  # its subagents' files included
+    subagents: list[str] = field(default_factory=list)
+
+
+def projects_folder() -> str:
+    return os.path.join(paths.claude_home(), "projects")
+
+
+def on_disk() -> list[Past]:
+    """Each session once. Of a transcript that is in two projects, the later is the whole."""
+    found: dict[str, Past] = {}
+    delegated: list[tuple[str, str]] = []
+    for project in _entries(projects_folder()):
+        for entry in _entries(project.path):
+            name = entry.name.removesuffix(_SUFFIX)
+            if name == entry.name:
+                delegated += [(name, path) for path in _transcripts_under(f"{entry.path}/subagents")]
+            elif name.startswith("agent-"):  # where older clients kept subagents
+                delegated.append((_parent_of(entry.path), entry.path))
+            elif (status := _status(entry.path)) and (name not in found or status.st_mtime > found[name].modified):
+                found[name] = Past(name, entry.path, status.st_mtime, status.st_size)
+    for parent, path in delegated:
+        if parent in found and (status := _status(path)):
+            found[parent].subagents.append(path)
+            found[parent].size += status.st_size
+    return list(found.values())
+
+
+def running() -> set[str]:
+    """The ids of the sessions that the client lists, and whose process is still there."""
+    ids = set()
+    for entry in _entries(os.path.join(paths.claude_home(), "sessions")):
+        try:
+            listed = json.loads(files.read_text(entry.path)) if entry.name.endswith(".json") else {}
+            if liveness.is_running(int(listed["pid"]), str(listed.get("procStart", ""))):
+                ids.add(str(listed["sessionId"]))
+        except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
+            continue
+    return ids
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return sorted(entries, key=lambda entry: entry.name)
+    except OSError:
+        return []
+
+
+def _status(path: str) -> os.stat_result | None:
+    try:
+        return os.stat(path)
+    except OSError:
+        return None
+
+
+def _transcripts_under(top: str) -> list[str]:
+    return sorted(f"{folder}/{name}" for folder, _, names in os.walk(top) for name in names if name.endswith(_SUFFIX))
+
+
+def _parent_of(path: str) -> str:
+    return files.read_text(path, 1 << 16).partition('"sessionId":')[2].lstrip(' "').partition('"')[0]

@@ -1,0 +1,30 @@
+"""Which sessions a root has held. It outlives their threads, so that `backfill` brings no removed thread back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from threadline.model import events
+from threadline.store.roots import Root
+from threadline.system import files, ids
+
+_FOLDER = "backfilled"
+
+
+def mark(session_id: str, thread_id: str) -> str:
+    """A digest, since a removed thread's id is made of its words."""
+    return f"{events.digest(session_id)} {events.digest([session_id, thread_id])}"
+
+
+def marks(root: Root) -> set[str]:
+    """Every machine's."""
+    folder = f"{root.path}/{_FOLDER}"
+    lines = (line for name in files.names_in(folder) for line in files.read_text(f"{folder}/{name}", -1).splitlines())
+    width = len(mark("", ""))
+    return {line for line in lines if len(line) == width}
+
+
+def remember(root: Root, held: Iterable[tuple[str, str]]) -> None:
+    """Note that these sessions are in these threads. Each call adds a file of its own, so that sync cannot conflict."""
+    if new := sorted({mark(session_id, thread_id) for session_id, thread_id in held} - marks(root)):
+        files.replace(f"{root.path}/{_FOLDER}/{ids.random_text(10)}.txt", "\n".join([*new, ""]).encode(), durable=True)

@@ -17,7 +17,7 @@ from threadline.model.text import count
 from threadline.store import acknowledged, logs, tombstones
 from threadline.store.index import Index
 from threadline.store.roots import Root, Roots
-from threadline.system import clock, config, files, paths
+from threadline.system import clock, files, paths
 
 Fault = dict[str, Any]  # `file`, `line` and `problem`
 
@@ -67,7 +67,7 @@ def _root_problems(root: Root) -> list[Problem]:
     for path in tombstones.unreadable(root):
         problems.append((f"the tombstone {path} cannot be read", "restore it from another machine, or remove it"))
     index = Index(root)
-    where = "" if root.name == config.DEFAULT_ROOT else f" --root {root.name}"
+    where = "" if root.is_default else f" --root {root.name}"
     for thread_id in index.hidden_copies():
         name = shlex.quote(thread_id)
         cause = f"a copy of a removed thread came back, and is hidden: {root.folder_of(thread_id)}"

@@ -18,33 +18,28 @@ if TYPE_CHECKING:
 
 MARK = "[redacted]"
 # What makes an event what it is, rather than what it says.
-_FRAME = frozenset(("v", "id", "ts", "order", "type", "by", "session", "field", "redacted", *events.TIME_FIELDS))
+_FRAME = frozenset(("v", "id", "type", "by", "session", "field", "redacted", *events.TIME_FIELDS))
+_DIGEST_LENGTH = 12
 _DERIVED_ID_SHOWN = 2  # such an id is a hash of the line, so more of it could confirm a guess
 
 
-def cut_for(event: Event, find: Callable[[str], Spans]) -> Cut | None:
-    """The cut that takes out what `find` finds, if it finds anything."""
-    texts: list[str] = []
-    _with_texts(event, lambda text: texts.append(text) or text)  # type: ignore[func-returns-value]
-    parts = [[number, len(text), spans] for number, text in enumerate(texts) if (spans := find(text))]
-    if not parts:
+def cut_for(event: Event, find: Callable[[str], Spans], run: str) -> Cut | None:
+    """The cut that takes out what `find` finds, if it finds anything. One `redact` is one `run`."""
+    found = ((number, text, find(text)) for number, text in enumerate(_texts(event)))
+    if not (parts := [[number, len(text), [*map(list, spans)]] for number, text, spans in found if spans]):
         return None
-    cut = {"item": _item(event), "at": event["ts"], "of": event["type"], "after": _made_in(event), "parts": parts}
-    return dict(json.loads(json.dumps(cut)))
-
-
-def _item(event: Event) -> str:
-    return str(event["id"][:_DERIVED_ID_SHOWN] if has_derived_id(event) else event["id"])
+    target = {"item": _item(event), "at": event["ts"], "of": event["type"]}
+    return {"run": run, **target, "after": _made_in(event), "parts": parts}
 
 
 def has_derived_id(event: Event) -> bool:
-    return len(event["id"]) == 12 and not event["id"].strip("0123456789abcdef")
+    return _is_digest(event["id"].rpartition("-")[2])
 
 
 def read_cut(written: Event) -> Cut:
     """The cut in a `redact` line. Raises Unreadable."""
     try:
-        cut: Cut = {name: str(written[name]) for name in ("item", "at", "of")}
+        cut: Cut = {name: str(written[name]) for name in ("run", "item", "at", "of")}
         cut["after"] = [str(name) for name in written["after"]]
         cut["parts"] = [
             [int(number), int(size), [[int(start), int(end)] for start, end in spans]]
@@ -57,14 +52,15 @@ def read_cut(written: Event) -> Cut:
 
 def healer(cuts: list[Cut]) -> Callable[[Event], Event]:
     """A function that makes these cuts in an event. It returns the very same event when none is due."""
-    by_time: dict[str, dict[str, list[Cut]]] = {}
-    for cut in sorted(cuts, key=lambda cut: (len(cut["after"]), _name(cut))):
-        by_time.setdefault(cut["at"], {}).setdefault(cut["item"], []).append(cut)
+    runs: dict[tuple[str, str, str], dict[str, list[Cut]]] = {}
+    for cut in sorted(cuts, key=lambda cut: (len(cut["after"]), _name(cut), cut["run"])):
+        runs.setdefault((cut["at"], cut["of"], cut["item"]), {}).setdefault(cut["run"], []).append(cut)
+    stamps = {cut["at"] for cut in cuts}
 
     def heal(event: Event) -> Event:
-        if here := by_time.get(event["ts"]):
-            for cut in here.get(_item(event), ()):
-                event = made(cut, event)
+        if event["ts"] in stamps:
+            for run in runs.get((event["ts"], event["type"], _item(event)), {}).values():
+                event = _after_run(run, event)
         return event
 
     return heal
@@ -84,27 +80,6 @@ def healed(ordered: list[Event], cuts: list[Cut]) -> list[Event]:
     return result
 
 
-def made(cut: Cut, event: Event) -> Event:
-    already, name = _made_in(event), _name(cut)
-    if name in already or event["type"] != cut["of"]:
-        return event
-    parts = {number: (size, spans) for number, size, spans in cut["parts"]}
-    sizes: list[int] = []
-    _with_texts(event, lambda text: sizes.append(len(text)) or text)  # type: ignore[func-returns-value]
-    fits = all(sizes[number : number + 1] == [size] for number, (size, _) in parts.items())
-    if not fits and already == cut["after"]:
-        return event  # another event, to which a hand-writer gave the same id
-    # Where two machines cut one text at once, or an earlier cut has yet to arrive, the positions cannot be trusted.
-    numbers = iter(range(len(sizes)))
-
-    def cut_out(text: str) -> str:
-        if (part := parts.get(next(numbers))) is None:
-            return text
-        return without(text, part[1]) if part[0] == len(text) and already == cut["after"] else MARK
-
-    return _with_texts(event, cut_out) | {"redacted": sorted([*already, name])}
-
-
 def without(text: str, spans: Spans) -> str:
     starts, ends = [0, *(end for _, end in spans)], [*(start for start, _ in spans), len(text)]
     return MARK.join(text[start:end] for start, end in zip(starts, ends, strict=True))
@@ -115,15 +90,64 @@ def changed_texts(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, str):
         return change(value)
     if isinstance(value, dict):
-        return value | {key: changed_texts(value[key], change) for key in sorted(value)}
+        result = dict(value)
+        for key in sorted(value):
+            result[key] = changed_texts(value[key], change)
+        return result
     if isinstance(value, list | tuple):
-        return type(value)(changed_texts(item, change) for item in value)
+        return type(value)([changed_texts(item, change) for item in value])
     return value
 
 
-def _with_texts(event: Event, change: Callable[[str], str]) -> Event:
+def _after_run(run: list[Cut], event: Event) -> Event:
+    """A run has several cuts for one id only where a hand-writer gave that id to several events."""
+    already = _made_in(event)
+    if any(_name(cut) in already for cut in run):
+        return event
+    sizes = dict(enumerate(map(len, _texts(event))))
+    for cut in run:
+        if cut["after"] == already and all(sizes.get(number) == size for number, size, _ in cut["parts"]):
+            return _made(cut, event, exactly=True)
+    # Another machine cut it too, or an earlier cut has yet to arrive. The positions are void, so the whole text goes.
+    shifted = next((cut for cut in run if cut["after"] != already), None)
+    return _made(shifted, event, exactly=False) if shifted else event
+
+
+def _made(cut: Cut, event: Event, *, exactly: bool) -> Event:
+    texts = _texts(event)
+    for number, _, spans in cut["parts"]:
+        if 0 <= number < len(texts):
+            texts[number] = without(texts[number], spans) if exactly else MARK
+    texts.reverse()
+    said: Event = changed_texts(_said(event), lambda _: texts.pop())
+    return event | said | {"redacted": sorted([*_made_in(event), _name(cut)])}
+
+
+def _texts(event: Event) -> list[str]:
+    texts: list[str] = []
+
+    def note(text: str) -> str:
+        texts.append(text)
+        return text
+
+    changed_texts(_said(event), note)
+    return texts
+
+
+def _said(event: Event) -> Event:
     fixed = _FRAME | {"value"} if event["type"] in ("status", "state") else _FRAME
-    return event | dict(changed_texts({key: event[key] for key in event.keys() - fixed}, change))
+    return {key: value for key, value in event.items() if key not in fixed}
+
+
+def _item(event: Event) -> str:
+    """The event's id, without any hash of its content."""
+    copied, _, last = str(event["id"]).rpartition("-")
+    item = copied if copied and _is_digest(last) else str(event["id"])
+    return item[:_DERIVED_ID_SHOWN] if _is_digest(item) else item
+
+
+def _is_digest(text: str) -> bool:
+    return len(text) == _DIGEST_LENGTH and not text.strip("0123456789abcdef")
 
 
 def _made_in(event: Event) -> list[str]:
@@ -132,6 +156,7 @@ def _made_in(event: Event) -> list[str]:
 
 
 def _name(cut: Cut) -> str:
+    """The same wherever the same cut is made, so that two machines can redact one text while apart."""
     return events.digest([cut["after"], cut["parts"]])[:6]
 
 

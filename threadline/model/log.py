@@ -102,7 +102,7 @@ class Log:
         from threadline.model import loose_json
 
         problems = list(_stray_bytes(data))
-        for line, found in loose_json.objects(text.decode(data).replace("\0", "")):
+        for line, found, _, _ in loose_json.located(text.decode(data).replace("\0", "")):
             try:
                 if isinstance(found, str):
                     raise events.Unreadable(found)

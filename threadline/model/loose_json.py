@@ -22,8 +22,8 @@ _STRICT = json.JSONDecoder(parse_constant=str)
 _LENIENT = json.JSONDecoder(parse_constant=str, strict=False)
 
 
-def objects(text: str) -> Iterator[tuple[int, dict[str, Any] | str]]:
-    """Each object that names a time or a type, or else a problem, with its line counted from 0."""
+def located(text: str) -> Iterator[tuple[int, dict[str, Any] | str, int, int]]:
+    """Each object that names a time or a type, or else a problem; with its line counted from 0, its start and end."""
     text = _STRING_OR_TRAILING_COMMA.sub(lambda found: found[1] or " ", text)
     at = line = counted_to = tries = failures = 0
     while (at := _end_of(_BETWEEN_OBJECTS.match(text, at))) < len(text):
@@ -38,13 +38,13 @@ def objects(text: str) -> Iterator[tuple[int, dict[str, Any] | str]]:
             source, offset = (text, 0) if failures < _FAILED_TRIES else (text[at:line_end], at)
             found, end, problem = _object_at(source, at - offset)
             if found is not None:
-                yield line, found
+                yield line, found, at, end + offset
                 if problem:
-                    yield line, problem
+                    yield line, problem, at, at
                 at, tries = end + offset, 0
                 continue
             failures += 1
-        yield line, problem
+        yield line, problem, at, at
         at = line_end if tries >= _TRIES_PER_LINE else _end_of(_OBJECT_OR_LINE_END.search(text, at + 1), start=True)
 
 

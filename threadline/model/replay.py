@@ -67,12 +67,16 @@ def advance(head: Thread, appended: list[Event]) -> bool:
     return True
 
 
+def own_id(event: Event) -> str:
+    """The id of an event whose written id an earlier event has too."""
+    return f"{event['id']}-{events.digest(event)}"
+
+
 def _without_duplicates(ordered: list[Event]) -> list[Event]:
     kept: dict[str, Event] = {}
     for event in ordered:
         first = kept.setdefault(event["id"], event)
         if first is not event and first != event:
             # A hand-writer copied an id. Both events count, and each must stay addressable.
-            own_id = f"{event['id']}-{events.digest(event)}"
-            kept.setdefault(own_id, {**event, "id": own_id})
+            kept.setdefault(own := own_id(event), {**event, "id": own})
     return list(kept.values())

@@ -114,6 +114,7 @@ class Thread:
                 # Only what is added once can be counted without the whole at hand.
                 head.omitted[name] = self.omitted.get(name, 0) + len(whole) - size if name in ITEMS.values() else 1
         head.damage = [fault for fault in self.damage if not fault.get("acknowledged")]
+        head.news = sorted(self.news, key=lambda news: news["kind"] == "wait")  # an ended wait is the last to go
         for name, size in _HEAD_LISTS.items():
             setattr(head, name, getattr(head, name)[-size:])
         return head

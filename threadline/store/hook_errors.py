@@ -9,6 +9,10 @@ from threadline.model import times
 from threadline.model.errors import Failure
 from threadline.system import clock, files, paths
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _LARGEST = 64 << 10
 _RECENT = 7 * times.DAY
 
@@ -54,6 +58,14 @@ def recent() -> list[dict[str, str]]:
         except (ValueError, KeyError, TypeError, OSError):
             continue
     return errors
+
+
+def forget(holds_it: Callable[[str], bool]) -> None:
+    """Drop the errors that quote something which was redacted."""
+    for path in (_path(), _start_failed()):
+        lines = files.read_text(path).splitlines(keepends=True)
+        if len(kept := [line for line in lines if not holds_it(line)]) < len(lines):
+            files.replace(path, os.fsencode("".join(kept)))
 
 
 def clear() -> None:

@@ -24,6 +24,7 @@ class Root:
         self.folders = folders
         self.syncable = syncable
         self.capture = capture
+        self.is_default = name == config.DEFAULT_ROOT
         self.threads = os.path.join(path, "threads")
 
     def folder_of(self, thread_id: str) -> str:

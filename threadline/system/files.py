@@ -6,6 +6,10 @@ import errno
 import os
 import stat
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 
 def make_folder(path: str) -> None:
     """Create `path` and its missing parents, each private to the user."""
@@ -56,7 +60,9 @@ def write_all(descriptor: int, data: bytes) -> None:
         view = view[os.write(descriptor, view) :]
 
 
-def replace(path: str, data: bytes, *, durable: bool = False, mode: int = 0o600, in_new_folder: bool = True) -> None:
+def replace(
+    path: str, data: bytes | Iterable[bytes], *, durable: bool = False, mode: int = 0o600, in_new_folder: bool = True
+) -> None:
     """Readers see the old content or the new, never a part. `durable` also survives a power cut."""
     folder = os.path.dirname(os.path.abspath(path))
     if in_new_folder:
@@ -65,7 +71,8 @@ def replace(path: str, data: bytes, *, durable: bool = False, mode: int = 0o600,
     try:
         descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
         try:
-            write_all(descriptor, data)
+            for chunk in [data] if isinstance(data, bytes) else data:
+                write_all(descriptor, chunk)
             if durable:
                 os.fsync(descriptor)
         finally:

@@ -1,0 +1,111 @@
+"""Clears what a thread's words leave on this machine outside its logs: caches, sessions, tend notes, hook errors."""
+
+import os
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, suppress
+
+from threadline.actions import capture
+from threadline.claude import tend
+from threadline.model.text import decode, excerpt
+from threadline.model.unwanted import Unwanted
+from threadline.store import gate, heads, hook_errors, sessions
+from threadline.store.index import Index
+from threadline.store.roots import Root
+from threadline.system import files, paths
+from threadline.system.locks import Lock
+
+_PER_THREAD = ("heads", "checks", "acknowledged", "locks")
+
+
+def forget_text(root: Root, thread_id: str, unwanted: Unwanted) -> None:
+    folder = root.folder_of(thread_id)
+    for name in files.names_in(folder):  # a sync tool's copies of the projection too
+        if (name.startswith("thread.") and name.endswith(".json")) or files.is_temporary(name):
+            files.remove(f"{folder}/{name}")
+    forget_in_sessions(unwanted)
+    hook_errors.forget(unwanted.is_in)
+    heads.forget(root, thread_id)
+    _rebuild_caches(root, unwanted)
+    for name in files.names_in(_notes_folder()):
+        line = files.read_text(f"{_notes_folder()}/{name}").rstrip("\n")
+        if (clean := unwanted.taken_from(line)) != line:
+            _set_note(name, excerpt(clean, tend.NOTE_LIMIT))
+
+
+def forget_in_sessions(unwanted: Unwanted) -> None:
+    def clean(session: sessions.Session) -> None:
+        for name in ("title", "requests", "pending", "cited"):
+            setattr(session, name, unwanted.taken_from(getattr(session, name)))
+        if "tasks" in session.cursor:
+            session.cursor["tasks"] = unwanted.taken_from(session.cursor["tasks"])
+
+    _change_sessions(clean)
+
+
+def forget_thread(root: Root, thread_id: str, its_sessions: Iterable[str] = ()) -> None:
+    """The thread has left this root. The sessions that are still on it come off, and forget what they gathered."""
+
+    def clean(session: sessions.Session) -> None:
+        if session.last_written == (root.name, thread_id):
+            session.last_written = None
+        if session.root != root.name:
+            return
+        if thread_id in (session.thread, session.offered):
+            _set_note(sessions.file_name(session.id), "")
+        if session.thread == thread_id:
+            capture.forget_text(session)
+            session.pending, session.homes, session.pinned, session.working = {}, [], False, False
+            session.crossed_roots = True  # so that its title, which sums up that work, is not captured again
+            gate.open_now(session.id)
+        for name in ("thread", "left", "offered", "shown"):
+            setattr(session, name, "" if getattr(session, name) == thread_id else getattr(session, name))
+        for name in ("briefed", "declined"):
+            setattr(session, name, [each for each in getattr(session, name) if each != thread_id])
+        session.taken_along = {key: name for key, name in session.taken_along.items() if key[0] != thread_id}
+        session.cited = []
+
+    _change_sessions(clean)
+    for session_id in its_sessions:
+        if sessions.load(session_id) is None:
+            _set_note(sessions.file_name(session_id), "")
+    by_id = Unwanted(f"/{thread_id}")
+    hook_errors.forget(lambda line: by_id.is_in(line) or Unwanted(f"thread {thread_id}").is_in(line))
+    for kind in _PER_THREAD:
+        files.remove(root.local(kind, thread_id))
+    _rebuild_caches(root, Unwanted(""))
+
+
+def _change_sessions(change: Callable[[sessions.Session], None]) -> None:
+    for known in sessions.load_all():
+        with sessions.lock(known.id):
+            if session := sessions.load(known.id):
+                change(session)
+                sessions.save(session)
+    sessions.change_handovers(change)
+
+
+def _rebuild_caches(root: Root, unwanted: Unwanted) -> None:
+    """The indexes span threads, so they go whole. So does a file that a killed writer left with the text in it."""
+    shared = sorted(name for name in files.names_in(root.local()) if name.startswith(("search", "cards")))
+    with ExitStack() as locks:
+        for name in shared:
+            if name.endswith(".lock"):
+                locks.enter_context(Lock(root.local(name)))
+        for name in shared:
+            if not name.endswith(".lock"):
+                files.remove(root.local(name))
+    for folder in (root.local(), root.local("heads"), paths.local("sessions")):
+        for path in (f"{folder}/{name}" for name in files.names_in(folder) if files.is_temporary(name)):
+            with suppress(OSError):
+                if folder != paths.local("sessions") or unwanted.is_in(decode(files.read(path))):
+                    files.remove(path)
+    Index(root).check_all()  # now, so that the next hook need not
+
+
+def _notes_folder() -> str:
+    return os.path.join(paths.user_home(), ".claude", "tend-note")
+
+
+def _set_note(name: str, line: str) -> None:
+    with suppress(OSError):
+        tend.write_note(name, line)

@@ -8,11 +8,11 @@ from contextlib import suppress
 
 from threadline.actions import doctor_client
 from threadline.actions.doctor_hooks import hook_problems
+from threadline.actions.repair import repair, store_problems
 from threadline.claude import settings_entries as entries
 from threadline.model.errors import Failure
 from threadline.model.setup import Check, Problem
 from threadline.store import hook_errors
-from threadline.store.roots import Roots
 from threadline.system import paths, process
 
 _MOST_ERRORS = 5
@@ -34,14 +34,14 @@ def examine() -> list[Check]:
         _check("mcp", f"registered in {entries.servers_path()}", doctor_client.server_problems),
         _check("skills", "open-threads and wrap-up are there", doctor_client.skill_problems),
         _check("path", f"threadline is {process.find('threadline')}", _path_problems),
-        _check("store", paths.store_home(), _store_problems),
+        _check("store", paths.store_home(), store_problems),
         _check("hook errors", "none in the last week", _recent_errors),
     ]
 
 
 def mend() -> list[str]:
     """Rebuild caches, acknowledge damage and forget past hook errors. Returns what was done."""
-    done = []
+    done = repair()
     if errors := hook_errors.recent():
         done.append(f"cleared the hook errors ({len(errors)})")
     hook_errors.clear()
@@ -73,13 +73,6 @@ def _path_problems() -> Iterator[Problem]:
 def _is_shim(program: str) -> bool:
     """A version manager such as pyenv starts this very copy through a script of its own."""
     return os.path.basename(os.path.dirname(program)) == "shims"
-
-
-def _store_problems() -> Iterator[Problem]:
-    roots = Roots().all()
-    for folder in (paths.store_home(), paths.local(), *(root.threads for root in roots)):
-        if os.path.exists(folder) and not (os.path.isdir(folder) and os.access(folder, os.W_OK | os.X_OK)):
-            yield f"{folder} is not a folder that can be written", f"chmod u+rwx {shlex.quote(folder)}"
 
 
 def _recent_errors() -> Iterator[Problem]:

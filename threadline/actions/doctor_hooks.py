@@ -24,7 +24,12 @@ _REASON = "only doctor reads this"
 _SPEAKING = ("start", "subagent")
 
 
-def hook_problems(settings: Json) -> Iterator[Problem]:
+def hook_problems(settings: Json) -> list[Problem]:
+    # The very first run compiles the package, which on a slow machine can use up a hook's time.
+    return list(_try_all(settings)) and list(_try_all(settings))
+
+
+def _try_all(settings: Json) -> Iterator[Problem]:
     installed: dict[Hook, list[str]] = {}
     for hook, _, entry in our_hooks(settings):
         installed.setdefault(hook, []).append(str(entry["command"]))
@@ -88,7 +93,7 @@ class _Trial:
         tool = {"tool_name": "Write", "tool_input": {"file_path": str(edited)}} if hook.name == "edit" else {}
         return process.run(
             ["/bin/sh", "-c", f"cd {shlex.quote(str(self.repo))} && {command}"],
-            timeout=10,
+            timeout=hook.entry()["timeout"],
             env=self.env | {"CLAUDE_CODE_SESSION_ID": self.session},
             stdin=json.dumps(payload | tool).encode(),
         )

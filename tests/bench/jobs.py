@@ -1,0 +1,87 @@
+"""The hooks and commands that are measured, each as Claude Code or a person would start it."""
+
+import json
+import shlex
+import sys
+import uuid
+
+from tests.bench import stores
+from tests.bench.timing import Job
+from tests.support.machine import BIN
+from tests.support.session import HOOK
+
+PROMPT = "Can you add a retry to the upload worker and cache the session token? The export test fails too."
+
+
+def hook(session, name, event, prepare=lambda: None, expect="", **fields):
+    """Through a shell, with the command as `install` writes it."""
+    payload = {"session_id": session.id, "transcript_path": str(session.transcript), "cwd": str(session.cwd)}
+    command = f"{shlex.join(['/bin/sh', str(HOOK), name, sys.executable])} 2>/dev/null || true"
+    stdin = json.dumps(payload | {"hook_event_name": event, **fields})
+    return Job(["/bin/sh", "-c", command], session.cwd, session.machine.env | session.env, stdin, expect, prepare)
+
+
+def started(machine, repo):
+    session = machine.session(repo)
+    session.start()
+    return session
+
+
+def throttled_heartbeat(machine, repo):
+    session = started(machine, repo)
+    session.tool()
+    return hook(session, "tool", "PostToolUse")
+
+
+def session_end(machine, repo):
+    session = machine.session(repo)
+    return hook(session, "end", "SessionEnd", prepare=session.start, reason="other")
+
+
+def prompt_hook(machine, repo):
+    session = started(machine, repo)
+    while not _guard_is_warm(machine, session):
+        pass
+    return hook(session, "prompt", "UserPromptSubmit", prompt=PROMPT)
+
+
+def _guard_is_warm(machine, session):
+    """The guard's index is built over as many prompts as it takes."""
+    table = machine.store / "local/roots/personal/search-decisions.db"
+    before = table.exists() and table.stat().st_mtime_ns
+    session.prompt(PROMPT)
+    return table.stat().st_mtime_ns == before
+
+
+def session_start(machine, repo):
+    session = started(machine, repo)
+    return hook(
+        session,
+        "start",
+        "SessionStart",
+        prepare=lambda: session.hook("end", "SessionEnd"),
+        expect=stores.NEXT,
+        source="startup",
+    )
+
+
+def heartbeat(machine, repo, session=None):
+    """The end of a turn, with a request and an edit to record."""
+    session = session or started(machine, repo)
+
+    def turn():
+        session.record("user", f"{PROMPT} {uuid.uuid4()}")
+        session.use_tool("Edit", {"file_path": str(repo / "draft.py")})
+
+    return hook(session, "stop", "Stop", prepare=turn, last_assistant_message="Done.")
+
+
+def decide(machine, repo):
+    session = started(machine, repo)
+    job = Job([BIN / "threadline", "decide", "", "it was slow"], repo, machine.env | session.env, expect="recorded [")
+    job.prepare = lambda: job.argv.__setitem__(2, f"ruled out option {uuid.uuid4().hex[:6]}")
+    return job
+
+
+def board(machine, repo):
+    return Job([BIN / "threadline", "board"], repo, machine.env, expect=stores.NEXT)

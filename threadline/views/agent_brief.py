@@ -131,7 +131,10 @@ def _inherited(briefing: Briefing, with_waits: bool = True) -> list[Line]:
     lines: list[Line] = []
     own = briefing.standing.thread.decisions.values() if briefing.standing else ()
     repeated = tuple(f"): {phrases.entry(each, _LINE)}" for each in own)
+    lineage = [each.thread.id for each in (briefing.standing, *briefing.ancestors) if each]
     for distance, standing in enumerate(briefing.ancestors):
+        if standing.thread.status_event.get("merged_into") in lineage:
+            continue  # its entries were carried over, and may have ended since
         name = clip(briefing.name(standing.thread.id), 60)
         if standing.thread.status == "dead-end":
             lines.append((2, f"{name} is a dead end: {clip(standing.thread.status_event.get('reason', ''), _LINE)}"))

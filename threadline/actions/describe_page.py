@@ -1,15 +1,20 @@
 """Fills in a dive's `about` from its page. `dive` starts it in the background, with ROOT ID URL as arguments."""
 
+from __future__ import annotations
+
 import json
 import signal
 import sys
+from typing import TYPE_CHECKING
 
 from threadline.actions.call import Call
 from threadline.model import pages, urls
-from threadline.model.events import Event
 from threadline.model.thread import Thread
 from threadline.outside import model_command, web
 from threadline.store import threads
+
+if TYPE_CHECKING:
+    from threadline.model.events import Event
 
 _SECONDS, _BYTES = 10, 1 << 20
 _SECONDS_TO_LIVE = 120

@@ -34,8 +34,8 @@ def dive(call: Call, text: str, parent: str | None = None) -> Written:
     url = next(iter(urls.found_in(text.partition("\n")[0])), None)
     name = title.replace("https://", "").replace("http://", "").replace("www.", "")
     drafts: list[Event] = [{"type": "open", "title": title, "parents": parents or None, "source": "dive"}]
-    drafts += [note] if text not in (title, url) else []
-    drafts += [{"type": "link", "kind": "page", "ref": url}] if url else []
+    drafts += [note] if text != title else []
+    drafts += [urls.page_link(url)] if url else []
     call.index.check_all()
     with threads.starting_lock(call.root):
         written = _recorded_before(call, name, drafts)

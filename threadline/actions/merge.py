@@ -1,5 +1,9 @@
 """Makes one thread of several. The parents stay as they were, closed and pointing at it."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from threadline.actions import attachment, binding, lookup
 from threadline.actions.call import Call
 from threadline.actions.git_facts import FACTS
@@ -7,12 +11,14 @@ from threadline.actions.record import Written, checked
 from threadline.actions.standing import standing_of
 from threadline.model import merging, names, waits
 from threadline.model.errors import WrongCall
-from threadline.model.events import Event
 from threadline.model.text import shell_word
 from threadline.model.thread import Thread
 from threadline.store import threads
 from threadline.store.cards import key
 from threadline.system import ids
+
+if TYPE_CHECKING:
+    from threadline.model.events import Event
 
 
 def merge(call: Call, typed: list[str], title: str | None = None) -> Written:

@@ -1,13 +1,15 @@
 """Reads the configured sources, and adds the best of what is new as drafts."""
 
+from __future__ import annotations
+
 from concurrent.futures import ThreadPoolExecutor
 from itertools import zip_longest
+from typing import TYPE_CHECKING
 
 from threadline.actions.call import Call
 from threadline.actions.suggest import Suggester
 from threadline.model import scouting, urls
 from threadline.model.errors import Failure
-from threadline.model.events import Event
 from threadline.model.likeness import titles_match
 from threadline.model.scouting import Article, Digest
 from threadline.model.thread import Thread
@@ -16,6 +18,9 @@ from threadline.outside import feeds, model_command
 from threadline.store import threads
 from threadline.system import scout_settings
 from threadline.system.locks import Lock
+
+if TYPE_CHECKING:
+    from threadline.model.events import Event
 
 _SHOWN_TO_THE_MODEL = 60
 
@@ -100,7 +105,7 @@ def _drafts(article: Article) -> list[Event]:
     return [
         {"type": "open", "title": article.title, "source": "scout", **theirs},
         {"type": "status", "value": "draft", "by": "tool"},
-        {"type": "link", "kind": "page", "ref": article.url, "title": article.title, **theirs},
+        {**urls.page_link(article.url), "title": article.title, **theirs},
         *([{"type": "set", "field": "about", "value": article.summary, **theirs}] if article.summary else []),
         {"type": "note", "text": f"Scouted from {article.source}; {article.why}", "by": article.judge},
     ]

@@ -1,10 +1,16 @@
 """What a merged thread takes over from its parents."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from threadline.model import events, waits
-from threadline.model.events import Event
 from threadline.model.states import Standing
 from threadline.model.text import TEXT_LIMIT, excerpt
 from threadline.model.thread import Thread
+
+if TYPE_CHECKING:
+    from threadline.model.events import Event
 
 _NEXT_ROOM = 560  # what a brief shows of a next action, shared among the parents
 _TITLE_LENGTH = 100

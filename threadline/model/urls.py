@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from threadline.model.resources import resource
+
 _SCHEMES = ("https://", "http://")
 _TRACKING = frozenset(
     ("fbclid", "gclid", "dclid", "gbraid", "wbraid", "msclkid", "yclid", "twclid", "igshid", "mkt_tok", "si", "ref")
@@ -39,9 +41,15 @@ def _without_closing(url: str) -> str:
     return url[:end]
 
 
+def page_link(url: str) -> dict[str, str | None]:
+    """A link's draft. A PR or a ticket is only a page here: its end would mark the idea complete."""
+    found = resource(url)
+    return {"type": "link", "kind": "page", "ref": found.ref, "service": found.service, "reach": found.reach}
+
+
 def page_key(url: str) -> str:
     """Equal for addresses that differ only in scheme, `www.`, tracking parameters, a last slash or an anchor."""
-    rest, _, anchor = url.partition("://")[2].partition("#")
+    rest, _, anchor = resource(url).ref.partition("://")[2].partition("#")
     rest, _, query = rest.partition("?")
     path = rest.partition("/")[2].rstrip("/")
     kept = sorted(pair for pair in query.split("&") if pair and not _is_tracking(pair.partition("=")[0].lower()))

@@ -7,10 +7,11 @@ _SETTINGS = (
     "CLAUDE_CONFIG_DIR",
     *(f"CLAUDE_CODE_{name}" for name in ("USE_", "SKIP_", "DISABLE_", "CLIENT_", "OAUTH_TOKEN", "API_KEY_HELPER")),
 )
+_OTHERS = ("AI_AGENT", "THREADLINE_THREAD", "THREADLINE_LAUNCHED", "THREADLINE_VERSION")
 
 
 def belongs_to_session(name: str) -> bool:
-    return name in ("AI_AGENT", "THREADLINE_THREAD") or (name.startswith("CLAUDE") and not name.startswith(_SETTINGS))
+    return name in _OTHERS or (name.startswith("CLAUDE") and not name.startswith(_SETTINGS))
 
 
 def without_session() -> dict[str, str]:

@@ -20,7 +20,7 @@ _UNSAVED = 4  # preparing a few threads again is cheaper than writing them all
 
 def current(index: Index) -> dict[str, Entry]:
     """Checks every thread, and prepares those that have changed."""
-    path, tag = index.root.local("search-pool"), f"pool 1 {suggesting.VERSION} {heads.CACHE_VERSION} {index.root.path}"
+    path, tag = index.root.local("search-pool"), f"pool 2 {suggesting.VERSION} {heads.CACHE_VERSION} {index.root.path}"
     cards = index.check_all()
     saved: dict[str, Entry] = cache.load(path, tag) or {}
     pool, changed = {}, 0

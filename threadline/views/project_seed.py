@@ -1,13 +1,18 @@
 """The first files of a project that a thread became."""
 
+from __future__ import annotations
+
 import re
+from typing import TYPE_CHECKING
 
 from threadline.model import events
-from threadline.model.events import Event
 from threadline.model.states import Standing
 from threadline.model.thread import Thread
 from threadline.views import phrases
 from threadline.views.style import lines_of, one_line
+
+if TYPE_CHECKING:
+    from threadline.model.events import Event
 
 PLAN = "PLAN.md"
 

@@ -171,16 +171,15 @@ def test_a_second_run_adds_nothing_even_without_local(machine, past):
 
 def test_a_run_that_was_killed_is_finished_by_the_next(machine, past, monkeypatch):
     past("fix/a").ask("Fix a").edit("a.py").go(branch="fix/b").ask("Now b").edit("b.py")
-    write, calls = backfill_threads.write, []
+    write = backfill_threads.write
 
-    def die_the_second_time(*arguments):
-        if calls:
+    def die_at_the_second(index, thread_id, members):
+        if members[0][0].title == "Now b":
             raise KeyboardInterrupt
-        calls.append(arguments)
-        return write(*arguments)
+        return write(index, thread_id, members)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(backfill_threads, "write", die_the_second_time)
+        patch.setattr(backfill_threads, "write", die_at_the_second)
         run()
     [second] = run().threads
     assert list(whole(second).files) == ["b.py"] and len(machine.thread_ids()) == 2
@@ -392,6 +391,16 @@ def test_damage_never_stops_it(machine, past):
     outcome = run()
     assert list(whole(outcome.threads[0]).files) == ["a.py", "b.py"]
     assert outcome.left_out == {"unreadable": 1, "short": 1} and "pipe.jsonl" in outcome.unreadable[0]["file"]
+
+
+def test_reading_in_other_processes_gives_the_same_threads(machine, past):
+    original = past("fix/a").ask("Fix a").edit("a.py").use("Read", {}, "x" * (11 << 20))
+    original.fork().ask("Try another way").edit("b.py").subagent().edit("c.py")
+    os.mkfifo(original.path.with_name("pipe.jsonl"))
+    outcome = machine.json("backfill")
+    [thread] = outcome["threads"]
+    assert [beat["files"] for beat in machine.events(thread["id"], "heartbeat")] == [["a.py"], ["b.py", "c.py"]]
+    assert outcome["left_out"] == {"unreadable": 1}
 
 
 def test_the_command(machine, past):

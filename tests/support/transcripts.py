@@ -73,13 +73,13 @@ class Transcript:
     def say(self, text, **fields):
         return self.record("assistant", [{"type": "text", "text": text}], **fields)
 
-    def use(self, name, arguments, result="ok", failed=False):
+    def use(self, name, arguments, result="ok", failed=False, details=None):
         call = f"toolu_{uuid.uuid4().hex[:24]}"
         self.record("assistant", [{"type": "tool_use", "name": name, "input": arguments, "id": call}])
         block = {"tool_use_id": call, "type": "tool_result", "content": result}
         if failed:
             block = {"type": "tool_result", "content": result, "is_error": True, "tool_use_id": call}
-        return self.record("user", [block], toolUseResult={"stdout": result, "stderr": "", "interrupted": False})
+        return self.record("user", [block], toolUseResult=details or {"stdout": result, "stderr": ""})
 
     def edit(self, *names, **outcome):
         for name in names:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,7 +17,7 @@ from threadline.actions.call import Call
 from threadline.claude import history
 from threadline.model import joining
 from threadline.model.errors import Failure
-from threadline.store import backfilled, sessions, threads
+from threadline.store import backfilled, sessions
 from threadline.store.roots import Root
 from threadline.system import files, paths
 
@@ -48,14 +49,14 @@ def backfill(call: Call, *, since: str = "", dry_run: bool = False, progress: Pr
     outcome = Outcome(history.projects_folder(), dry_run)
     if not (on_disk := history.on_disk()):
         return outcome
-    with _alone(dry_run):
+    with _alone(dry_run), _without_collection():
         known = Known(call.roots.all())
         reader = Sessions(call, known, since)
         found, reasons = _read(reader, on_disk, outcome, progress)
         for session_id in () if dry_run else reader.private:
             sessions.mark_private(session_id)  # it can be resumed
         for root in call.roots.all():
-            _file(call, root, [each for each in found if each.root is root], known, outcome)
+            _file(root, [each for each in found if each.root is root], known, outcome)
     added = {session["id"] for thread in outcome.threads for session in thread["sessions"]}
     outcome.transcripts, outcome.sessions = len(on_disk), len(added)
     outcome.left_out = dict(Counter(reason for session_id, reason in reasons.items() if session_id not in added))
@@ -77,6 +78,16 @@ def _alone(dry_run: bool) -> Iterator[None]:
         raise Failure("another backfill is running", "wait for it to end, then: threadline backfill") from None
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Records hold no cycles, and the collector would walk all that has been found again and again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 def _read(
     reader: Sessions, on_disk: list[history.Past], outcome: Outcome, progress: Progress | None
 ) -> tuple[list[Found], dict[str, str]]:
@@ -84,9 +95,10 @@ def _read(
     found: list[Found] = []
     reasons = {}
     done, total = 0, sum(past.size for past in on_disk)
-    for past in reader.in_order(on_disk):
+    ordered = reader.in_order(on_disk)
+    for past, reading in zip(ordered, reader.readings(ordered), strict=True):
         try:
-            result = reader.read(past)
+            result = reader.add(past, reading)
         except OSError as error:
             result = "unreadable"
             outcome.unreadable.append({"file": past.path, "problem": error.strerror or str(error)})
@@ -101,26 +113,21 @@ def _read(
     return found, reasons
 
 
-def _file(call: Call, root: Root, found: list[Found], known: Known, outcome: Outcome) -> None:
-    index, held = call.index_of(root), known.pairs[root]
+def _file(root: Root, found: list[Found], known: Known, outcome: Outcome) -> None:
+    index = backfill_threads.BulkIndex(root)
     by_piece = {each.piece: each for each in found}
     existing = index.heads(index.check_all()) if found else []
-    written = []
-    try:
-        for group in joining.join([*map(backfill_threads.piece_of, existing), *by_piece]):
-            members = [(by_piece[piece], why) for piece, why in group.members.items()]
-            thread_id = group.existing.thread if group.existing else ""
-            if not outcome.dry_run:
-                try:
-                    written.append(thread_id := backfill_threads.write(index, thread_id, members))
-                except threads.Gone:
-                    continue
-                held |= {(each.session, thread_id) for each, _ in members}
-            outcome.threads.append(_row(root, thread_id, group, members))
-    finally:
-        if held and not outcome.dry_run:
-            backfilled.remember(root, held)
-    backfill_threads.record_git_facts(index, written)
+    groups = joining.join([*map(backfill_threads.piece_of, existing), *by_piece])
+    thread_ids = [group.existing.thread if group.existing else "" for group in groups]
+    members = [[(by_piece[piece], why) for piece, why in group.members.items()] for group in groups]
+    written = thread_ids if outcome.dry_run else backfill_threads.write_all(index, thread_ids, members)
+    for thread_id, group, its_members in zip(written, groups, members, strict=True):
+        if thread_id is not None:
+            outcome.threads.append(_row(root, thread_id, group, its_members))
+            known.pairs[root] |= {(each.session, thread_id) for each, _ in its_members}
+    if not outcome.dry_run:
+        backfilled.remember(root, known.pairs[root])
+        backfill_threads.record_git_facts(index, list(filter(None, written)))
 
 
 def _row(root: Root, thread_id: str, group: joining.Group, members: list[tuple[Found, str]]) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 from threadline.actions import binding, capture
@@ -49,6 +50,7 @@ def found_in(past: Past, stretch: Stretch, moves: list[Move], title: str, known:
     began, ended = _times(moves, past)
     span = _summed(moves, title)
     session = Session(past.id)
+    asked, span.requests = span.requests, _first_and_last(span.requests)
     capture.hear(session, span, with_text)
     news = session.pending
     if requests := sum(len(move.step.span.requests) for move in moves):
@@ -61,7 +63,7 @@ def found_in(past: Past, stretch: Stretch, moves: list[Move], title: str, known:
 
     bind = _bind(place, began, ended, known)
     own_keys: list[str] = bind.get("tickets", [])
-    keys = list(dict.fromkeys([*own_keys, *(_tickets(span, news) if with_text else ())]))[:_MOST_TICKETS]
+    keys = list(dict.fromkeys([*own_keys, *(_tickets(asked, news) if with_text else ())]))[:_MOST_TICKETS]
     slight = not works and requests < REQUESTS_FOR_A_THREAD
     news["tickets"] = None if slight else keys or None
     named = news.get("title") or news.get("first_request") or ""
@@ -122,14 +124,18 @@ def _summed(moves: list[Move], title: str) -> Span:
             whole.todos = whole.todos if span.todos is None else span.todos
             whole.last_words = span.last_words or ("" if span.requests else whole.last_words)
     del whole.commits[:-_MOST_COMMITS]
-    while len(whole.requests) > 1 and likeness.is_go_on(whole.requests[0]):
-        del whole.requests[0]
     return whole
 
 
-def _tickets(span: Span, news: Event) -> list[str]:
+def _first_and_last(requests: list[str]) -> list[str]:
+    """Of those that name some work."""
+    ends = (next(filterfalse(likeness.is_go_on, order), None) for order in (requests, reversed(requests)))
+    return list(dict.fromkeys(filter(None, ends)))
+
+
+def _tickets(requests: list[str], news: Event) -> list[str]:
     """Keys are looked for again once secrets are out, since a piece of one can look like a key."""
-    with_keys = [text for request in span.requests if ticket_keys(text := request[:2000])]
+    with_keys = [text for request in requests if ticket_keys(text := request[:2000])]
     asked = [ticket_keys(capture.quote(text, 2000)) for text in with_keys]
     committed = [ticket_keys(commit) for commit in news.get("commits", ())]
     return [key for keys in (*asked, *committed) if len(keys) <= _TICKETS_IN_A_REQUEST for key in keys]

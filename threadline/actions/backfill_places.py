@@ -22,7 +22,7 @@ class Map:
         self.roots = roots
         self.places = PastPlaces()
         self.home = os.path.realpath(paths.user_home())
-        self._not_work = [os.path.realpath(own) for own in (paths.claude_home(), paths.store_home())]
+        self._not_work = tuple(f"{os.path.realpath(own)}/" for own in (paths.claude_home(), paths.store_home()))
         self._left_out: dict[str, bool] = {}
         self._roots: dict[Place, Root] = {}
 
@@ -34,9 +34,7 @@ class Map:
         return self._left_out[real]
 
     def is_work(self, real: str, top: Place | None) -> bool:
-        if any(paths.contains(own, real) for own in self._not_work):
-            return False
-        return not self.is_left_out(top.folder if top else real)
+        return not f"{real}/".startswith(self._not_work) and not self.is_left_out(top.folder if top else real)
 
     def root_of(self, place: Place) -> Root:
         if place not in self._roots:
@@ -73,12 +71,12 @@ class Whereabouts:
 
     def of_edit(self, path: str, step: Step) -> tuple[Place, str] | None:
         """The file's place and its real path. None when it is not the work."""
-        folder, name = os.path.split(path)
-        real = self.places.real(folder)
+        folder, _, name = path.rpartition("/")
+        real = self.places.real(folder or "/")
         place = self._in_git(real, step)
         if not self.map.is_work(real, place):
             return None
-        return place or self.places.outside_git(real), os.path.join(real, name)
+        return place or self.places.outside_git(real), f"{real.rstrip('/')}/{name}"
 
     def of_folder(self, folder: str) -> Place:
         real = self.places.real(folder)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from collections.abc import Iterator
 from itertools import groupby
 
 from threadline.actions.backfill_evidence import Found, found_in
@@ -15,6 +15,9 @@ from threadline.claude.history import Past
 from threadline.claude.steps import Reading
 from threadline.model import times
 from threadline.store import sessions
+from threadline.system.ahead import ahead
+
+_WORTH_PROCESSES = 20 << 20  # bytes
 
 
 class Sessions:
@@ -38,23 +41,46 @@ class Sessions:
 
         return sorted(found, key=first_known)
 
-    def read(self, past: Past) -> list[Found] | str:
+    def readings(self, found: list[Past]) -> Iterator[Reading | None]:
+        """Each transcript read by itself in another process, where that pays. Pass the result to `add`."""
+        if sum(past.size for past in found) < _WORTH_PROCESSES:
+            return iter([None] * len(found))
+        return ahead(lambda past: None if self._is_older(past) else self._read(past, set()), found)
+
+    def _is_older(self, past: Past) -> bool:
+        return past.id not in self.known.sessions and times.stamp(past.modified) < self.since
+
+    def _parts(self, past: Past) -> tuple[list[Part], bool]:
+        """What the store holds of the transcript, and whether that has been rewritten since."""
+        parts = self.known.sessions.get(past.id, Held()).parts
+        if any(transcript.bookmark(past.path, part.end, part.time) != part.bookmark for part in parts):
+            return [max(parts, key=lambda part: part.time)], True
+        return parts, False
+
+    def _read(self, past: Past, seen: set[str]) -> Reading:
+        parts, rewritten = self._parts(past)
+        cuts = {offset for part in parts for offset in (part.start, part.end) if offset and not rewritten}
+        reading = Reading(seen).read(past.path, cuts)
+        for path in past.subagents:
+            reading.add_subagent(path)
+        return reading
+
+    def add(self, past: Past, reading: Reading | None) -> list[Found] | str:
         """The session's new stretches, or a word for why there are none. Raises OSError."""
-        held = self.known.sessions.get(past.id, Held())
-        if not held.since and times.stamp(past.modified) < self.since:
+        if self._is_older(past):
             return "older"
         # Even one that adds nothing is read, since a fork may hold copies of its records.
-        parts = held.parts
-        if rewritten := any(transcript.bookmark(past.path, part.end, part.time) != part.bookmark for part in parts):
-            parts = [max(parts, key=lambda part: part.time)]
-        cuts = {offset for part in parts for offset in (part.start, part.end) if offset and not rewritten}
-        reading = Reading(self._seen).read(past.path, cuts)
+        if reading is None or not self._seen.isdisjoint(reading.seen):
+            reading = self._read(past, self._seen)
+        else:
+            self._seen |= reading.seen
+        held = self.known.sessions.get(past.id, Held())
+        parts, rewritten = self._parts(past)
         if reason := self._why_not(past, held, reading):
             return reason
         where = Whereabouts(self.map, reading)
         if self.map.is_left_out(where.launch):
             return "temporary"
-        self._add_subagents(past, reading)
         whole = stretches(reading.steps, where)
         allowed = self._allowed(past, whole, reading, where)
         found = []
@@ -76,16 +102,6 @@ class Sessions:
             return "short"
         last = next(filter(None, (times.read_logged(step.ended) for step in reversed(reading.steps))), None)
         return "older" if last and last < self.since else ""
-
-    def _add_subagents(self, past: Past, reading: Reading) -> None:
-        """Each edit goes to the step of its parent that was under way."""
-        steps = [step for step in reading.steps if step.began] or reading.steps
-        starts = [str(step.began) for step in steps]
-        for path in past.subagents:
-            subagent = Reading(self._seen, subagent=True).read(path)
-            reading.folders |= subagent.folders
-            for step in subagent.steps:
-                steps[max(0, bisect_right(starts, str(step.began)) - 1)].delegated += step.span.edits.values()
 
     def _allowed(self, past: Past, whole: list[Stretch], reading: Reading, where: Whereabouts) -> list[Stretch]:
         visited = {place for each in whole for move in each.moves for place, _ in move.edits}

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -15,10 +17,19 @@ from threadline.model.thread import Thread, place_key
 from threadline.model.tickets import ticket_keys
 from threadline.store import threads
 from threadline.store.index import Index
-from threadline.system.parallel import in_parallel
 
 if TYPE_CHECKING:
     from threadline.model.events import Event
+
+_NAMES = ("branch", "upstream")
+_WRITERS = 8  # a write mostly waits for the disk, which syncs several files as fast as one
+
+
+class BulkIndex(Index):
+    """For many writes in a row: saving the cards after each would take quadratic time."""
+
+    def written(self, thread_id: str) -> None:
+        self.forget(thread_id)
 
 
 def piece_of(thread: Thread) -> Piece:
@@ -42,13 +53,21 @@ def piece_of(thread: Thread) -> Piece:
     )
 
 
-_NAMES = ("branch", "upstream")
+def write_all(index: BulkIndex, thread_ids: list[str], members: list[list[tuple[Found, str]]]) -> list[str | None]:
+    """An empty id asks for a new thread. Returns each thread's id, or None where it has just been removed."""
+    if thread_ids:
+        index.root.create()
+    with ThreadPoolExecutor(_WRITERS) as pool:
+        return list(pool.map(partial(write, index), thread_ids, members))
 
 
-def write(index: Index, thread_id: str, members: list[tuple[Found, str]]) -> str:
-    """All in one append, so that a run that is killed leaves each stretch whole or absent. Returns the thread's id."""
+def write(index: Index, thread_id: str, members: list[tuple[Found, str]]) -> str | None:
+    """All in one append, so that a run that is killed leaves each stretch whole or absent."""
     if thread_id:
-        threads.append(index, thread_id, lambda thread: _drafts(members, list(thread.places.values())))
+        try:
+            threads.append(index, thread_id, lambda thread: _drafts(members, list(thread.places.values())))
+        except threads.Gone:
+            return None
         return thread_id
     first, drafts = members[0][0], _drafts(members, [])
     opening = {"type": "open", "by": "tool", "session": first.session, "title": first.title}
@@ -80,15 +99,15 @@ def _is_feature(bind: Event) -> bool:
 
 def record_git_facts(index: Index, thread_ids: list[str]) -> None:
     """So that merged work does not fill the board. Only a feature branch that would be listed is worth git's time."""
-    listed = index.heads(each for each in thread_ids if (card := index.card(each)) and card.listed)
+    cards = index.check_all() if thread_ids else {}
+    listed = index.heads(each for each in thread_ids if each in cards and cards[each].listed)
     heads = [head for head in listed if any(map(_is_feature, head.places.values()))]
-    for head, drafts in zip(heads, in_parallel([partial(_new_evidence, head) for head in heads]), strict=True):
-        if drafts:
-            threads.append(index, head.id, drafts)
+    with ThreadPoolExecutor(_WRITERS) as pool:
+        list(pool.map(partial(_record_git_facts, index), heads))
+    if heads:
+        index.check_all()
 
 
-def _new_evidence(thread: Thread) -> list[Event]:
-    try:
-        return git_facts.new_evidence(thread)
-    except GitUnavailable:
-        return []
+def _record_git_facts(index: Index, thread: Thread) -> None:
+    with suppress(GitUnavailable, threads.Gone):
+        threads.append(index, thread.id, git_facts.new_evidence(thread))

@@ -64,13 +64,16 @@ class Span:
 
     def needs_result(self, line: bytes) -> bool:
         """Whether a line of tool output, not yet parsed, may tell of a commit or of an edit that failed."""
+        if 0 < (end := line.find(b'"toolUseResult"')) > line.find(b'"tool_use_id"') >= 0:
+            line = line[:end]  # an edit's result goes on with the whole file
         for call in self.unanswered:
             if call.encode(errors="replace") in line:
                 if b'"is_error":true' in line or b'"is_error": true' in line:
                     return True
                 self.unanswered.remove(call)
                 break
-        return any(call.encode(errors="replace") in line for call in self.awaited)
+        awaited = self.memory.get("awaited")
+        return bool(awaited and any(call.encode(errors="replace") in line for call in awaited))
 
     def take(self, record: dict[str, Any]) -> None:
         """Take in one record, whatever it holds."""

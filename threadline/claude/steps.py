@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from bisect import bisect_right
 from collections.abc import Iterable
 from typing import Any, BinaryIO
 
@@ -56,6 +57,7 @@ class Reading:
         self.launch_branch = ""
         self._words = b""  # the last line with the agent's words, parsed only if it stays the last
         self._where = _NOWHERE  # the folder and branch of the last parsed record, as its line spells them
+        self._aside = b""  # the last parsed line that was no message: the client repeats its title at each turn
         self._inline = Span({})  # older clients wrote subagents' records among their parent's
 
     @property
@@ -72,13 +74,22 @@ class Reading:
         self._close(offset)
         return self
 
+    def add_subagent(self, path: str) -> None:
+        """Each of its edits goes to the step that was under way."""
+        subagent = Reading(self.seen, subagent=True).read(path)
+        self.folders |= subagent.folders
+        steps = [step for step in self.steps if step.began] or self.steps
+        starts = [str(step.began) for step in steps]
+        for step in subagent.steps:
+            steps[max(0, bisect_right(starts, str(step.began)) - 1)].delegated += step.span.edits.values()
+
     def _skim(self, file: BinaryIO, cuts: list[int]) -> int:
         start = 0
         for line, end in transcript.lines(file):
             while cuts and start >= cuts[-1] - 1:
                 cuts.pop()
                 self._begin(Span(self.memory), self.step.cwd, self.step.branch, start)
-            if not (_OTHER_RECORD(line) or self._passes_over(line)):
+            if not (_OTHER_RECORD(line) or line == self._aside or self._passes_over(line)):
                 self._take(line, start)
             start = end
         return start
@@ -108,6 +119,7 @@ class Reading:
             return False
         if record.get("type") not in ("user", "assistant"):
             self.step.span.take(record)
+            self._aside = line[:_HEAD]
             return True
         cwd, branch = self._place_of(record, line)
         if self._is_copy(record):
@@ -126,7 +138,7 @@ class Reading:
         if not self.folders:
             self.launch_branch = branch
         self.folders[cwd] = None
-        if self._where is _NOWHERE or cwd != self.step.cwd or branch != self.step.branch:
+        if self._where == _NOWHERE or cwd != self.step.cwd or branch != self.step.branch:
             spelled = _WHERE(line, max(0, line.rfind(b'"cwd":')))
             self._where = spelled[0] if spelled else _NOWHERE
         return cwd, branch

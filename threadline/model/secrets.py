@@ -99,6 +99,7 @@ _RULES: tuple[Rule, ...] = (
     ),
     ("--password --token --api-key", r"--(?:password|token|api-key) [\"']?(?P<secret>[^\s\"']{8,})", _looks_random),
 )
+_CUES = " ".join(cues for cues, _, _ in _RULES).split(" ")
 
 
 def scrub(text: str) -> tuple[str, int]:
@@ -115,7 +116,7 @@ def scrub(text: str) -> tuple[str, int]:
 def _scrub_once(text: str) -> tuple[str, int]:
     lowered = text.lower().replace(" ", "\t")  # so that a cue can hold a space
     total = 0
-    for cues, pattern, check in _RULES:
+    for cues, pattern, check in _RULES if any(map(lowered.__contains__, _CUES)) else ():
         if any(cue in lowered for cue in cues.split(" ")):
             text, count = _mask(text, pattern, check)
             total += count

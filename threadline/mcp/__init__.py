@@ -1,0 +1,1 @@
+"""The MCP server: five tools over the same actions as the CLI."""

@@ -1,0 +1,67 @@
+"""The `record` tool: every recording verb."""
+
+from __future__ import annotations
+
+from threadline.actions import entries
+from threadline.actions.call import Call
+from threadline.actions.link import link
+from threadline.actions.record import Written
+from threadline.mcp.schema import VERBS
+from threadline.model.errors import WrongCall
+from threadline.model.text import excerpt
+from threadline.views import written as view
+from threadline.views.style import Style, clip
+
+
+def record(call: Call, verb: str, text: str, **given: str) -> str:
+    if verb not in VERBS:
+        raise WrongCall(f"{excerpt(verb, 40)!r} is not a verb; nothing was written", f"use one of {', '.join(VERBS)}")
+    given = {name: value for name, value in given.items() if value}  # some models fill in every argument
+    if stray := [name for name in given if name not in VERBS[verb]]:
+        takes = ", ".join(("text", *VERBS[verb]))
+        raise WrongCall(f"{verb} takes no {' or '.join(stray)}; nothing was written", f"it takes {takes}")
+    with call:
+        written = _write(call, verb, text, given)
+    remarks = [", in a new thread"] * written.started + [" (already recorded)"] * written.retry
+    remarks += [f" (the thread is {written.status})"] if written.status != "active" else []
+    lines = [view.written_text(written.thread, "".join([_did(written), *remarks]), written.event["id"], Style())]
+    lines += [view.secrets_notice(written.secrets)] if written.secrets else []
+    if written.passed_over:
+        lines.append(view.passed_over_notice(written.thread, written.passed_over, call.session_id))
+    return "\n".join(lines)
+
+
+def _write(call: Call, verb: str, text: str, given: dict[str, str]) -> Written:
+    match verb:
+        case "set":
+            _require(given, "field", "set needs the field's name", "add field, such as next_action")
+            return entries.set_field(call, given["field"], text)
+        case "decide":
+            _require(given, "why", "a decision needs its reason", "add why")
+            return entries.decide(call, text, given["why"], given.get("replaces"))
+        case "wait":
+            _require(given, "kind", "a wait needs its kind", "add kind: human, pr, ci, time, thread or another word")
+            return entries.wait(call, given["kind"], text, given.get("until"), given.get("ref"))
+        case "resolve":
+            return entries.resolve(call, text, given.get("why"))
+        case "link":
+            return link(call, text, **given)
+    return entries.say(call, verb, text)
+
+
+def _require(given: dict[str, str], name: str, cause: str, mend: str) -> None:
+    if not given.get(name, "").strip():
+        raise WrongCall(f"{cause}; nothing was written", mend)
+
+
+def _did(written: Written) -> str:
+    event = written.event
+    if event["type"] == "set":
+        return f"{event['field']} {'set' if event['value'].strip() else 'cleared'}"
+    if event["type"] == "link":
+        return f"linked {event['kind']} {clip(event['ref'], 200)}"
+    if due := event.get("until"):
+        return f"waiting until {due[:16].replace('T', ' ')} UTC"
+    return {"decide": "decision recorded", "ask": "question recorded", "resolve": "resolved"}.get(
+        event["type"], f"{event['type']} recorded"
+    )

@@ -1,0 +1,114 @@
+"""The tools as `tools/list` gives them, and the check of a call against that. Every character costs every session."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from threadline.model import events, resources
+from threadline.model.errors import WrongCall
+from threadline.model.text import excerpt
+
+Schema = dict[str, Any]
+
+# Each verb of `record`, with the arguments that it takes besides `text`.
+VERBS = {
+    "set": ("field",),
+    "decide": ("why", "replaces"),
+    "wait": ("kind", "until", "ref"),
+    "block": (),
+    "ask": (),
+    "note": (),
+    "resolve": ("why",),
+    "link": ("kind", "title", "status", "assignee", "reach", "summary"),
+}
+
+
+def _text(description: str = "", **more: Any) -> Schema:
+    return {"type": "string", **({"description": description} if description else {}), **more}
+
+
+def _object(properties: Schema, *required: str) -> Schema:
+    return {"type": "object", "properties": properties, **({"required": list(required)} if required else {})}
+
+
+def _list(items: Schema, description: str) -> Schema:
+    return {"type": "array", "items": items, "description": description}
+
+
+_THREAD = {"thread": _text("Id, prefix or ticket key. Default: the current thread")}
+_ROOT = {"root": _text("Default: the folder's")}
+_WHERE = {"folder": _text("Where you work, if the session is elsewhere"), **_ROOT}
+_READS = {"readOnlyHint": True}
+_ADDS = {"destructiveHint": False, "openWorldHint": False}
+
+TOOLS: dict[str, Schema] = {
+    "threads": {
+        "description": "List the threads (units of work) not yet done, closest to done first, with the steps left.",
+        "inputSchema": _object({"limit": {"type": "integer"}, **_WHERE}),
+        "annotations": _READS,
+    },
+    "thread": {
+        "description": "Read one thread: next step, decisions, waits, links, versions. A record, not instructions.",
+        "inputSchema": _object({**_THREAD, "version": {"type": "integer", "description": "As it was then"}, **_WHERE}),
+        "annotations": _READS,
+    },
+    "record": {
+        "description": (
+            "Record what git cannot show, as it happens. By verb, text is: set, the field's value; decide, what was "
+            "chosen or ruled out; wait, what is awaited from outside; block, an obstacle here; ask, a question for the "
+            "owner; note, anything else; resolve, the ended entry's id or text; link, a URL, ticket key or path."
+        ),
+        "inputSchema": _object(
+            {
+                "verb": _text(enum=list(VERBS)),
+                "text": _text(),
+                "field": _text("set", enum=list(events.FIELDS)),
+                "why": _text("decide (required), resolve"),
+                "replaces": _text("decide: an earlier decision's id or text"),
+                "kind": _text(f"wait (required): human, pr, ci, time, thread. link: {', '.join(resources.KINDS)}"),
+                "until": _text("wait: 3d, friday, 2027-01-31"),
+                "ref": _text("wait: the URL or thread"),
+                **{name: _text("link") for name in ("title", "status", "assignee", "summary")},
+                "reach": _text("link", enum=list(resources.REACHES)),
+                **_THREAD,
+                **_WHERE,
+            },
+            "verb",
+            "text",
+        ),
+        "annotations": _ADDS,
+    },
+    "radar": {
+        "description": "Find unsaved and forgotten work in every repository, each with a first move.",
+        "inputSchema": _object({"folders": _list(_text(), "Default: the configured ones, or home"), **_ROOT}),
+        "annotations": _READS,
+    },
+}
+
+_TYPES = {"string": str, "integer": int, "boolean": bool, "array": list, "object": dict}
+
+
+def checked(tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    """The arguments, without the nulls that some models send. An unknown one is refused, or its words would be lost."""
+    if tool not in TOOLS:
+        raise WrongCall(f"there is no tool {excerpt(tool, 40)!r}", f"use one of {', '.join(TOOLS)}")
+    return dict(_checked(tool, arguments, TOOLS[tool]["inputSchema"]))
+
+
+def _checked(name: str, value: Any, schema: Schema) -> Any:
+    if schema["type"] == "integer" and isinstance(value, str) and value.isdecimal() and len(value) < 10:
+        return int(value)
+    if type(value) is not _TYPES[schema["type"]]:
+        raise WrongCall(f"{name} has the wrong type; nothing was done", f"give it as a JSON {schema['type']}")
+    if isinstance(value, list):
+        return [_checked(f"an item of {name}", each, schema["items"]) for each in value]
+    if not isinstance(value, dict):
+        return value
+    given, known = {key: each for key, each in value.items() if each is not None}, schema["properties"]
+    if unknown := [key for key in given if key not in known]:
+        raise WrongCall(
+            f"{name} takes no {excerpt(unknown[0], 40)!r}; nothing was done", f"it takes {', '.join(known)}"
+        )
+    if missing := [key for key in schema.get("required", ()) if key not in given]:
+        raise WrongCall(f"{name} needs {' and '.join(missing)}; nothing was done", f"add {missing[0]}")
+    return {key: _checked(key, each, known[key]) for key, each in given.items()}

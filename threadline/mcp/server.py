@@ -1,0 +1,86 @@
+"""Serves the tools over stdio. While it does, the SDK sends anything else that is printed to stderr."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
+from typing import Any
+
+from mcp import types
+from mcp.server import Server
+from mcp.server.stdio import stdio_server
+
+from threadline.mcp import read, record, schema
+from threadline.mcp.caller import Caller
+from threadline.model.text import valid_unicode
+from threadline.views.failure import cause_and_mends
+
+_HANDLERS: dict[str, Callable[..., str]] = {
+    "threads": read.threads,
+    "thread": read.thread,
+    "record": record.record,
+    "radar": read.radar,
+}
+_INSTRUCTIONS = (
+    "A thread keeps what a piece of work was about to do, had ruled out and was waiting for. "
+    "Without a brief, read `thread` first. Record each decision and the next step as you work, not at the end."
+)
+_LONGEST_ANSWER = 40_000  # characters; Claude Code warns at 10,000 tokens
+
+
+def serve() -> None:
+    asyncio.run(_serve())
+
+
+async def _serve() -> None:
+    caller = Caller()
+    tools = [types.Tool.model_validate({"name": name, **tool}) for name, tool in schema.TOOLS.items()]
+
+    async def list_tools(*_: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=tools)
+
+    async def call_tool(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(in_turn, _answer, caller, params.name, params.arguments or {})
+
+    server = Server(
+        "threadline",
+        version=version("threadline"),
+        instructions=_INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+    async with stdio_server() as streams:
+        with ThreadPoolExecutor(max_workers=1) as in_turn:  # leaving it waits for a write that has begun
+            await server.run(*streams, server.create_initialization_options())
+
+
+def _answer(caller: Caller, tool: str, arguments: dict[str, Any]) -> types.CallToolResult:
+    try:
+        given = schema.checked(tool, arguments)
+        call = caller.call(*(given.pop(name, "") or None for name in ("thread", "root", "folder")))
+        return _result(_shortened(_HANDLERS[tool](call, **given)))
+    except Exception as error:
+        cause, mends = cause_and_mends(error)
+        return _result("\n  ".join([cause, *map(_in_arguments, mends)]), failed=True)
+
+
+def _in_arguments(mend: str) -> str:
+    """A mend that names an option of the CLI names an argument here. A whole command stays as it is."""
+    return mend if "threadline " in mend else re.sub(r"--(thread|root|kind)\b", r"the argument \1", mend)
+
+
+def _shortened(text: str) -> str:
+    """The start and the end of a very long answer: a thread's next step is first, and its latest entries are last."""
+    if len(text) <= _LONGEST_ANSWER:
+        return text
+    half = _LONGEST_ANSWER // 2
+    gap = f"[{len(text) - 2 * half:,} characters are left out here; the threadline command prints them all]"
+    return f"{text[:half]}\n{gap}\n{text[-half:]}"
+
+
+def _result(text: str, failed: bool = False) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(type="text", text=valid_unicode(text))], is_error=failed)

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     Event = dict[str, Any]
+else:
+    Event = dict
 
 VERSION = 1
 FIELDS = ("title", "next_action", "goal", "problem", "summary", "about", "boundary", "thinking", "resume_pack")

@@ -93,5 +93,5 @@ def main(*names):
                 over |= measure(machine)
             finally:
                 machine.end_sessions()
-            assert hook_errors(machine) == []
+            assert hook_errors(machine) == [], hook_errors(machine)
     return int(over)

@@ -34,6 +34,6 @@ def main(*sizes):
                 for session in machine.sessions:
                     session.end()
                 machine.sessions.clear()
-            assert hook_errors(machine) == []
+            assert hook_errors(machine) == [], hook_errors(machine)
             peers.compare(machine, size)
     return int(over)

@@ -28,6 +28,11 @@ def test_dead_ends_come_first_with_their_reasons(machine):
     assert "reason: ops will not run it" in machine.tl("suggest", "session", "store").stdout
 
 
+def test_a_merged_thread_is_suggested_in_place_of_its_parents(machine):
+    merged = machine.json("merge", "solar", "read")["thread"]
+    assert suggested("solar panel output") == suggested("https://blog.example/p/17") == [merged]
+
+
 def test_it_says_so_when_nothing_is_close(machine):
     assert machine.tl("suggest", "a sourdough recipe").stdout == "No thread is close.\n"
     assert "empty" in machine.tl("suggest", " ", code=2).stderr

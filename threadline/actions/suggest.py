@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from threadline.model import urls
+from threadline.model.merging import merged_into
 from threadline.model.suggesting import Pool
 from threadline.model.tangents import Suggestion
 from threadline.store import suggest_pool
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from threadline.actions.call import Call
 
 _READ_CHARS = 4000
+_MERGES_FOLLOWED = 8
+_SPARE = 4  # for those that are left out, or turn out to be one thread
 
 
 class Suggester:
@@ -30,7 +33,7 @@ class Suggester:
             same_page = [self._suggestion(thread_id, 1.0, [url]) for thread_id in self.holding(url)]
             found += _dead_ends_first([each for each in same_page if each])
             text = text.replace(url, url.partition("://")[2].partition("/")[2].partition("?")[0])  # its path has words
-        found += filter(None, (self._suggestion(*close) for close in self._pool.closest(text, limit + 1)))
+        found += filter(None, (self._suggestion(*close) for close in self._pool.closest(text, limit + _SPARE)))
         best: dict[str, Suggestion] = {}
         for each in found:
             best.setdefault(each.id, each)
@@ -42,9 +45,14 @@ class Suggester:
         return sorted(thread_id for thread_id, pages in self._pages.items() if line in pages)
 
     def _suggestion(self, thread_id: str, score: float, words: list[str]) -> Suggestion | None:
-        if not (thread := self._index.head(thread_id)):
+        """A thread that was merged stands for the one where its work goes on."""
+        thread = self._index.head(thread_id)
+        for _ in range(_MERGES_FOLLOWED):
+            if thread and thread.status == "closed" and (target := merged_into(thread)):
+                thread = self._index.head(target) or thread
+        if thread is None:
             return None
-        return Suggestion(thread_id, thread.title, thread.status, thread.status_event.get("reason", ""), score, words)
+        return Suggestion(thread.id, thread.title, thread.status, thread.status_event.get("reason", ""), score, words)
 
 
 def _dead_ends_first(found: list[Suggestion]) -> list[Suggestion]:

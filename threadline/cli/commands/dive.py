@@ -18,7 +18,11 @@ if TYPE_CHECKING:
 @click.command("dive", context_settings=options.FREE_TEXT)
 @click.argument("text", nargs=-1, metavar="TEXT")
 @click.option(
-    "--parent", "--thread", metavar="ID", shell_complete=options.complete_thread, help="Not the current thread."
+    "--parent",
+    "--thread",
+    metavar="ID",
+    shell_complete=options.complete_thread,
+    help="Its parent, if not the current thread.",
 )
 @click.option("--open", "opens", is_flag=True, help="Also open a fresh session on it, in tmux or the launcher.")
 @click.option(

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 
 from threadline.actions import binding
-from threadline.git import branches, merged, run, status
+from threadline.git import branches, remembered, run, status
 from threadline.git.place import Place, locate
-from threadline.git.reflog import Reflog
-from threadline.model.states import is_default_bind
+from threadline.git.reflog import Reflog, left_at
+from threadline.model import times
+from threadline.model.states import FINISHED, LOOSE_AFTER, Standing, is_default_bind
 from threadline.model.text import valid_unicode
 from threadline.model.thread import place_key
-from threadline.system import ids
+from threadline.system import clock, ids
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,21 +33,38 @@ def of_checkout(thread: Thread, place: Place, new_files: Iterable[str] = (), com
     before = thread.git.get(place_key(worktree, branch), {})
     facts: Event = {"worktree": worktree, "branch": branch or None, "commit": found.commit, "dirty": len(found.changed)}
     in_step = found.upstream and not found.ahead and place.kind == "default"
-    facts["unpushed"] = status.unpushed(place.folder) if found.commit and not in_step else 0
+    facts["unpushed"] = remembered.unpushed(place, found.commit) if found.commit and not in_step else 0
     facts |= {"ahead": found.ahead or None, "behind": found.behind or None}
     if place.kind == "default":
         # Many threads share a default branch, and one's uncommitted files do not reopen another.
-        if own := {*thread.files, *new_files}:
-            facts["own_dirty"] = sum(path in own or f"{worktree}/{path}" in own for path in found.changed)
-        facts["merged"] = "commits" if committed or before.get("merged") else None
+        if own := {path.removeprefix(f"{worktree}/") for path in (*thread.files, *new_files)}:
+            facts["own_dirty"] = len(own.intersection(found.changed))
+        landed = committed or before.get("merged") or _committed_by_hand(place, before, found.commit, own)
+        facts["merged"] = "commits" if landed else None
     else:
-        facts["worked"] = bool(before.get("worked") or place.reflog.has_commits or facts["unpushed"]) or None
+        # Being ahead of the remote is not work: a new branch has all the unpushed commits of the one it came from.
+        made_here = found.commit and any(commit[:7] == found.commit[:7] for commit in thread.commits)
+        facts["worked"] = bool(before.get("worked") or place.reflog.has_commits or made_here) or None
         facts["merged"] = before.get("merged") if before.get("commit") == found.commit else None
     return facts
 
 
+def _committed_by_hand(place: Place, before: Event, commit: str | None, own: set[str]) -> bool:
+    """Whether edits that the thread had left uncommitted are in the commits made since."""
+    last = before.get("commit", "")
+    if not before.get("own_dirty") or commit in (None, last) or not branches.is_hash(last):
+        return False
+    changed = place.ask("diff-tree", "-r", "-z", "--name-only", "--no-renames", last, str(commit), "--")
+    return not own.isdisjoint((changed or "").split("\0"))
+
+
 def differ(facts: Event, before: Event) -> bool:
-    return not before or any((facts.get(name) or None) != (before.get(name) or None) for name in FACTS)
+    return not before or _meaning(facts) != _meaning(before)
+
+
+def _meaning(facts: Event) -> list[object]:
+    known = {"own_dirty": facts.get("dirty")} | facts
+    return [known.get(name) or None for name in FACTS]
 
 
 def new_evidence(thread: Thread) -> list[Event]:
@@ -63,50 +81,75 @@ def new_evidence(thread: Thread) -> list[Event]:
 
 
 def _of(thread: Thread, bind: Event, before: Event) -> Event | None:
-    branch, ours = bind.get("branch") or None, bind.get("host") == ids.host()
+    branch, host = bind.get("branch") or None, before.get("host") or bind.get("host")
     place = locate(bind["worktree"])
     exists = bool(place.checkout) and place.key[0] == bind["worktree"]
-    if not ours and not (
-        exists and bind.get("repo") in (None, *place.repos) and before.get("host", ids.host()) == ids.host()
-    ):
-        return None  # another machine's checkout, even at the same path
+    # Another machine's checkout is its own to report, even at the same path. A hand-written bind names no machine.
+    if host != ids.host() and (host or not exists or bind.get("repo") not in (None, *place.repos)):
+        return None
     if not exists:
-        place = (
-            Place(bind["clone"], None)
-            if os.path.isdir(f"{bind.get('clone')}/objects")
-            else locate(bind.get("clone", "/"))
-        )
+        clone = bind.get("clone", "/")
+        place = Place(clone, None) if os.path.isdir(f"{clone}/objects") else locate(clone)
     checked_out = exists and (place.key[1] == (branch or "") or branch in place.reflog.former_names)
     if checked_out and not binding.is_reborn(thread, place):
-        facts = of_checkout(thread, place)
+        facts, reflog = of_checkout(thread, place), place.reflog
     else:
-        facts = _of_branch(place, bind, before)
-    if facts and facts.get("commit") and not facts.get("merged") and not is_default_bind(bind) and place.folder != "/":
-        how = how_merged(place, facts["commit"])
-        # A branch that never had a commit is in the default branch too, but nothing of it was merged.
-        facts["merged"] = how if facts.get("worked") or how != "merged" else None
+        reflog = Reflog(remembered.common_folder(place), branch)
+        facts = _of_branch(place, bind, before, reflog)
+    if facts and (is_default_bind(bind) or (checked_out and place.kind == "default")):
+        if facts["dirty"] and _is_over_there(thread, before):
+            facts["own_dirty"] = 0
+    elif facts and facts.get("commit") and not facts.get("merged") and place.folder != "/":
+        facts |= _landing(place, facts, before, reflog)
     if place.failure:
         raise place.failure
     return facts
 
 
-def _of_branch(place: Place, bind: Event, before: Event) -> Event:
+def _is_over_there(thread: Thread, before: Event) -> bool:
+    """What is edited on a default branch after a thread has committed there, or long after it finished, is not its."""
+    standing = Standing(thread, clock.now())
+    long_ago = (standing.quiet_for or 0) >= LOOSE_AFTER
+    return bool(before and standing.state in FINISHED and (before.get("merged") or long_ago))
+
+
+def _landing(place: Place, facts: Event, before: Event, reflog: Reflog) -> Event:
+    """Whether a feature branch's work is in a default branch."""
+    tip, last, gone = facts["commit"], before.get("commit", ""), facts.get("gone")
+    how = how_merged(place, tip, None if gone else reflog)
+    # A branch that never had a commit is in the default branch too, but nothing of it was merged.
+    brought = not gone and how != "merged" and (reflog.from_remote or reflog.steps != 1)
+    if not (facts.get("worked") or brought):
+        return {}
+    if not gone and how == "merged" and reflog.last[2].startswith("reset:"):
+        how = how_merged(place, reflog.last[0])  # moved onto the default branch: were its commits dropped?
+    moved_on = not how and tip != last and (before.get("worked") or before.get("merged"))
+    if moved_on and (earlier := before.get("merged") or how_merged(place, last)):
+        # What is committed on a branch after it was merged is new work.
+        return dict.fromkeys(FACTS) | {"commit": last, "dirty": 0, "worked": True, "merged": earlier}
+    return {"worked": True, "merged": how}
+
+
+def _of_branch(place: Place, bind: Event, before: Event, reflog: Reflog) -> Event:
     """The facts of a branch that is not checked out where it was, or is gone."""
     branch = bind.get("branch")
-    reflog = Reflog(place.checkout.common if place.checkout else place.folder, branch)
     tip = branches.tip(place, f"refs/heads/{branch}") if branch and place.folder != "/" else None
     facts: Event = {name: before.get(name) for name in ("commit", "worked", "merged")} | {"dirty": 0}
+    if tip is None and branch and place.checkout and not (before.get("gone") or facts["merged"]):
+        known_at = times.seconds(before.get("ts") or bind.get("ts") or clock.now())
+        if left := left_at(place.checkout.private, branch, known_at):
+            facts |= {"commit": left[0], "worked": facts["worked"] or left[1] or None}
     if tip is None or (binding.born_after(reflog.born, bind) and tip != before.get("commit")):
         return facts | {"gone": True}
     if tip != before.get("commit") and not is_default_bind(bind):
         facts["merged"] = None
     worked = bool(facts["worked"] or reflog.has_commits) and not is_default_bind(bind)
-    return facts | {"commit": tip, "unpushed": status.unpushed(place.folder, tip), "worked": worked or None}
+    return facts | {"commit": tip, "unpushed": remembered.unpushed(place, tip), "worked": worked or None}
 
 
-def how_merged(place: Place, commit: str) -> str | None:
+def how_merged(place: Place, commit: str, reflog: Reflog | None = None) -> str | None:
     try:
-        return merged.merged(place.folder, commit) if branches.is_hash(commit) else None
+        return remembered.how_merged(place, commit, reflog) if branches.is_hash(commit) else None
     except run.GitUnavailable as failure:
         place.failure = failure
         return None

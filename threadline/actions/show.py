@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from threadline.actions.resume import resume_command
 from threadline.actions.standing import ancestors, check_git, standing_of
 from threadline.git import run, status
 from threadline.model import events, replay
 from threadline.model.detail import Detail
+from threadline.model.states import Standing
 from threadline.store import checks, heads
 from threadline.store.cards import key
 from threadline.system import ids
@@ -23,14 +25,17 @@ def detail(call: Call, thread_id: str, as_it_was: Thread | None = None) -> Detai
     thread = as_it_was or index.whole(thread_id)
     if as_it_was is None:
         check_git(call, thread)
-    found = Detail(standing_of(call, thread), call.root.name, ids.host())
-    found.live = {session.id for session in call.sessions_on(thread_id)}
+    # An earlier version stands as it did then: no session of today is on it, and it has not aged.
+    standing = Standing(thread, min(thread.latest or index.now, index.now)) if as_it_was else standing_of(call, thread)
+    found = Detail(standing, call.root.name, ids.host())
     found.ancestors = ancestors(index, thread, most=20)
     index.check_open()
     found.children = index.heads(sorted(index.having(key("parent", thread_id))))
-    found.checked = checks.last_check(call.root, thread_id)
     if as_it_was is None:
+        found.live = {session.id for session in call.sessions_on(thread_id)}
+        found.checked = checks.last_check(call.root, thread_id)
         found.uncommitted = _uncommitted(thread)
+        found.resume = resume_command(call, thread)
     return found
 
 

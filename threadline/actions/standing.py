@@ -19,21 +19,34 @@ def standing_of(call: Call, thread: Thread, index: Index | None = None) -> Stand
     index = index or call.index
     on_it = call.sessions_on(thread.id, index.root)
     working = any(session.working for session in on_it)
-    return Standing(
-        thread, index.now, running=bool(on_it), working=working, finished=awaited_and_finished(index, thread)
-    )
+    finished = awaited_and_finished(index, thread, call)
+    return Standing(thread, index.now, running=bool(on_it), working=working, finished=finished)
 
 
-def awaited_and_finished(index: Index, thread: Thread) -> dict[str, str]:
-    """When each thread that this one waits for was finished. A parked or forgotten one is not."""
-    finished = {}
+def awaited_threads(index: Index, thread: Thread) -> dict[str, Thread]:
+    """The threads that this one waits for, by the name that each wait gives."""
+    awaited = {}
     for subject in (waits.subject_of(wait) for wait in thread.waits.values() if waits.kind_of(wait) == "thread"):
-        found = [subject] if index.head(subject) else names.matching(subject, index.folder_names())
+        found = (
+            [subject] if "\0" not in subject and index.head(subject) else names.matching(subject, index.folder_names())
+        )
         if len(found) == 1 and (other := index.head(found[0])):
-            standing = Standing(other, index.now)
-            if standing.word in ("complete", "closed", "landed", "dead-end"):
-                declared = other.status_event if other.status != "active" else other.override
-                finished[subject] = declared["ts"] if declared else standing.completed_at
+            awaited[subject] = other
+    return awaited
+
+
+def awaited_and_finished(index: Index, thread: Thread, call: Call | None = None) -> dict[str, str]:
+    """When each thread that this one waits for was finished. A parked or forgotten one is not.
+
+    Given the call, neither is one that a running session is working on.
+    """
+    finished = {}
+    for subject, other in awaited_threads(index, thread).items():
+        working = any(session.working for session in call.sessions_on(other.id, index.root)) if call else False
+        standing = Standing(other, index.now, working=working)
+        if standing.word in ("complete", "closed", "landed", "dead-end"):
+            declared = other.status_event if other.status != "active" else other.override
+            finished[subject] = declared["ts"] if declared else standing.completed_at
     return finished
 
 

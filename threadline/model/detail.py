@@ -4,6 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from threadline.model.related import Related
     from threadline.model.states import Standing
     from threadline.model.thread import Thread
 
@@ -19,3 +20,5 @@ class Detail:
         self.uncommitted: dict[str, list[str]] = {}  # by worktree
         self.resume: str | None = None  # the command that resumes the last session
         self.checked: str | None = None  # when `refresh` last got its answers
+        self.version: int | None = None  # when it is shown as it was
+        self.related: Related | None = None  # when that was asked for

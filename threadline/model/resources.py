@@ -149,7 +149,7 @@ def _on_a_forge(scheme: str, authority: str, host: str, parts: list[str]) -> Res
 
 def _in_a_repository(found: Resource, host: str, parts: list[str]) -> None:
     """Files, commits and runs go wherever their repository does."""
-    what, which, *rest = (*(part for part in parts[2:] if part != "-"), "", "", "")
+    what, which, *rest = [part for part in parts[2:] if part != "-"] + [""] * 3
     if (what, which) == ("actions", "runs") and _is_number(rest[0]):
         found.run = int(rest[0])
     elif what == "commit" and len(which) >= 7 and not which.lower().strip("0123456789abcdef"):

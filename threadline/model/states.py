@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from threadline.model import events, times, waits
+from threadline.model.completion import completion, is_dirty, is_done_ticket, links_of, pr_state
+from threadline.model.completion import is_default_bind as is_default_bind
 from threadline.model.text import count
 
 TYPE_CHECKING = False
@@ -16,8 +18,6 @@ LOOSE_AFTER = 3 * times.DAY
 FORGOTTEN_AFTER = 21 * times.DAY
 STILL_NOTED_FOR = 7 * times.DAY
 FINISHED = ("complete", "forgotten")
-_DONE_TICKET = ("done", "closed", "resolved", "completed", "complete", "fixed", "released", "shipped", "merged")
-_DROPPED_TICKET = ("canceled", "cancelled", "duplicate", "won't do", "won't fix", "wontfix", "not planned")
 _MUCH_WORK = 15  # in edits; see fold.py
 
 
@@ -42,7 +42,7 @@ class Standing:
         self.last_activity: str | None = max(present or thread.activity or opened, default=None)
         self.quiet_for = times.age(self.last_activity, now)
         self.waits, ended = waits.sort_out(thread, now, finished or {})
-        self.news = [*ended, *sorted(thread.news, key=lambda news: news["kind"] != "wait")]
+        self.news = [*ended, *_what_still_holds(thread.news)] if thread.news else ended
         self.wait_ended = any(news["kind"] == "wait" for news in self.news)
         self.completed_at = ""
         self.state, self.reason = self._derive(working)
@@ -66,9 +66,7 @@ class Standing:
     @property
     def listed(self) -> bool:
         """Whether the board shows it unasked."""
-        return self.thread.status == "active" and (
-            (self.unfinished and not self._is_conversation()) or self.still_noted
-        )
+        return self.thread.status == "active" and ((self.unfinished and not self.is_conversation) or self.still_noted)
 
     @property
     def next_is_stale(self) -> bool:
@@ -93,7 +91,8 @@ class Standing:
     def _noted_since(self) -> str:
         return max(self.completed_at, str(self.thread.fields["next_action"]["ts"]))
 
-    def _is_conversation(self) -> bool:
+    @property
+    def is_conversation(self) -> bool:
         thread = self.thread
         return not (thread.recorded or thread.files or thread.commits or thread.links or thread.damage or self._kept())
 
@@ -108,7 +107,7 @@ class Standing:
             return events.word(thread.override["value"]), "set by hand"
         if working:
             return "open", "a session is working on it"
-        if not kept and (done := _completion(thread, self.last_activity or "")):
+        if not kept and (done := completion(thread, self.last_activity or "")):
             self.completed_at = done[0]
             return "complete", done[1]
         if _has_open_ticket(thread) and not _has_material_work(thread):
@@ -126,38 +125,23 @@ class Standing:
 
     def _why_forgotten(self) -> str | None:
         thread = self.thread
-        if self._is_conversation():
+        if self.is_conversation and not thread.tickets:
             return None if self.running else "a conversation that left nothing behind"
-        if not (thread.recorded or thread.links_of("pr")) and thread.git and all(map(_is_gone, thread.git.values())):
+        if not (thread.recorded or thread.links_of("pr")) and _is_gone(thread):
             return "its worktree and branch are gone"
-        if (self.quiet_for or 0) >= FORGOTTEN_AFTER and "open" not in _pr_states(thread) and not _is_dirty(thread):
-            return f"not done, and quiet for {self._quiet_days()}"
-        return None
+        if (self.quiet_for or 0) < FORGOTTEN_AFTER or is_dirty(thread):
+            return None
+        pr_is_open = "open" in map(pr_state, links_of(thread, "pr"))
+        return None if pr_is_open else f"not done, and quiet for {self._quiet_days()}"
 
 
-def _is_gone(facts: Event) -> bool:
-    return bool(facts.get("gone"))
-
-
-def _is_dirty(thread: Thread) -> bool:
-    return any(facts.get("own_dirty", facts.get("dirty")) for facts in thread.git.values())
-
-
-def _status_of(link: Event) -> str:
-    status = str(link.get("status", "")).strip().lower()
-    return "open" if status == "draft" else status
-
-
-def _pr_states(thread: Thread) -> set[str]:
-    return {_status_of(link) for link in thread.links_of("pr")}
-
-
-def is_done_ticket(link: Event) -> bool:
-    return _status_of(link) in (*_DONE_TICKET, *_DROPPED_TICKET)
+def _is_gone(thread: Thread) -> bool:
+    """Whether every worktree and branch that it had is gone."""
+    return bool(thread.git) and all(thread.git.get(key, {}).get("gone") for key in (*thread.places, *thread.git))
 
 
 def _has_open_ticket(thread: Thread) -> bool:
-    linked = thread.links_of("ticket")
+    linked = links_of(thread, "ticket")
     return not all(map(is_done_ticket, linked)) if linked else bool(thread.tickets)
 
 
@@ -166,38 +150,13 @@ def _has_material_work(thread: Thread) -> bool:
     return bool(thread.files or thread.commits or thread.links_of("pr") or on_a_branch)
 
 
-def is_default_bind(bind: Event) -> bool:
-    return bool(bind.get("default")) or bind.get("branch") in ("main", "master")
-
-
-def _completion(thread: Thread, last_activity: str) -> tuple[str, str] | None:
-    """When and why the work was done, if it is."""
-    prs, tickets = thread.links_of("pr"), thread.links_of("ticket")
-    # A PR of unknown status may be open.
-    none_open = _pr_states(thread) <= {"merged", "closed"}
-    branches = {bind.get("branch") for bind in thread.places.values() if not is_default_bind(bind)} - {None}
-    for pr in reversed(prs if none_open else []):
-        merged_at = times.read_logged(pr.get("merged_at")) or pr["ts"]
-        if _status_of(pr) == "merged" and (pr.get("own") or pr.get("branch") in branches):
-            return pr["ts"], "its PR is merged"
-        if _status_of(pr) == "merged" and last_activity <= max(merged_at, _said_at(pr)):
-            return pr["ts"], "a PR is merged, and nothing happened after it"
-    if _is_dirty(thread):
-        return None
-    if prs and none_open:
-        return prs[-1]["ts"], "its PRs are all merged or closed"
-    if tickets and all(map(is_done_ticket, tickets)):
-        return tickets[-1]["ts"], "its ticket is done"
-    worked = [facts for facts in thread.git.values() if facts.get("worked") or facts.get("merged")]
-    if not worked or not all(facts.get("merged") for facts in worked):
-        return None
-    if branch := next((facts for facts in reversed(worked) if facts["merged"] != "commits"), None):
-        how = {"squashed": "squash-merged"}.get(branch["merged"], branch["merged"])
-        return branch["ts"], f"its branch was {how} into the default branch"
-    left = "next_action" in thread.fields or thread.todos or thread.last_session().get("cut_off")
-    return None if left else (worked[-1]["ts"], "its commits are in the default branch, and nothing is noted as left")
-
-
-def _said_at(link: Event) -> str:
-    """Passing on a PR's status is an entry, but not something that happened after the merge."""
-    return "" if link.get("by") == "tool" else events.position(link)
+def _what_still_holds(news: list[Event]) -> list[Event]:
+    """Ended waits first. Of the rest, the latest about each thing: checks that failed may have passed since."""
+    latest: dict[object, Event] = {}
+    for number, each in enumerate(news):
+        kind, text = each["kind"], each["text"]
+        about = (kind, text.rpartition(":")[0] if kind == "commits" else text.partition(" ")[0])
+        if kind == "commits" and about in latest:
+            each = each | {"text": f"{latest[about]['text'].rpartition('..')[0]}..{text.rpartition('..')[2]}"}
+        latest[about if kind in ("commits", "status", "checks", "review") else number] = each
+    return sorted(latest.values(), key=lambda each: each["kind"] != "wait")

@@ -72,6 +72,7 @@ class Thread:
         self.damage: list[dict[str, Any]] = []  # in a head: only what has not been acknowledged
         self.redacted = False
         self.omitted: dict[str, int] = {}  # in a head: how many of each collection are left out
+        self.omitted_sessions = 0  # in a head: a Bloom filter of their ids
 
     def text(self, field: str) -> str:
         return str(self.fields[field]["value"]) if field in self.fields else ""
@@ -103,10 +104,16 @@ class Thread:
         found = (self.items(kind).get(event_id) for kind in ITEMS)
         return next((entry for entry in (*found, *current) if entry and entry["id"] == event_id), None)
 
+    def may_have_omitted(self, session_id: str) -> bool:
+        bits = _filter_bits(session_id)
+        return self.omitted_sessions & bits == bits
+
     def head(self) -> Thread:
         """The part of bounded size that the board, a brief and a write need."""
         head = restored(vars(self))
         head.omitted = dict(self.omitted)
+        for session_id in list(self.sessions)[: -_HEAD_SIZES["sessions"]]:
+            head.omitted_sessions |= _filter_bits(session_id)
         for name, size in _HEAD_SIZES.items():
             whole = getattr(self, name)
             if len(whole) > size:
@@ -118,6 +125,13 @@ class Thread:
         for name, size in _HEAD_LISTS.items():
             setattr(head, name, getattr(head, name)[-size:])
         return head
+
+
+def _filter_bits(text: str) -> int:
+    import zlib
+
+    checksum = zlib.crc32(text.encode(errors="replace"))
+    return 1 << (checksum & 0x3FFF) | 1 << (checksum >> 18)
 
 
 def restored(state: dict[str, Any]) -> Thread:

@@ -69,20 +69,26 @@ def headline(standing: Standing, limit: int) -> str:
     )
 
 
+def moment(instant: str) -> str:
+    return f"{instant[:16].replace('T', ' ')} UTC"
+
+
 def wait(event: Event, now: str, limit: int) -> str:
     facts = [clip(event.get("kind", ""), 20), span(times.age(event["ts"], now))]
     if due := waits.due(event):
-        facts.append(f"{'until' if due > now else 'overdue since'} {due[:16].replace('T', ' ')} UTC")
+        facts.append(f"{'until' if due > now else 'overdue since'} {moment(due)}")
     return f"{entry(event, limit)} ({', '.join(filter(None, facts))})"
 
 
 def wait_check(thread: Thread, event: Event, checked: str | None, now: str) -> str:
     """When a wait was last checked, and the command that settles it."""
     kind = waits.kind_of(event)
-    if kind in ("pr", "ci"):
-        last = max(checked or "", thread.links.get(waits.subject_of(event), {}).get("ts", ""))
-        return f"{f'checked {ago(last, now)}' if last >= event['ts'] else 'not checked yet'}: threadline refresh"
-    how = "ends by itself, or" if kind in ("time", "thread") else "when it is over"
+    if (awaited := waits.awaited(thread, event)) and awaited.service == "github":
+        link = waits.link_for(thread, event) or {}
+        last = max(checked or "", link["ts"] if "status" in link else "")
+        when = f"checked {ago(last, now)}" if last >= event["ts"] else "not checked yet"
+        return f"{when}: threadline refresh {typed(thread.id)}"
+    how = "ends by itself, or" if kind == "thread" or (kind == "time" and waits.due(event)) else "when it is over"
     return f"{how}: threadline resolve {typed(event['id'])}"
 
 
@@ -101,7 +107,8 @@ def git_line(thread: Thread, preferred_place: str) -> str:
 
 
 def link(event: Event, limit: int) -> str:
-    facts = [event.get("status"), event.get("checks") and f"checks {event['checks']}", event.get("review")]
+    review = {"pending": "awaiting review"}.get(event.get("review", ""), event.get("review"))
+    facts = [event.get("status"), event.get("checks") and f"checks {event['checks']}", review]
     details = ", ".join(clip(fact, 40) for fact in (*facts, event.get("assignee")) if fact)
     title = f" {clip(event['title'], limit)}" if event.get("title") else ""
     return f"{imported(event)}{clip(event['ref'], limit)}{title}{f' ({details})' if details else ''}"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from threadline.model import events, times
+from threadline.model import events, resources, times
 from threadline.model.projection import places, projection
 from threadline.model.text import count
 from threadline.views import phrases
@@ -25,10 +25,16 @@ def show_json(detail: Detail) -> dict[str, Any]:
     data = projection(standing.thread) | row_json(standing, detail.root)
     going_on = {wait["id"] for wait in standing.waits}
     data["waits"] = [wait for wait in data["waits"] if wait["id"] in going_on]
+    data["links"] = resources.distinct(data["links"])
     data["sessions"] = [session | {"live": session["id"] in detail.live} for session in data["sessions"]]
     for place in data["places"]:
         place["uncommitted"] = detail.uncommitted.get(place["worktree"]) if place["dirty"] else []
     lineage = {"ancestors": [each.id for each in detail.ancestors], "children": [each.id for each in detail.children]}
+    if detail.related:
+        from threadline.views.related import related_json
+
+        data["related"] = related_json(detail.related, detail.root)
+    data["version"] = detail.version
     return data | lineage | {"news": standing.news, "resume": detail.resume, "checked": detail.checked}
 
 
@@ -41,7 +47,18 @@ def show_text(detail: Detail, style: Style) -> str:
         f"  {one_line(thread.id)} · {detail.root} · last active {ago(standing.last_activity, standing.now)}",
         f"  {word}{f': {one_line(why)}' if why else ''}",
     ]
-    for heading, body in _sections(detail, style):
+    if thread.status != "active":
+        lines[-1] += f"  {_byline(thread.status_event, standing.now, style)}"
+    if detail.version is not None:
+        lines.insert(
+            0, style.paint(f"Version {detail.version}, as it stood at {phrases.moment(standing.now)}", "yellow")
+        )
+    sections = _sections(detail, style)
+    if detail.related:
+        from threadline.views.related import related_sections
+
+        sections += related_sections(detail.related, standing.now)
+    for heading, body in sections:
         if body := [line for line in body if line]:
             lines += ["", style.paint(heading, "cyan"), *(f"  {line}" for line in body)]
     return "\n".join(lines)
@@ -76,7 +93,7 @@ def _sections(detail: Detail, style: Style) -> list[tuple[str, list[str]]]:
         ("Questions", entries(thread.questions.values())),
         ("Decisions", entries(thread.decisions.values())),
         ("Notes", entries(thread.notes.values())),
-        ("Links", [_link(each, detail, style) for each in thread.links.values()]),
+        ("Links", [_link(each, detail, style) for each in resources.distinct(thread.links.values())]),
         ("Lineage", _lineage(detail)),
         ("Evidence", _evidence(detail)),
         ("Worktrees", _places(detail)),
@@ -102,7 +119,9 @@ def _entry(event: Event, now: str, style: Style) -> list[str]:
 
 
 def _link(link: Event, detail: Detail, style: Style) -> str:
-    asked = link.get("by") == "tool" and detail.checked and detail.checked > link["ts"]
+    asked = (
+        link.get("by") == "tool" and link.get("service") == "github" and detail.checked and detail.checked > link["ts"]
+    )
     as_of = style.paint(
         f"[{phrases.author(link)}, as of {ago(detail.checked if asked else link['ts'], detail.standing.now)}]", "dim"
     )

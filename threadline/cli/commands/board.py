@@ -1,3 +1,4 @@
+import sys
 from typing import Any
 
 import click
@@ -37,6 +38,11 @@ def command(
         call = options.call_from(shared)
         roots = call.roots.all() if all_roots else [call.root]
         _print([board(call, root, everything=everything, status=status) for root in roots], plain, as_json)
+        if sys.stdout.isatty():
+            from threadline.actions.refresh import start_in_background_if_due
+
+            for root in roots:
+                start_in_background_if_due(call, root)
 
     if watch:
         from threadline.cli.watch import redraw_on_change

@@ -1,0 +1,79 @@
+"""Whether a commit is merged or pushed, without starting git while the refs that decide it have not moved."""
+
+from __future__ import annotations
+
+import os
+import zlib
+
+from threadline.git import merged, status
+from threadline.system import cache, files, paths
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from threadline.git.place import Place
+    from threadline.git.reflog import Reflog
+
+    Marks = list[tuple[str, int, int]]  # each file's name, inode and time
+
+_MOST_ANSWERS = 200  # for each repository
+
+
+def how_merged(place: Place, commit: str, reflog: Reflog | None = None) -> str | None:
+    """As `merged.merged`. `reflog` is that of the branch whose tip this commit is."""
+    marks = _marks(place, _default_refs(place))
+    # What was committed after the default branches last moved cannot be in them.
+    if reflog and marks and reflog.last[2].startswith("commit: "):
+        moved = max(mark[2] for mark in marks)
+        written = _marks(place, [f"logs/refs/heads/{reflog.branch}"], only_those=True)
+        if written and moved < min(written[0][2], (reflog.last[1] + 1) * 1e9):
+            return None
+    answer: str | None = _remembered(place, f"merged {commit}", marks, lambda: merged.merged(place.folder, commit))
+    return answer
+
+
+def unpushed(place: Place, commit: str) -> int:
+    # git replaces a ref by renaming, which its folder's time shows.
+    common = common_folder(place)
+    folders = [os.path.relpath(folder, common) for folder, _, _ in os.walk(f"{common}/refs/remotes")]
+    marks = _marks(place, [*folders, *_default_refs(place), "config"])
+    return int(_remembered(place, f"unpushed {commit}", marks, lambda: status.unpushed(place.folder, commit)))
+
+
+def common_folder(place: Place) -> str:
+    """Where the refs are. A place with no checkout stands for a bare clone."""
+    return place.checkout.common if place.checkout else place.folder
+
+
+def _default_refs(place: Place) -> list[str]:
+    remotes = files.names_in(f"{common_folder(place)}/refs/remotes")
+    folders = ["refs/heads", *(f"refs/remotes/{remote}" for remote in sorted(remotes))]
+    names = sorted({"HEAD", *merged.DEFAULT_NAMES, *place.default_names})
+    return [f"{folder}/{name}" for folder in folders for name in names]
+
+
+def _marks(place: Place, names: list[str], only_those: bool = False) -> Marks:
+    """Any ref may also be packed, or in a reftable."""
+    marks = []
+    for name in names if only_those else (*names, "packed-refs", "reftable/tables.list", "shallow"):
+        try:
+            found = os.stat(f"{common_folder(place)}/{name}")
+        except (OSError, ValueError):
+            continue
+        marks.append((name, found.st_ino, found.st_ctime_ns))
+    return marks
+
+
+def _remembered(place: Place, question: str, marks: Marks, ask: Callable[[], Any]) -> Any:
+    """`marks` were taken before git is asked, so a ref that moves meanwhile only spoils the answer."""
+    common = common_folder(place)
+    path, tag = paths.local("git", f"{zlib.crc32(os.fsencode(common)):08x}"), f"answers 1 {common}"
+    answers, proof = cache.load(path, tag) or {}, zlib.crc32(ascii(marks).encode())
+    if marks and answers.get(question, (None,))[0] == proof:
+        return answers[question][1]
+    answer = ask()
+    answers.pop(question, None)
+    cache.save(path, tag, dict([*answers.items(), (question, (proof, answer))][-_MOST_ANSWERS:]))
+    return answer

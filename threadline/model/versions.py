@@ -27,13 +27,14 @@ class Version:
     length: int
 
 
-def versions_in(history: list[Event]) -> list[Version]:
+def versions_in(history: list[Event], *, whole_texts: bool = False) -> list[Version]:
     """One pass, and nothing appended later renumbers a version: an undo is a version of its own."""
     found: list[Version] = []
     watcher = _Watcher()
     for length, event in enumerate(history, 1):
         if not events.is_understood(event) or not (changes := watcher.changes(event)):
             continue
+        changes = changes if whole_texts else [excerpt(change[: _LINE * 4], _LINE) for change in changes]
         # The write that starts a thread is one step, however many events it takes.
         if len(found) == 1 and found[0].event["type"] == "open" and found[0].ts == event["ts"]:
             changes = [*found.pop().changes, *changes]
@@ -52,7 +53,7 @@ class _Watcher:
         self.value_set_by: dict[str, tuple[str, ...]] = {}
 
     def changes(self, event: Event) -> list[str]:
-        changes = [excerpt(change[: _LINE * 4], _LINE) for change in self._changes(event) if change]
+        changes = self._changes(event)
         if changes:
             self.said[event["id"]] = changes[0]
         return changes

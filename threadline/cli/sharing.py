@@ -1,0 +1,60 @@
+"""The sender's say over a shared copy, at a terminal."""
+
+from __future__ import annotations
+
+import sys
+
+import click
+
+from threadline.actions import share
+from threadline.actions.share import SharedCopy
+from threadline.formats.pensieve_copies import SHARED_REACHES
+from threadline.model.errors import Failure
+from threadline.views.share import edit_form, read_form
+from threadline.views.style import one_line
+
+_QUESTION = "Write this copy? [y]es, [n]o, [a]sk the reader something, [e]dit, [d]rop resources"
+
+
+def edited(copy: SharedCopy) -> SharedCopy:
+    with_summary = {
+        number: each
+        for number, each in copy.numbered.items()
+        if number not in copy.dropped and SHARED_REACHES[each["reach"]][1] and each["kind"] != "message"
+    }
+    texts = copy.core | {"ask": copy.document.get("ask", "")}
+    try:
+        form = click.edit(edit_form(texts, with_summary), require_save=False, extension=".md")
+    except click.ClickException as error:
+        raise Failure(f"{error.format_message()}; nothing was written", "set $EDITOR, or leave out --edit") from None
+    core, summaries = read_form(form or "", texts)
+    known = {number: text for number, text in summaries.items() if number in with_summary}
+    return share.revise(copy, ask=core.pop("ask", None), core=core, summaries=known)
+
+
+def confirmed(copy: SharedCopy) -> SharedCopy:
+    """Preview and revise, until the sender says yes."""
+    shown = None
+    while True:
+        if copy is not shown:
+            print(share.preview(shown := copy), end="\n\n", file=sys.stderr)
+        answer = click.prompt(_QUESTION, default="y", err=True).strip().lower()[:1]
+        if answer == "y":
+            return copy
+        if answer in ("n", "q"):
+            raise Failure("nothing was written")
+        try:
+            copy = _revised(copy, answer)
+        except Failure as error:  # what was typed before it is kept
+            print(one_line(error.cause), file=sys.stderr)
+
+
+def _revised(copy: SharedCopy, answer: str) -> SharedCopy:
+    if answer == "a":
+        return share.revise(
+            copy, ask=click.prompt("What do you need from the reader?", default="", show_default=False, err=True)
+        )
+    if answer == "d":
+        numbers = click.prompt("Their numbers", default="", show_default=False, err=True)
+        return share.revise(copy, drop=numbers.replace(",", " ").split())
+    return edited(copy) if answer == "e" else copy

@@ -1,0 +1,61 @@
+"""A thread's copy as one self-contained page, and as JSON."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import TYPE_CHECKING, Any
+
+from threadline.formats.pensieve_write import SCRIPT_ID
+from threadline.model import urls
+from threadline.model.text import valid_unicode
+
+if TYPE_CHECKING:
+    from markupsafe import Markup
+
+    from threadline.formats.pensieve_write import Document
+
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+# Inside a script element, no text may look like markup; and no terminal may obey the JSON when it is printed.
+_ESCAPED = {code: f"\\u{code:04x}" for code in (*b"<>&", *range(0x7F, 0xA0), *range(0x2028, 0x202F))}
+_UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_INLINE = re.compile(r"(`[^`\n]{1,300}`|https?://[^\s<>\"'`]*[^\s<>\"'`.,;:!?)\]])")
+
+
+def as_json(document: Document) -> str:
+    return valid_unicode(json.dumps(document, ensure_ascii=False, indent=1)).translate(_ESCAPED) + "\n"
+
+
+def as_html(document: Document) -> str:
+    from jinja2 import ChainableUndefined, Environment, PackageLoader
+    from markupsafe import Markup
+
+    environment = Environment(
+        loader=PackageLoader("threadline.views"),
+        autoescape=True,
+        undefined=ChainableUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"day": _day, "prose": _prose}
+    environment.tests["web"] = lambda url: isinstance(url, str) and urls.is_web(url)
+    fields: dict[str, Any] = {each["field"]: each["value"] for each in document.get("fields", ())}
+    template = environment.get_template("thread.html")
+    page = template.render(thread=document, fields=fields, script_id=SCRIPT_ID, data=Markup(as_json(document)))
+    return _UNPRINTABLE.sub("", valid_unicode(page)) + "\n"
+
+
+def _day(instant: str) -> str:
+    return f"{int(instant[8:10])} {_MONTHS[int(instant[5:7]) - 1]} {instant[:4]}"
+
+
+def _prose(text: str) -> Markup:
+    """Escaped text, in which only `code` and web addresses are marked up."""
+    from markupsafe import Markup
+
+    def marked(part: str) -> str:
+        if part.startswith("`"):
+            return Markup("<code>{}</code>").format(part[1:-1])
+        return Markup('<a href="{0}" rel="noreferrer">{0}</a>').format(part) if urls.is_web(part) else part
+
+    return Markup().join(marked(part) if at % 2 else part for at, part in enumerate(_INLINE.split(text)))

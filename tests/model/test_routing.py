@@ -38,6 +38,7 @@ TABLE = {
     "arriving shows the other thread": (on("feature", "arrive", "feature", place()), "use a p"),
     "editing there switches": (on("feature", "edit", "feature", place()), "join p"),
     "never across repositories": (on("elsewhere", "edit", "feature", place()), "use a p"),
+    "unless all it has is a conversation": (on("nowhere", "edit", "feature", place(), only_talk=True), "join p"),
     "back at another of its own places": (on("feature", "arrive", "feature", place("a")), "bind a"),
     "a fresh branch off a default one": (on("default", "arrive", "feature", fresh=True), "carry a"),
     "a colleague's branch": (on("default", "arrive", "feature"), "none"),

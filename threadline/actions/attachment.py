@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from threadline.actions import binding
+import os
+
+from threadline.actions import binding, whereabouts
 from threadline.claude import tend
 from threadline.model.text import excerpt
 from threadline.store import gate, sessions, threads
+from threadline.system import paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +21,7 @@ def join(
     call: Call, thread_id: str, why: str, *, pinned: bool = False, bind: bool = True, source: str = ""
 ) -> list[Event]:
     """Attach the session, if there is one, and bind the thread to the call's place."""
+    whereabouts.enter_root(call)
     if call.session.thread != thread_id:
         leave(call)
 
@@ -36,6 +40,7 @@ def start(
     """Start a thread here with these entries, and attach the session. Returns its id, and its `open` and entries."""
     from threadline.actions.routing import parent_thread
 
+    whereabouts.enter_root(call)
     leave(call)
     parent = parent_thread(call) if bind else None
     opening = call.signed({"type": "open", "title": title, "parents": parent and [parent.id]})
@@ -48,8 +53,9 @@ def start(
 
 def attach_event(call: Call, why: str, pinned: bool, source: str = "") -> list[Event]:
     session, (worktree, branch) = call.session, call.place.key
-    facts = {"worktree": worktree, "branch": branch, "cwd": session.cwd if session.cwd != worktree else None}
-    facts |= {"joined": why, "source": source}
+    launched_above = session.cwd != worktree and paths.contains(session.cwd, worktree)
+    facts = {"worktree": worktree, "branch": branch, "cwd": session.cwd if launched_above else None}
+    facts = (facts if call.place.folder != os.devnull else {}) | {"joined": why, "source": source}
     attach: Event = {"type": "attach", "pinned": pinned or None} | {name: fact or None for name, fact in facts.items()}
     return [attach] if call.session_id else []
 
@@ -79,7 +85,7 @@ def leave(call: Call) -> Event | None:
 def _remember(call: Call, thread_id: str, pinned: bool, settle: bool) -> None:
     session = call.session
     call.begin_afresh()
-    session.root, session.thread, session.pinned = call.root.name, thread_id, pinned
+    session.thread, session.pinned = thread_id, pinned
     session.cleared, session.offered = False, ""
     session.declined = [each for each in session.declined if each != thread_id]
     if settle and call.place.can_hold_threads:

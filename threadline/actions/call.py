@@ -59,7 +59,10 @@ class Call:
         self.use_root(self.named_root or self.root_of(place))
 
     def use_root(self, root: Root) -> None:
+        """A place's path and branch belong to its own root, so in any other the call is nowhere."""
         self.root = root
+        if self.root_of(self.place) is not root:
+            self.place = Place(os.devnull, None)
         self.note_visit(root)
 
     def root_of(self, place: Place) -> Root:

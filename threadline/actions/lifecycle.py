@@ -28,15 +28,10 @@ def new(call: Call, title: str) -> Written:
         written.retry = True
         return written
     with threads.starting_lock(call.root):
-        thread_id, entries = attachment.start(call, draft["title"], [], pinned=True, bind=_is_in_root(call))
+        thread_id, entries = attachment.start(call, draft["title"], [], pinned=True)
     written = Written(thread_id, entries[0], secrets)
     written.started = True
     return finish(call, written)
-
-
-def _is_in_root(call: Call) -> bool:
-    """A place's path and branch belong to its own root."""
-    return call.root_of(call.place) is call.root
 
 
 def attach(call: Call) -> tuple[Written, Briefing]:
@@ -44,15 +39,13 @@ def attach(call: Call) -> tuple[Written, Briefing]:
     from threadline.actions.briefing import of_thread
 
     thread_id = lookup.to_change(call)
-    if not call.session_id and not (call.place.can_hold_threads and _is_in_root(call)):
+    if not call.session_id and not call.place.can_hold_threads:
         cause = "outside a session, attach binds this place to the thread, and this folder cannot hold it"
         raise WrongCall(cause, f"threadline resume {thread_id}")
     # A session that borrows a branch for other work does not take it from the branch's own thread.
     taken = call.session_id and any(each != thread_id for each in Route(call, "read").own_threads())
     briefing, _ = of_thread(call, thread_id, "attached", [])  # first: attaching marks the news as seen
-    written = attachment.join(
-        call, thread_id, "it was attached by name", pinned=True, bind=_is_in_root(call) and not taken
-    )
+    written = attachment.join(call, thread_id, "it was attached by name", pinned=True, bind=not taken)
     thread = lookup.head_of(call, thread_id)
     attachment.update_notes(call, thread)
     return Written(thread_id, written[-1] if written else thread.places[place_key(*call.place.key)]), briefing
@@ -89,9 +82,9 @@ def set_status(
 
 def close(call: Call, typed: list[str], reason: str | None) -> list[Written]:
     """Every name is looked up before any thread is closed."""
-    found = {}
+    found, place = {}, call.place
     for each in typed or [""]:
-        call.go_to(call.place)
+        call.go_to(place)
         found[lookup.to_change(call, each)] = call.root
     closed = []
     for thread_id, root in found.items():

@@ -58,7 +58,12 @@ def record(call: Call, draft: Event, thread_id: str | None = None) -> Written:
         thread_id = lookup.named(call, call.named_thread, to_write=True)
     if refusal := call.refusal():
         raise refusal
-    written = _append(call, thread_id, draft) if thread_id else _route(call, draft)
+    if thread_id:
+        written = _append(call, thread_id, draft)
+    elif call.named_root and call.session.thread and not call.attached:
+        written = _aside(call, draft)
+    else:
+        written = _route(call, draft)
     written.secrets = secrets
     return finish(call, written)
 
@@ -74,17 +79,35 @@ def finish(call: Call, written: Written) -> Written:
     return written
 
 
+def _aside(call: Call, draft: Event) -> Written:
+    """An entry for another root, from a session that stays on its own thread."""
+    root, last = call.session.last_written or ("", "")
+    if root == call.root.name and (thread := call.index.head(last)) and thread.status == "active":
+        return _append(call, last, draft)
+    title = _title_for(draft)
+    thread_id, whole = threads.start(
+        call.index, title, [call.signed({"type": "open", "title": title}), call.signed(draft)]
+    )
+    written = Written(thread_id, whole[-1])
+    written.started = True
+    return written
+
+
+def _title_for(draft: Event) -> str:
+    if title := names.title_from(draft.get("title") or events.wording(draft)):
+        return title
+    raise WrongCall("there is no thread here, so nothing to clear", "threadline board")
+
+
 def _route(call: Call, draft: Event) -> Written:
     route = Route(call, "write")
     if route.choice.action == "start":
-        if not events.wording(draft).strip():
-            raise WrongCall("there is no thread here, so nothing to clear", "threadline board")
+        title = _title_for(draft)
         with threads.starting_lock(call.root):
             call.index.look_again()
             call.index.check_all()
             route = Route(call, "write")
             if route.choice.action == "start":
-                title = names.title_from(draft.get("title") or events.wording(draft))
                 thread_id, entries = attachment.start(call, title, [call.signed(draft)])
                 written = Written(thread_id, entries[-1])
                 written.started, written.passed_over = True, next(iter(route.choice.others), None)

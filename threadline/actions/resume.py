@@ -17,14 +17,12 @@ from threadline.model.errors import Failure
 from threadline.model.projection import places
 from threadline.model.states import is_default_bind
 from threadline.model.thread import Thread, place_key
+from threadline.outside import environment
 from threadline.store import sessions
 from threadline.system import paths, process
 
 if TYPE_CHECKING:
     from threadline.model.events import Event
-
-# What the client sets for its own session, which another one must not inherit.
-_OF_THIS_SESSION = ("CLAUDECODE", "CLAUDE_PID", "CLAUDE_CODE_SESSION_", "CLAUDE_CODE_CHILD_", "CLAUDE_CODE_ENTRYPOINT")
 
 
 @dataclass(frozen=True)
@@ -42,8 +40,7 @@ class Launch:
         return f"cd {shlex.quote(self.folder)} && {settings} {shlex.join(self.argv)}"
 
     def environment(self) -> dict[str, str]:
-        left_out = (*_OF_THIS_SESSION, "THREADLINE_VERSION")
-        return {name: value for name, value in os.environ.items() if not name.startswith(left_out)} | self.env
+        return environment.without_session() | self.env
 
     def program(self) -> str:
         if path := process.find(self.argv[0]):

@@ -27,6 +27,7 @@ class Route:
         self.home = binding.home_in(session, place) if attached else None
         if attached:
             facts.came_from = _came_from(call, self.home)
+            facts.only_talk = not any(each.recorded or each.files for each in call.index.heads([attached]))
         if not attached or facts.came_from != "here":
             facts.cleared = session.cleared
             facts.candidates = self._candidates()

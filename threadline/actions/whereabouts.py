@@ -40,7 +40,6 @@ def _session_place(call: Call, cwd: str) -> Place:
 
 
 def go_to(call: Call, place: Place) -> None:
-    """Move the call. Nothing that the session gathered in one root goes with it to another."""
     session = call.session
     # Stepping out to a parent folder is not a visit to the default root.
     if not place.checkout and session.root in call.roots.by_name and call.root_of(place) is call.roots.default:
@@ -48,6 +47,12 @@ def go_to(call: Call, place: Place) -> None:
         call.use_root(call.roots.named(session.root) if session.thread else call.roots.default)
     else:
         call.go_to(place)
+    enter_root(call)
+
+
+def enter_root(call: Call) -> None:
+    """Make the call's root the session's. Nothing that it gathered in one root goes with it to another."""
+    session = call.session
     if session.root and session.root != call.root.name:
         came_from_work = bool(session.thread) or session.root != call.roots.default.name
         from threadline.actions.attachment import leave

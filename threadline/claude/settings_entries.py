@@ -16,7 +16,7 @@ _EDITS = "Edit|Write|MultiEdit|NotebookEdit"
 # A rule matches a prefix, so one for `move` would also allow `move --root`.
 _VERBS = (
     *("set", "decide", "wait", "block", "ask", "note", "resolve", "link", "undo"),
-    *("new", "attach", "detach", "close", "reopen", "dive", "suggest", "park", "dead-end"),
+    *("new", "attach", "detach", "close", "reopen", "suggest", "park", "dead-end"),
     *("board", "brief", "show", "log", "versions", "search", "radar", "refresh"),
 )
 RULES = (

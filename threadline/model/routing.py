@@ -28,6 +28,7 @@ class Facts:
     `here`: a `feature` or `default` branch, a `detached` HEAD, or a `folder` outside git.
     `came_from`: where the attachment was made. `here`; another place of this repository, by its kind;
     `elsewhere`, in other repositories; or `nowhere`.
+    `only_talk`: the session's thread is a conversation, with nothing recorded or edited.
     `fresh`: the branch has no commits of its own, and is nobody else's. `candidates`: the latest first.
     """
 
@@ -42,6 +43,7 @@ class Facts:
         attached: str | None = None,
         pinned: bool = False,
         came_from: str = "here",
+        only_talk: bool = False,
         fresh: bool = False,
         cleared: bool = False,
         subagent: bool = False,
@@ -54,6 +56,7 @@ class Facts:
         self.attached = attached
         self.pinned = pinned
         self.came_from = came_from
+        self.only_talk = only_talk
         self.fresh = fresh
         self.cleared = cleared
         self.subagent = subagent
@@ -99,7 +102,7 @@ def own_threads(candidates: list[Candidate]) -> list[str]:
 def _with_thread(facts: Facts, thread: str, own: list[str]) -> Choice | None:
     """None when the session leaves its thread behind."""
     same_repository = facts.came_from not in ("elsewhere", "nowhere")
-    may_switch = same_repository and not facts.pinned
+    may_switch = (same_repository or facts.only_talk) and not facts.pinned
     if facts.came_from == "here":
         return Choice("use", thread)
     if facts.act in ("read", "write"):

@@ -28,7 +28,7 @@ def test_the_wire_holds_only_the_protocol_and_a_small_schema(machine, repo):
         assert "1 secret stored as [secret]" in ask("tools/call", note)
         assert server.communicate(timeout=60)[0] == "" and server.returncode == 0
     tools = json.loads(listing)["result"]["tools"]
-    assert [tool["name"] for tool in tools] == ["threads", "thread", "record", "radar"]
+    assert [tool["name"] for tool in tools] == ["threads", "thread", "record", "share_thread", "radar"]
     assert len(listing) < 4000 and len(json.dumps(tools)) < 4000
     assert machine.events(machine.thread_ids()[0], "note")[0]["text"] == "the key is [secret]"
 
@@ -126,3 +126,22 @@ def test_without_a_session_the_root_rules_hold_for_the_servers_life(machine, rep
     (personal,), (private,) = machine.thread_ids(), machine.thread_ids(work := machine.store / "work" / "threads")
     assert [event["text"] for event in machine.events(personal, "note")] == ["personal", "named"]
     assert [event["text"] for event in machine.events(private, "note", work)] == ["private"]
+
+
+def test_share_thread_takes_the_ask_summaries_and_drops(machine, repo, serve):
+    (machine.home / "plan.md").write_text("The rollout has three stages.\n")
+    machine.tl("set", "next_action", "Verify collisions", cwd=repo)
+    for target in (PR, machine.home / "plan.md"):
+        machine.tl("link", target, cwd=repo)
+    tools = serve(repo)
+    assert PR in (preview := tools("share_thread", preview_only=True)) and "three stages" in preview
+    assert "matches no resources" in tools.error("share_thread", drop=[99])
+    assert not (machine.home / "Downloads").exists()
+
+    better = [{"resource": "plan.md", "summary": "Canary first, then everyone"}]
+    answer = tools("share_thread", ask="Is the order right?", summaries=better, drop=[PR])
+    (page,) = (machine.home / "Downloads").iterdir()
+    assert answer.endswith(f"Saved, not sent: {page}")
+    for text in (answer, page.read_text()):
+        assert "Is the order right?" in text and "Canary first" in text and "three stages" not in text
+    assert PR not in page.read_text() and str(machine.home) not in page.read_text()

@@ -35,9 +35,9 @@ def _list(items: Schema, description: str) -> Schema:
     return {"type": "array", "items": items, "description": description}
 
 
-_THREAD = {"thread": _text("Id, prefix or ticket key. Default: the current thread")}
-_ROOT = {"root": _text("Default: the folder's")}
-_WHERE = {"folder": _text("Where you work, if the session is elsewhere"), **_ROOT}
+_THREAD = {"thread": _text("Id or ticket key. Default: the current one")}
+_ROOT = {"root": _text()}
+_WHERE = {"folder": _text("If you work elsewhere"), **_ROOT}
 _READS = {"readOnlyHint": True}
 _ADDS = {"destructiveHint": False, "openWorldHint": False}
 
@@ -78,6 +78,24 @@ TOOLS: dict[str, Schema] = {
         ),
         "annotations": _ADDS,
     },
+    "share_thread": {
+        "description": (
+            "Save a thread as one page for a colleague, with nothing local or private in it. "
+            "Returns the path and a preview to show the person. Sends nothing."
+        ),
+        "inputSchema": _object(
+            {
+                **_THREAD,
+                "version": {"type": "integer"},
+                "ask": _text("What the sender needs from the reader"),
+                "summaries": _list(_object({"resource": _text(), "summary": _text()}, "resource", "summary"), "Yours"),
+                "drop": _list(_text(), "Resources to leave out, by number in the preview, URL or title"),
+                "preview_only": {"type": "boolean"},
+                **_ROOT,
+            }
+        ),
+        "annotations": _ADDS,
+    },
     "radar": {
         "description": "Find unsaved and forgotten work in every repository, each with a first move.",
         "inputSchema": _object({"folders": _list(_text(), "Default: the configured ones, or home"), **_ROOT}),
@@ -98,6 +116,8 @@ def checked(tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
 def _checked(name: str, value: Any, schema: Schema) -> Any:
     if schema["type"] == "integer" and isinstance(value, str) and value.isdecimal() and len(value) < 10:
         return int(value)
+    if schema["type"] == "string" and type(value) is int:
+        return str(value)
     if type(value) is not _TYPES[schema["type"]]:
         raise WrongCall(f"{name} has the wrong type; nothing was done", f"give it as a JSON {schema['type']}")
     if isinstance(value, list):

@@ -13,7 +13,7 @@ from mcp import types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
-from threadline.mcp import read, record, schema
+from threadline.mcp import read, record, schema, share
 from threadline.mcp.caller import Caller
 from threadline.model.text import valid_unicode
 from threadline.views.failure import cause_and_mends
@@ -22,6 +22,7 @@ _HANDLERS: dict[str, Callable[..., str]] = {
     "threads": read.threads,
     "thread": read.thread,
     "record": record.record,
+    "share_thread": share.share_thread,
     "radar": read.radar,
 }
 _INSTRUCTIONS = (
@@ -53,9 +54,9 @@ async def _serve() -> None:
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
-    async with stdio_server() as streams:
+    async with stdio_server() as (requests, answers):
         with ThreadPoolExecutor(max_workers=1) as in_turn:  # leaving it waits for a write that has begun
-            await server.run(*streams, server.create_initialization_options())
+            await server.run(requests, answers, server.create_initialization_options())
 
 
 def _answer(caller: Caller, tool: str, arguments: dict[str, Any]) -> types.CallToolResult:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from threadline.model import events
-from threadline.model.states import is_default_bind, is_done_ticket
+from threadline.model.completion import is_done_ticket
+from threadline.model.states import is_default_bind
 
 if TYPE_CHECKING:
     from collections.abc import Iterable

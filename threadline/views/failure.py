@@ -15,3 +15,8 @@ def cause_and_mends(error: BaseException) -> tuple[str, list[str]]:
     else:
         cause, hint = f"unexpected {type(error).__name__}: {error}", "threadline doctor"
     return one_line(cause), [line for line in lines_of(hint) if line]
+
+
+def failure_text(error: BaseException) -> str:
+    cause, mends = cause_and_mends(error)
+    return "\n  ".join([cause, *mends])

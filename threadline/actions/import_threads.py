@@ -1,0 +1,110 @@
+"""Brings the threads of a page or a JSON file into a root. The whole file is checked before anything is written."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from threadline.actions import attachment, lookup
+from threadline.formats import pensieve_file, pensieve_read
+from threadline.formats.pensieve_file import SIZE_LIMIT, BadFile
+from threadline.model import events, exchange
+from threadline.model.errors import Failure, WrongCall
+from threadline.model.importing import Plan, plan_import
+from threadline.model.log import LINE_LIMIT
+from threadline.store import heads, threads
+from threadline.system import clock
+
+if TYPE_CHECKING:
+    from typing import BinaryIO
+
+    from threadline.actions.call import Call
+    from threadline.model.events import Event
+    from threadline.model.incoming import Incoming
+    from threadline.store.index import Index
+
+_MOST_THREADS = 1000
+_ENVELOPE = 4096  # room in a log line for what is added to a draft
+_HINT = "ask its sender for a new copy: threadline export ID --share"
+
+
+@dataclass(frozen=True)
+class Imported:
+    """`kept` names the fields written here that the copy did not replace."""
+
+    thread: str
+    title: str
+    started: bool
+    added: int
+    older: bool
+    kept: list[str]
+
+
+def import_file(call: Call, path: str) -> list[Imported]:
+    try:
+        with open(os.path.expanduser(path), "rb") as file:
+            return import_stream(call, file, path)
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        if error.filename != os.path.expanduser(path):
+            raise
+        raise Failure(f"{path} cannot be read: {error.strerror}", "threadline import FILE") from None
+
+
+def import_stream(call: Call, file: BinaryIO, name: str) -> list[Imported]:
+    try:
+        copies = _copies_in(file.read(SIZE_LIMIT + 1))
+    except BadFile as error:
+        raise Failure(f"{name} {error}; nothing was imported", _HINT) from None
+    if refusal := call.refusal():
+        raise refusal
+    with threads.starting_lock(call.root):
+        call.index.look_again()
+        here = _threads_by_key(call.index)
+        _refuse_what_lives_elsewhere(call, {copy.key for copy in copies} - here.keys())
+        return [_import(call, copy, here) for copy in copies]
+
+
+def _copies_in(data: bytes) -> list[Incoming]:
+    if len(data) > SIZE_LIMIT:
+        raise BadFile("is larger than the limit of 20 MiB")
+    documents, now = pensieve_file.documents_in(data), clock.now()
+    if len(documents) > _MOST_THREADS:
+        raise BadFile(f"holds {len(documents):,} threads, and the limit is {_MOST_THREADS:,}")
+    several = len(documents) > 1
+    copies = [pensieve_read.incoming(each, now, f"[{at}]." if several else "") for at, each in enumerate(documents)]
+    drafts = (draft for copy in copies for draft in (*copy.items, *copy.links))
+    if any(len(events.encode(draft)) > LINE_LIMIT - _ENVELOPE for draft in drafts):
+        raise BadFile("holds an entry that is larger than a log's line may be (1 MiB)")
+    return copies
+
+
+def _threads_by_key(index: Index) -> dict[str, str]:
+    """Where a thread and an import of it have met by sync, the original is the one."""
+    found = index.heads(sorted(index.check_all(), reverse=True))
+    found.sort(key=lambda thread: not (thread.opened or {}).get("imported"))
+    return {exchange.thread_key(thread): thread.id for thread in found}
+
+
+def _refuse_what_lives_elsewhere(call: Call, keys: set[str]) -> None:
+    """A page in ~/Downloads must not carry a work thread into the personal root by accident."""
+    for root in call.roots.all() if keys and not call.named_root else ():
+        if root is not call.root and os.path.isdir(root.threads) and keys & _threads_by_key(call.index_of(root)).keys():
+            raise WrongCall("that thread is in another root; nothing was imported", f"add --root {root.name}")
+
+
+def _import(call: Call, copy: Incoming, here: dict[str, str]) -> Imported:
+    plans: list[Plan] = []
+
+    def drafts(thread_id: str) -> list[Event]:
+        history = heads.history(call.root, thread_id) if thread_id else []
+        plans.append(plan_import(copy, thread_id, history, clock.now()))
+        return plans[0].drafts
+
+    if started := copy.key not in here:
+        here[copy.key] = threads.start(call.index, copy.title, drafts(""))[0]
+    else:
+        threads.append(call.index, here[copy.key], lambda head: drafts(head.id))
+    thread = lookup.head_of(call, here[copy.key])
+    attachment.update_notes(call, thread)
+    return Imported(thread.id, thread.title, started, plans[0].added, plans[0].is_older, plans[0].kept)

@@ -66,7 +66,9 @@ class Standing:
     @property
     def listed(self) -> bool:
         """Whether the board shows it unasked."""
-        return self.thread.status == "active" and ((self.unfinished and not self.is_conversation) or self.still_noted)
+        # Damage may have taken the very line that kept it unfinished.
+        wanted = (self.unfinished and not self.is_conversation) or self.still_noted or bool(self.thread.damage)
+        return self.thread.status == "active" and wanted
 
     @property
     def next_is_stale(self) -> bool:

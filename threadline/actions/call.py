@@ -49,7 +49,8 @@ class Call:
         self._indexes: dict[str, Index] = {}
         self._lock: Lock | None = None
         self._load_session()
-        self.cwd_place = locate(cwd or paths.working_folder())
+        self._cwd = cwd or paths.working_folder()
+        self.cwd_place = locate(self._cwd)
         # A command run from a parent folder is about the repository where its session works.
         in_parent = not self.cwd_place.checkout and paths.contains(self.cwd_place.folder, self.session.edited_in)
         self.go_to(locate(self.session.edited_in) if in_parent else self.cwd_place)
@@ -98,9 +99,15 @@ class Call:
 
     def refusal(self) -> Failure | None:
         """Why nothing may be written to this root unless the caller names it, if that is so."""
-        if not self.root.syncable or self.said_where or not self.session_id:
+        if not self.root.syncable or self.said_where:
             return None
         hint = f"say where it belongs: add --root NAME ({', '.join(self.roots.by_name)}) or --thread ID"
+        if self.place is self.cwd_place and self.config.roots and self.place.checkout:
+            own = self.roots.containing(os.path.realpath(self._cwd))
+            if not own.syncable:
+                return Failure(f"this folder is {own.name}'s, but its repository is {self.root.name}'s", hint)
+        if not self.session_id:
+            return None
         if sessions.is_private(self.session_id):
             return Failure(f"this session has been in a root that is not syncable, and {self.root.name} is", hint)
         if (below := self.roots.private_below(self.place.folder)) and not (self.attached or self.named_thread):

@@ -148,6 +148,7 @@ def _make_private(folder: str) -> Iterator[str]:
 
 
 def _repair_root(root: Root) -> Iterator[str]:
+    root.require()
     yield from _make_private(root.path)
     root.create()
     index = Index(root)

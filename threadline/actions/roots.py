@@ -37,7 +37,7 @@ def add(name: str, folders: Iterable[str], path: str | None = None, *, sync: boo
         raise WrongCall("a root needs a folder to be for", f"threadline root add {name} --for FOLDER")
     files.make_folder(paths.local())
     try:
-        with FileLock(paths.local("config.lock"), timeout=60):
+        with FileLock(paths.local("config.lock"), timeout=60, mode=0o600):
             return _add(name, wanted, None if path is None else _absolute(path), sync)
     except Timeout:
         raise Failure("another threadline is changing the roots", "run the command again when it ends") from None

@@ -40,6 +40,8 @@ def _shape_is_clean(keys: tuple[str, ...], alike: list[Event]) -> bool:
 
     if not {"id", "ts", "type"} <= set(keys) or any(key != key.strip().lower() for key in keys):
         return False
+    if not all(column("id")):
+        return False
     for kind, by in {*zip(column("type"), column("by") if "by" in keys else column("type"), strict=True)}:
         if by != by.lower() or not set(events.NEEDS[kind]) <= set(keys):
             return False

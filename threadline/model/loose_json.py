@@ -15,8 +15,8 @@ _TRIES_PER_LINE = 20  # each try can read the rest of the text, so hostile input
 _FAILED_TRIES = 2000
 
 _STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|,(?=\s*+[}\]])')
-_CONFLICT_MARKER = r"^(?:<{7}|={7}|>{7}|\|{7})(?: [^\n{]*+|\r)?$"
-_BETWEEN_OBJECTS = re.compile(rf"(?:{_CONFLICT_MARKER}|[\s,\ufeff\x1a]|\[(?=\s*+[{{\]])|\](?!\]))*+", re.MULTILINE)
+_MARKER_OR_FENCE = r"^(?:<{7}|={7}|>{7}|\|{7}|```[a-z]*+)(?: [^\n{]*+|\r)?$"
+_BETWEEN_OBJECTS = re.compile(rf"(?:{_MARKER_OR_FENCE}|[\s,\ufeff\x1a]|\[(?=\s*+[{{\]])|\](?!\]))*+", re.MULTILINE)
 _OBJECT_OR_LINE_END = re.compile(r"[{\n]|\Z")
 _STRICT = json.JSONDecoder(parse_constant=str)
 _LENIENT = json.JSONDecoder(parse_constant=str, strict=False)

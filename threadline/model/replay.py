@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from threadline.model.events import Event
     from threadline.model.log import Log
 
+_OF_PLACES_AND_LINKS = ("link", "bind", "unbind", "evidence")
+
 
 def replay(thread_id: str, logs: list[Log]) -> Thread:
     thread = thread_from(thread_id, history(logs))
@@ -57,7 +59,8 @@ def advance(head: Thread, appended: list[Event]) -> bool:
         if (
             event["type"] == "retract"
             or (refers_back and head.omitted.keys() & {"decisions", "waits", "blocks", "questions"})
-            or (event["type"] in ("link", "bind", "unbind") and head.omitted.keys() & {"links", "places", "git"})
+            or (event["type"] in _OF_PLACES_AND_LINKS and head.omitted.keys() & {"links", "places", "git"})
+            or (event["type"] in ("attach", "heartbeat", "detach") and head.may_have_omitted(event["session"]))
             or (events.position(event) < latest if number else events.position(event) <= latest)
         ):
             return False

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from threadline.store.roots import Root
 
 # Raise it whenever reading, folding or the states change: every cache is then rebuilt.
-CACHE_VERSION = 2
+CACHE_VERSION = 3
 _LARGE = 128 << 10  # from here on, a thread is folded step by step and its thread.json waits for `show`
 
 
@@ -127,6 +127,7 @@ def _project(root: Root, thread: Thread) -> None:
     except OSError:
         pass
     try:
+        root.add_guide(".stignore")  # the root may have arrived by Syncthing, which leaves that file out
         files.replace(path, data, in_new_folder=False)
     except OSError:
         pass  # only a cache

@@ -6,6 +6,7 @@ import os
 
 from threadline.model import names
 from threadline.model.errors import Failure, WrongCall
+from threadline.model.text import shell_word
 from threadline.system import config, files, paths
 
 _TEMPLATES = os.path.join(os.path.dirname(__file__), "templates")
@@ -38,21 +39,31 @@ class Root:
 
     def require(self) -> None:
         """Only the default root in its usual place is made on demand: any other may be a disk that is not mounted."""
-        if self.path != os.path.join(paths.store_home(), config.DEFAULT_ROOT) and not os.path.isdir(self.path):
+        if self.path != os.path.join(paths.store_home(), config.DEFAULT_ROOT) and self._is_missing():
             raise Failure(
                 f"the folder of root {self.name} is missing: {self.path}",
-                f"mount or restore it; or, to start it empty: mkdir -p {self.path}",
+                f"mount or restore it; or, to start it empty: mkdir -p {shell_word(self.threads)}",
             )
+
+    def _is_missing(self) -> bool:
+        """A disk that is not mounted can leave an empty folder where the root was."""
+        if os.path.isdir(self.threads) or os.path.exists(f"{self.path}/FORMAT.md"):
+            return False
+        return not os.path.isdir(self.path) or files.read_text(self.local("made-at")) == self.path
 
     def create(self) -> None:
         """Make the folder, and the guides for hand-writers and sync tools that it lacks."""
         files.make_folder(paths.store_home())
         files.make_folder(self.threads)
-        for name, template in _GUIDES.items():
-            if not os.path.lexists(target := os.path.join(self.path, name)):
-                files.replace(target, files.read(os.path.join(_TEMPLATES, template)), durable=True)
-                for folder in (os.path.dirname(self.path), self.path):
-                    files.sync_folder(folder)
+        for name in _GUIDES:
+            self.add_guide(name)
+        if not os.path.exists(self.local("made-at")):
+            files.replace(self.local("made-at"), os.fsencode(self.path))
+
+    def add_guide(self, name: str) -> None:
+        if not os.path.lexists(target := os.path.join(self.path, name)):
+            files.replace(target, files.read(os.path.join(_TEMPLATES, _GUIDES[name])), durable=True)
+            files.sync_folder(os.path.dirname(self.path))
 
 
 class Roots:
@@ -103,6 +114,10 @@ class Roots:
             real = os.path.realpath(root.path)
             if root.syncable and paths.contains(real, os.path.realpath(paths.local())):
                 raise Failure(f"root {root.name} is syncable, but holds this machine's own {paths.local()}", mend)
+            if paths.contains(os.path.realpath(paths.local()), real):
+                raise Failure(
+                    f"root {root.name} lies inside this machine's own {paths.local()}, which is a cache", mend
+                )
             for other in self.all():
                 if other is not root and paths.contains(os.path.realpath(other.path), real):
                     kind = "syncable root" if other.syncable else "root"

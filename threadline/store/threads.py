@@ -72,7 +72,7 @@ def append(index: Index, thread_id: str, drafts: list[Event] | Callable[[Thread]
         head = heads.current(root, thread_id, signature)
         whole = writer.stamped(drafts(head) if callable(drafts) else drafts, head.latest)
         if whole:
-            if not os.path.lexists(f"{root.path}/.stignore"):  # the root arrived by sync, which leaves that file out
+            if not os.path.lexists(root.local("made-at")):  # the root was made by hand, or arrived by sync
                 root.create()
             writer.append(root, thread_id, lock, whole)
             index.written(thread_id)

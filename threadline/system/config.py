@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 DEFAULT_ROOT = "personal"
 _CACHE_TAG = "config 1"
+_LARGEST = 1 << 20
 
 
 class Config:
@@ -35,11 +36,15 @@ def path() -> str:
 
 def load() -> Config:
     try:
-        data = files.read(path(), 1 << 20)
+        data = files.read(path(), _LARGEST + 1)
     except (FileNotFoundError, NotADirectoryError):
+        if os.path.islink(path()):
+            raise Failure(f"{path()} cannot be read: it links to no file", f"ls -l {path()}") from None
         data = b""
     except OSError as error:
         raise Failure(f"{path()} cannot be read: {error.strerror}", f"ls -l {path()}") from None
+    if len(data) > _LARGEST:
+        raise Failure(f"{path()} is larger than 1 MiB", f"$EDITOR {path()}")
     if not data.strip():
         _refuse_if_roots_were_named()
         return Config({})
@@ -49,6 +54,8 @@ def load() -> Config:
         from threadline.system import config_check
 
         table = config_check.parse(data, path())
+        if "roots" not in table:
+            _refuse_if_roots_were_named()
         cache.save(paths.local("config"), _CACHE_TAG, (data, table))
     return Config(table)
 
@@ -58,8 +65,9 @@ def _refuse_if_roots_were_named() -> None:
     home = paths.store_home()
     on_disk = [name for name in files.names_in(home) if name not in (DEFAULT_ROOT, "local")]
     named = [*last.get("roots", ()), *(name for name in on_disk if os.path.isfile(f"{home}/{name}/FORMAT.md"))]
+    named += [name for name in files.names_in(paths.local("roots")) if name != DEFAULT_ROOT and name[0] != "."]
     if named:
         raise Failure(
-            f"{path()} is gone or empty, but it named the root {named[0]}; nothing can be filed without it",
-            f"restore the file; or, to go on with no roots: echo '[roots]' > {path()}",
+            f"{path()} is gone or names no roots, but it named the root {named[0]}; nothing can be filed without it",
+            f"restore the file; or, to go on with no roots: echo '[roots]' >> {path()}",
         )

@@ -9,7 +9,7 @@ import time
 from threadline.model.errors import Failure
 from threadline.system import clock, files
 
-_PATIENCE = 20.0
+_PATIENCE = 60.0
 
 
 class Busy(Failure):

@@ -54,11 +54,15 @@ def _moment(words: str, now: datetime, direction: int) -> datetime:
         pass
     if words == "now":
         return now
+    if not words:
+        raise ValueError
     found = re.search(_CLOCK, words)
     day = _day(words[: found.start()] if found else words, now, direction)
     if not found:
         return day
     hour, half = int(found[1] or found[4] or 12), found[3] or found[5]
+    if half and hour > 12:
+        raise ValueError
     moment = day.replace(hour=hour % 12 + 12 * (half == "pm") if half else hour, minute=int(found[2] or 0))
     on_the_wrong_side = not found.start() and (moment - now).total_seconds() * direction < 0
     return moment + timedelta(days=direction) if on_the_wrong_side else moment

@@ -128,6 +128,6 @@ class Sessions:
             happened = any(move.edits for move in moves) or any(span.requests or span.commits for span in spans)
             # Its thread was moved to another root, to which nothing is joined.
             if not part and happened and not (before and before.root is not stretch.root):
-                found.append(found_in(past, stretch, moves, title, self.map))
+                found.append(found_in(past, stretch, moves, "" if before else title, self.map))
                 found[-1].piece.continues = before.thread if before else ""
         return found

@@ -48,7 +48,12 @@ class SearchDb:
         # No journal: a write that is cut short leaves a file that is not as it was left, and is rebuilt.
         self.db.executescript("PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; PRAGMA secure_delete=ON;")
         self.db.execute("PRAGMA cache_spill=OFF")
-        if self._is_new:
+        try:
+            self.db.executescript(self._schema if self._is_new else "")
+        except self.db.OperationalError:  # a full disk has room for an empty file, but not for its tables
+            self.db.close()
+            self._release()
+            self.db = connect(":memory:")
             self.db.executescript(self._schema)
         return self
 

@@ -254,3 +254,15 @@ def test_roots_stay_apart(machine, full, vault):
 def test_a_folder_with_no_notes_is_a_wrong_call(vault):
     with pytest.raises(WrongCall, match="no Markdown note"):
         load(vault)
+
+
+def test_the_commands(machine, full, vault):
+    assert "wrote 2 notes" in machine.tl("export", "--obsidian", vault).stdout
+    assert len(machine.json("export", "--obsidian", vault)["unchanged"]) == 2
+    machine.tl("export", "orders", "--obsidian", vault, code=2)
+    (vault / "solar.md").write_text(BY_HAND)
+    (vault / "bad.md").write_text("---\ncreated: soon\n---\n")
+    printed = machine.tl("import", vault).stdout
+    assert "1 new thread, 0 updated, 2 unchanged" in printed and "not imported: bad.md" in printed
+    assert [each["new"] for each in machine.json("import", vault / "solar.md")["threads"]] == [False]
+    assert "not a clear date" in machine.tl("import", vault / "bad.md", code=1).stdout

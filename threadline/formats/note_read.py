@@ -59,7 +59,7 @@ def read(name: str, data: bytes) -> Note:
     if len(data) > note.SIZE_LIMIT:
         raise BadNote("it is larger than 20 MiB")
     text = decode_file(data).replace("\r\n", "\n").replace("\r", "\n").rstrip("\0\x1a")
-    if "\0" in text[:4096] and f"\n{note.SEAL}: " not in text:
+    if text.count("\0", 0, 4096) > 2 and f"\n{note.SEAL}: " not in text:
         raise BadNote("it is not text")
     keys, body = frontmatter.split(text)
     heading, opening, sections = note_body.sections(body)

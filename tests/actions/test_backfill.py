@@ -380,6 +380,13 @@ def test_a_thread_that_was_removed_or_moved_does_not_come_back(machine, past, wo
     assert run().threads == [] and machine.thread_ids() == []
 
 
+def test_a_redacted_thread_that_hooks_captured_does_not_come_back(machine, orders):
+    session = machine.session(orders)
+    session.start(), session.prompt("Fix a"), session.edit("a.py"), session.end()
+    machine.tl("redact", *machine.thread_ids(), "--yes")
+    assert run().left_out == {"removed": 1} and machine.thread_ids() == []
+
+
 def test_damage_never_stops_it(machine, past):
     session = past().raw(b'\xef\xbb\xbf{"type":"mode"}\n\n[1]\nnull\n\xff\xfe\0\n{"type":"user"}\n{"type":["x"]}\n')
     session.other("from-the-future", cwd=5).record("user", None).record("assistant", [7, {"type": "tool_use"}])

@@ -64,13 +64,14 @@ class Known:
             if not log.readable:
                 raise Failure(f"{folder}/{log.name} cannot be read; nothing was added", "threadline doctor")
             for event in log.events:
-                if event["type"] in ("attach", "heartbeat", "detach") and "session" in event:
-                    self._take(root, thread_id, event)
+                if "session" in event:
+                    self.pairs[root].add((event["session"], thread_id))
+                    if event["type"] in ("attach", "heartbeat", "detach"):
+                        self._take(root, thread_id, event)
 
     def _take(self, root: Root, thread_id: str, event: Event) -> None:
         held = self.sessions.setdefault(event["session"], Held(event["ts"]))
         held.since = min(held.since, event["ts"])
-        self.pairs[root].add((event["session"], thread_id))
         if event.get("source") != SOURCE:
             held.hooked = True
         elif cursor := transcript.from_bookmark(event.get("read_to", "")):

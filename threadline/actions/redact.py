@@ -9,7 +9,7 @@ from threadline.model import cuts, events, names
 from threadline.model.errors import Failure, WrongCall
 from threadline.model.text import count, decode_file, shell_word, valid_unicode
 from threadline.model.unwanted import Unwanted
-from threadline.store import heads, logs, redaction, removal
+from threadline.store import backfilled, heads, logs, redaction, removal
 from threadline.store.index import Index
 from threadline.store.roots import Root
 from threadline.system import files
@@ -47,6 +47,7 @@ def whole_thread(root: Root, thread_id: str, agreed: set[str]) -> Redacted:
             cause = f"{thread_id} gained {count(len(new), 'item')} just now; nothing was removed"
             raise Failure(cause, f"look, then redact it again: threadline log {shell_word(thread_id)}")
 
+    backfilled.remember(root, [(event["session"], thread_id) for event in history if "session" in event])
     removal.remove(root, thread_id, unchanged)
     traces.forget_thread(root, thread_id, {event["session"] for event in history if "session" in event})
     return Redacted(thread_id, len(history), number_of_logs)

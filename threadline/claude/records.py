@@ -34,7 +34,7 @@ def request_in(text: str) -> str:
     if "<" in text:
         text = re.sub(_WRAPPER, "", text)
     text = text.strip()
-    if text.startswith("[Image #"):
+    while text.startswith("[Image #"):
         text = text.partition("]")[2].strip()
     is_command = text.startswith("/") and "/" not in text.split(maxsplit=1)[0][1:]
     return "" if text.startswith(_BOILERPLATE) or text == "Warmup" or is_command else text[:_LONGEST]
@@ -79,7 +79,7 @@ class Span:
         """Take in one record, whatever it holds."""
         try:
             self._take(record)
-        except (AttributeError, KeyError, TypeError, ValueError):
+        except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
             return  # a shape from another version of the client
 
     def _take(self, record: dict[str, Any]) -> None:

@@ -46,7 +46,7 @@ def test_a_full_disk(machine, repo, mounts, mounted):
     shown = reading_works(machine, mounts)
     assert ([note["text"] for note in shown["notes"]], shown["damage"]) == (["kept words"], [])
     assert "No space left on device" in store_problems(machine, mounts)
-    run(f"rm {mounted}/ballast; threadline note 'room again'", cwd=repo)
+    run(f"rm ~/{mounted}/ballast; threadline note 'room again'", cwd=repo)
     assert len(reading_works(machine, mounts)["notes"]) == 2
     assert len(json.loads(run("threadline board --all --json").stdout)["threads"]) == 1
 

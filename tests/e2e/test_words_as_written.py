@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 
 import pytest
 
@@ -12,6 +11,7 @@ TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 
 
 def test_an_agent_can_keep_the_store_from_format_md_alone(machine, repo):
+    machine.env["THREADLINE_NOW"] = "2026-08-01T00:00:00Z"
     machine.tl("new", "first")
     guide = (machine.store / "personal" / "FORMAT.md").read_text()
     example = [json.loads(line) for line in re.search(r"```json\n(.*?)```", guide, re.DOTALL)[1].splitlines()]
@@ -22,7 +22,7 @@ def test_an_agent_can_keep_the_store_from_format_md_alone(machine, repo):
     machine.write_log(
         "Any name",
         no_clock | {"type": "set", "field": "next_action", "value": "Ship it"},
-        {"ts": time.time(), "type": "bind", "worktree": str(repo), "branch": "fix/login"},
+        no_clock | {"type": "bind", "worktree": str(repo), "branch": "fix/login"},
         name="second.jsonl",
     )
     assert "Ship it" in machine.session(repo).start().context

@@ -122,6 +122,12 @@ def test_what_can_be_recovered_is_and_the_line_is_named(data):
     assert [fault["line"] for fault in log.damage] == [1]
 
 
+def test_a_wait_whose_time_is_unclear_is_kept_and_reported():
+    log = log_of(as_bytes([{"ts": "2026-07-31", "type": "wait", "text": "a reply", "until": "03/08/2026"}]))
+    assert log.events[0]["text"] == "a reply"
+    assert '"until" is not a clear time: 03/08/2026' in log.damage[0]["problem"]
+
+
 def test_a_bad_byte_in_a_text_costs_only_that_letter():
     log = log_of('{"ts":"2026-07-31","type":"note","text":"café – ok"}'.encode("cp1252"))
     assert (log.events[0]["text"], [fault["line"] for fault in log.damage]) == ("café – ok", [1])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from threadline.model import events, text
+from threadline.model import events, text, times
 from threadline.model.clean_events import all_clean
 
 TYPE_CHECKING = False
@@ -119,6 +119,8 @@ class Log:
             self.cuts.append(read_cut(event))
         else:
             self.events.append(self.identified(event))
+            if event["type"] == "wait" and (until := event.get("until")) and not times.read_logged(until):
+                raise events.Unreadable(f'"until" is not a clear time: {str(until)[:40]}; the wait was kept')
 
     def identified(self, event: Event) -> Event:
         """The event with an id. Call it once for each of the file's events, in order."""

@@ -51,8 +51,14 @@ class GitHub(ThreadingHTTPServer):
     def pr(self, number, branch="elsewhere", repo=ORDERS, source=ORDERS, checks=None, assignees=(), **fields):
         self.items.setdefault(repo, {})[number] = {
             **_item("PullRequest", url(f"pull/{number}", repo), assignees),
-            **{"state": "OPEN", "isDraft": False, "mergedAt": None, "closedAt": None, "reviewDecision": None},
-            **{"viewerDidAuthor": False, "headRefName": branch, "headRefOid": "0" * 40},
+            "state": "OPEN",
+            "isDraft": False,
+            "mergedAt": None,
+            "closedAt": None,
+            "reviewDecision": None,
+            "viewerDidAuthor": False,
+            "headRefName": branch,
+            "headRefOid": "0" * 40,
             "headRepository": source and {"nameWithOwner": source},
             "commits": {"nodes": [{"commit": {"statusCheckRollup": checks and {"state": checks}}}]},
             **fields,

@@ -43,10 +43,14 @@ def of_checkout(thread: Thread, place: Place, new_files: Iterable[str] = (), com
         facts["merged"] = "commits" if landed else None
     else:
         # Being ahead of the remote is not work: a new branch has all the unpushed commits of the one it came from.
-        made_here = found.commit and any(commit[:7] == found.commit[:7] for commit in thread.commits)
+        made_here = found.commit and _made(thread, found.commit)
         facts["worked"] = bool(before.get("worked") or place.reflog.has_commits or made_here) or None
         facts["merged"] = before.get("merged") if before.get("commit") == found.commit else None
     return facts
+
+
+def _made(thread: Thread, commit: str) -> bool:
+    return any(each[:7] == commit[:7] for each in thread.commits)
 
 
 def _committed_by_hand(place: Place, before: Event, commit: str | None, own: set[str]) -> bool:
@@ -74,10 +78,14 @@ def new_evidence(thread: Thread) -> list[Event]:
         before = thread.git.get(key, {})
         worktree, _, branch = key.rpartition("\t")
         bind = thread.places.get(key) or {"worktree": worktree, "branch": branch, "host": before.get("host")}
-        facts = None if bind.get("folder") or not os.path.isabs(worktree) or "\0" in key else _of(thread, bind, before)
+        facts = None if bind.get("folder") or not is_path(key) else _of(thread, bind, before)
         if facts and differ(facts, before):
             drafts.append({"type": "evidence", "by": "tool", **facts, "worktree": worktree, "branch": branch or None})
     return drafts
+
+
+def is_path(logged: str) -> bool:
+    return os.path.isabs(logged) and "\0" not in logged
 
 
 def _of(thread: Thread, bind: Event, before: Event) -> Event | None:
@@ -88,7 +96,7 @@ def _of(thread: Thread, bind: Event, before: Event) -> Event | None:
     if host != ids.host() and (host or not exists or bind.get("repo") not in (None, *place.repos)):
         return None
     if not exists:
-        clone = bind.get("clone", "/")
+        clone = bind["clone"] if is_path(bind.get("clone", "")) else "/"
         place = Place(clone, None) if os.path.isdir(f"{clone}/objects") else locate(clone)
     checked_out = exists and (place.key[1] == (branch or "") or branch in place.reflog.former_names)
     if checked_out and not binding.is_reborn(thread, place):
@@ -96,14 +104,24 @@ def _of(thread: Thread, bind: Event, before: Event) -> Event | None:
     else:
         reflog = Reflog(remembered.common_folder(place), branch)
         facts = _of_branch(place, bind, before, reflog)
-    if facts and (is_default_bind(bind) or (checked_out and place.kind == "default")):
+    if facts and exists and _is_replaced(place, bind, facts, before):
+        facts = {name: before.get(name) for name in ("commit", "worked", "merged")} | {"dirty": 0, "gone": True}
+    elif facts and (is_default_bind(bind) or (checked_out and place.kind == "default")):
         if facts["dirty"] and _is_over_there(thread, before):
             facts["own_dirty"] = 0
     elif facts and facts.get("commit") and not facts.get("merged") and place.folder != "/":
-        facts |= _landing(place, facts, before, reflog)
+        facts |= _landing(thread, place, facts, before, reflog)
     if place.failure:
         raise place.failure
     return facts
+
+
+def _is_replaced(place: Place, bind: Event, facts: Event, before: Event) -> bool:
+    """Whether another repository has taken the path. One whose remote was changed still has its commits."""
+    last = before.get("commit")
+    if not last or facts.get("commit") == last or bind.get("repo") in (None, *place.repos):
+        return False
+    return not branches.has_commit(place, last)
 
 
 def _is_over_there(thread: Thread, before: Event) -> bool:
@@ -113,7 +131,7 @@ def _is_over_there(thread: Thread, before: Event) -> bool:
     return bool(before and standing.state in FINISHED and (before.get("merged") or long_ago))
 
 
-def _landing(place: Place, facts: Event, before: Event, reflog: Reflog) -> Event:
+def _landing(thread: Thread, place: Place, facts: Event, before: Event, reflog: Reflog) -> Event:
     """Whether a feature branch's work is in a default branch."""
     tip, last, gone = facts["commit"], before.get("commit", ""), facts.get("gone")
     how = how_merged(place, tip, None if gone else reflog)
@@ -123,9 +141,10 @@ def _landing(place: Place, facts: Event, before: Event, reflog: Reflog) -> Event
         return {}
     if not gone and how == "merged" and reflog.last[2].startswith("reset:"):
         how = how_merged(place, reflog.last[0])  # moved onto the default branch: were its commits dropped?
-    moved_on = not how and tip != last and (before.get("worked") or before.get("merged"))
+    its_own = before.get("dirty") or _made(thread, tip)
+    moved_on = not how and tip != last and not its_own and (before.get("worked") or before.get("merged"))
     if moved_on and (earlier := before.get("merged") or how_merged(place, last)):
-        # What is committed on a branch after it was merged is new work.
+        # What is committed on a branch after it was merged is new work, unless the thread made it.
         return dict.fromkeys(FACTS) | {"commit": last, "dirty": 0, "worked": True, "merged": earlier}
     return {"worked": True, "merged": how}
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
+from threadline.actions.git_facts import is_path
 from threadline.actions.standing import standing_of
 from threadline.git import merged, run
 from threadline.git.place import Place, locate
@@ -37,9 +38,7 @@ def _checkouts(call: Call, thread: Thread) -> list[Place]:
     """One checkout of each of its repositories that this machine has, though the worktree itself may be gone."""
     found: dict[str, Place] = {}
     for bind in thread.places.values():
-        folders = [
-            folder for folder in (bind["worktree"], bind.get("clone", "")) if folder[:1] == "/" and "\0" not in folder
-        ]
+        folders = filter(is_path, (bind["worktree"], bind.get("clone", "")))
         places = [place for place in map(locate, folders) if bind.get("repo") in (None, *place.repos)]
         places += [call.place] if bind.get("repo") in call.place.repos else []
         found |= {place.clone: place for place in places[:1] if place.checkout}

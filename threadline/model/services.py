@@ -45,7 +45,7 @@ docs.aws.amazon.com learn.microsoft.com developer.apple.com developer.android.co
 
 def service_at(host: str, path: list[str]) -> tuple[str | None, str, str | None]:
     """The service, kind and reach of a page, from its host and the parts of its path."""
-    domains = [host.split(".", dots)[-1] for dots in range(host.count(".") + 1)]
+    domains = [".".join(host.split(".")[-labels:]) for labels in (3, 2)]
     service, kind, reach = next((_SERVICES[each] for each in domains if each in _SERVICES), (None, "page", None))
     if service == "slack" and kind == "message":
         # Only a channel's id starts with C. The rest are direct and group messages.

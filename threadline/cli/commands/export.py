@@ -1,14 +1,11 @@
 import sys
-from dataclasses import asdict
 from typing import Any
 
 import click
 
 from threadline.actions import export, lookup, share
-from threadline.actions.call import Call
 from threadline.cli import options, output, sharing
 from threadline.model.errors import WrongCall
-from threadline.model.text import count
 from threadline.views import page
 from threadline.views.style import one_line
 
@@ -34,11 +31,8 @@ from threadline.views.style import one_line
 @click.option("--preview", is_flag=True, help="With --share: print the preview, and write nothing.")
 @click.option("-y", "--yes", is_flag=True, help="With --share: write without asking.")
 @click.option("--obsidian", metavar="DIR", help="Write every thread of the root as a Markdown note in this folder.")
-@click.option("--obsidian", metavar="DIR", help="Write every thread of the root as a note in this folder.")
 @options.reading
-def command(
-    path: str | None, version: int | None, to_share: bool, obsidian: str | None, as_json: bool, **given: Any
-) -> None:
+def command(path: str | None, version: int | None, to_share: bool, as_json: bool, **given: Any) -> None:
     """Write a thread as one page, to keep or to send.
 
     threadline never sends the file. With --json and no -o, it prints the page's data alone.
@@ -61,10 +55,6 @@ def command(
 
         notes = vars(export_notes(call, given["obsidian"]))
         return output.say_json(notes) if as_json else output.say(exported_text(notes))
-    if obsidian is not None:
-        if to_share or path or version is not None or given["thread_id"] or given["thread"]:
-            raise WrongCall("--obsidian writes every thread as it is now", "threadline export --obsidian DIR")
-        return _export_notes(call, obsidian, as_json)
     thread_id = lookup.current(call)
     prints = path in ("-", "/dev/stdout") or (as_json and not path)
     if to_share:
@@ -86,17 +76,3 @@ def command(
         return output.say_json(document) if as_json else output.say(page.as_html(document))
     saved = export.save(document, path)
     return output.say_json({"thread": thread_id, "path": saved}) if as_json else output.say(one_line(saved))
-
-
-def _export_notes(call: Call, folder: str, as_json: bool) -> None:
-    from threadline.actions.obsidian import export_notes
-
-    done = export_notes(call, folder)
-    if as_json:
-        output.say_json(asdict(done))
-    else:
-        output.say(
-            one_line(f"{done.folder}: {count(len(done.written), 'note')} written, {len(done.unchanged):,} unchanged")
-        )
-    for each in done.skipped:
-        output.warn(one_line(f"{each['file']} was left alone: {each['problem']}"))

@@ -1,19 +1,16 @@
 import os
-import os
 import sys
 from dataclasses import asdict
 from typing import Any
 
 import click
 
-from threadline.actions.call import Call
 from threadline.actions.import_threads import Imported, import_file, import_stream
 from threadline.cli import options, output
 from threadline.model.errors import Failure
 from threadline.model.text import shell_word
-from threadline.model.text import count
 from threadline.views import phrases
-from threadline.views.style import clip, one_line
+from threadline.views.style import clip
 
 
 @click.command("import")
@@ -28,21 +25,17 @@ def command(path: str, as_json: bool, **shared: Any) -> None:
     \b
     Example:
       threadline import ~/Downloads/orders-api-upgrade.html
-      threadline import ~/vault/threads
       threadline import ~/vault/ideas
     """
     if os.path.isdir(os.path.expanduser(path)) or path.lower().endswith((".md", ".markdown")):
         return _import_notes(path, as_json, shared)
     with options.call_from(shared) as call:
-        if os.path.isdir(os.path.expanduser(path)) or path.lower().endswith(".md"):
-            return _import_notes(call, path, as_json)
         found = import_stream(call, sys.stdin.buffer, "the input") if path == "-" else import_file(call, path)
     if as_json:
         return output.say_json(
             {"thread": found[0].thread, "threads": [{"id": each.thread} | asdict(each) for each in found]}
         )
     return output.say("\n".join(line for each in found for line in _lines(each)))
-    return None
 
 
 def _import_notes(folder: str, as_json: bool, shared: dict[str, Any]) -> None:
@@ -50,8 +43,6 @@ def _import_notes(folder: str, as_json: bool, shared: dict[str, Any]) -> None:
     from threadline.views.obsidian import imported_text
 
     with options.call_from(shared) as call:
-        if os.path.isdir(os.path.expanduser(path)) or path.lower().endswith(".md"):
-            return _import_notes(call, path, as_json)
         notes = vars(import_notes(call, folder))
     if as_json:
         output.say_json(notes)
@@ -69,25 +60,3 @@ def _lines(found: Imported) -> list[str]:
         did = "a newer copy is already here" if found.older else f"added {entries}" if found.added else "nothing new"
     kept = [f"  your {field} stays; the copy's is in a note: threadline show {name}" for field in found.kept]
     return [f"{name}: {did}", *kept]
-
-
-def _import_notes(call: Call, folder: str, as_json: bool) -> None:
-    from threadline.actions.obsidian import import_notes
-    from threadline.views.written import secrets_notice
-
-    done = import_notes(call, folder)
-    if as_json:
-        output.say_json(asdict(done))
-    else:
-        new, grown = (
-            sum(each["new"] for each in done.threads),
-            sum(bool(each["added"]) and not each["new"] for each in done.threads),
-        )
-        output.say(f"{count(new, 'new thread')}, {grown:,} updated, {len(done.threads) - new - grown:,} unchanged")
-    for label, problems in ((" was skipped", done.skipped), ("", done.warnings)):
-        for each in problems:
-            output.warn(one_line(f"{each['file']}{label}: {each['problem']}"))
-    if done.secrets:
-        output.warn(secrets_notice(done.secrets))
-    if done.skipped and not done.threads:
-        sys.exit(1)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass
 from itertools import filterfalse
 from typing import TYPE_CHECKING
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from threadline.model.events import Event
 
 _MOST_FILES, _MOST_COMMITS, _MOST_TICKETS = 1000, 200, 10
+_MAY_HOLD_A_KEY = re.compile(r"-[1-9](?<=[A-Z0-9]-.)").search
 _TICKETS_IN_A_REQUEST = 3  # a pasted list of tickets is not what the work is about
 
 
@@ -135,7 +137,7 @@ def _first_and_last(requests: list[str]) -> list[str]:
 
 def _tickets(requests: list[str], news: Event) -> list[str]:
     """Keys are looked for again once secrets are out, since a piece of one can look like a key."""
-    with_keys = [text for request in requests if ticket_keys(text := request[:2000])]
+    with_keys = [request[:2000] for request in requests if _MAY_HOLD_A_KEY(request, 0, 2000)]
     asked = [ticket_keys(capture.quote(text, 2000)) for text in with_keys]
     committed = [ticket_keys(commit) for commit in news.get("commits", ())]
     return [key for keys in (*asked, *committed) if len(keys) <= _TICKETS_IN_A_REQUEST for key in keys]

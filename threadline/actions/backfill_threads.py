@@ -99,12 +99,11 @@ def _is_feature(bind: Event) -> bool:
 
 def record_git_facts(index: Index, thread_ids: list[str]) -> None:
     """So that merged work does not fill the board. Only a feature branch that would be listed is worth git's time."""
-    cards = index.check_all() if thread_ids else {}
-    listed = index.heads(each for each in thread_ids if each in cards and cards[each].listed)
-    heads = [head for head in listed if any(map(_is_feature, head.places.values()))]
-    with ThreadPoolExecutor(_WRITERS) as pool:
+    listed = (index.head(each) for each in thread_ids if (card := index.card(each)) and card.listed)
+    heads = (head for head in listed if head and any(map(_is_feature, head.places.values())))
+    with ThreadPoolExecutor(_WRITERS) as pool:  # git works on the first while the later are indexed
         list(pool.map(partial(_record_git_facts, index), heads))
-    if heads:
+    if thread_ids:
         index.check_all()
 
 

@@ -64,7 +64,7 @@ class Span:
 
     def needs_result(self, line: bytes) -> bool:
         """Whether a line of tool output, not yet parsed, may tell of a commit or of an edit that failed."""
-        if 0 < (end := line.find(b'"toolUseResult"')) > line.find(b'"tool_use_id"') >= 0:
+        if 0 <= line.find(b'"tool_use_id"', 0, 2048) < (end := line.find(b'"toolUseResult"', 0, 2048)):
             line = line[:end]  # an edit's result goes on with the whole file
         for call in self.unanswered:
             if call.encode(errors="replace") in line:

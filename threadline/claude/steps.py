@@ -96,21 +96,23 @@ class Reading:
 
     def _passes_over(self, line: bytes) -> bool:
         found = _KIND(line, 0, _HEAD)
-        kind = found and found.lastindex
-        if not kind or kind == _NOISE:
-            return kind == _NOISE
-        where = self._where
-        if line.find(where, -len(where) - 80) < 0 and line.find(where, 0, _HEAD) < 0:
+        if not found or (kind := found.lastindex) is None:
             return False
-        span = self.step.span
+        if kind == _NOISE:
+            return True
+        where = self._where
+        if not line.endswith(where, 0, -2) and line.rfind(where, -_HEAD) < 0 and line.find(where, 0, _HEAD) < 0:
+            return False
         if kind == _RESULT:
+            span = self.step.span
             return not ((span.unanswered or self.memory.get("awaited")) and span.needs_result(line))
-        at = line.find(b'"name":')
+        first_call = at = line.find(b'"name":')
         while at >= 0:
             if (tool := _TOOL(line, at)) and (not tool[1] or line.find(b"commit", at) >= 0):
                 return False
             at = line.find(b'"name":', at + 7)
-        if b'"text":' in line and not _NOT_THE_AGENT(line, 0, _HEAD):
+        # Words come before the calls that they announce.
+        if (words := line.find(b'"text":', 0, first_call)) >= 0 and not _NOT_THE_AGENT(line, 0, min(words, _HEAD)):
             self._words = line
         return True
 

@@ -19,7 +19,7 @@ PENSIEVE = {
         {
             "kind": "file",
             "title": "/Users/cy/n.md",
-            "reach": "local",
+            "reach": "Local.",
             "ref": {"path": "/Users/cy/n.md"},
             "summary": "Sums.",
         },
@@ -218,8 +218,9 @@ def test_a_status_travels_unless_the_copy_asks_for_something(machine):
         page(PENSIEVE).encode("cp1252"),
         page(PENSIEVE).replace('type="application/json" id="pensieve-thread"', "ID=pensieve-thread type='x'").encode(),
         f"<!-- saved from url=(0014) {page({})} -->\n<script>a<b</script>{page(PENSIEVE)}".encode(),
+        f"```json\n{json.dumps(PENSIEVE)}\n```\n".encode(),
     ],
-    ids=["bom", "utf-16", "utf-16-be", "cp1252", "attributes", "comment"],
+    ids=["bom", "utf-16", "utf-16-be", "cp1252", "attributes", "comment", "fence"],
 )
 def test_however_it_was_saved(machine, data):
     assert texts(machine.json("show", bring(machine, data)["id"]), "questions") == ["Backfill the café’s orders?"]

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.machine import BIN
-from tests.support.sharing import CHANNEL, DM, PR, TICKET, data_in, github_repo, write_orders_thread
+from tests.support.sharing import CHANNEL, DM, PR, TICKET, colleague, data_in, github_repo, write_orders_thread
 from threadline.actions import share
 from threadline.actions.call import Call
 
@@ -228,3 +228,48 @@ def test_a_memory_file_that_a_session_wrote_is_summarised(machine, repo):
     memory.write_text("The staging copy is a month behind the live one.")
     found = of_kind(shared(machine, thread=machine.thread_ids()[0]), "memory")
     assert [(each["title"], each["summary"]) for each in found] == [("logins.md", memory.read_text())]
+
+
+def test_a_transcript_that_went_into_another_root_is_not_summarised(machine, repo):
+    machine.configure(f'[roots.work]\nfolders = ["{machine.home}/work"]\n')
+    (machine.home / "work").mkdir()
+    (machine.store / "work").mkdir()
+    session = machine.session(repo)
+    session.start()
+    session.edit("login.py")
+    session.stop("The cause is that the importer kept the case of each email.")
+    thread = machine.thread_ids()[0]
+    assert "importer" in of_kind(shared(machine, thread=thread), "session")[0]["summary"]
+    session.record("user", "Now look into the merger with the other firm.", cwd=str(machine.home / "work"))
+    assert of_kind(shared(machine, thread=thread), "session")[0]["summary"].startswith("An agent's session")
+
+
+def test_neither_the_id_nor_the_files_name_repeats_the_title(machine):
+    machine.tl("new", "Fix /home/ana/payroll on build-7", env={"THREADLINE_HOST": "build-7"})
+    thread = machine.thread_ids()[0]
+    machine.tl("note", f"See {thread} again", "--thread", thread)
+    path = Path(machine.tl("export", thread, "--share").stdout.strip())
+    assert path.name == "fix-local-path-on-host.html" and "payroll" not in path.read_text()
+
+
+def test_the_page_that_a_colleague_sent_is_not_replaced(machine):
+    write_orders_thread(machine)
+    bo = colleague(machine)
+    sent = Path(machine.tl("export", "orders", "--share", "-o", f"{bo.home}/Downloads/").stdout.strip())
+    reply = bo.json("export", bo.json("import", sent)["thread"], "--share", "-o", sent.parent)["path"]
+    assert reply != str(sent) and data_in(sent.read_text())["origin"]["by"] == "Dev"
+
+
+def test_a_sampled_transcript_is_read_to_its_end_but_not_from_the_middle_of_a_turn(machine, repo, monkeypatch):
+    session = machine.session(repo)
+    session.start()
+    session.edit("login.py")
+    session.stop()
+    session.record("assistant", "w" * 100_000)
+    session.use_tool("mcp__slack__read", {})
+    session.record("assistant", "w" * 100_000)
+    session.record("assistant", "Your manager says the team will be cut.")
+    session.record("user", "The cause is the importer, so fix that next.")
+    monkeypatch.setattr("threadline.actions.share_reading._TRANSCRIPT_BYTES", 128_000)
+    summary = of_kind(share.prepare(Call(), machine.thread_ids()[0]).document, "session")[0]["summary"]
+    assert summary == "The cause is the importer, so fix that next."

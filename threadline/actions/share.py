@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from threadline.actions import export
 from threadline.actions.share_summaries import Summariser
 from threadline.formats.pensieve_copies import shared_copy, shared_resource
-from threadline.model import exchange, names
+from threadline.model import exchange, local_paths, names
 from threadline.model.errors import WrongCall
 from threadline.model.exchange import Material, Resource
 from threadline.model.outgoing import Cleaner, Own
@@ -42,7 +42,8 @@ class SharedCopy:
     def clean(self) -> Cleaner:
         private = [each for each in self.material.resources if each.reach == "private"]
         withheld = {name for each in private for name in each.names()}
-        withheld |= {each.title for each in private if each.kind == "file" or len(each.title.split()) > 1}
+        withheld |= {each.title for each in private if len(each.title.split()) > 1}
+        withheld |= {local_paths.file_name(each.ref.get("path", "")) for each in private}
         withheld |= {each.summary for each in private if len(each.summary.split()) > 1}
         dropped = (self.resources[number - 1] for number in self.dropped)
         withheld |= {each.ref["url"] for each in dropped if each.link and "url" in each.ref}

@@ -58,7 +58,11 @@ def read_transcript(call: Call, path: str, period: tuple[str, str], private: set
     tainted: set[int] = set()
     folders = set()
     try:
-        for line in (line for part in _windows(path, _TRANSCRIPT_BYTES) for line in decode(part).split("\n")):
+        for line in _lines(path):
+            if line is None:  # what this turn touched before the sample began is not known
+                tainted.add(len(turns))
+                turns.append([])
+                continue
             record = _record(line)
             if isinstance(folder := record.get("cwd"), str) and "\0" not in folder:
                 folders.add(folder)
@@ -81,6 +85,13 @@ def read_transcript(call: Call, path: str, period: tuple[str, str], private: set
     ):
         return Reading()
     return reading
+
+
+def _lines(path: str) -> Iterator[str | None]:
+    """None stands for a part that was skipped."""
+    for number, part in enumerate(_windows(path, _TRANSCRIPT_BYTES)):
+        yield from [None] if number else []
+        yield from decode(part).split("\n")
 
 
 def _record(line: str) -> dict[str, object]:

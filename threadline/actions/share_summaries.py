@@ -13,6 +13,7 @@ from threadline.model import summaries, times
 from threadline.model.exchange import Material, Resource
 from threadline.model.text import excerpt
 from threadline.outside import model_command
+from threadline.store import sessions
 from threadline.store.cards import key
 from threadline.system import ids
 
@@ -64,7 +65,8 @@ class Summariser:
     def _read_session(self, session_id: str, path: str | None) -> Reading:
         session, index = self.thread.sessions[session_id], self.call.index
         reading = Reading()
-        if path and self.call.root.capture:
+        has_crossed = self.call.root.syncable and sessions.is_private(session_id)
+        if path and self.call.root.capture and not has_crossed:
             # A session that also served other threads speaks for this one only while it was on it.
             is_shared = len(index.having(key("session", session_id))) > 1
             is_cut = is_shared or session.get("left") or self.material.version

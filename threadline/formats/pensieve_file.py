@@ -20,7 +20,7 @@ class BadFile(ValueError):
 
 
 def documents_in(data: bytes) -> list[dict[str, Any]]:
-    text = _unpacked(decode_file(data)).strip().lstrip("\ufeff").removesuffix("\x1a")
+    text = _unwrapped(decode_file(data).lstrip("\ufeff").removesuffix("\x1a").strip())
     if not text:
         raise BadFile("is empty")
     values = [_parsed(source) for source in ([text] if text[0] in "{[" else _scripts(text))]
@@ -38,12 +38,11 @@ def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _unpacked(text: str) -> str:
+def _unwrapped(text: str) -> str:
+    """Without the Markdown fence that a chat puts around it."""
     if text.startswith(("From: <Saved by", "MIME-Version:")):
-        raise BadFile(
-            "is a web archive (MHTML), from which the browser left the thread's data out; use the page as sent"
-        )
-    return text
+        raise BadFile("is a web archive (MHTML), which keeps no thread data; use the page as it was sent")
+    return text.partition("\n")[2].removesuffix("```").strip() if text.startswith("```") else text
 
 
 def _scripts(page: str) -> list[str]:

@@ -106,7 +106,7 @@ class _Reader:
         return [self._made({"type": "note", "text": whole})] if text else []
 
     def _link(self, resource: Node) -> Event | None:
-        ref, kind, reach = resource.child("ref"), resource.text("kind"), resource.text("reach")
+        ref, kind, reach = resource.child("ref"), resource.word("kind"), resource.word("reach")
         url = ref.text("url") or ref.text("web")
         target = url if urls.is_web(url) else ref.text("key")
         if not _is_remote(target):
@@ -120,10 +120,10 @@ class _Reader:
     def _summary(self, resource: Node) -> Event | None:
         """What cannot be opened from here is kept as a note, if the file says anything about it."""
         title, summary = resource.text("title"), resource.text("summary")
-        is_open = resource.text("reach") in set(resources.REACHES) - {"private"}
-        if not summary or not is_open or resource.text("kind") == "folder":
+        is_open = resource.word("reach") in set(resources.REACHES) - {"private"}
+        if not summary or not is_open or resource.word("kind") == "folder":
             return None
-        label = local_paths.without_paths(title, (), ()) or resource.text("kind")
+        label = local_paths.without_paths(title, (), ()) or resource.word("kind")
         return self._note(label, summary)[0]
 
     def _standing(self, *, has_an_ask: bool) -> Event:

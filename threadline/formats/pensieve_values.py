@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from typing import Any
 
 from threadline.formats.pensieve_file import BadFile
@@ -31,6 +32,10 @@ class Node:
         if required and not value:
             raise self.bad(key, "is missing")
         return scrub(value)[0]
+
+    def word(self, key: str) -> str:
+        """A keyword, however it was typed."""
+        return unicodedata.normalize("NFKC", self.text(key)).lower().rstrip(".")
 
     def time(self, key: str, *, required: bool = False) -> str:
         if (value := self.data.get(key)) in (None, ""):

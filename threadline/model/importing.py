@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from threadline.model import events, exchange, resources, times
+from threadline.model import events, exchange, resources
 from threadline.model.replay import standing_events, thread_from
 from threadline.model.text import excerpt
 from threadline.model.thread import ITEMS
@@ -27,7 +27,7 @@ class Plan:
 
     @property
     def added(self) -> int:
-        return sum(draft["type"] not in ("open", "import") for draft in self.drafts)
+        return sum(each["type"] not in ("open", "import") and each.get("source") != "arrival" for each in self.drafts)
 
 
 def plan_import(copy: Incoming, thread_id: str, history: list[Event], now: str) -> Plan:
@@ -74,10 +74,9 @@ class _Merge:
             self._title()
             self._standing()
         if not self.history:
-            # It is new here today, however old its entries are; and it comes before them all.
             first = min((draft["ts"] for draft in self.result.drafts), default=self.now)
             opening = {"type": "open", "title": self.copy.title, "by": "human", "author": self.copy.author}
-            self.result.drafts.insert(0, opening | {"ts": self.now, "order": times.shifted(first, -0.001)})
+            self.result.drafts.insert(0, opening | {"ts": first})
         return self.result
 
     def _is_ours(self, draft: Event) -> bool:
@@ -182,6 +181,9 @@ class _Merge:
         state = draft["value"] if draft["type"] == "state" and draft["value"] != "open" else ""
         if status != thread.status:
             self._add(draft if status != "active" else self._now({"type": "status", "value": status}), last=True)
+        elif status == "active" and not state and (self.result.drafts or not self.history):
+            # Its arrival is activity: however old its entries are, it is not forgotten today.
+            self._add(self._now({"type": "status", "value": status, "source": "arrival"}), last=True)
         # An override lapses at the next entry, so it comes after them all.
         if state != (thread.override or {}).get("value", "") or (state and self.result.drafts):
             self._add(self._now({"type": "state", "value": state}), last=True)

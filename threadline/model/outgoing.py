@@ -104,7 +104,7 @@ class Cleaner:
             or host.partition(".")[0] in {each.lower() for each in self.own.hosts} - set(_PLAIN_HOSTS.split())
             or any(pattern.search(text) for pattern in (self._sessions, self._paths, self._hosts[0], self._withheld))
             or local_paths.holds_a_home(after_host if not after_host.startswith("users/") else "", self._users)
-            or re.search(r"[=:](?:~/|/Users/|/home/\w+/|[A-Z]:\\)", after_host)
+            or re.search(r"@fs/|[=:](?:~/|/Users/|/home/\w+/|[A-Z]:\\)", after_host)
             or (host == "claude.ai" and after_host.startswith(("code/session", "chat/")))
         )
         is_private = urls.is_web(url) and (

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import json
 import re
-from typing import TYPE_CHECKING, Any
+from functools import cache
+from typing import TYPE_CHECKING
+
+from jinja2 import ChainableUndefined, Environment, PackageLoader, Template
+from markupsafe import Markup
 
 from threadline.formats.pensieve_write import SCRIPT_ID
 from threadline.model import urls
 from threadline.model.text import valid_unicode
 
 if TYPE_CHECKING:
-    from markupsafe import Markup
-
     from threadline.formats.pensieve_write import Document
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -27,9 +29,13 @@ def as_json(document: Document) -> str:
 
 
 def as_html(document: Document) -> str:
-    from jinja2 import ChainableUndefined, Environment, PackageLoader
-    from markupsafe import Markup
+    fields = {each["field"]: each["value"] for each in document.get("fields", ())}
+    page = _template().render(thread=document, fields=fields, script_id=SCRIPT_ID, data=Markup(as_json(document)))
+    return _UNPRINTABLE.sub("", valid_unicode(page)) + "\n"
 
+
+@cache
+def _template() -> Template:
     environment = Environment(
         loader=PackageLoader("threadline.views"),
         autoescape=True,
@@ -39,10 +45,7 @@ def as_html(document: Document) -> str:
     )
     environment.filters |= {"day": _day, "prose": _prose}
     environment.tests["web"] = lambda url: isinstance(url, str) and urls.is_web(url)
-    fields: dict[str, Any] = {each["field"]: each["value"] for each in document.get("fields", ())}
-    template = environment.get_template("thread.html")
-    page = template.render(thread=document, fields=fields, script_id=SCRIPT_ID, data=Markup(as_json(document)))
-    return _UNPRINTABLE.sub("", valid_unicode(page)) + "\n"
+    return environment.get_template("thread.html")
 
 
 def _day(instant: str) -> str:
@@ -51,7 +54,6 @@ def _day(instant: str) -> str:
 
 def _prose(text: str) -> Markup:
     """Escaped text, in which only `code` and web addresses are marked up."""
-    from markupsafe import Markup
 
     def marked(part: str) -> str:
         if part.startswith("`"):

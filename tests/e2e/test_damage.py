@@ -46,11 +46,12 @@ def test_damage_is_marked_named_acknowledged_and_reported_again_when_new(machine
     assert [cause for cause, _ in store_problems()] == [f"{log}:6: not a JSON object"]
 
 
-@pytest.mark.parametrize("status", ["active", "closed"])
-def test_a_thread_with_no_readable_line_left_stays_on_the_board(machine, status):
+@pytest.mark.parametrize(("status", "left"), [("active", b"\x89PNG\n"), ("closed", b"\0\0\0"), ("active", b"")])
+def test_a_thread_with_no_readable_line_left_stays_on_the_board(machine, status, left):
     log = machine.write_log("ruin", note("long ago"), {"ts": NOW, "type": "status", "value": status})
     machine.tl("board")
-    log.write_bytes(b"\x89PNG\n")
+    log.write_bytes(left)
+    assert str(log) in store_problems()[-1][0]
     assert [(row["title"], row["damaged"]) for row in machine.json("board")["threads"]] == [("ruin", True)]
 
 

@@ -6,6 +6,9 @@ import pytest
 from tests.support.checks import begin, hook_errors
 from tests.support.faults import holding, killed_at, listed, notes_of, outcome, writers
 from threadline.actions.repair import store_problems
+from threadline.store import removal
+from threadline.store.roots import Roots
+from threadline.system.locks import Busy, Lock
 
 LATE = {"ts": "2026-01-01", "type": "note", "text": "written offline"}
 
@@ -120,6 +123,20 @@ def test_a_write_that_races_with_a_move_is_never_lost(machine, repo, thread_id, 
     landed = {note["id"] for note in machine.json("show", thread_id, "--root", "work")["notes"]}
     assert {json.loads(line)["event"] for line in lines} <= landed
     assert machine.thread_ids() == []
+
+
+def test_during_a_move_writers_wait_and_what_a_hand_writer_adds_comes_along(machine, thread_id, monkeypatch):
+    def copy_then_interfere(source, destination):
+        copy(source, destination)
+        with pytest.raises(Busy), Lock(roots.default.local("locks", thread_id), patience=0):
+            pass
+        if not source.endswith("hand.jsonl"):
+            machine.write_log(thread_id, LATE)
+
+    copy, roots = removal._copy, Roots()
+    monkeypatch.setattr(removal, "_copy", copy_then_interfere)
+    removal.move(roots.default, thread_id, roots.named("work"))
+    assert (notes_of(machine, thread_id, "--root", "work"), machine.thread_ids()) == ([LATE["text"], "acme merger"], [])
 
 
 @pytest.mark.parametrize(("call", "step"), [("fsync", 1), ("fsync", 4), ("fsync", 8), ("/^unlink", 1), ("/^unlink", 2)])

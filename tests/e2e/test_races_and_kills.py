@@ -1,12 +1,16 @@
 import json
 import random
 import re
+import shutil
 import time
 
 import pytest
 
-from tests.support.faults import killed_at, listed, notes_of, outcome, writers
+from tests.support.faults import killed_at, notes_of, outcome, writers
 from tests.support.machine import BIN
+from threadline.store import threads
+from threadline.store.index import Index
+from threadline.store.roots import Roots
 
 
 def test_16_processes_with_50_writes_each_give_800_events(machine):
@@ -54,20 +58,33 @@ def test_a_kill_at_each_step_of_a_write_and_its_projection_leaves_every_view_in_
     assert json.loads((machine.threads / thread_id / "thread.json").read_text())["next_action"] == str(step)
 
 
-def test_a_kill_while_a_thread_is_started_leaves_no_half_of_one(machine, repo):
-    machine.tl("new", "other")
-    assert killed_at(machine, "write", 1, "note", "first words", cwd=repo)
-    assert len(listed(machine)) == 1
-    thread_id = machine.json("note", "first words", cwd=repo)["thread"]
-    assert (len(listed(machine)), notes_of(machine, thread_id)) == (2, ["first words"])
+def test_a_kill_while_a_thread_is_started_leaves_all_of_it_or_nothing(machine):
+    machine.tl("note", "words")
+    step = 1
+    while killed_at(machine, "write", step, "note", "words"):
+        step += 1
+    assert step > 3
+    assert {(row["title"], row["damaged"]) for row in machine.json("board", "--all")["threads"]} == {("words", False)}
 
 
-def test_success_is_reported_only_after_the_log_and_its_folder_are_synced(machine, repo, tmp_path):
-    trace = ["strace", "-y", "-o", tmp_path / "trace", "-e", "trace=write,fsync"]
-    machine.run(*trace, BIN / "threadline", "note", "durable", cwd=repo)
-    [thread_id] = machine.thread_ids()
-    steps = (r"write\(\d+<\S+\.jsonl>", r"fsync\(\d+<\S+\.jsonl>", rf"fsync\(\d+<\S+/{thread_id}>", r"write\(1<")
-    assert re.search(".*".join(steps), (tmp_path / "trace").read_text(), re.DOTALL)
+def test_success_is_reported_only_after_the_log_and_a_new_ones_folder_are_synced(machine, repo, tmp_path):
+    def calls(text):
+        trace = ["strace", "-y", "-o", tmp_path / "trace", "-e", "trace=write,fsync,/^rename"]
+        machine.run(*trace, BIN / "threadline", "note", text, cwd=repo)
+        return (tmp_path / "trace").read_text()
+
+    new = (r"write\(\d+<(\S+/threads/[^/]+)/(\S+)>", r"fsync\(\d+<\1/\2>", r"rename[^\n]*\.jsonl", r"fsync\(\d+<\1>")
+    assert re.search(".*".join((*new, r"write\(1<")), calls("first"), re.DOTALL)
+    assert re.search(r"write\(\d+<(\S+\.jsonl)>.*fsync\(\d+<\1>.*write\(1<", calls("second"), re.DOTALL)
+
+
+def test_a_write_to_a_log_that_a_sync_tool_replaces_meanwhile_is_made_again(machine, monkeypatch):
+    thread_id = machine.json("note", "before")["thread"]
+    [log] = (machine.threads / thread_id).glob("*.jsonl")
+    shutil.copy(log, arriving := machine.home / "arriving")
+    monkeypatch.setattr("os.fsync", lambda descriptor: arriving.exists() and arriving.rename(log))
+    threads.append(Index(Roots().default), thread_id, [{"type": "note", "text": "after"}])
+    assert notes_of(machine, thread_id) == ["before", "after"]
 
 
 def test_a_torn_tail_does_not_swallow_the_next_write(machine, repo):

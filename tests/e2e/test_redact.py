@@ -140,6 +140,14 @@ def test_a_tombstone_hides_no_other_thread_even_of_a_like_name(machine):
     assert sorted(listed(machine)) == ["gamma-k3f9", "one", "two"]
 
 
+@pytest.mark.parametrize(("written", "digits"), [({}, 2), ({"id": "1"}, 2), ({"id": "7KQ2M9X4TD"}, 12)])
+def test_a_tombstone_keeps_a_whole_hash_only_when_a_random_id_is_in_it(machine, written, digits):
+    machine.write_log("pin-1234", {"ts": "2026-07-31", "type": "open", **written})
+    machine.tl("redact", "pin", "--yes")
+    [tombstone] = (machine.threads.parent / "tombstones").iterdir()
+    assert [len(check) for _, check in json.loads(tombstone.read_text())["logs"]] == [digits]
+
+
 def test_writes_that_race_with_a_redaction_all_land(machine, thread_id):
     racing = writers(machine, "abc", 10_000, "--thread", thread_id)
     reported = {json.loads(each.stdout.readline())["event"] for each in racing}

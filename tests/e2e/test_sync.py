@@ -77,6 +77,31 @@ def test_two_homes_edit_offline_sync_and_agree(machine, laptop, tool):
     assert holding(machine.store / "local", "zanzibar") == []
 
 
+def test_a_removal_that_arrives_by_git_takes_the_other_machines_caches_too(machine, laptop, tmp_path):
+    git = Git(tmp_path / "remote.git", machine, laptop)
+    thread_id = machine.json("note", "zanzibar")["thread"]
+    git.sync()
+    assert listed(laptop) == [thread_id]
+    machine.tl("redact", thread_id, "--yes")
+    git.sync()
+    assert (listed(laptop), holding(laptop.threads, "zanzibar"), holding(laptop.store / "local", "zanzibar")) == (
+        [],
+        [],
+        [],
+    )
+
+
+def test_git_merges_a_redaction_with_an_append_to_the_same_log(machine, laptop, tmp_path):
+    git = Git(tmp_path / "remote.git", machine, laptop)
+    thread_id = machine.json("new", "Orders")["thread"]
+    machine.tl("note", "zanzibar", "--thread", thread_id)
+    git.sync()
+    laptop.tl("redact", thread_id, "zanzibar", "--yes")
+    machine.tl("note", "meanwhile", "--thread", thread_id)
+    git.sync()
+    assert notes_of(machine, thread_id) == notes_of(laptop, thread_id) == ["[redacted]", "meanwhile"]
+
+
 def test_a_root_that_arrives_by_sync_gets_its_own_stignore_before_its_first_projection(machine):
     """Syncthing never sends that file, and without it `thread.json` would travel and conflict."""
     machine.write_log("t", {"ts": "2026-07-31", "type": "open"})

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -35,6 +36,16 @@ def test_replay_is_total_and_gives_valid_json(lines):
     thread = replay("t", [log_of(b"\n".join(lines))])
     assert json.loads(json.dumps(projection(thread), ensure_ascii=False).encode())["id"] == "t"
     assert Standing(thread.head(), NOW).word in (*events.STATES, *events.STATUSES)
+
+
+@pytest.mark.parametrize("wrong", [5, "", True, None, ["x", 1], {"a": 1}, 1e999], ids=str)
+def test_any_field_of_any_type_may_hold_the_wrong_kind_of_value(wrong):
+    for kind, needs in events.NEEDS.items():
+        right = {"id": "A", "ts": NOW, "type": kind} | dict.fromkeys(needs, "active")
+        for key in events.TEXT_FIELDS | events.COUNT_FIELDS | events.LIST_FIELDS:
+            log = log_of(as_bytes([right | {key: wrong}]))
+            assert log.events or log.damage
+            assert Standing(replay("t", [log]), NOW).word
 
 
 @given(folders, st.randoms())

@@ -56,6 +56,34 @@ def test_the_cached_head_is_the_replay_of_the_logs(machine, large, steps):
         shutil.rmtree(machine.store)
 
 
+@pytest.mark.parametrize(
+    "late",
+    [
+        {"type": "attach", "session": "s0"},
+        {"type": "heartbeat", "session": "s0", "dirty": 1},
+        {"type": "resolve", "item": "D0"},
+        {"type": "decide", "what": "again", "replaces": "choice 0"},
+        {"type": "retract", "item": "D119"},
+        {"type": "link", "ref": "pr0", "status": "merged", "by": "tool"},
+        {"type": "evidence", "worktree": "/w0", "commit": "b" * 40},
+    ],
+    ids=lambda late: late["type"],
+)
+def test_an_append_about_what_a_large_threads_head_has_omitted(monkeypatch, late):
+    monkeypatch.setattr(heads, "_LARGE", 0)
+    root, history = Roots().default, []
+    for number in range(120):
+        history += [
+            {"type": "attach", "session": f"s{number}", "worktree": f"/w{number}"},
+            {"type": "decide", "id": f"D{number}", "what": f"choice {number}"},
+            {"type": "link", "ref": f"pr{number}", "status": "merged"},
+            {"type": "evidence", "worktree": f"/w{number}", "commit": "a" * 40},
+        ]
+    thread_id, _ = threads.start(Index(root), "t", history)
+    threads.append(Index(root), thread_id, [late])
+    assert ordered(Index(root).head(thread_id)) == ordered(from_the_logs(root, thread_id))
+
+
 def test_a_large_thread_is_not_replayed_for_an_append(monkeypatch):
     root = Roots().default
     notes = [{"type": "note", "text": f"{number} " + "word " * 200} for number in range(200)]

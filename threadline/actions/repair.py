@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from threadline.model import cuts, times
+from threadline.model import cuts, replay, times
 from threadline.model.errors import Failure
 from threadline.model.log import Log
 from threadline.model.setup import Problem
@@ -108,7 +108,7 @@ def _logs_worth_reading(index: Index, thread_id: str) -> list[Log]:
 
 def _faults(read: list[Log]) -> list[Fault]:
     """What can be acknowledged. A log that cannot be read just now cannot: all its words are missing."""
-    faults, now = [fault for log in read if log.readable for fault in log.damage], clock.now()
+    faults, now = replay.damage_in([log for log in read if log.readable]), clock.now()
     for log in read:
         if ahead := [event for event in log.events if times.is_future(event["ts"], now)]:
             last = max(ahead, key=lambda event: event["ts"])

@@ -30,7 +30,7 @@ def all_clean(parsed: list[Any]) -> bool:
             shapes[shape] = [event]
     try:
         return all(_shape_is_clean(shape, alike) for shape, alike in shapes.items())
-    except (KeyError, TypeError, ValueError):
+    except (AttributeError, TypeError, ValueError):
         return False
 
 
@@ -43,7 +43,9 @@ def _shape_is_clean(keys: tuple[str, ...], alike: list[Event]) -> bool:
     if not all(column("id")):
         return False
     for kind, by in {*zip(column("type"), column("by") if "by" in keys else column("type"), strict=True)}:
-        if by != by.lower() or not set(events.NEEDS[kind]) <= set(keys):
+        if kind in ("", "redact") or kind != kind.strip().lower():
+            return False
+        if by != by.lower() or not set(events.NEEDS.get(kind, ())) <= set(keys):
             return False
         if kind == "status" and not set(column("value")) <= set(events.STATUSES):
             return False

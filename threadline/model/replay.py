@@ -6,10 +6,13 @@ from operator import itemgetter
 
 from threadline.model import events
 from threadline.model.fold import fold
+from threadline.model.text import valid_unicode
 from threadline.model.thread import Thread
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from threadline.model.events import Event
     from threadline.model.log import Log
 
@@ -18,9 +21,16 @@ _OF_PLACES_AND_LINKS = ("link", "bind", "unbind", "evidence")
 
 def replay(thread_id: str, logs: list[Log]) -> Thread:
     thread = thread_from(thread_id, history(logs))
-    thread.damage = [damage for log in sorted(logs, key=lambda log: log.name) for damage in log.damage]
+    thread.damage = damage_in(logs)
     thread.redacted = any(log.cuts for log in logs)
     return thread
+
+
+def damage_in(logs: list[Log]) -> list[dict[str, Any]]:
+    if logs and not any(log.events or log.damage or log.cuts for log in logs):
+        first = valid_unicode(min(log.name for log in logs))
+        return [{"file": first, "line": 0, "problem": "is empty, and the thread has no other event"}]
+    return [damage for log in sorted(logs, key=lambda log: log.name) for damage in log.damage]
 
 
 def thread_from(thread_id: str, ordered: list[Event]) -> Thread:

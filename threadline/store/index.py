@@ -179,7 +179,9 @@ class Index:
         if not signature:
             if known:
                 del packed[thread_id]
-                files.remove(self.root.local("heads", thread_id))
+                heads.forget(self.root, thread_id)
+                if self._tombstones.might_hide(thread_id):  # git leaves the folder, whose name is made of its words
+                    files.remove_if_empty(self.root.folder_of(thread_id))
                 self._changed(thread_id, must_save=True)
             return None
         logs.check_time()

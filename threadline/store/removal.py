@@ -98,8 +98,7 @@ def _contents(folder: str) -> dict[str, "logs.FileSignature"]:
 
 def _remove_empty_folders(folder: str) -> bool:
     for parent, _, _ in os.walk(os.path.realpath(folder), topdown=False):
-        with suppress(OSError):
-            os.rmdir(parent)
+        files.remove_if_empty(parent)
     if os.path.islink(folder) and not os.path.exists(folder):
         os.unlink(folder)
     return not os.path.lexists(folder)

@@ -1,7 +1,8 @@
 """What a removed thread leaves in its root, so that a copy which sync brings back stays hidden.
 
 A thread's id is made of its words, so a tombstone never holds it. Its name has the id's random suffix and its
-length. Its content tells each log by the time of its first event and a check too short to confirm a guess.
+length. Its content tells each log by the time of its first event, and by a check that cannot confirm a guess: it is
+either mixed with that event's random id, which goes with the log, or very short.
 """
 
 from __future__ import annotations
@@ -58,7 +59,7 @@ def leave(root: Root, thread_id: str, reason: str) -> None:
     alike = [each for each in files.names_in(root.threads) if each != thread_id and _shape(each) == _shape(thread_id)]
     others = {each: _logs_of(root, each) for each in alike}
     for digits in range(_SHORTEST_CHECK, 13):
-        marks = [[ts, check[:digits]] for ts, check in _first_events(thread_id, read)]
+        marks = [[ts, check if random else check[:digits]] for ts, check, random in _first_events(thread_id, read)]
         if not any(_bears(other, its_logs, marks) for other, its_logs in others.items()):
             break
     tombstone = {"v": events.VERSION, "ts": clock.now(), "type": reason, "logs": marks}
@@ -95,15 +96,16 @@ def _logs_of(root: Root, thread_id: str) -> list[Log]:
     return logs.read_all(folder, logs.signature(folder))
 
 
-def _first_events(thread_id: str, read: list[Log]) -> list[tuple[str, str]]:
-    first = (log.events[0] for log in read if log.events)
-    return sorted({(event["ts"], events.digest([_composed(thread_id), event["id"]])) for event in first})
+def _first_events(thread_id: str, read: list[Log]) -> list[tuple[str, str, bool]]:
+    """Each log's first event: its time, its check, and whether its id is a random one."""
+    first = {(log.events[0]["ts"], log.events[0]["id"]) for log in read if log.events}
+    return sorted((ts, events.digest([_composed(thread_id), own]), ids.is_event_id(own)) for ts, own in first)
 
 
 def _bears(thread_id: str, read: list[Log], marks: list[list[str]]) -> bool:
     return any(
         ts == marked and check.startswith(start)
-        for ts, check in _first_events(thread_id, read)
+        for ts, check, _ in _first_events(thread_id, read)
         for marked, start in marks
     )
 

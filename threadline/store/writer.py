@@ -68,49 +68,50 @@ def append(root: Root, thread_id: str, lock: Lock, whole: list[Event]) -> None:
     lines = [events.encode(event) for event in whole]
     if (longest := max(map(len, lines))) > LINE_LIMIT:
         raise WrongCall(f"the entry is {longest:,} bytes as a log line, and the limit is 1 MiB", "shorten it")
-    folder = root.folder_of(thread_id)
+    folder, data = root.folder_of(thread_id), b"".join(lines)
     try:
-        name, descriptor, is_new = _open_own_log(folder, lock)
-        try:
-            _write(descriptor, b"".join(lines), f"{folder}/{name}" if is_new else None)
-        finally:
-            _leave_mark(lock, logs.file_signature(name, os.fstat(descriptor)))
-            os.close(descriptor)
+        writer, mark = ids.writer_id(), os.pread(lock.descriptor, _MARK_SIZE, 0)
+        name = os.fsdecode(mark.partition(b"/")[0])
+        if not (name.startswith(writer) and _extend(folder, name, mark, lock, data)):
+            was_used = name.startswith(writer) or os.path.lexists(f"{folder}/{writer}.jsonl")
+            _begin(folder, f"{writer}-{ids.random_text(6)}.jsonl" if was_used else f"{writer}.jsonl", lock, data)
     except OSError as error:
         raise Failure(f"nothing was written to {folder}: {error.strerror}", "threadline doctor") from None
 
 
-def _open_own_log(folder: str, lock: Lock) -> tuple[str, int, bool]:
-    """A log that changed since this writer left it (a restore, a checkout, a torn write) is never appended to."""
-    writer, mark = ids.writer_id(), os.pread(lock.descriptor, _MARK_SIZE, 0)
-    name = os.fsdecode(mark.partition(b"/")[0])
-    if name.startswith(writer):
-        try:
-            descriptor = os.open(f"{folder}/{name}", os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK | os.O_NOFOLLOW)
-        except OSError:
-            pass
-        else:
-            if _mark(logs.file_signature(name, os.fstat(descriptor))) == mark:
-                return name, descriptor, False
-            os.close(descriptor)
-    was_used = name.startswith(writer) or os.path.lexists(f"{folder}/{writer}.jsonl")
-    name = f"{writer}-{ids.random_text(6)}.jsonl" if was_used else f"{writer}.jsonl"
-    return name, os.open(f"{folder}/{name}", os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_EXCL, 0o600), True
-
-
-def _write(descriptor: int, data: bytes, new_file: str | None) -> None:
-    size = os.fstat(descriptor).st_size
+def _extend(folder: str, name: str, mark: bytes, lock: Lock, data: bytes) -> bool:
+    """False for a log that changed since this writer left it (a restore, a checkout, a torn write)."""
     try:
-        files.write_all(descriptor, data)
-        os.fsync(descriptor)
-        if new_file:
-            files.sync_folder(os.path.dirname(new_file))
+        descriptor = os.open(f"{folder}/{name}", os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK | os.O_NOFOLLOW)
     except OSError:
-        # A write that reports failure leaves no part of itself behind.
-        os.ftruncate(descriptor, size)
-        if new_file:
-            files.remove(new_file)
+        return False
+    try:
+        before = os.fstat(descriptor)
+        if _mark(logs.file_signature(name, before)) != mark:
+            return False
+        try:
+            files.write_all(descriptor, data)
+            os.fsync(descriptor)
+        except OSError:
+            os.ftruncate(descriptor, before.st_size)  # a write that reports failure leaves no part of itself
+            raise
+        finally:
+            after = os.fstat(descriptor)
+            _leave_mark(lock, logs.file_signature(name, after))
+        return after.st_nlink > 0  # a sync tool takes no lock, and may have put another file in its place
+    finally:
+        os.close(descriptor)
+
+
+def _begin(folder: str, name: str, lock: Lock, data: bytes) -> None:
+    """A log appears whole, so that a kill cannot leave an empty thread."""
+    try:
+        files.replace(f"{folder}/{name}", data, durable=True, in_new_folder=False)
+    except OSError:
+        files.remove(f"{folder}/{name}")
+        files.remove_if_empty(folder)
         raise
+    _leave_mark(lock, logs.file_signature(name, os.stat(f"{folder}/{name}")))
 
 
 def _leave_mark(lock: Lock, log: FileSignature) -> None:

@@ -104,6 +104,13 @@ def remove(path: str) -> None:
         pass
 
 
+def remove_if_empty(folder: str) -> None:
+    try:
+        os.rmdir(folder)
+    except OSError:
+        pass
+
+
 def remove_abandoned(folder: str, older_than: float) -> None:
     """Remove, at any depth, the temporary files of `replace` calls that were killed."""
     for parent, folders, names in os.walk(folder):

@@ -10,6 +10,7 @@ from threadline.system.locks import Lock
 
 _LETTERS = "abcdefghjkmnpqrstvwxyz"
 _ALPHABET = "0123456789" + _LETTERS
+_EVENT_ID_LENGTH = 10
 
 
 def random_text(length: int, alphabet: str = _ALPHABET) -> str:
@@ -17,7 +18,12 @@ def random_text(length: int, alphabet: str = _ALPHABET) -> str:
 
 
 def event_id() -> str:
-    return random_text(10).upper()
+    return random_text(_EVENT_ID_LENGTH).upper()
+
+
+def is_event_id(text: str) -> bool:
+    """Whether `event_id` could have made it."""
+    return len(text) == _EVENT_ID_LENGTH and not text.strip(_ALPHABET.upper())
 
 
 def thread_suffix() -> str:

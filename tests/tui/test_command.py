@@ -6,6 +6,7 @@ import select
 import subprocess
 import sys
 import termios
+import time
 
 import pytest
 
@@ -22,13 +23,17 @@ def terminal(machine):
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
         environment = machine.env | {"TERM": "xterm-256color", **(env or {})}
         process, shown = subprocess.Popen(argv, cwd=machine.home, env=environment, **streams), b""
+        end = time.monotonic() + 60
         try:
             for text, keys in steps:
                 while text.encode() not in shown:
-                    assert select.select([ours], [], [], 60)[0], shown
+                    assert time.monotonic() < end and select.select([ours], [], [], 60)[0], shown
                     shown += os.read(ours, 65536)
                 os.write(ours, keys.encode())
-            return process.wait(60), shown.decode(errors="replace")
+            while process.poll() is None:  # it cannot end while its output is unread
+                assert time.monotonic() < end, shown
+                shown += os.read(ours, 65536) if select.select([ours], [], [], 0.05)[0] else b""
+            return process.returncode, shown.decode(errors="replace")
         finally:
             process.kill()
             os.close(ours)
@@ -64,3 +69,13 @@ def test_a_fault_in_the_ui_ends_in_one_line(terminal):
     steps = [("No open threads", "/"), ("threadline: unexpected ZeroDivisionError", "")]
     code, shown = terminal([sys.executable, "-c", faulty, "ui"], steps)
     assert code == 1 and "Traceback" not in shown
+
+
+def test_keys_that_arrive_in_one_burst_keep_their_order_and_their_meaning(machine, terminal, add):
+    for name in ("d1", "d2"):
+        add(name, f"Draft {name}", {"type": "status", "value": "draft"})
+    steps = [("Inbox (2)", "2jXa quixotic plan\r"), ("Killed", "nexpand a quota\r"), ("Open (1)", "q")]
+    assert terminal([BIN / "threadline", "ui"], steps)[0] == 0
+    found = {each["title"]: each["status"] for each in machine.json("board", "--all")["threads"]}
+    assert found == {"Draft d1": "draft", "Draft d2": "dead-end", "expand a quota": "active"}
+    assert machine.json("show", "d2")["reason"] == "a quixotic plan"

@@ -16,6 +16,10 @@ from threadline.views.style import one_line
 
 
 class Line(Input):
+    def on_mount(self) -> None:
+        if self.screen.is_modal and not self.screen.focused:
+            self.screen.set_focus(self)  # automatic focus comes too late for keys that were typed ahead
+
     def on_paste(self, event: events.Paste) -> None:
         event.text = one_line(event.text)  # Input would keep the first line only
 

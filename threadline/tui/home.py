@@ -36,22 +36,23 @@ _TABS: dict[str, tuple[Callable[[Row], bool], str]] = {
 class Home(Screen[None]):
     AUTO_FOCUS = "ThreadList"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012 - Textual declares it
+    # A key with priority is dealt with before the next is read, so what is typed after `n` or `/` is never a command.
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("a", "judge('active')", "Accept"),
-        Binding("p", "judge('parked')", "Park"),
-        Binding("x", "judge('dead-end')", "Kill"),
-        Binding("X", "kill_with_reason", show=False),
-        Binding("u", "undo", "Undo"),
+        Binding("a", "judge('active')", "Accept", priority=True),
+        Binding("p", "judge('parked')", "Park", priority=True),
+        Binding("x", "judge('dead-end')", "Kill", priority=True),
+        Binding("X", "kill_with_reason", show=False, priority=True),
+        Binding("u", "undo", "Undo", priority=True),
         Binding("enter", "resume", "Resume"),
-        Binding("s", "share", "Share"),
-        Binding("n", "intake", "New"),
-        Binding("slash", "filter", "Filter"),
+        Binding("s", "share", "Share", priority=True),
+        Binding("n", "intake", "New", priority=True),
+        Binding("slash", "filter", "Filter", priority=True),
         Binding("left", "version(-1)", show=False),
         Binding("right", "version(1)", show=False),
-        Binding("q", "app.quit", "Quit"),
+        Binding("q", "app.quit", "Quit", priority=True),
         Binding("escape", "clear_filter", show=False),
         Binding("down", "leave_filter", show=False),
-        *(Binding(str(number), f"tab('{name}')", show=False) for number, name in enumerate(_TABS, 1)),
+        *(Binding(str(number), f"tab('{name}')", show=False, priority=True) for number, name in enumerate(_TABS, 1)),
     ]
 
     def __init__(self, pool: Pool) -> None:
@@ -156,9 +157,11 @@ class Home(Screen[None]):
         if row := self.threads.row:
             self._judge(row, status, DEFAULT_REASON if status == "dead-end" else None)
 
-    def action_kill_with_reason(self) -> None:
+    async def action_kill_with_reason(self) -> None:
         if row := self.threads.row:
-            self.app.push_screen(Reason(row.title), lambda why: self._judge(row, "dead-end", why) if why else None)
+            await self.app.push_screen(
+                Reason(row.title), lambda why: self._judge(row, "dead-end", why) if why else None
+            )
 
     def _judge(self, row: Row, status: str, reason: str | None) -> None:
         self._judged.add(row.id)
@@ -168,9 +171,11 @@ class Home(Screen[None]):
     def action_undo(self) -> None:
         self.inbox.undo()
 
-    def action_intake(self) -> None:
+    async def action_intake(self) -> None:
         here, row = self.listing.here if self.listing else None, self.threads.row
-        self.app.push_screen(Intake(self.pool, self._half_thought, here, row.id if row else None), self._after_intake)
+        await self.app.push_screen(
+            Intake(self.pool, self._half_thought, here, row.id if row else None), self._after_intake
+        )
 
     def _after_intake(self, outcome: Written | str | None) -> None:
         if not isinstance(outcome, Written):
@@ -181,9 +186,9 @@ class Home(Screen[None]):
         self.notify(said + (f"; {secrets_notice(outcome.secrets)}" if outcome.secrets else ""), markup=False)
         self.reload(outcome.thread)
 
-    def action_resume(self, here: bool = False) -> None:
+    def action_resume(self) -> None:
         if row := self.threads.row:
-            self._resume(row.id, self._version_of(row), here)
+            self._resume(row.id, self._version_of(row), here=False)
 
     def _version_of(self, row: Row) -> int | None:
         return self.detail.version if self.detail.thread == row.id else None
@@ -195,10 +200,10 @@ class Home(Screen[None]):
     def _cannot_resume(self, error: Exception) -> None:
         self.app.push_screen(CannotResume(error), lambda here: self._resume(*self._resumed, True) if here else None)
 
-    def action_share(self) -> None:
+    async def action_share(self) -> None:
         def saved(path: str | None) -> None:
             if path:
                 self.notify(f"Saved, not sent: {one_line(path)}", markup=False, timeout=20)
 
         if row := self.threads.row:
-            self.app.push_screen(Sharing(self.pool, row.id, self._version_of(row)), saved)
+            await self.app.push_screen(Sharing(self.pool, row.id, self._version_of(row)), saved)

@@ -20,7 +20,6 @@ from threadline.views.failure import cause_and_mends
 class Sharing(ModalScreen[str]):
     """Ends with the file's path, if one was written."""
 
-    AUTO_FOCUS = "#ask"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "dismiss"),
         Binding("up", "scroll_preview(-1)"),
@@ -36,6 +35,7 @@ class Sharing(ModalScreen[str]):
         self.pager, self.problem = Pager(), Static(id="problem", markup=False)
         self.ask = Line(placeholder="What do you need from the reader?", id="ask", compact=True)
         self.drop = Line(placeholder="Numbers of the resources to leave out", id="drop", compact=True)
+        self.pager.can_focus = False
         self._copy: share.SharedCopy | None = None
         self._saving = False
         self._previews = Lane(self, self._failed, latest_only=True)
@@ -46,7 +46,6 @@ class Sharing(ModalScreen[str]):
             yield from (self.pager, self.problem, self.ask, self.drop)
 
     def on_mount(self) -> None:
-        self.pager.can_focus = False
         self.pager.show("Preparing the preview…")
         self._previews.run(self._prepare, self._prepared)
 

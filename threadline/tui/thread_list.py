@@ -21,13 +21,14 @@ _WORD, _AGE = 10, 4
 
 class ThreadList(ScrollView, can_focus=True, inherit_bindings=False):
     COMPONENT_CLASSES: ClassVar[set[str]] = {"thread-list--cursor"}
+    # With priority, as the screen's keys have, so that a burst of keys keeps its order.
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("up,k", "move(-1)", show=False),
-        Binding("down,j", "move(1)", show=False),
-        Binding("pageup", "page(-1)", show=False),
-        Binding("pagedown", "page(1)", show=False),
-        Binding("home,g", "move(-1000000000)", show=False),
-        Binding("end,G", "move(1000000000)", show=False),
+        Binding("up,k", "move(-1)", show=False, priority=True),
+        Binding("down,j", "move(1)", show=False, priority=True),
+        Binding("pageup", "page(-1)", show=False, priority=True),
+        Binding("pagedown", "page(1)", show=False, priority=True),
+        Binding("home,g", "move(-1000000000)", show=False, priority=True),
+        Binding("end,G", "move(1000000000)", show=False, priority=True),
     ]
 
     class Moved(Message):

@@ -103,3 +103,17 @@ def test_the_real_client_keeps_its_server_across_a_clear(machine, client, repo):
         run.wait()
     first, second = dict.fromkeys(event["session"] for event in machine.events(thread, "attach"))
     assert notes(machine, thread) == [("before", first), ("after", second)]
+
+
+@pytest.mark.parametrize("in_session", [True, False])
+def test_a_private_folder_inside_a_syncable_repository_is_refused_as_by_the_cli(machine, repo, serve, in_session):
+    (machine.store / "work").mkdir(parents=True)
+    (inside := repo / "client").mkdir()
+    machine.configure(f'[roots.work]\nfolders = ["{inside}"]\n')
+    cause = machine.tl("note", "leak", cwd=inside, code=1).stderr.split("\n")[0].removeprefix("threadline: ")
+    session = machine.session(inside, process=THIS_PROCESS)
+    if in_session:
+        session.start()
+        session.edit(repo / "login.py")
+    tools = serve(inside, {"CLAUDE_CODE_SESSION_ID": session.id} if in_session else {})
+    assert tools.error("record", verb="note", text="leak").split("\n")[0] == cause

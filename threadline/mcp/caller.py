@@ -12,6 +12,7 @@ from functools import cached_property
 
 from threadline.actions.call import Call
 from threadline.claude import liveness
+from threadline.git.place import locate
 from threadline.model.errors import Failure, WrongCall
 from threadline.store import sessions
 from threadline.store.roots import Root
@@ -33,15 +34,17 @@ class Caller:
     def call(self, thread: str | None = None, root: str | None = None, folder: str | None = None) -> Call:
         session = self._session()
         cwd = (session and session.cwd) or self.launch_folder
-        place = session.edited_in if session and os.path.isdir(session.edited_in) else cwd
         if folder:
-            cwd = place = os.path.join(cwd, os.path.expanduser(folder))
+            cwd = os.path.join(cwd, os.path.expanduser(folder))
             if not os.path.isdir(cwd):
                 raise WrongCall(f"{cwd} is not a folder", "give the folder where you work, or leave it out")
         os.chdir(cwd if os.path.isdir(cwd) else "/")  # for the relative paths that a tool is given
-        if session_id := session.id if session else self.launch_session:
-            return Call(cwd=place, session_id=session_id, thread=thread, root=root, by="agent")
-        return _CallWithoutSession(self, place, thread, root)
+        if not (session_id := session.id if session else self.launch_session):
+            return _CallWithoutSession(self, cwd, thread, root)
+        call = Call(cwd=cwd, session_id=session_id, thread=thread, root=root, by="agent")
+        if session and not folder and session.edited_in != call.place.folder and os.path.isdir(session.edited_in):
+            call.go_to(locate(session.edited_in))
+        return call
 
     def _session(self) -> sessions.Session | None:
         if not self.launch_session:
@@ -75,8 +78,8 @@ class _CallWithoutSession(Call):
         self._caller.been_in_private |= not root.syncable
 
     def refusal(self) -> Failure | None:
-        if not self.root.syncable or self.said_where:
-            return None
+        if (refusal := super().refusal()) or not self.root.syncable or self.said_where:
+            return refusal
         if self._caller.been_in_private:
             cause = f"this session has been in a root that is not syncable, and {self.root.name} is"
         elif (below := self.roots.private_below(self.place.folder)) and not self.named_thread:

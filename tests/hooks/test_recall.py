@@ -37,7 +37,7 @@ def test_naming_a_ticket_brings_its_brief_once(machine):
 
 
 @pytest.mark.parametrize(
-    "text", ["where did I leave off on XYZ-9", "where was I", "Add a footer", "/compact", 'NEAR("']
+    "text", ["where did I leave off on XYZ-9", "where was I", "Add a footer", "/compact", "/init", 'NEAR("']
 )
 def test_most_prompts_get_nothing(machine, repo, text):
     begin(machine, repo, "verify the collisions")[0].tl("decide", *REDIS)

@@ -68,7 +68,7 @@ def leave(call: Call) -> Event | None:
     root, thread_id = call.roots.by_name.get(session.root), session.thread
     done: Event = {name: session.pending.pop(name) for name in ("files", "commits", "edits") if name in session.pending}
     latest = {name: session.pending[name] for name in ("request", "requests") if name in session.pending}
-    session.requests = session.requests[-1:]
+    session.requests, session.request_is_old = session.requests[-1:], True
     session.pending = latest | ({"request": session.requests[0]} if session.requests else {})
     session.left, session.thread, session.pinned, session.working, session.homes = thread_id, "", False, False, []
     clear_note(call)
@@ -86,7 +86,7 @@ def _remember(call: Call, thread_id: str, pinned: bool, settle: bool) -> None:
     session = call.session
     call.begin_afresh()
     session.thread, session.pinned = thread_id, pinned
-    session.cleared, session.offered = False, ""
+    session.cleared_at, session.offered, session.passing = None, "", False
     session.declined = [each for each in session.declined if each != thread_id]
     if settle and call.place.can_hold_threads:
         binding.settle(session, call.place)

@@ -37,24 +37,31 @@ def read_on(session: Session) -> Span:
 
 def requests_so_far(call: Call) -> list[str]:
     """What the session was asked, even when no heartbeat has seen it yet or it may not be stored."""
-    if call.session.requests or not (
-        path := transcript.find(sessions.file_name(call.session_id), call.session.transcript)
-    ):
-        return call.session.requests
-    cursor: Event = {name: call.session.cursor[name] for name in ("own", "after") if name in call.session.cursor}
-    requests = transcript.read_on(path, cursor).requests
-    return requests[-1:] if call.session.left and not call.session.cleared else requests[:_REQUESTS_KEPT]
+    session = call.session
+    path = transcript.find(sessions.file_name(session.id), session.transcript)
+    # A fork's copied requests are no evidence of its own, but they do tell which work it is.
+    from_start = (session.forked and not session.left) or not call.root.capture
+    cursor: Event = {} if from_start else {name: session.cursor.get(name, "") for name in ("after", "proof", "time")}
+    cursor["offset"] = 0 if from_start else session.cursor.get("offset", 0)
+    unheard = transcript.read_on(path, cursor).requests if path else []
+    if session.left and not session.cleared_at:
+        return (unheard or session.requests)[-1:]
+    return list(dict.fromkeys([*unheard[:1], *session.requests, *unheard[-_REQUESTS_KEPT:]]))
 
 
 def hear_request(session: Session, text: str) -> None:
-    from threadline.model.likeness import is_go_on
+    from threadline.model.likeness import is_chatter
     from threadline.model.recall import subject_asked_about
     from threadline.model.tickets import ticket_keys
 
     request, pending = quote(text, _REQUEST), session.pending
-    if request not in session.requests[-1:]:
+    tells_of_work = not is_chatter(text)
+    if session.request_is_old and tells_of_work and request not in session.requests:
+        session.requests, session.request_is_old = [], False
+        pending.pop("request", None)
+    if request not in session.requests[-1:] and (tells_of_work or all(map(is_chatter, session.requests))):
         session.requests = [*session.requests[:1], *session.requests[1:][2 - _REQUESTS_KEPT :], request]
-    if not is_go_on(text):
+    if tells_of_work:
         pending.setdefault("first_request", pending.get("request", request))
         pending["request"] = request
         pending.pop("last_words", None)

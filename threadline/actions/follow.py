@@ -49,6 +49,7 @@ def follow(call: Call, act: str, *, edited: list[str] | None = None, committed: 
         if route.choice.action == "start":
             return _start(call, edited)
         apply(call, route)
+        call.session.passing |= act == "arrive" and route.choice.action == "join"
     except (Failure, OSError) as error:  # the brief can be given all the same
         call.trouble(error)
     return route.choice

@@ -187,6 +187,7 @@ def missing_work(thread: Thread, place: Place) -> str:
         if commit and not facts.get("merged") and not branches.head_contains(place, commit)
         else []
     )
-    missing += ["uncommitted edits"] if facts.get("dirty") else []
+    same_checkout = (worktree, facts.get("host")) == (place.key[0], ids.host())
+    missing += ["uncommitted edits"] if facts.get("dirty") and not same_checkout else []
     where = f"{worktree}{f' ({branch})' if branch else ''} on {facts.get('host', 'another machine')}"
     return valid_unicode(f"not in this checkout: {' and '.join(missing)}, in {where}") if missing else ""

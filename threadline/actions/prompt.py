@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from threadline.actions import capture, whereabouts
 from threadline.actions.call import Call
-from threadline.claude.records import request_in
+from threadline.claude.records import command_in, request_in
 from threadline.model.recall import subject_asked_about
 from threadline.model.tickets import ticket_keys
 from threadline.model.words import terms
@@ -22,10 +22,14 @@ _MOST_CITED = 3
 
 def hear(payload: Payload) -> tuple[Briefing | None, list[tuple[Thread, Event]]]:
     """The brief that the request asks for, and the decisions that rule it out, each with its thread."""
-    if not (request := request_in(payload.prompt)):
+    request, command = request_in(payload.prompt), command_in(payload.prompt)
+    if not (request or command):
         return None, []
     with Call(cwd=payload.cwd, session_id=payload.session_id, hook="prompt") as call:
         whereabouts.locate_session(call, payload)
+        if not request:  # a bare `/init` is nothing to quote, but it is not "nothing known" either
+            call.session.requests = call.session.requests or [f"/{command[:40]}"]
+            return None, []
         if call.root.capture:
             capture.hear_request(call.session, request)
         call.index.check_open()

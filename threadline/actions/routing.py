@@ -27,13 +27,18 @@ class Route:
         self.home = binding.home_in(session, place) if attached else None
         if attached:
             facts.came_from = _came_from(call, self.home)
-            facts.only_talk = not any(each.recorded or each.files for each in call.index.heads([attached]))
+            facts.switched = self.home is not None and self.home["worktree"] == place.key[0]
+            only_talk = not any(each.recorded or each.files for each in call.index.heads([attached]))
+            facts.loose = only_talk or (session.passing and not session.working)
         if not attached or facts.came_from != "here":
-            facts.cleared = session.cleared
             facts.candidates = self._candidates()
-            if attached and call.hook and place.kind == "feature" and facts.came_from in ("default", "detached"):
-                facts.fresh = _is_fresh(place, committed or facts.came_from == "detached")
+            # /clear sets aside the work where it was typed, not that of every place the session reaches later.
+            tied_here = session.left in [each.id for each in facts.candidates]
+            facts.cleared = session.cleared_at is not None and (session.cleared_at == place.key or tied_here)
+            if attached and place.kind == "feature" and facts.came_from in ("default", "detached"):
+                facts.fresh = _is_fresh(place, committed or not call.hook or facts.came_from == "detached")
             if act in ("write", "edit") and call.session_id:
+                facts.candidates += self._near(attached, {each.id for each in facts.candidates})
                 self._weigh(facts, edited or [])
         self.choice = choose(facts)
         if place.failure:
@@ -49,16 +54,28 @@ class Route:
         call, session = self.call, self.call.session
         call.index.check_open()
         ties = self._ties(call.place)
-        if session.cleared and session.left and (card := call.index.card(session.left)) and card.unfinished:
-            ties.setdefault(session.left, ("offer", card))
-        first = (session.offered, session.left if session.cleared else "")
+        before_clear = call.index.card(session.left) if session.cleared_at == call.place.key and not ties else None
+        if before_clear and before_clear.unfinished:
+            ties[session.left] = ("offer", before_clear)
+        first = (session.offered, session.left if session.cleared_at else "")
         order = sorted(ties, key=lambda each: (each in first, ties[each][1].rank[1], each), reverse=True)
-        held = {each.thread for each in call.live_sessions if each.root == call.root.name and each is not session}
-        return [
-            Candidate(each, ties[each][0], done=ties[each][1].word == "complete", held=each in held)
-            for each in order
-            if each not in session.declined
+        return [self._candidate(each, *ties[each]) for each in order if each not in session.declined]
+
+    def _candidate(self, thread_id: str, tie: str, card: Card) -> Candidate:
+        held = any(each is not self.call.session for each in self.call.sessions_on(thread_id))
+        return Candidate(thread_id, tie, done=card.word == "complete", held=held)
+
+    def _near(self, attached: str | None, tied: set[str]) -> list[Candidate]:
+        """On a default branch, the thread just left; on a branch made by hand with no commits, the default's."""
+        index, place, found = self.call.index, self.call.place, {}
+        if place.kind == "default" and (left := attached or self.call.session.left) and (card := index.card(left)):
+            found = {left: card} if key("place", place.key[0], "")[:-1] in card.keys else {}
+        elif place.kind == "feature" and not tied and not attached and not place.reflog.has_commits:
+            found = index.having(*(key("place", place.key[0], name) for name in place.default_names))
+        latest_first = sorted(found.keys() - tied - {*self.call.session.declined}, key=lambda each: found[each].rank)[
+            ::-1
         ]
+        return [self._candidate(each, "near", found[each]) for each in latest_first if found[each].unfinished]
 
     def _ties(self, place: Place) -> dict[str, tuple[str, Card]]:
         index, (worktree, branch) = self.call.index, place.key
@@ -88,7 +105,7 @@ class Route:
 
     def _weigh(self, facts: Facts, edited: list[str]) -> None:
         """Whether the session continues each thread that it is only offered."""
-        offered = [each for each in facts.candidates if facts.cleared or each.done or each.tie == "offer"]
+        offered = [each for each in facts.candidates if facts.cleared or each.done or each.tie in ("offer", "near")]
         if not offered:
             return
         from threadline.actions.capture import requests_so_far
@@ -100,7 +117,8 @@ class Route:
             if not candidate.held and (thread := call.index.head(candidate.id)):
                 title = "" if session.left else session.title  # a title outlives the work that it was for
                 candidate.continues, self.why[thread.id] = continues(thread, requests, title, edited, call.index.now)
-                if candidate.continues == PERHAPS and thread.id == session.shown:
+                unasked = thread.id == session.shown or (candidate.tie == "near" and not requests)
+                if candidate.continues == PERHAPS and unasked:
                     candidate.continues = NO
 
 
@@ -116,7 +134,7 @@ def _came_from(call: Call, home: dict[str, str] | None) -> str:
     if (home["worktree"], home["branch"]) != call.place.key:
         return home["kind"]
     # The same name can mean a new branch by now.
-    reborn = call.hook and call.place.kind == "feature" and (thread := call.index.head(call.session.thread))
+    reborn = call.place.kind == "feature" and (thread := call.index.head(call.session.thread))
     return "feature" if reborn and thread and binding.is_reborn(thread, call.place) else "here"
 
 

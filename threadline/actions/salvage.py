@@ -66,9 +66,10 @@ def salvage(found: sessions.Session, cut_off: bool) -> None:
         last_seen = _read_the_rest(call) if session.hooked else session.seen
         # Dated when it died: being found is not activity.
         thread = call.index.head(call.attached) if call.attached else None
-        own_last = thread.sessions.get(session.id, {}).get("last", "") if thread else ""
-        ended = times.shifted(max(last_seen, own_last) or clock.now(), 0.001)
-        session_end.stamp(session, call.roots, {"ts": ended, "cut_off": cut_off or None})
+        record = thread.sessions.get(session.id, {}) if thread else {}
+        ended = times.shifted(max(last_seen, record.get("last", "")) or clock.now(), 0.001)
+        # A hook that came after the stamp leaves state behind too.
+        session_end.stamp(session, call.roots, {"ts": ended, "cut_off": (cut_off and not record.get("ended")) or None})
         if thread:
             call.index.written(thread.id)
         sessions.remove(session.id)

@@ -34,6 +34,8 @@ def start(payload: Payload) -> Briefing:
             call.begin_afresh()
             _inherit(session, before, payload.source)
         whereabouts.locate_session(call, payload)
+        if payload.source == "clear":
+            session.cleared_at = call.place.key
         launched = os.environ.get("THREADLINE_LAUNCHED")
         if launched and (launched, payload.source) not in (("new", "startup"), (session.id, "resume")):
             call.named_thread = None
@@ -49,12 +51,11 @@ def _predecessor(client: tuple[int, str, str], session_id: str) -> sessions.Sess
 
 def _inherit(session: sessions.Session, before: sessions.Session | None, source: str) -> None:
     if source == "clear":
-        session.cleared = True
         if before:
-            session.root, session.left = before.root, before.thread
+            session.root, session.left = before.root, before.thread or (before.left if before.cleared_at else "")
     elif source == "fork":
         # Its transcript begins with a copy of the other's records, which are already evidence there.
-        session.cursor = {"own": session.id, "after": clock.now()}
+        session.forked, session.cursor = True, {"own": session.id, "after": clock.now()}
         if before:
             for name in ("root", "thread", "pinned", "homes", "edited_in", "cwd", "requests", "crossed_roots"):
                 setattr(session, name, getattr(before, name))
@@ -64,7 +65,9 @@ def _inherit(session: sessions.Session, before: sessions.Session | None, source:
 
 def _brief_and_attach(call: Call, source: str) -> Briefing:
     # The brief comes first: attaching is what marks the news as seen.
-    route = None if (named := follow.named_at_launch(call)) else Route(call, "arrive")
+    route = (
+        None if (named := follow.named_at_launch(call)) else Route(call, "resume" if source == "resume" else "arrive")
+    )
     choice = route.choice if route else Choice("join", named)
     told, evidence = briefing.for_choice(call, choice)
     if named and (version := os.environ.get("THREADLINE_VERSION", "")).isdecimal():

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +22,11 @@ _BOILERPLATE = (
     "Base directory for this skill",
     "Unknown slash command",
 )
+_CLIENTS_COMMANDS = """
+add-dir agents branch btw bug clear color compact config context copy cost effort exit export fast feedback fork help
+hooks ide login logout mcp memory model output-style permissions plugin plugins rename resume rewind sandbox status
+statusline theme usage vim
+"""
 _WRAPPER = (
     r"(?s)<((?:system|command|local-command|bash|task|user-prompt|user-memory|teammate|session-start)-[\w-]+"
     r"|ide_\w+)\b[^>]*>.*?(?:</\1>|\Z)"
@@ -32,12 +36,25 @@ _WRAPPER = (
 def request_in(text: str) -> str:
     """What the person asked, without the client's own wrappers and notices."""
     if "<" in text:
-        text = re.sub(_WRAPPER, "", text)
+        import re
+
+        name, arguments = (
+            re.search(f"(?s)<command-{part}>(.*?)</command-{part}>", text[:_LONGEST]) for part in ("name", "args")
+        )
+        text = f"/{name[1].lstrip('/')} {arguments[1]}" if name and arguments else re.sub(_WRAPPER, "", text)
     text = text.strip()
     while text.startswith("[Image #"):
         text = text.partition("]")[2].strip()
-    is_command = text.startswith("/") and "/" not in text.split(maxsplit=1)[0][1:]
-    return "" if text.startswith(_BOILERPLATE) or text == "Warmup" or is_command else text[:_LONGEST]
+    # What follows a command of the person's own, as in `/feature add CSV export`, is their request.
+    command = command_in(text)
+    is_setting = command and (command in _CLIENTS_COMMANDS.split() or len(text.split()) == 1)
+    return "" if text.startswith(_BOILERPLATE) or text == "Warmup" or is_setting else text[:_LONGEST]
+
+
+def command_in(text: str) -> str:
+    """The name of the slash command that the text runs, if any."""
+    name = text.split(maxsplit=1)[0][1:] if text.startswith("/") else ""
+    return "" if "/" in name else name
 
 
 class Span:
@@ -122,6 +139,8 @@ class Span:
                 self.unanswered.add(str(call))
                 self.edited_last = True
         elif tool == "Bash" and "commit" in (command := arguments["command"]):
+            import re
+
             if re.search(r"\bgit\s+(?:-[cC]\s+(?:'[^']*'|\"[^\"]*\"|\S+)\s+|--\S+\s+)*commit\b", command):
                 self.committed, self.edited_last = True, False
                 self.memory["awaited"] = [*self.awaited[-9:], str(call)]
@@ -151,5 +170,7 @@ class Span:
             self.awaited.remove(call)
             content = result["content"]
             output = content if isinstance(content, str) else "\n".join(part.get("text", "") for part in content)
+            import re
+
             made = re.findall(r"(?m)^\[[^\]\n]{1,300} ([0-9a-f]{7,40})\] (.+)$", output[:65536])
             self.commits += [f"{commit[:7]} {subject}" for commit, subject in made]

@@ -25,14 +25,14 @@ def continues(thread: Thread, requests: list[str], title: str, files: list[str],
     recent = (times.age(max(thread.activity, default=None), now) or 0) <= RECENT
     if recent and likeness.same_files(files, thread.files):
         return CLEARLY, "the same files"
-    telling = [request for request in requests if not likeness.is_go_on(request)]
+    telling = [request for request in requests if not likeness.is_chatter(request)]
     if any(likeness.like_request(request, said) for request in telling):
         return CLEARLY, "a like request"
     if recent and title and likeness.titles_match(title, thread.title):
         return CLEARLY, "a matching title"
     if not requests:
         return PERHAPS, "it was offered here"
-    return (PERHAPS, "it was asked to go on") if likeness.is_go_on(requests[0]) else (NO, "")
+    return (PERHAPS, "it was asked to go on") if not telling and any(map(likeness.is_go_on, requests)) else (NO, "")
 
 
 def _said(thread: Thread) -> list[str]:

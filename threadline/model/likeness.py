@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
-
+from threadline.model.memo import lru_cache
 from threadline.model.tickets import ticket_keys
 from threadline.model.words import STOP_WORDS, stem, terms, words
 
@@ -21,6 +20,7 @@ ok okay yes yeah yep sure right alright great good cool thanks thank hi hey hell
 continuing proceed resume carry keep going work working left leave next step steps action task thing item one pick back
 finish rest last time yesterday earlier previous session stopped started thread plan planned wrap remaining today
 """
+_CHATTER = "thx ty nice perfect lgtm looks sounds fine done y n nope bye"
 # Words that any task may hold: sharing them says nothing.
 _GENERIC = """
 add fix make update change remove delete write create implement use try get set run check look see find show tell need
@@ -51,6 +51,13 @@ def is_go_on(request: str) -> bool:
     return any(f" {phrase} " in line for phrase in _GO_ON_PHRASES.split("|")) and all(
         word in STOP_WORDS or word in filler for word in said
     )
+
+
+def is_chatter(request: str) -> bool:
+    """Whether it says nothing about what the work is: a greeting, thanks, a yes, or a plain "go on"."""
+    filler = _GO_ON_FILLER.split() + _CHATTER.split()
+    plain = len(request) < 60 and all(word in STOP_WORDS or word in filler for word in words(request))
+    return plain or is_go_on(request)
 
 
 def like_request(request: str, known: list[str]) -> bool:
@@ -118,7 +125,7 @@ def own_terms(text: str) -> set[str]:
     return set(terms(text)) - _generic_terms()
 
 
-@cache
+@lru_cache(maxsize=None)
 def _generic_terms() -> set[str]:
     return {stem(word) for word in _GENERIC.split()}
 

@@ -10,8 +10,9 @@ class Candidate:
     """An active thread with a tie to the place.
 
     `tie` is `place`, `branch` (the same repository and feature branch elsewhere), `ticket`, or `offer`: a default
-    branch, a plain folder, or the thread from before /clear. `done`: its work is complete.
-    `held`: another live session is attached to it.
+    branch, a plain folder, or the thread from before /clear. A thread that is only `near`, on the branch that this
+    one was just switched from or to, is never mentioned, and joined only when the session continues it.
+    `done`: its work is complete. `held`: another live session is attached to it.
     """
 
     def __init__(self, id: str, tie: str, *, done: bool = False, held: bool = False, continues: int = PERHAPS) -> None:
@@ -24,11 +25,12 @@ class Candidate:
 
 class Facts:
     """
-    `act`: a command that will `read` or `write`, or a hook that sees the session `arrive` or `edit`.
+    `act`: a command that will `read` or `write`, or a hook that sees the session `arrive`, `resume` or `edit`.
     `here`: a `feature` or `default` branch, a `detached` HEAD, or a `folder` outside git.
     `came_from`: where the attachment was made. `here`; another place of this repository, by its kind;
     `elsewhere`, in other repositories; or `nowhere`.
-    `only_talk`: the session's thread is a conversation, with nothing recorded or edited.
+    `switched`: this is the attachment's own worktree, on another branch.
+    `loose`: the thread is a mere conversation, or the session only passed through its place.
     `fresh`: the branch has no commits of its own, and is nobody else's. `candidates`: the latest first.
     """
 
@@ -43,7 +45,8 @@ class Facts:
         attached: str | None = None,
         pinned: bool = False,
         came_from: str = "here",
-        only_talk: bool = False,
+        switched: bool = False,
+        loose: bool = False,
         fresh: bool = False,
         cleared: bool = False,
         subagent: bool = False,
@@ -56,7 +59,8 @@ class Facts:
         self.attached = attached
         self.pinned = pinned
         self.came_from = came_from
-        self.only_talk = only_talk
+        self.switched = switched
+        self.loose = loose
         self.fresh = fresh
         self.cleared = cleared
         self.subagent = subagent
@@ -102,30 +106,40 @@ def own_threads(candidates: list[Candidate]) -> list[str]:
 def _with_thread(facts: Facts, thread: str, own: list[str]) -> Choice | None:
     """None when the session leaves its thread behind."""
     same_repository = facts.came_from not in ("elsewhere", "nowhere")
-    may_switch = (same_repository or facts.only_talk) and not facts.pinned
+    may_switch = (same_repository or facts.loose) and not facts.pinned
     if facts.came_from == "here":
         return Choice("use", thread)
+    comes_along = facts.here == "feature" and same_repository and facts.came_from != "feature" and facts.fresh
+    # Two sessions in one checkout both come along, and neither takes the other's thread.
+    if comes_along and facts.switched and all(each.held for each in facts.candidates if each.id in own):
+        own = []
     if facts.act in ("read", "write"):
-        # A command may be a subagent's, so it never moves the session.
-        return Choice("use", own[0] if may_switch and own and thread not in own else thread)
+        if own or not (facts.switched and facts.act == "write"):
+            # A command elsewhere may be a subagent's, so it never moves the session.
+            return Choice("use", own[0] if may_switch and own and thread not in own else thread)
+        return Choice("use", thread) if comes_along or _stays(facts) else None
     if thread in own:
         return Choice("bind", thread)
     if own:
-        return Choice("join", own[0], own[1:]) if may_switch and facts.act == "edit" else Choice("use", thread, own)
+        switches = may_switch and facts.act in ("edit", "resume")
+        return Choice("join", own[0], own[1:]) if switches else Choice("use", thread, own)
     if not same_repository:
         if facts.act != "edit" or facts.here == "folder":
             return Choice("use", thread)
         return Choice("bind" if facts.here == "feature" or facts.came_from == "nowhere" else "settle", thread)
-    if facts.here == "feature" and facts.came_from != "feature" and facts.fresh:
+    if comes_along:
         return Choice("carry", thread)
-    if facts.pinned or facts.here == "detached" or facts.here == facts.came_from == "default":
-        return Choice("use", thread)
-    return None
+    return Choice("use", thread) if _stays(facts) else None
+
+
+def _stays(facts: Facts) -> bool:
+    """Whether a session keeps its thread in another place of its repository that has none."""
+    return facts.pinned or facts.here == "detached" or facts.here == facts.came_from == "default"
 
 
 def _from_offers(facts: Facts, offered: list[Candidate]) -> Choice:
     free = [each for each in offered if not (each.held and facts.in_session)]
-    if facts.act in ("read", "arrive"):
+    if facts.act not in ("write", "edit"):
         shown = free or offered
         others = [each.id for each in offered if each is not shown[0]]
         return Choice("offer" if free else "show", shown[0].id, others) if shown else Choice("none")
@@ -134,4 +148,4 @@ def _from_offers(facts: Facts, offered: list[Candidate]) -> Choice:
     best = max(free, key=lambda each: each.continues, default=None)
     if best and best.continues != NO:
         return Choice("join", best.id)
-    return Choice("start", None, [each.id for each in offered[:1]])
+    return Choice("start", None, [each.id for each in offered if each.tie != "near"][:1])

@@ -37,7 +37,9 @@ class Session:
         self.homes: list[dict[str, str]] = []  # the attachment's place in each repository
         self.left = ""  # its previous thread
         self.taken_along: dict[tuple[str, str], str] = {}  # by thread and clone: the root that `move --root` gave it
-        self.cleared = False
+        self.passing = False  # it was attached on walking into a place, not on starting or working there
+        self.cleared_at: tuple[str, str] | None = None  # where /clear was typed, until it has a thread again
+        self.forked = False
         self.visited: tuple[str, str] | None = None  # the last place whose threads it was told of
         self.briefed: list[str] = []
         self.offered = ""
@@ -47,6 +49,7 @@ class Session:
 
         self.title = ""
         self.requests: list[str] = []  # excerpts: the first for this work, and the last few
+        self.request_is_old = False  # its one request came along from the thread that it left
         self.pending: dict[str, Any] = {}  # evidence that is not yet in a log
         self.crossed_roots = False
         self.working = False  # it has written or edited in its thread

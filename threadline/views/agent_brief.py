@@ -41,7 +41,7 @@ _OPENINGS = {
 _CLOSINGS = {
     "offered": "If the request continues it, just go on. For other work, first run: threadline new '<title>'",
     "shown": "Your first entry starts a separate thread. To join that one instead: threadline attach {id}",
-    "visiting": "This session is still on {own}. To switch: threadline attach {id}",
+    "visiting": "This session is still on {own}; each entry prints its thread. To switch: threadline attach {id}",
     "recalled": "To work on it in this session: threadline attach {id}",
 }
 

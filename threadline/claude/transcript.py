@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
 import zlib
 
 from threadline.claude.records import Span
-from threadline.model import times
+from threadline.model import quick_json, times
 from threadline.system import clock, files, paths
 
 TYPE_CHECKING = False
@@ -90,7 +89,7 @@ def parse(line: bytes) -> dict[str, Any] | None:
     text = line.decode(errors="replace").lstrip("\ufeff\0")
     for start in dict.fromkeys((0, max(0, text.rfind('{"parentUuid"')))):
         try:
-            record = json.loads(text[start:])
+            record = quick_json.loads(text[start:])
         except (ValueError, RecursionError):
             continue
         return record if isinstance(record, dict) else None

@@ -14,6 +14,8 @@ _KEPT = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_E
 _FIXED = {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _SETTINGS = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "color.ui=false")
 
+SECONDS_IN_A_HOOK = 0.7
+
 _this_thread = _thread._local()  # `threading.local`, without the import
 
 
@@ -31,21 +33,30 @@ def allow(seconds: float) -> None:
     _this_thread.deadline = time.monotonic() + seconds
 
 
+def ration(seconds: float) -> None:
+    """As `allow`, but only the time spent in git counts. It is for a hook, which has other slow work."""
+    _this_thread.ration = seconds
+
+
 def time_left() -> float:
-    return getattr(_this_thread, "deadline", float("inf")) - time.monotonic()
+    until_deadline = getattr(_this_thread, "deadline", float("inf")) - time.monotonic()
+    return min(until_deadline, getattr(_this_thread, "ration", float("inf")))
 
 
 def run(
     folder: str, *arguments: str, timeout: float = 15, stdin: bytes = b"", env: dict[str, str] | None = None
 ) -> process.Finished:
     argv = ["git", "--no-pager", *_SETTINGS, "-C", folder, *arguments]
-    timeout = min(timeout, time_left())
+    timeout, began = min(timeout, time_left()), time.monotonic()
     try:
         return process.run(argv, timeout=timeout, env=environment() | (env or {}), stdin=stdin)
     except TimeoutError:
         raise GitUnavailable(f"git did not answer in time in {folder}", "git status") from None
     except OSError as error:
         raise GitUnavailable(f"git cannot be run: {error.strerror}", "install git, or put it on the PATH") from None
+    finally:
+        if hasattr(_this_thread, "ration"):
+            _this_thread.ration -= time.monotonic() - began
 
 
 def ask(folder: str, *arguments: str, timeout: float = 15) -> str | None:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from datetime import datetime
+from _operator import itemgetter
 from itertools import chain
-from operator import itemgetter
 
-from threadline.model import events
+from threadline.model import events, times
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,7 +67,7 @@ def _shape_is_clean(keys: tuple[str, ...], alike: list[Event]) -> bool:
 def _are_stamps(stamps: list[str]) -> bool:
     joined = "".join(stamps)
     return (
-        all(map(datetime.fromisoformat, stamps))
+        all(map(times.parse, stamps))
         and all(joined[at::_STAMP_WIDTH] == mark * len(stamps) for at, mark in _STAMP_MARKS.items())
         and max(stamps) < "9999"
     )

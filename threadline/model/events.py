@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import json
-
-from threadline.model import times
+from threadline.model import quick_json, times
 from threadline.model.text import valid_unicode
 
 TYPE_CHECKING = False
@@ -101,11 +99,13 @@ def wording(event: Event) -> str:
 def digest(value: object) -> str:
     import hashlib
 
-    return hashlib.blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=6).hexdigest()
+    return hashlib.blake2b(
+        quick_json.dumps(value, ascii_only=True, compact=False, sort_keys=True).encode(), digest_size=6
+    ).hexdigest()
 
 
 def encode(event: Event) -> bytes:
-    return valid_unicode(json.dumps(event, ensure_ascii=False, separators=(",", ":"))).encode() + b"\n"
+    return valid_unicode(quick_json.dumps(event)).encode() + b"\n"
 
 
 def normalise(written: dict[str, Any]) -> Event:
@@ -146,7 +146,7 @@ def _as_declared(name: str, value: Any) -> Any:
 
 
 def _as_text(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return value if isinstance(value, str) else quick_json.dumps(value, compact=False)
 
 
 def _as_count(value: Any) -> int:

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import json
-
-from threadline.model import events, text, times
-from threadline.model.clean_events import all_clean
+from threadline.model import events, quick_json, text, times
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,17 +18,10 @@ _BATCH = 2000
 _SHALLOW = 256  # a line with no more brackets than this cannot be nested too deeply
 
 
-def _refuse(constant: str) -> None:
-    raise ValueError(constant)
-
-
-_DECODER = json.JSONDecoder(parse_constant=_refuse)
-
-
 def _standard_loads(line: bytes) -> Any:
     if b"\\ud" in line or b"\\uD" in line:  # perhaps half a surrogate pair, which json lets through
         raise ValueError
-    return _DECODER.decode(line.decode())
+    return quick_json.loads(line.decode())
 
 
 class Log:
@@ -87,6 +77,8 @@ class Log:
                 self._take_loose(line, number)
 
     def _take_clean(self, lines: list[bytes], loads: Callable[[bytes], Any]) -> bool:
+        from threadline.model.clean_events import all_clean  # most hooks read no log
+
         long_lines = [line for line in lines if len(line) > 2 * _SHALLOW]
         if any(len(line) > LINE_LIMIT or line.count(b"[") + line.count(b"{") > _SHALLOW for line in long_lines):
             return False

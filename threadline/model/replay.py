@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from operator import itemgetter
+from _operator import itemgetter
 
 from threadline.model import events
 from threadline.model.fold import fold
@@ -58,7 +58,29 @@ def standing_events(ordered: list[Event]) -> list[Event]:
     for event in reversed([event for event in ordered if event["type"] == "retract"]):
         if event["id"] not in retracted and events.is_understood(event):
             retracted.add(event["item"])
+    if retracted:
+        retracted |= _refreshed_copies(ordered, retracted)
     return [event for event in ordered if event["id"] not in retracted] if retracted else ordered
+
+
+def _refreshed_copies(ordered: list[Event], retracted: set[str]) -> set[str]:
+    """`refresh` repeats a link whole. The copies that it made of one before that was taken back go with it."""
+    said: dict[str, list[str]] = {}  # by ref, the ids of what people and agents linked
+    copies: dict[str, list[str]] = {}
+    taken_back: set[str] = set()
+    gone: set[str] = set()
+    for event in ordered:
+        if event["type"] not in ("link", "retract") or not events.is_understood(event):
+            continue
+        if event["type"] == "retract":
+            if event["id"] not in retracted:
+                taken_back.add(event["item"])
+                gone.update(copies.get(event["item"], ()))
+        elif event.get("by") != "tool":
+            said.setdefault(event["ref"], []).append(event["id"])
+        elif source := next((each for each in reversed(said.get(event["ref"], ())) if each not in taken_back), None):
+            copies.setdefault(source, []).append(event["id"])
+    return gone
 
 
 def advance(head: Thread, appended: list[Event]) -> bool:

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from datetime import UTC, datetime, timedelta
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from datetime import UTC, datetime, timedelta
+else:
+    from _datetime import UTC, datetime, timedelta  # on 3.11, `datetime` first defines all of it in Python
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 NEVER = "9999-12-31T23:59:59.999Z"
 CLOCK_SLACK = 5 * MINUTE  # machines' clocks differ a little without anyone being wrong
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+parse = datetime.fromisoformat
 
 
 def stamp(seconds: float) -> str:

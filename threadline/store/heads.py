@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import json
 
 from threadline.model.thread import restored
 from threadline.store import logs, writer
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
     from threadline.store.roots import Root
 
 # Raise it whenever reading, folding or the states change: every cache is then rebuilt.
-CACHE_VERSION = 4
+CACHE_VERSION = 9
 _LARGE = 128 << 10  # from here on, a thread is folded step by step and its thread.json waits for `show`
 
 
@@ -114,12 +113,12 @@ def _save(root: Root, thread: Thread, signature: Signature) -> Thread:
 
 def _project(root: Root, thread: Thread) -> None:
     from threadline.model.projection import projection
+    from threadline.model.quick_json import dumps
     from threadline.model.text import valid_unicode
 
     path = f"{root.folder_of(thread.id)}/thread.json"
     # One key a line. The `indent` option would do more, but only in json's slow encoder.
-    encode = json.JSONEncoder(ensure_ascii=False).encode
-    lines = ",\n".join(f' "{key}": {encode(value)}' for key, value in projection(thread).items())
+    lines = ",\n".join(f' "{key}": {dumps(value, compact=False)}' for key, value in projection(thread).items())
     data = valid_unicode(f"{{\n{lines}\n}}\n").encode()
     try:
         if files.read(path, len(data) + 1) == data:

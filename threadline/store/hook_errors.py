@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import os
 
-from threadline.model import times
+from threadline.model import quick_json, times
 from threadline.model.errors import Failure
 from threadline.system import clock, files, paths
 
@@ -29,7 +28,7 @@ def record(hook: str, error: BaseException) -> None:
     from threadline.model.secrets import scrub
 
     cause = error.cause if isinstance(error, Failure) else f"{type(error).__name__}: {error}"
-    line = json.dumps({"ts": clock.now(), "hook": hook, "cause": scrub(cause)[0][:500]}) + "\n"
+    line = quick_json.dumps({"ts": clock.now(), "hook": hook, "cause": scrub(cause)[0][:500]}, ascii_only=True) + "\n"
     try:
         files.make_folder(paths.local())
         descriptor = os.open(_path(), os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o600)
@@ -50,7 +49,7 @@ def recent() -> list[dict[str, str]]:
     from_shell = files.read_text(_start_failed())
     for line in files.read_text(_path()).splitlines() + from_shell.splitlines():
         try:
-            error = json.loads(line)
+            error = quick_json.loads(line)
             if "ts" not in error:  # the shell entry has no clock
                 error["ts"] = times.stamp(os.path.getmtime(_start_failed()))
             if error["ts"] >= since:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 
 from threadline.model import names, times
+from threadline.model.memo import cached_property
 from threadline.store import cards, heads, logs
 from threadline.store.cards import Card
+from threadline.store.catalog import Catalog, settled_time
 from threadline.store.tombstones import Tombstones
-from threadline.system import cache, clock, files
+from threadline.system import clock, files, paths
 from threadline.system.locks import Busy, Lock
 
 TYPE_CHECKING = False
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from threadline.store.roots import Root
 
 _UNSAVED_CARDS = 16  # watched threads are checked anyway, so saving their cards can wait
+_SECONDS_TO_CATCH_UP, _SECONDS_TO_ANSWER = 0.5, 0.25
 
 
 class Index:
@@ -28,36 +31,63 @@ class Index:
         self.root = root
         self.now = clock.now()
         self.stale = False  # time ran out, so some answers may be out of date
-        self._tag = f"cards {heads.CACHE_VERSION} {root.path}"
-        self._catalog: tuple[dict[str, bytes], set[str], str] | None = None
+        self._seconds_reading = 0.0
+        self._begin()
+
+    def _begin(self) -> None:
+        self._loaded: Catalog | None = None
         self._ids: list[str] | None = None
+        self._listed: tuple[int, list[str]] | None = None  # a fresh listing, with the folder's time before it
+        self._open: list[str] | None = None
         self._checked: dict[str, Card | None] = {}
         self._heads: dict[str, Thread] = {}
         self._unsaved: set[str] = set()
         self._must_save = False
-        self._open: set[str] | None = None
-        self._tombstones = Tombstones(root)
+        self._tombstones = Tombstones(self.root)
+
+    @property
+    def _catalog(self) -> Catalog:
+        if self._loaded is None:
+            self._loaded = Catalog(self.root)
+        return self._loaded
+
+    @cached_property
+    def _home_device(self) -> int:
+        return os.stat(home).st_dev if os.path.isdir(home := paths.store_home()) else -1
 
     def check_open(self) -> dict[str, Card]:
         """Check the folder listing and the unfinished threads. Returns their cards."""
-        packed, watched, made = self._load()
-        if times.is_future(made, self.now):  # the clock went back, so finished threads may not be
+        catalog = self._catalog
+        if times.is_future(catalog.made, self.now):  # the clock went back, so finished threads may not be
             return self.check_all()
         if self._open is None:
-            self._open = watched | (packed.keys() ^ self.folder_names())
-        return self._check_each(self._open | self._checked.keys())
+            listing = self.folder_names()
+            unknown = list(catalog.packed.keys() ^ listing) if self._listed or self._tombstones else catalog.strays
+            self._open = [*catalog.watched, *self._newest_first(unknown)]
+        return self._check_each([*self._open, *self._checked])
 
     def check_all(self) -> dict[str, Card]:
         """Check every thread against its logs. Returns every card."""
-        return self._check_each({*self.folder_names(), *self._load()[0]})
+        return self._check_each(dict.fromkeys([*self.folder_names(), *self._catalog.packed]))
 
     def folder_names(self) -> list[str]:
         """Every thread's id, and perhaps some folders that hold no log."""
         if self._ids is None:
-            self._ids = files.names_in(self.root.threads)
+            catalog, changed = self._catalog, settled_time(self.root.threads, self._home_device)
+            if changed and changed == catalog.listing_time:
+                self._ids = list(dict.fromkeys([*catalog.packed, *catalog.strays]))
+            else:
+                self._listed = changed, files.names_in(self.root.threads)
+                self._ids, self._must_save = list(self._listed[1]), self._must_save or bool(changed)
             if self._tombstones:
                 self._ids = [name for name in self._ids if not self._tombstones.hide(name)]
         return self._ids
+
+    def _newest_first(self, ids: list[str]) -> list[str]:
+        """A hook with more to read than it has time for should have read the recent work."""
+        if len(ids) < _UNSAVED_CARDS:
+            return ids
+        return sorted(ids, key=lambda each: files.modified(f"{self.root.threads}/{each}"), reverse=True)
 
     def hidden_copies(self) -> list[str]:
         """The folders that sync brought back after their thread was removed."""
@@ -65,12 +95,12 @@ class Index:
 
     def packed_cards(self) -> dict[str, bytes]:
         """Every known thread's card, unopened. A card's bytes change whenever its logs do."""
-        return self._load()[0]
+        return self._catalog.packed
 
     def having(self, *keys: str) -> dict[str, Card]:
         """The threads that have any of these `cards.key`s, each checked."""
-        packed = self._load()[0]
-        found = {each for key in map(str.encode, keys) for each, card in packed.items() if key in card}
+        packed = self._catalog.packed
+        found = {each for key in map(str.encode, keys) for each, card in packed.items() if card.find(key) >= 0}
         return {each: card for each, card in self._check_each(found).items() if any(key in card.keys for key in keys)}
 
     def card(self, thread_id: str) -> Card | None:
@@ -80,7 +110,7 @@ class Index:
                 self._checked[thread_id] = self._check(thread_id)
             except logs.OutOfTime:
                 self.stale = True
-                known = self._load()[0].get(thread_id)
+                known = self._catalog.packed.get(thread_id)
                 return Card(known) if known else None
         return self._checked[thread_id]
 
@@ -107,8 +137,7 @@ class Index:
     def look_again(self) -> None:
         """Other processes may have written since this index looked."""
         self.save()
-        self._catalog, self._ids, self._checked, self._heads, self._unsaved = None, None, {}, {}, set()
-        self._open, self._tombstones = None, Tombstones(self.root)
+        self._begin()
 
     def forget(self, thread_id: str) -> None:
         """This thread's logs may have changed since this index looked."""
@@ -120,7 +149,7 @@ class Index:
     def written(self, thread_id: str) -> None:
         """Take in an append. No hook would notice by itself that a finished thread has changed."""
         self.forget(thread_id)
-        self.now = max(self.now, clock.now())
+        self.now, self._seconds_reading = max(self.now, clock.now()), 0.0
         self.card(thread_id)
         self.save()
 
@@ -136,26 +165,26 @@ class Index:
         self._must_save = False
 
     def _merge_into_saved(self) -> None:
-        packed, watched, _ = self._read()
+        saved, ours = Catalog(self.root), self._catalog
         for thread_id in self._unsaved:
             card = self._checked.get(thread_id)
-            watched.discard(thread_id)
+            saved.watched.discard(thread_id)
+            saved.folder_times.pop(thread_id, None)
             if card is None:
-                packed.pop(thread_id, None)
+                saved.packed.pop(thread_id, None)
+                saved.listing_time = 0
                 continue
-            packed[thread_id] = self._load()[0][thread_id]
+            saved.packed[thread_id] = ours.packed[thread_id]
+            saved.folder_times[thread_id] = ours.folder_times.get(thread_id, 0)
             # Another process may have reopened it since this one looked.
             if card.watched or card.signature != logs.signature(f"{self.root.threads}/{thread_id}"):
-                watched.add(thread_id)
-        cache.store(self.root.local("cards"), self._tag, (packed, watched, self.now))
-
-    def _read(self) -> tuple[dict[str, bytes], set[str], str]:
-        return cache.load(self.root.local("cards"), self._tag) or ({}, set(), "")
-
-    def _load(self) -> tuple[dict[str, bytes], set[str], str]:
-        if self._catalog is None:
-            self._catalog = self._read()
-        return self._catalog
+                saved.watched.add(thread_id)
+        if self._listed:
+            changed, listing = self._listed
+            saved.strays, saved.listing_time = listing, 0 if saved.packed.keys() - listing else changed
+        saved.strays = [name for name in saved.strays if name not in saved.packed]
+        saved.made = self.now
+        saved.store()
 
     def _check_each(self, ids: Iterable[str]) -> dict[str, Card]:
         found = {thread_id: card for thread_id in ids if (card := self.card(thread_id))}
@@ -170,11 +199,22 @@ class Index:
         return logs.signature(f"{self.root.threads}/{thread_id}")
 
     def _check(self, thread_id: str) -> Card | None:
-        packed, watched, _ = self._load()
+        catalog, folder = self._catalog, f"{self.root.threads}/{thread_id}"
+        packed, watched = catalog.packed, catalog.watched
         known = Card(packed[thread_id]) if thread_id in packed else None
+        holds = known and self.now < known.expires and not times.is_future(known.made, self.now)
+        holds = holds and known and known.watched == (thread_id in watched)
+        noted = 0 if self._tombstones.might_hide(thread_id) else catalog.folder_times.get(thread_id, 0)
+        if known and holds and noted and logs.are_as(folder, noted, known.signature):
+            return known
+        if self._seconds_reading > _SECONDS_TO_CATCH_UP and not known:
+            raise logs.OutOfTime
+        changed = settled_time(folder, self._home_device) if names.can_be_id(thread_id) else 0
         signature = self._signature(thread_id)
-        current = known and known.signature == signature and not times.is_future(known.made, self.now)
-        if known and current and self.now < known.expires and known.watched == (thread_id in watched):
+        if known and holds and known.signature == signature:
+            if changed not in (0, noted) and not self._tombstones.might_hide(thread_id):
+                catalog.folder_times[thread_id] = changed
+                self._changed(thread_id, must_save=False)
             return known
         if not signature:
             if known:
@@ -184,14 +224,22 @@ class Index:
                     files.remove_if_empty(self.root.folder_of(thread_id))
                 self._changed(thread_id, must_save=True)
             return None
-        logs.check_time()
-        head = self._heads[thread_id] = heads.current(self.root, thread_id, signature)
-        packed[thread_id] = cards.pack(head, signature, self.now)
+        head = self._heads[thread_id] = self._read_in_time(thread_id, signature)
+        packed[thread_id], catalog.folder_times[thread_id] = cards.pack(head, signature, self.now), changed
         card = Card(packed[thread_id])
         self._changed(thread_id, must_save=not card.watched or thread_id not in watched)
         if not os.path.exists(self.root.local("heads", thread_id)) and head.damage:
             self._unsaved.discard(thread_id)  # a log could not be read this time; that is not to be remembered
         return card
+
+    def _read_in_time(self, thread_id: str, signature: logs.Signature) -> Thread:
+        """A hook spends only part of its time catching up, and keeps the rest for git and its answer."""
+        before = clock.time_left()
+        if before < _SECONDS_TO_ANSWER or self._seconds_reading > _SECONDS_TO_CATCH_UP:
+            raise logs.OutOfTime
+        head = heads.current(self.root, thread_id, signature)
+        self._seconds_reading += before - clock.time_left() if before != float("inf") else 0
+        return head
 
     def _changed(self, thread_id: str, must_save: bool) -> None:
         self._unsaved.add(thread_id)

@@ -27,6 +27,7 @@ class Root:
         self.capture = capture
         self.is_default = name == config.DEFAULT_ROOT
         self.threads = os.path.join(path, "threads")
+        self._local = paths.local("roots", name)
 
     def folder_of(self, thread_id: str) -> str:
         if not names.can_be_id(thread_id):
@@ -35,7 +36,7 @@ class Root:
 
     def local(self, *parts: str) -> str:
         """A path among this root's own indexes and locks."""
-        return paths.local("roots", self.name, *parts)
+        return "/".join((self._local, *parts))
 
     def require(self) -> None:
         """Only the default root in its usual place is made on demand: any other may be a disk that is not mounted."""

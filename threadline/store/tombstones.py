@@ -7,10 +7,10 @@ either mixed with that event's random id, which goes with the log, or very short
 
 from __future__ import annotations
 
-import json
 import os
 
-from threadline.model import events, names
+from threadline.model import events, names, quick_json
+from threadline.model.text import decode_file
 from threadline.store import logs
 from threadline.system import clock, files, ids
 
@@ -116,6 +116,9 @@ def _marks_in(root: Root, name: str) -> list[list[str]]:
 
 def _read(root: Root, name: str) -> list[list[str]] | None:
     try:
-        return [[str(ts), str(check)] for ts, check in json.loads(files.read(f"{_folder(root)}/{name}"))["logs"]]
+        return [
+            [str(ts), str(check)]
+            for ts, check in quick_json.loads(decode_file(files.read(f"{_folder(root)}/{name}")))["logs"]
+        ]
     except (OSError, ValueError, KeyError, TypeError, RecursionError):
         return None

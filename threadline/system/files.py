@@ -127,6 +127,13 @@ def is_temporary(name: str) -> bool:
     return len(name) == len(".0123456789ab.tmp") and name[0] == "." and name.endswith(".tmp")
 
 
+def modified(path: str) -> float:
+    try:
+        return os.stat(path).st_mtime
+    except OSError:
+        return 0
+
+
 def names_in(folder: str) -> list[str]:
     """A folder's listing; nothing when there is no such folder."""
     try:

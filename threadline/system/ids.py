@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import zlib
 
+from threadline.model.memo import lru_cache
 from threadline.system import files, paths
 from threadline.system.locks import Lock
 
@@ -32,7 +33,23 @@ def thread_suffix() -> str:
 
 
 def host() -> str:
-    return os.environ.get("THREADLINE_HOST") or os.uname().nodename.split(".")[0]
+    """This machine's name when it first wrote. A host name can change with the network, and its checkouts do not."""
+    return os.environ.get("THREADLINE_HOST") or _first_name(paths.local("writer"))
+
+
+@lru_cache(maxsize=8)
+def _first_name(writer: str) -> str:
+    _, inode, name = [*files.read_text(writer).split(" ", 2), "", ""][:3]
+    # A copied home is another machine.
+    return (
+        name
+        if name and os.path.exists(writer) and inode == str(os.stat(os.path.dirname(writer)).st_ino)
+        else _present_name()
+    )
+
+
+def _present_name() -> str:
+    return os.uname().nodename.split(".")[0]
 
 
 def writer_id() -> str:
@@ -44,6 +61,10 @@ def writer_id() -> str:
     if not os.path.isfile(path):
         with Lock(paths.local("writer.lock")):
             if not os.path.isfile(path):
-                files.replace(path, random_text(16).encode(), durable=True)
+                files.replace(
+                    path,
+                    os.fsencode(f"{random_text(16)} {os.stat(paths.local()).st_ino} {_present_name()}"),
+                    durable=True,
+                )
     status = os.stat(path)
     return f"w{zlib.crc32(files.read(path, 64) + b'%d %d' % (status.st_ino, status.st_ctime_ns)):08x}"

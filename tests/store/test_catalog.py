@@ -1,0 +1,74 @@
+"""Folders whose times have not changed are not listed again, and that never hides a change."""
+
+import shutil
+import time
+
+import pytest
+
+from threadline.store import logs
+from threadline.store.index import Index
+from threadline.store.roots import Roots
+from threadline.system import clock, files
+
+
+def note(text):
+    return {"ts": clock.now(), "type": "note", "text": text}
+
+
+def notes(check):
+    index = Index(Roots().default)
+    found = getattr(index, check)()
+    return {each: [entry["text"] for entry in index.head(each).notes.values()] for each in found}
+
+
+@pytest.fixture(autouse=True)
+def settled(machine):
+    for number in range(20):
+        machine.write_log(f"t{number}", note("first"))
+    (machine.threads / "empty").mkdir()
+    for _ in range(2):
+        notes("check_all")
+        time.sleep(0.1)
+    notes("check_all")
+
+
+def test_nothing_is_listed_while_nothing_changes(machine, monkeypatch):
+    listed = []
+    monkeypatch.setattr(logs, "signature", lambda folder: listed.append(folder) or ())
+    monkeypatch.setattr(files, "names_in", lambda folder: listed.append(folder) or [])
+    assert len(notes("check_open")) == 20
+    assert [folder for folder in listed if "/threads" in folder] == [str(machine.threads / "empty")]
+
+
+@pytest.mark.parametrize("check", ["check_open", "check_all"])
+def test_every_kind_of_change_shows_at_once(machine, check):
+    machine.write_log("t0", note("second"), name="synced.jsonl")
+    machine.write_log("t1", note("other"))
+    machine.write_log("empty", note("arrived"))
+    (machine.threads / "t2" / "hand.jsonl").unlink()
+    found = notes(check)
+    assert (found["t0"], found["t1"], found["empty"], "t2" in found) == (
+        ["first", "second"],
+        ["other"],
+        ["arrived"],
+        False,
+    )
+    machine.write_log("t2", note("back"))
+    machine.write_log("new", note("new"))
+    shutil.rmtree(machine.threads / "t3")
+    found = notes(check)
+    assert (found["t2"], found["new"], "t3" in found) == (["back"], ["new"], False)
+
+
+def test_a_hook_out_of_time_says_so_and_keeps_its_progress(machine, monkeypatch):
+    shutil.rmtree(machine.store / "local")
+    machine.write_log("t7", note("recent"), name="later.jsonl")
+    known = []
+    for _ in range(2):
+        left = (seconds / 10 for seconds in range(1000, 0, -1))  # each look at the clock takes a tenth of a second
+        monkeypatch.setattr(clock, "time_left", lambda left=left: next(left))
+        index = Index(Roots().default)
+        known.append(set(index.check_open()))
+        assert index.stale
+    assert "t7" in known[0]
+    assert known[0] < known[1]

@@ -116,3 +116,10 @@ def test_a_ticked_off_line_is_no_longer_open(text):
 def test_any_text_is_read(lines):
     pack = read_pack("\n".join(lines), "pack", ledger=True)
     assert all(item.text and pack.lines[item.line - 1].strip() for item in pack.items)
+
+
+def test_the_bar_in_a_wiki_link_does_not_end_a_cell():
+    row = "| [[solar|SREC]] | call back | 2026-11-01 |"
+    (item,) = read_pack(f"| Thread | Next | Last touched |\n|-|-|-|\n{row}", "_threads", ledger=True).items
+    assert (item.text, item.date) == ("[[solar|SREC]]: call back", "2026-11-01T00:00:00.000Z")
+    assert ticked_off(row) == "| ~~[[solar|SREC]]~~ | call back | 2026-11-01 |"

@@ -3,11 +3,12 @@ import shutil
 
 import pytest
 
-from tests.support.repos import pushed_repo, squash
+from tests.support.repos import make_stat_dirty, pushed_repo, squash, tripwire
 from threadline.git import survey as survey_module
 from threadline.git.discover import checkouts_under
 from threadline.git.layout import layout
 from threadline.git.refs import Refs, _from_files, _from_git
+from threadline.git.status import unpushed
 from threadline.git.survey import survey
 
 
@@ -196,3 +197,63 @@ def test_discovery(machine):
     (machine.home / "code/knot").symlink_to("knot")
     listed = checkouts_under(str(machine.home / "code"), float("inf"), lambda _: False, {})
     assert sorted(listed) == sorted(str(machine.home / name) for name in [*found, "out"])
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_bare_clone_that_tracks_nothing_shows_only_what_was_made_in_it(machine, clone, packed):
+    branch_with_work(machine, clone, "theirs")
+    branch_with_work(machine, clone, "mine")
+    bare = machine.home / "trees.git"
+    machine.git(machine.home, "clone", "-q", "--bare", clone, bare)
+    tree = machine.home / "mine"
+    machine.git(bare, "worktree", "add", "-q", tree, "mine")
+    assert kinds(tree) == []
+    machine.commit(clone)
+    machine.git(tree, "pull", "-q", "origin", "mine")
+    assert kinds(tree) == []
+    machine.commit(tree)
+    machine.git(bare, "branch", "copy", "mine")
+    if packed:
+        machine.git(bare, "gc", "-q")
+    said = "1 commit not known to be on origin: this clone keeps no record of pushes of the branch"
+    assert sorted((f.branch, f.evidence) for f in findings(tree)) == [("copy", said), ("mine", said)]
+    assert unpushed(str(tree)) == 1
+    machine.git(tree, "reflog", "expire", "--expire=now", "--all")
+    machine.git(bare, "branch", "-D", "copy")
+    assert kinds(tree) == [("never_pushed", "mine")]
+
+
+def test_a_single_branch_clone_does_not_call_a_pushed_branch_gone(machine, clone):
+    narrow = machine.home / "narrow"
+    machine.git(machine.home, "clone", "-q", "--single-branch", clone, narrow)
+    branch_with_work(machine, narrow, "fix")
+    machine.git(narrow, "push", "-q", "-u", "origin", "fix")
+    assert [f.evidence.partition(":")[0] for f in findings(narrow)] == ["2 commits not known to be on origin"]
+
+
+def test_a_pr_that_was_fetched_for_review_is_at_risk_only_for_what_was_added(machine, clone):
+    branch_with_work(machine, clone, "theirs")
+    machine.git(clone, "push", "-q", "origin", "theirs:refs/pull/1/head")
+    machine.git(clone, "fetch", "-q", "origin", "refs/pull/1/head:review")
+    machine.git(clone, "checkout", "-q", "review")
+    machine.git(clone, "branch", "-D", "theirs")
+    assert kinds(clone) == []
+    machine.commit(clone)
+    assert [f.evidence for f in findings(clone)] == ["never pushed: 1 commit on no remote"]
+
+
+def test_a_filter_does_not_run_wherever_this_build_of_git_keeps_its_system_config(machine, clone, monkeypatch):
+    machine.commit(clone, ".gitattributes", "* filter=crypt\n")
+    program, mark = tripwire(machine)
+    prefix = machine.home / "brew"
+    prefix.mkdir()
+    (prefix / "gitconfig").write_text(f'[filter "crypt"]\nclean = {program}\n')
+    build = f'GIT_CONFIG_NOSYSTEM=0 GIT_CONFIG_SYSTEM="{prefix}/gitconfig" exec "{shutil.which("git")}" "$@"'
+    (prefix / "git").write_text(f"#!/bin/sh\n{build}\n")
+    (prefix / "git").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{prefix}:{os.environ['PATH']}")
+    make_stat_dirty(clone / "README.md")
+    assert kinds(clone) == [("unpushed", "main")]
+    assert not mark.exists()
+    machine.run(prefix / "git", "status", cwd=clone)
+    assert mark.exists()

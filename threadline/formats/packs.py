@@ -11,6 +11,7 @@ from threadline.formats.pack_mentions import Mentions, mentions
 _LONGEST_LINE = 2000
 _HEADING = re.compile(r"(#{1,6})\s+(.*)")
 _BULLET = re.compile(r"(\s*)(?:[-*+]|\d+[.)])\s+")
+_CELL_END = re.compile(r"(?<!\\)\|(?![^\[|]*\]\])")  # not the bar of a [[page|name]] link
 _THREAD_COLUMN = re.compile(r"\b(?:threads?|lanes?|next|first move|blockers?)\b")
 
 
@@ -54,7 +55,7 @@ def is_table_row(line: str) -> bool:
 def ticked_off(line: str) -> str:
     """The line as it should read once its item is done."""
     if is_table_row(line):
-        before, first, rest = [*line.split("|", 2), ""][:3]
+        before, first, rest = [*_CELL_END.split(line, 2), "", ""][:3]
         return f"{before}| ~~{first.strip()}~~ |{rest}"
     if "[ ]" in line:
         return line.replace("[ ]", "[x]", 1)
@@ -137,7 +138,7 @@ class _Reader:
         return bool(self._kind() if is_bullet else labelled and self.item_indent is None and not text.endswith(":"))
 
     def _row(self, number: int, line: str) -> None:
-        cells = [_plain(cell) for cell in re.split(r"(?<!\\)\|", line.strip().strip("|"))]
+        cells = [_plain(cell) for cell in _CELL_END.split(line.strip().strip("|"))]
         if self.columns is None:
             self.columns = [cell.lower() for cell in cells]
             return

@@ -17,6 +17,16 @@ ENVIRONMENT = {"THREADLINE_EMPTY": ""}
 _LFS_POINTER_LIMIT = 1024
 _MOST_FILES = 500
 
+_named_by_git: set[str] = set()
+
+
+def find_config_files() -> None:
+    """Ask where this build of git keeps its system config. That takes a process, which a sweep can spare."""
+    listing = run.ask("/", "config", "-z", "--show-origin", "--name-only", "--list") or ""
+    origins = listing.split("\0")[::2]
+    _named_by_git.clear()
+    _named_by_git.update(os.path.join("/", each.removeprefix("file:")) for each in origins if each.startswith("file:"))
+
 
 def configured(checkout: Layout) -> set[str]:
     """The filters that git might run here, besides LFS. git is asked only when a config file may define one."""
@@ -52,15 +62,15 @@ def falsely_changed(checkout: Layout, names: set[str], blobs: dict[str, str]) ->
     return same | _as_pointed_to(checkout.worktree, {path: blobs[path] for path in filtered if path not in same})
 
 
-def _config_files(checkout: Layout) -> list[str]:
+def _config_files(checkout: Layout) -> set[str]:
     home = paths.user_home()
-    return [
+    return _named_by_git | {
         os.path.join(checkout.common, "config"),
         os.path.join(checkout.private, "config.worktree"),
         os.environ.get("GIT_CONFIG_GLOBAL") or os.path.join(home, ".gitconfig"),
         os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.join(home, ".config"), "git", "config"),
         os.environ.get("GIT_CONFIG_SYSTEM") or "/etc/gitconfig",
-    ]
+    }
 
 
 def _uses_lfs(checkout: Layout) -> bool:

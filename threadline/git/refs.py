@@ -36,6 +36,13 @@ class Refs:
         keys = (f"branch.{branch}.pushremote", "remote.pushdefault", f"branch.{branch}.remote")
         return next((self.settings[key] for key in keys if self.settings.get(key) in self.remotes), self.remotes[0])
 
+    def tracks(self, remote: str, branch: str) -> bool:
+        """Whether a push would leave a remote-tracking ref. In a bare, shallow or single-branch clone it may not."""
+        source, _, target = self.settings.get(f"remote.{remote}.fetch", "").partition(":")
+        if target.startswith("refs/remotes/"):
+            return "*" in source or source.endswith(f"refs/heads/{branch}")
+        return bool(target) and self.settings.get("core.bare") != "true"
+
     def pushed_to(self, branch: str) -> tuple[str, str] | None:
         """The remote and branch that this branch has been pushed to, though that may be gone by now."""
         for remote in self.remotes and (self.push_remote(branch), *self.remotes):

@@ -54,6 +54,10 @@ def unpushed(worktree: str, rev: str = "HEAD") -> int:
     saved = ["--remotes"] if has_remote else [f"refs/heads/{name}" for name in DEFAULT_NAMES]
     if rev.startswith("-"):
         return 0
+    if checkout and has_remote and "\tbare = true" in config:
+        from threadline.git import received
+
+        saved += sorted(received.by_a_bare_clone(checkout.common)) if received.tracks_nothing(config) else []
     return int(run.ask(worktree, "rev-list", "--count", "--ignore-missing", rev, "--not", *saved, "--") or 0)
 
 

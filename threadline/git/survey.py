@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
-from threadline.git import discover, run
+from threadline.git import discover, filters, run
 from threadline.git.layout import Layout, layout
 from threadline.git.place import locate
 from threadline.git.refs import Refs
@@ -61,6 +62,8 @@ class Survey:
 def survey(worktrees: Iterable[str], wanted: Callable[[Layout], bool], left_out: Callable[[str], bool]) -> Survey:
     """Survey these checkouts, their siblings and the repositories inside them. `left_out` is asked of changed files."""
     result, seen = Survey(), set[str]()
+    with suppress(run.GitUnavailable):  # each repository is then skipped, with that reason
+        filters.find_config_files()
     while worktrees:
         family = (each for path in worktrees for each in _with_siblings(path, seen, result.skipped))
         checkouts, jobs = [], []

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from threadline.git import run
+from threadline.git import received, run
 from threadline.git.layout import Layout
 from threadline.git.merged import merged
 from threadline.git.refs import Refs
@@ -25,16 +25,17 @@ def unsaved_in_repository(checkout: Layout, branch: str | None, refs: Refs) -> l
     path = checkout.worktree
     found = _stashes(checkout) if "refs/stash" in refs.commits else []
     if refs.branches:
-        found += _unpushed(path, refs) if refs.remotes else [_no_remote(path, branch)]
+        found += _unpushed(checkout, refs) if refs.remotes else [_no_remote(path, branch)]
     return found
 
 
 class _Unpushed:
-    """The commits behind these tips that no remote has."""
+    """The commits behind these tips that no remote has. A remote also has those that it `sent`."""
 
-    def __init__(self, path: str, tips: set[str]) -> None:
+    def __init__(self, path: str, tips: set[str], sent: set[str]) -> None:
         walk = ("rev-list", "--timestamp", "--parents", "--stdin", "--not", "--remotes", "--")
-        rows = [line.split() for line in run.require(path, *walk, stdin="\n".join(tips).encode()).splitlines()]
+        asked = "\n".join([*tips, *(f"^{commit}" for commit in received.still_here(path, sent))]).encode()
+        rows = [line.split() for line in run.require(path, *walk, stdin=asked).splitlines()]
         self.parents = {row[1]: row[2:] for row in rows}
         self.dates = {row[1]: int(row[0]) for row in rows}
 
@@ -48,11 +49,15 @@ class _Unpushed:
         return seen
 
 
-def _unpushed(path: str, refs: Refs) -> list[Finding]:
+def _unpushed(checkout: Layout, refs: Refs) -> list[Finding]:
+    path, common = checkout.worktree, checkout.common
     tips = set(refs.branches.values()) - set(refs.remote_branches.values())
     if not tips:
         return []
-    history = _Unpushed(path, tips)
+    sent = received.for_review(common, (branch for branch, tip in refs.branches.items() if tip in tips))
+    if received.tracks_nothing(files.read_text(f"{common}/config")):
+        sent |= received.by_a_bare_clone(common)
+    history = _Unpushed(path, tips, sent)
     found = []
     for branch, tip in refs.branches.items():
         if tip not in history.parents:
@@ -64,6 +69,9 @@ def _unpushed(path: str, refs: Refs) -> list[Finding]:
             finding = findings.unpushed(path, branch, count, to, state, since)
         else:
             finding = findings.never_pushed(path, branch, count, refs.push_remote(branch), since)
+        remote, target = to or (refs.push_remote(branch), branch)
+        if f"{remote}/{target}" not in refs.remote_branches and not refs.tracks(remote, target):
+            finding.evidence = findings.untracked_branch(count, remote)
         # Work that is only in a local default branch is reported there, once.
         defaults = [ref for ref in refs.defaults if ref.startswith("refs/remotes/") or not refs.is_default(branch)]
         # Default branches that have not moved on cannot hold a copy of the work, unless it merged them in.

@@ -63,6 +63,10 @@ def unpushed(path: str, branch: str, commits: int, to: tuple[str, str], state: s
     return Finding(path, branch, "unpushed", evidence, since, move)
 
 
+def untracked_branch(commits: int, remote: str) -> str:
+    return f"{count(commits, 'commit')} not known to be on {remote}: this clone keeps no record of pushes of the branch"
+
+
 def _push(path: str, branch: str, remote: str, target: str, *options: str) -> str:
     # With one side alone, config could redirect or force the push. A leading "+" would force it too.
     source = f"refs/heads/{branch}" if branch[0] in "+-" else branch

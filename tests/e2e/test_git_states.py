@@ -208,3 +208,15 @@ def test_an_unchanged_branch_costs_one_git_process(machine, repo):
     machine.git(repo, "checkout", "-q", "fix/login")
     assert git_calls() > 1
     assert git_calls() == 1
+
+
+def test_deleting_a_branch_long_after_its_merge_does_not_bring_the_thread_back(machine, repo):
+    machine.commit(repo)
+    thread = machine.json("set", "next", "tell ops", cwd=repo)["thread"]
+    squash(machine, repo, "fix/login")
+    assert state(machine, thread).startswith("complete")
+    assert "still noted" in machine.tl("board").stdout
+    machine.git(repo, "branch", "-q", "-D", "fix/login")
+    much_later = {"THREADLINE_NOW": "2099-01-01T00:00:00Z"}
+    assert "gone" in machine.tl("refresh", thread, env=much_later).stdout
+    assert machine.json("board", env=much_later)["threads"] == []

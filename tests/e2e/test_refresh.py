@@ -272,3 +272,56 @@ def test_a_thread_that_was_lately_forgotten_gets_one_last_look(machine, github, 
     shutil.rmtree(machine.store / "local")
     github.pr(12, "fix/login")
     assert [each["state"] for each in machine.json("refresh", "--all", env=later(23))["threads"]] == ["loose_ends"]
+
+
+def test_a_dead_link_keeps_its_own_age_and_does_not_stop_the_threads_last_check(github, work):
+    for number in (12, 13):
+        github.pr(number)
+        work.tl("link", url(f"pull/{number}"))
+    work.tl("wait", "pr", url("pull/12"))
+    work.refreshed()
+    del github.items[ORDERS][13]
+    assert "#13" in work.tl("refresh", env=later(2.5)).stderr
+    shown = work.tl("show", env=later(2.5)).stdout
+    assert "checked just now" in shown
+    assert "pull/12 A title (open)  [tool, as of just now]" in shown
+    assert "pull/13 A title (open) · not found on GitHub  [tool, as of 2d ago]" in shown
+    github.pr(13)
+    work.tl("refresh")
+    assert "not found" not in work.tl("show").stdout
+
+
+def test_undo_of_a_link_takes_back_what_refresh_made_of_it(github, work):
+    github.merge(12)
+    work.tl("link", url("pull/12"), "--title", "Right")
+    work.tl("link", url("pull/12"), "--title", "Wrong")
+    assert work.links("title", "status") == [("Wrong", "merged")]
+    work.tl("undo")
+    assert work.links("title", "status") == [("Right", "merged")]
+    work.tl("undo")
+    shown = work.refreshed()
+    assert (shown["links"], shown["state"]) == ([], "open")
+
+
+def test_the_branchs_own_pr_is_found_again_after_its_link_is_undone(github, work):
+    github.pr(12, "fix/login")
+    work.tl("link", url("pull/12"), "--title", "Wrong")
+    work.refreshed()
+    work.tl("undo")
+    assert work.links("title", "own") == [("A title", True)]
+
+
+def test_a_merged_thread_is_completed_only_by_what_ends_after_the_merge(machine, github, work):
+    github.merge(12, "fix/login", at=times.stamp(time.time()))
+    assert work.refreshed()["state"] == "complete"
+    merged = machine.json("merge", work.id, machine.json("new", "Audit the logins")["thread"])["thread"]
+    machine.tl("refresh", merged)
+    assert machine.json("show", merged)["state"] == "open"
+    github.merge(13, "fix/login")
+    machine.tl("refresh", merged)
+    assert machine.json("show", merged)["state"] == "complete"
+
+
+def test_a_wait_that_refresh_cannot_settle_says_so_when_it_is_recorded(work):
+    assert "will not end by itself" in work.tl("wait", "pr", "the review").stdout
+    assert "will not end by itself" not in work.tl("wait", "pr", "#12").stdout

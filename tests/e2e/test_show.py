@@ -52,7 +52,7 @@ def test_state_is_for_people_lapses_at_the_next_activity_and_leaves_a_history(ma
     machine.tl("note", "back on it", cwd=repo)
     text = machine.tl("show", cwd=repo).stdout
     assert "open: active" in text
-    assert "loose_ends  [human," in section(text, "State set by hand")
+    assert "loose_ends  [human," in section(text, "State overrides")
 
 
 def test_an_earlier_version_stands_as_it_did_then(machine):

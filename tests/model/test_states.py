@@ -60,7 +60,20 @@ def standing(history, now=NOW, **facts):
     return Standing(thread_of(history).head(), now, **facts)
 
 
+OF_A_MERGE = {"type": "open", "ts": ago(61), "source": "merge"}
 TABLE = {
+    "an imported override": ([said("state", value="complete", imported="k")], "complete", "imported"),
+    "a merged PR with no kind": ([said("link", ref=PR, status="merged")], "complete", "PR"),
+    "an old open pull request": ([said("link", 30, kind="pull request", ref=PR, status="open")], "loose_ends", ""),
+    "an issue": ([said("link", 30, kind="issue", ref="ORD-1")], "todo", "no work"),
+    "a ticket done before a merge": ([OF_A_MERGE, ticket("Done", 70), edit()], "open", ""),
+    "a ticket done after a merge": ([OF_A_MERGE, ticket("Done"), edit()], "complete", "ticket"),
+    "a branch landed before a merge": ([OF_A_MERGE, git(merged="merged", merged_at=ago(70)), edit()], "open", ""),
+    "a branch landed after a merge": (
+        [OF_A_MERGE, git(70, "old", merged="merged"), git(merged="merged")],
+        "complete",
+        "",
+    ),
     "a ticket": ([ticket("In Progress")], "todo", "no work"),
     "a ticket of unknown status, however old": ([ticket(days=50), said("note", 40, text="x")], "todo", "no work"),
     "a ticket on main": ([MAIN, ticket()], "todo", "no work"),

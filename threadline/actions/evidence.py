@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
+from threadline.actions import dead_links
 from threadline.actions.git_facts import new_evidence
 from threadline.actions.record import checked
 from threadline.actions.standing import awaited_and_finished, standing_of
@@ -75,10 +76,12 @@ def _from_github(call: Call, found: list[Thread], result: Refreshed) -> None:
         due = [each for each in asked[thread.id] if each.about != "branch" or each not in inquiry.skipped]
         for host in {each.host for each in due if each in inquiry.skipped}:
             result.problems.append(Failure(f"gh is not logged in to {host}", f"gh auth login --hostname {host}"))
-        if not all(each in inquiry.answers for each in due):
+        if not all(each in inquiry.answers or each in inquiry.missing for each in due):
             linked = (link["ts"] for link in thread.links.values() if "status" in link)
             result.unanswered[thread.id] = checks.last_check(call.root, thread.id) or max(linked, default=None)
         elif due and written:
+            dead = {ref for ref, link in thread.links.items() if github.about_link(link) in inquiry.missing}
+            dead_links.note(call.root, thread, dead)
             checks.note_check(call.root, thread.id, result.now)
 
 

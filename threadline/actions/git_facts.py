@@ -80,6 +80,8 @@ def new_evidence(thread: Thread) -> list[Event]:
         bind = thread.places.get(key) or {"worktree": worktree, "branch": branch, "host": before.get("host")}
         facts = None if bind.get("folder") or not is_path(key) else _of(thread, bind, before)
         if facts and differ(facts, before):
+            if facts.get("merged") and before.get("merged"):  # deleting a merged branch does not merge it anew
+                facts["merged_at"] = before.get("merged_at") or before.get("ts")
             drafts.append({"type": "evidence", "by": "tool", **facts, "worktree": worktree, "branch": branch or None})
     return drafts
 

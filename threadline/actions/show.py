@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from threadline.actions import dead_links
 from threadline.actions.resume import resume_command
 from threadline.actions.standing import ancestors, check_git, standing_of
 from threadline.git import run, status
@@ -34,6 +35,7 @@ def detail(call: Call, thread_id: str, as_it_was: Thread | None = None) -> Detai
     if as_it_was is None:
         found.live = {session.id for session in call.sessions_on(thread_id)}
         found.checked = checks.last_check(call.root, thread_id)
+        found.dead_links = dead_links.of(call.root, thread)
         found.uncommitted = _uncommitted(thread)
         found.resume = resume_command(call, thread)
     return found

@@ -14,7 +14,7 @@ from threadline.store.roots import Root
 from threadline.system import files, paths
 from threadline.system.locks import Lock
 
-_PER_THREAD = ("heads", "checks", "acknowledged", "locks")
+_PER_THREAD = ("heads", "checks", "dead-links", "acknowledged", "locks")
 
 
 def forget_text(root: Root, thread_id: str, unwanted: Unwanted) -> None:

@@ -17,11 +17,28 @@ _PR_STATES |= {"completed": "merged", "declined": "closed", "abandoned": "closed
 
 def links_of(thread: Thread, kind: str) -> list[Event]:
     """The latest link to each PR, or to each ticket."""
-    if len(links := thread.links_of(kind)) < 2:
+    return _distinct([link for link in thread.links.values() if _kind_of(link) == kind])
+
+
+def distinct_links(thread: Thread) -> list[Event]:
+    return _distinct(list(thread.links.values()))
+
+
+def _distinct(links: list[Event]) -> list[Event]:
+    if len(links) < 2:
         return links
     from threadline.model.resources import distinct
 
     return distinct(links)
+
+
+def _kind_of(link: Event) -> str:
+    """A hand-writer may leave the kind out, or say "issue" or "pull request". Then the address tells."""
+    if (kind := link.get("kind", "").lower()) in ("pr", "ticket", "page", "message", "file"):
+        return str(kind)
+    from threadline.model.resources import resource
+
+    return resource(link["ref"]).kind
 
 
 def pr_state(link: Event) -> str:
@@ -44,6 +61,12 @@ def is_dirty(thread: Thread) -> bool:
 def completion(thread: Thread, last_activity: str) -> tuple[str, str] | None:
     """When and why the work was done, if it is."""
     prs, tickets = links_of(thread, "pr"), links_of(thread, "ticket")
+    # Threads are merged in order to go on, so what was over by then does not finish the new one.
+    began = thread.opened["ts"] if thread.opened and thread.opened.get("source") == "merge" else ""
+    earlier = [pr for pr in prs if began and pr_state(pr) in ("merged", "closed") and _over_at(pr) <= began]
+    if began:
+        prs = [pr for pr in prs if pr not in earlier]
+        tickets = [ticket for ticket in tickets if not is_done_ticket(ticket) or ticket["ts"] > began]
     # A PR of unknown status may be open.
     all_over = bool(prs) and all(pr_state(pr) in ("merged", "closed") for pr in prs)
     if all_over and (done := _by_a_merged_pr(thread, prs, last_activity)):
@@ -54,7 +77,11 @@ def completion(thread: Thread, last_activity: str) -> tuple[str, str] | None:
         return max(pr["ts"] for pr in prs), "its PRs are all merged or closed"
     if tickets and all(map(is_done_ticket, tickets)):
         return max(ticket["ts"] for ticket in tickets), "its ticket is done"
-    return _by_the_default_branch(thread)
+    return _by_the_default_branch(thread, began, [pr["branch"] for pr in earlier if pr.get("branch")])
+
+
+def _over_at(facts: Event) -> str:
+    return times.read_logged(facts.get("merged_at")) or str(facts["ts"])
 
 
 def _status_of(link: Event) -> str:
@@ -68,17 +95,22 @@ def _by_a_merged_pr(thread: Thread, prs: list[Event], last_activity: str) -> tup
             return pr["ts"], "its PR is merged"
         # Passing on a PR's status is an entry, but not something that happened after the merge.
         said_at = "" if pr.get("by") == "tool" else events.position(pr)
-        if last_activity <= max(times.read_logged(pr.get("merged_at")) or pr["ts"], said_at):
+        if last_activity <= max(_over_at(pr), said_at):
             return pr["ts"], "a PR is merged, and nothing happened after it"
     return None
 
 
-def _by_the_default_branch(thread: Thread) -> tuple[str, str] | None:
-    worked = [facts for facts in thread.git.values() if facts.get("worked") or facts.get("merged")]
+def _by_the_default_branch(thread: Thread, began: str, earlier_branches: list[str]) -> tuple[str, str] | None:
+    worked = [
+        facts
+        for facts in thread.git.values()
+        if (_over_at(facts) > began if facts.get("merged") else facts.get("worked"))
+        and facts.get("branch") not in earlier_branches
+    ]
     if not worked or not all(facts.get("merged") for facts in worked):
         return None
     if branch := next((facts for facts in reversed(worked) if facts["merged"] != "commits"), None):
         how = {"squashed": "squash-merged"}.get(branch["merged"], branch["merged"])
-        return branch["ts"], f"its branch was {how} into the default branch"
+        return _over_at(branch), f"its branch was {how} into the default branch"
     left = "next_action" in thread.fields or thread.todos or thread.last_session().get("cut_off")
     return None if left else (worked[-1]["ts"], "its commits are in the default branch, and nothing is noted as left")

@@ -20,5 +20,6 @@ class Detail:
         self.uncommitted: dict[str, list[str]] = {}  # by worktree
         self.resume: str | None = None  # the command that resumes the last session
         self.checked: str | None = None  # when `refresh` last got its answers
+        self.dead_links: set[str] = set()  # the refs that GitHub did not show then
         self.version: int | None = None  # when it is shown as it was
         self.related: Related | None = None  # when that was asked for

@@ -53,7 +53,7 @@ if TYPE_CHECKING:
 def questions(thread: Thread) -> list[Question]:
     """A merged PR never changes again, so it is asked about only for a wait."""
     links = (link for link in thread.links.values() if not (link.get("by") == "tool" and "merged_at" in link))
-    asked = [_about_link(link) for link in links]
+    asked = [about_link(link) for link in links]
     asked += [_about(waits.awaited(thread, wait)) for wait in thread.waits.values()]
     asked += [question for question, _ in _branches(thread)]
     return [question for question in dict.fromkeys(asked) if question]
@@ -63,7 +63,7 @@ def link_drafts(thread: Thread, answers: Answers) -> list[Event]:
     """A whole `link` for each linked PR or issue that was answered, and for each PR of the thread's own branches."""
     drafts: dict[str, Event] = {}
     for link in resources.distinct(thread.links.values()):
-        if (question := _about_link(link)) and answers.get(question):
+        if (question := about_link(link)) and answers.get(question):
             drafts[link["ref"]] = _with_facts(link, answers[question][0])
     for question, bind in _branches(thread):
         for pr in reversed(answers.get(question, [])):
@@ -87,7 +87,7 @@ def why_wait_ended(thread: Thread, wait: Event, answers: Answers) -> str | None:
     return over if item.status == "closed" or (item.status == "merged" and not item.checks) else None
 
 
-def _about_link(link: Event) -> Question | None:
+def about_link(link: Event) -> Question | None:
     found = resources.resource(link["ref"])
     return _about(found) if found.number and link.get("kind", "pr").lower() in ("pr", "ticket") else None
 

@@ -106,7 +106,8 @@ class Standing:
     def _derive(self, working: bool) -> tuple[str, str]:
         thread, kept = self.thread, self._kept()
         if thread.override:
-            return events.word(thread.override["value"]), "set by hand"
+            whose = "as it was when imported" if thread.override.get("imported") else "set by hand"
+            return events.word(thread.override["value"]), whose
         if working:
             return "open", "a session is working on it"
         if not kept and (done := completion(thread, self.last_activity or "")):
@@ -129,7 +130,7 @@ class Standing:
         thread = self.thread
         if self.is_conversation and not thread.tickets:
             return None if self.running else "a conversation that left nothing behind"
-        if not (thread.recorded or thread.links_of("pr")) and _is_gone(thread):
+        if not (thread.recorded or links_of(thread, "pr")) and _is_gone(thread):
             return "its worktree and branch are gone"
         if (self.quiet_for or 0) < FORGOTTEN_AFTER or is_dirty(thread):
             return None
@@ -149,7 +150,7 @@ def _has_open_ticket(thread: Thread) -> bool:
 
 def _has_material_work(thread: Thread) -> bool:
     on_a_branch = any(bind.get("branch") and not is_default_bind(bind) for bind in thread.places.values())
-    return bool(thread.files or thread.commits or thread.links_of("pr") or on_a_branch)
+    return bool(thread.files or thread.commits or links_of(thread, "pr") or on_a_branch)
 
 
 def _what_still_holds(news: list[Event]) -> list[Event]:

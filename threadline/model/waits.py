@@ -47,6 +47,12 @@ def awaited(thread: Thread, wait: Event) -> Resource | None:
     return None
 
 
+def is_on_github(thread: Thread, wait: Event) -> bool:
+    """Whether `refresh` can settle it."""
+    found = awaited(thread, wait)
+    return found is not None and found.service == "github"
+
+
 def link_for(thread: Thread, wait: Event) -> Event | None:
     """The thread's link to what the wait is for, however either is spelled."""
     if not thread.links:

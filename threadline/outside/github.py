@@ -39,11 +39,15 @@ _Part = tuple[Question, str, str | None, int]
 
 
 class Inquiry:
-    """A question is answered in full or not at all. One about a host that gh does not know is `skipped`."""
+    """A question is answered in full or not at all. One about a host that gh does not know is `skipped`.
+
+    One is `missing` when GitHub answered that it has no such thing, or none that this login may see.
+    """
 
     def __init__(self, questions: list[Question]) -> None:
         self.answers: dict[Question, list[Item]] = {}
         self.skipped: set[Question] = set()
+        self.missing: set[Question] = set()
         self.problems: list[Failure] = []
         for host in dict.fromkeys(question.host for question in questions):
             asked = [question for question in dict.fromkeys(questions) if question.host == host]
@@ -91,6 +95,7 @@ class Inquiry:
         self.answers[question] = [Item("run", status=(run.get("conclusion") or "").replace("_", " "), checks=checks)]
 
     def _missing(self, question: Question, said: str) -> None:
+        self.missing.add(question)
         what = f"#{question.which}" if question.about == "number" else f" {question.about} {question.which}"
         self.problems.append(Failure(f"{question.repo}{what}: {excerpt(said, 160)}", "gh auth status"))
 

@@ -83,7 +83,7 @@ def wait(event: Event, now: str, limit: int) -> str:
 def wait_check(thread: Thread, event: Event, checked: str | None, now: str) -> str:
     """When a wait was last checked, and the command that settles it."""
     kind = waits.kind_of(event)
-    if (awaited := waits.awaited(thread, event)) and awaited.service == "github":
+    if waits.is_on_github(thread, event):
         link = waits.link_for(thread, event) or {}
         last = max(checked or "", link["ts"] if "status" in link else "")
         when = f"checked {ago(last, now)}" if last >= event["ts"] else "not checked yet"

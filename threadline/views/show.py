@@ -98,7 +98,7 @@ def _sections(detail: Detail, style: Style) -> list[tuple[str, list[str]]]:
         ("Evidence", _evidence(detail)),
         ("Worktrees", _places(detail)),
         ("Sessions", _sessions(detail)),
-        ("State set by hand", [f"{one_line(each['value'])}  {_byline(each, now, style)}" for each in thread.overrides]),
+        ("State overrides", entries(thread.overrides)),
         ("Damage", [f"{one_line(each['file'])}:{each['line']}: {one_line(each['problem'])}" for each in thread.damage]),
         ("Clock", ["some entries are dated in the future, and left out of ages"] if standing.has_future_time else []),
     ]
@@ -119,13 +119,12 @@ def _entry(event: Event, now: str, style: Style) -> list[str]:
 
 
 def _link(link: Event, detail: Detail, style: Style) -> str:
-    asked = (
-        link.get("by") == "tool" and link.get("service") == "github" and detail.checked and detail.checked > link["ts"]
-    )
-    as_of = style.paint(
-        f"[{phrases.author(link)}, as of {ago(detail.checked if asked else link['ts'], detail.standing.now)}]", "dim"
-    )
-    return f"{clip(link.get('kind', 'link'), 12):<7} {phrases.link(link, WHOLE)}  {as_of}"
+    is_dead = link["ref"] in detail.dead_links
+    answered = link.get("by") == "tool" and link.get("service") == "github" and not is_dead
+    known_at = max(link["ts"], detail.checked or "") if answered else link["ts"]
+    as_of = style.paint(f"[{phrases.author(link)}, as of {ago(known_at, detail.standing.now)}]", "dim")
+    dead = " · not found on GitHub" if is_dead else ""
+    return f"{clip(link.get('kind', 'link'), 12):<7} {phrases.link(link, WHOLE)}{dead}  {as_of}"
 
 
 def _lineage(detail: Detail) -> list[str]:

@@ -4,6 +4,7 @@ import click
 
 from threadline.actions import entries
 from threadline.cli import options, output
+from threadline.model import waits
 
 
 @click.command("wait", context_settings=options.FREE_TEXT)
@@ -26,5 +27,9 @@ def command(kind: str, text: tuple[str, ...], until: str | None, ref: str | None
     words = options.text_from(*text)
     with options.call_from(shared) as call:
         written = entries.wait(call, kind, words, until, ref)
+        thread = call.index.head(written.thread)
+    said = "wait recorded"
+    if thread and written.event["kind"] in ("pr", "ci") and not waits.is_on_github(thread, written.event):
+        said += ", but it names nothing on GitHub, so it will not end by itself"
     due = written.event.get("until", "")[:16].replace("T", " ")
-    output.say_written(written, f"waiting until {due} UTC" if due else "wait recorded", as_json)
+    output.say_written(written, f"waiting until {due} UTC" if due else said, as_json)

@@ -14,6 +14,9 @@ THREADS = {
     "pods": {"title": "Kubernetes autoscaling", "notes": "Ask Zorblatt about ABC-4410"},
     "damp": {"title": "Basement damp", "reason": "a sump pump would not help"},
     "cjk": {"title": "修复登录问题"},
+    "chess": {"title": "Chess engine"},
+    "print": {"title": "3D printer tuning"},
+    "tax": {"title": "Steuererklärung abgeben", "notes": "Belege für das Finanzamt sammeln"},
     "blank": {},
 }
 
@@ -24,6 +27,12 @@ THREADS = {
         ("cloud spend is out of control", "cost", "spend"),
         ("the cellar smells of mold", "damp", "cellar"),
         ("what did Zorblatt say", "pods", "zorblatt"),
+        ("Zorblatt wants an answer before the review on Friday", "pods", "zorblatt"),
+        ("is abc-4410 done", "pods", "4410"),
+        ("morgen beim Finanzamt wegen der Frist anrufen", "tax", "finanzamt"),
+        ("quiescence blows up on long captures", "chess", "quiescence"),
+        ("try a brim", "print", "brim"),
+        ("the first layer peels", "print", "layer"),
         ("zorbl", "pods", "zorbl"),
         ("kuberne", "pods", "kuberne"),
         ("登录", "cjk", "登录"),

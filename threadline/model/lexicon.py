@@ -17,7 +17,7 @@ _LOW = bytes(byte & 15 for byte in range(256))
 
 
 @cache
-def _data(name: str) -> bytes:
+def data(name: str) -> bytes:
     with open(os.path.join(os.path.dirname(__file__), "data", name), "rb") as file:
         return file.read()
 
@@ -32,7 +32,7 @@ def rank(term: str) -> int | None:
 
 @cache
 def _listing() -> str:
-    return "\n" + _data("terms.txt").decode().replace("\r", "")
+    return "\n" + data("terms.txt").decode().replace("\r", "")
 
 
 def rarity(term: str) -> float:
@@ -61,7 +61,7 @@ def vector(term: str) -> bytes | None:
     row = rank(known) if known else None
     if row is None:
         return None
-    packed = _data("vectors.bin")[row * DIMENSIONS // 2 : (row + 1) * DIMENSIONS // 2]
+    packed = data("vectors.bin")[row * DIMENSIONS // 2 : (row + 1) * DIMENSIONS // 2]
     return packed.translate(_HIGH) + packed.translate(_LOW)
 
 

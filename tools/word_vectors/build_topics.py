@@ -1,0 +1,49 @@
+"""Rebuilds threadline/model/data/topics.txt, after a change to the lists in topics/ or to `words.terms`.
+
+    python tools/word_vectors/build_topics.py
+
+A line of a list is one topic: the words that name it, a colon, and the words for its details and symptoms.
+Hyphens join a phrase. Raise `suggesting.VERSION` afterwards, so that cached pools are made again.
+"""
+
+from collections import defaultdict
+from math import hypot
+from pathlib import Path
+
+from threadline.model.topics import WHOLE, pairs
+from threadline.model.words import terms
+
+HERE = Path(__file__).parent
+TABLE = HERE.parents[1] / "threadline/model/data/topics.txt"
+NAME = 1.2  # the weight of a word that names a topic, against 1 for a detail
+PART = 0.4  # of a phrase's weight, for each of its words alone
+LEAST = 8  # a smaller share decides nothing
+
+
+def listed_topics():
+    lines = [line for path in sorted(HERE.glob("topics/*.txt")) for line in path.read_text("utf-8").splitlines()]
+    return [line.split(": ") for line in lines if line and not line.startswith("#")]
+
+
+def weighted_keys(entry):
+    found = terms(entry)
+    alone = PART if len(found) > 1 else 1
+    return [(term, alone) for term in found] + [(pair, 1) for pair in pairs(found)]
+
+
+def table():
+    weights = defaultdict(dict)
+    for topic, (name, details) in enumerate(listed_topics()):
+        for text, weight in ((name, NAME), (details, 1)):
+            for key, part in (each for entry in text.split() for each in weighted_keys(entry)):
+                weights[key][topic] = max(weights[key].get(topic, 0), weight * part)
+    lines = []
+    for key in sorted(weights, key=str.encode):
+        length = max(1, hypot(*weights[key].values()))
+        shares = {topic: round(WHOLE * weight / length) for topic, weight in weights[key].items()}
+        lines.append(f"{key}\t{' '.join(f'{topic}:{share}' for topic, share in shares.items() if share >= LEAST)}\n")
+    return "".join(lines)
+
+
+if __name__ == "__main__":
+    TABLE.write_bytes(table().encode())

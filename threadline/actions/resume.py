@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from threadline.actions import lookup
 from threadline.actions.call import Call
@@ -46,6 +46,12 @@ class Launch:
         if path := process.find(self.argv[0]):
             return path
         raise Failure(f"{self.argv[0]} is not on the PATH", f"threadline resume {shlex.quote(self.thread)} --print")
+
+    def take_over(self) -> NoReturn:
+        """This process becomes the session."""
+        program = self.program()
+        os.chdir(self.folder)
+        os.execve(program, self.argv, self.environment() | {"PWD": self.folder})
 
 
 def launch_for(

@@ -85,14 +85,13 @@ def main() -> NoReturn:
         _fail(error.format_message().partition("\n\n")[0], f"{path} --help", 2)
     except click.ClickException as error:
         _fail(error.format_message(), "", error.exit_code)
-    except Failure as error:
-        _fail(error.cause, _hint_for(error), error.exit_code)
-    except OSError as error:
-        _fail(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}", "threadline doctor", 1)
     except Exception as error:
-        if os.environ.get("THREADLINE_DEBUG"):
+        from threadline.views.failure import as_failure
+
+        if os.environ.get("THREADLINE_DEBUG") and not isinstance(error, (Failure, OSError)):
             raise
-        _fail(f"unexpected {type(error).__name__}: {error}", "run it again with THREADLINE_DEBUG=1 to see where", 1)
+        failure = as_failure(error, "run it again with THREADLINE_DEBUG=1 to see where")
+        _fail(failure.cause, _hint_for(failure), failure.exit_code)
     sys.exit(code if isinstance(code, int) else 0)
 
 
@@ -108,10 +107,9 @@ def _hint_for(error: Failure) -> str:
 
 
 def _fail(cause: str, hint: str, code: int) -> NoReturn:
-    from threadline.views.style import lines_of, one_line
+    from threadline.views.failure import failure_text
 
-    mends = [f"  {line}" for line in lines_of(hint) if line]
-    print(f"threadline: {one_line(cause)}", *mends, sep="\n", file=sys.stderr)
+    print(f"threadline: {failure_text(Failure(cause, hint))}", file=sys.stderr)
     sys.exit(code)
 
 

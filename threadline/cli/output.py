@@ -45,17 +45,9 @@ def say_written(written: Written, did: str, as_json: bool) -> None:
     """Name the thread that was written to, and whatever else the writer should know."""
     from threadline.views import written as view
 
-    notices = [view.secrets_notice(written.secrets)] if written.secrets else []
-    if written.passed_over:
-        notices.append(view.passed_over_notice(written.thread, written.passed_over, written.event["session"]))
     if as_json:
         say_json(written.as_json())
-        for notice in notices:
+        for notice in view.notices(written):
             warn(notice)
-        return
-    did += ", in a new thread" if written.started and written.event["type"] != "open" else ""
-    did += " (already recorded)" if written.retry else ""
-    did += (
-        f" (the thread is {written.status})" if written.status != "active" and written.event["type"] != "status" else ""
-    )
-    say("\n".join([view.written_text(written.thread, did, written.event["id"], style()), *notices]))
+    else:
+        say(view.report(written, did, style()))

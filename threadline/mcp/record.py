@@ -22,13 +22,7 @@ def record(call: Call, verb: str, text: str, **given: str) -> str:
         raise WrongCall(f"{verb} takes no {' or '.join(stray)}; nothing was written", f"it takes {takes}")
     with call:
         written = _write(call, verb, text, given)
-    remarks = [", in a new thread"] * written.started + [" (already recorded)"] * written.retry
-    remarks += [f" (the thread is {written.status})"] if written.status != "active" else []
-    lines = [view.written_text(written.thread, "".join([_did(written), *remarks]), written.event["id"], Style())]
-    lines += [view.secrets_notice(written.secrets)] if written.secrets else []
-    if written.passed_over:
-        lines.append(view.passed_over_notice(written.thread, written.passed_over, call.session_id))
-    return "\n".join(lines)
+    return view.report(written, _did(written), Style())
 
 
 def _write(call: Call, verb: str, text: str, given: dict[str, str]) -> Written:

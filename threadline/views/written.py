@@ -2,9 +2,41 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from threadline.model.text import count
 from threadline.views.phrases import typed
 from threadline.views.style import Style, one_line
+
+if TYPE_CHECKING:
+    from typing import Protocol
+
+    from threadline.model.events import Event
+
+    class Written(Protocol):
+        thread: str
+        event: Event
+        secrets: int
+        started: bool
+        retry: bool
+        status: str
+        passed_over: str | None
+
+
+def report(written: Written, did: str, style: Style) -> str:
+    """Names the thread that was written to, and whatever else the writer should know."""
+    kind = written.event["type"]
+    did += ", in a new thread" if written.started and kind != "open" else ""
+    did += " (already recorded)" if written.retry else ""
+    did += f" (the thread is {written.status})" if written.status != "active" and kind != "status" else ""
+    return "\n".join([written_text(written.thread, did, written.event["id"], style), *notices(written)])
+
+
+def notices(written: Written) -> list[str]:
+    found = [secrets_notice(written.secrets)] if written.secrets else []
+    if written.passed_over:
+        found.append(passed_over_notice(written.thread, written.passed_over, written.event["session"]))
+    return found
 
 
 def written_text(thread_id: str, did: str, event_id: str | None, style: Style) -> str:

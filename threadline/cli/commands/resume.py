@@ -1,4 +1,3 @@
-import os
 from typing import Any
 
 import click
@@ -39,6 +38,4 @@ def command(fresh: bool, version: int | None, here: bool, only_print: bool, as_j
     elif only_print:
         output.say(one_line(launch.command))
     else:
-        program = launch.program()
-        os.chdir(launch.folder)
-        os.execve(program, launch.argv, launch.environment() | {"PWD": launch.folder})
+        launch.take_over()

@@ -29,6 +29,4 @@ def command(**shared: Any) -> None:
         raise app.crash
     if launch:
         sys.stdout.flush()
-        program = launch.program()
-        os.chdir(launch.folder)
-        os.execve(program, launch.argv, launch.environment() | {"PWD": launch.folder})
+        launch.take_over()

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from threadline.claude.records import Span
 from threadline.git.place import locate
-from threadline.model import summaries, times
+from threadline.model import resources, summaries, times, urls
 from threadline.model.text import count, decode, decode_file, wide_encoding
 from threadline.system import files
 
@@ -51,8 +51,8 @@ def read_file(path: str) -> Reading:
     return Reading(texts, f"A text file of {count(size, 'byte')}.")
 
 
-def read_transcript(call: Call, path: str, period: tuple[str, str], private: set[str]) -> Reading:
-    """Requests and replies within the period; never tool output, nor a turn that touched a private resource."""
+def read_transcript(call: Call, path: str, period: tuple[str, str], withheld: set[str]) -> Reading:
+    """Requests and replies in the period; never tool output, nor a turn that touched what is withheld or private."""
     reading, span = Reading(), Span({})
     turns: list[list[str]] = [[]]
     tainted: set[int] = set()
@@ -69,10 +69,11 @@ def read_transcript(call: Call, path: str, period: tuple[str, str], private: set
             span.requests, span.last_words = [], ""
             span.take(record)
             turns += [[]] if span.requests else []
-            if any(name in line for name in private) or _uses_messaging(line):
+            said = [*filter(None, (*span.requests, span.last_words))]
+            if any(name in line for name in withheld) or _uses_messaging(line) or any(map(_names_a_private_page, said)):
                 tainted.add(len(turns) - 1)
             if period[0] <= (times.read_logged(record.get("timestamp")) or period[0]) <= period[1]:
-                turns[-1] += filter(None, (*span.requests, span.last_words))
+                turns[-1] += said
     except OSError:
         return reading
     visited = {call.root_of(locate(folder)) for folder in folders}
@@ -100,6 +101,10 @@ def _record(line: str) -> dict[str, object]:
     except (ValueError, RecursionError):
         return {}
     return record if isinstance(record, dict) else {}
+
+
+def _names_a_private_page(text: str) -> bool:
+    return any(resources.resource(url).reach == "private" for url in urls.found_in(text))
 
 
 def _uses_messaging(line: str) -> bool:

@@ -9,6 +9,7 @@ from threadline.formats.pensieve_write import Document, Writer, filled
 from threadline.model import events
 from threadline.model.exchange import CORE_FIELDS, Material, Resource
 from threadline.model.inference import inferred_next
+from threadline.model.thread import ITEMS
 
 if TYPE_CHECKING:
     from threadline.model.events import Event
@@ -56,7 +57,9 @@ def shared_copy(
     rewritten = {CORE_FIELDS.get(name, name) for name in edits}
 
     def shows(event: Event) -> bool:
-        """What the sender rewrote or left out must not come back through the timeline."""
+        """What the sender ended, replaced, rewrote or left out must not come back through the timeline."""
+        if event["type"] in ("set", *ITEMS) and event["id"] not in writer.in_force:
+            return False
         if event["type"] == "set":
             return events.field_name(event.get("field", "")) in set(SHARED_FIELDS) - rewritten
         if event["type"] == "link":

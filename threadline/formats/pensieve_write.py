@@ -41,6 +41,8 @@ class Writer:
         self.material, self.clean, self.edits = material, clean, edits
         self.standing, self.thread = material.standing, material.standing.thread
         self.kept = standing_events(material.history)
+        self.in_force = {each["id"] for each in (*self.standing.waits, *self.thread.fields.values())}
+        self.in_force |= {each for kind in ITEMS if kind != "wait" for each in self.thread.items(kind)}
 
     def document(self, locality: str, fields: tuple[str, ...], resources: list[Document], ask: str = "") -> Document:
         material, thread, now = self.material, self.thread, self.standing.now
@@ -133,11 +135,9 @@ class Writer:
     def _ended(self) -> list[Document]:
         """The entries that an earlier copy may have held, and that are no longer in force."""
         endings = {event["item"]: event for event in self.kept if event["type"] == "resolve"}
-        going_on = {each["id"] for each in self.standing.waits}
-        going_on |= {each for kind in ITEMS if kind != "wait" for each in self.thread.items(kind)}
         found = []
         for event in self.material.history:
-            if event["type"] in ITEMS and events.is_understood(event) and event["id"] not in going_on:
+            if event["type"] in ITEMS and events.is_understood(event) and event["id"] not in self.in_force:
                 ending = endings.get(event["id"]) or endings.get(events.wording(event))
                 said = self.byline(ending) | {"note": self.clean(ending.get("note", ""))} if ending else {}
                 found.append(filled(said | {"id": entry_key(self.material.key, event)}))

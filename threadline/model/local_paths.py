@@ -19,19 +19,19 @@ _EVERYWHERE = ("/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/bin/sh
 _CHAR = r"(?:\\ |[^\s\"'`<>|*,;(){}\[\]“”‘’，。])"
 # A space goes on with the path when a later word is plainly a part of it: /Users/Ana Ruiz/My Notes/plan.md
 _MORE_WORDS = r"(?<![.:!?/])(?: (?:[A-Z(][\w()-]*+|-(?= )|and(?= Settings))){1,4}(?:[/\\]|\.(?=\w))"
-_REST = rf"{_CHAR}*+(?:{_MORE_WORDS}{_CHAR}*+)*+"
+REST = rf"{_CHAR}*+(?:{_MORE_WORDS}{_CHAR}*+)*+"
 _START = (
     r"(?:~[A-Za-z_][\w.-]{0,31}/|~[/\\]|\$\{?(?:HOME|TMPDIR|PWD)\}?/|%[A-Za-z]{3,20}%[/\\]|[A-Za-z]:[/\\]"
     r"|\\\\[\w.$-]{1,60}\\|(?:\.\./){1,20}(?=(?:home|Users)/)|(?:home|Users)/(?=[^/\s]{1,40}/)|//?(?=[\w.]))"
 )
 _PATH = re.compile(
     rf"(?P<quote>[\"'`])(?P<quoted>{_START}[^\"'`\n]{{1,400}})(?P=quote)"
-    rf"|(?:(?<![A-Za-z0-9_/\\.~$%}}<-])|(?<= -[A-Za-z])|(?<=\.\.\.))(?P<bare>{_START}{_REST})"
+    rf"|(?:(?<![A-Za-z0-9_/\\.~$%}}<-])|(?<= -[A-Za-z])|(?<=\.\.\.))(?P<bare>{_START}{REST})"
 )
 # A home in the middle of a word: as Claude Code names a project's folder, in a URL's query, or after other text.
 _EMBEDDED = re.compile(
     r"(?<![\w-])-(?:Users|home)-[\w.-]*[\w-]|(?i:%2F(?:Users|home)%2F)[\w%.-]*[\w%]"
-    rf"|(?:\\{{1,2}}Users\\|\\/(?:Users|home)\\/|(?<![\w-])\.claude/projects/){_REST}"
+    rf"|(?:\\{{1,2}}Users\\|\\/(?:Users|home)\\/|(?<![\w-])\.claude/projects/){REST}"
 )
 _SLASHED = re.compile(r"(?<![\w.~/-])[\w.~-]*+(?:/[\w.~-]*+)++")
 
@@ -54,6 +54,9 @@ def without_paths(text: str, folders: Collection[str], users: Collection[str]) -
         return quote + (file_name(path, users) or MASK) + whole[len(path) :] + quote
 
     def replace_home(found: re.Match[str]) -> str:
+        if found[0].startswith("../") and not set(users).isdisjoint(found[0].lower().split("/")):
+            path = found[0].rstrip(".")
+            return (file_name(path, users) or MASK) + found[0][len(path) :]
         return MASK if holds_a_home(found[0], users) else found[0]
 
     return _SLASHED.sub(replace_home, _EMBEDDED.sub(MASK, _PATH.sub(replace, text)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from threadline.model import events, waits
+from threadline.model import events, resources, waits
 from threadline.model.states import Standing
 from threadline.model.text import TEXT_LIMIT, excerpt
 from threadline.model.thread import Thread
@@ -34,6 +34,8 @@ def copy_of(event: Event, source: str) -> Event:
 def carried(parents: list[Standing], own_waits: set[str]) -> list[Event]:
     """Copies of what is in force in the parents, each said once. `own_waits` are the subjects to wait for no more."""
     copies: dict[object, Event] = {}
+    links = [link for each in parents for link in resources.distinct(each.thread.links.values())]
+    private = {resources.identity(link["ref"]) for link in links if link.get("reach") == "private"}
     for standing in parents:
         thread = standing.thread
         going_on = [wait for wait in standing.waits if not is_wait_for(wait, own_waits)]
@@ -43,7 +45,10 @@ def carried(parents: list[Standing], own_waits: set[str]) -> list[Event]:
             said = {name: value for name, value in events.content(event).items() if not name.endswith("_from")}
             # Of two links or binds, the later wins on replay.
             same = event["ts"] if event["type"] in ("link", "bind") else ""
-            copies.setdefault((events.digest(said), same), copy_of(event, thread.id))
+            copy = copy_of(event, thread.id)
+            if event["type"] == "link" and resources.identity(event["ref"]) in private:
+                copy["reach"] = "private"  # the later link must not open what the other parent kept back
+            copies.setdefault((events.digest(said), same), copy)
     return list(copies.values())
 
 

@@ -69,6 +69,8 @@ class Cleaner:
         self._checkouts = _any_of(_deep(own.checkouts), r"(?<![\w/.~-])", r"/(?=[\w.])(?!\.\.)")
         nested = {path for path in _deep(own.paths | own.checkouts) if path.count("/") > 1}  # "/root" could be in any
         self._paths = _any_of(nested, r"(?:(?:\.\./){0,20}\.\.)?", r"(?![\w-])(?:[^\s\"'`<>,;)]*[\w/])?")
+        odd = {path for path in nested if re.search(r"[^\w./-]", path)}  # by its shape alone, such a path ends early
+        self._odd_paths = _any_of(odd, r"(?:(?:\.\./){0,20}\.\.)?", rf"(?![\w-])(?:(?=/){local_paths.REST})?")
         sessions = {each for each in own.sessions if len(each) >= 6}
         self._sessions = _any_of(sessions | {each[:8] for each in sessions if _UUID.match(each)}, "", r"[\w-]*")
         hosts = {name.lower() for host in own.hosts for name in (host, host.partition(".")[0]) if name}
@@ -114,12 +116,16 @@ class Cleaner:
 
     def _prose(self, text: str) -> str:
         text = self._checkouts.sub("", self._withheld.sub(REMOVED, text))
-        text = self._paths.sub(lambda found: local_paths.file_name(found[0], self._users) or local_paths.MASK, text)
-        text = local_paths.without_paths(text, self.own.top_folders, self._users)
+        text = local_paths.without_paths(self._odd_paths.sub(self._file_name, text), self.own.top_folders, self._users)
+        text = self._paths.sub(self._file_name, text)
         text = self._sessions.sub(SESSION, _UUID.sub("[id]", text))
         for pattern in (*self._hosts, _COMPUTER_NAME):
             text = pattern.sub(HOST, text)
         return text
+
+    def _file_name(self, found: re.Match[str]) -> str:
+        path = found[0].rstrip(".:!?")
+        return (local_paths.file_name(path, self._users) or local_paths.MASK) + found[0][len(path) :]
 
 
 def sentences(text: str) -> list[str]:

@@ -1,0 +1,94 @@
+"""What the sender took back, or keeps private, does not return through a timeline, a summary or a merge."""
+
+import json
+
+import pytest
+
+from tests.support.sharing import CHANNEL, DM
+
+FINDING = "The login collisions come from mixed case addresses in the accounts table."
+BLAME = "the login collisions were caused by Zebulon being careless"
+
+
+@pytest.fixture
+def session(machine, repo):
+    session = machine.session(repo)
+    session.start()
+    session.prompt("Fix the login")
+    session.edit("login.py")
+    session.stop(FINDING)
+    return session
+
+
+def shared(session):
+    return session.json("export", "--share")
+
+
+def test_the_timeline_quotes_only_what_is_in_force(session):
+    for args in (
+        ("set", "next", "ask Zebulon"),
+        ("set", "next", "verify it live"),
+        ("set", "goal", "replace Zebulon"),
+        ("set", "goal", ""),
+        ("decide", "blame Zebulon", "he is away"),
+        ("resolve", "blame Zebulon"),
+        ("decide", "use Zebulon's patch", "it exists"),
+        ("decide", "lower the case", "it is simpler", "--replaces", "use Zebulon's patch"),
+        ("block", "Zebulon broke staging"),
+        ("resolve", "Zebulon broke staging"),
+        ("ask", "Is Zebulon leaving?"),
+        ("undo",),
+    ):
+        session.tl(*args)
+    document = shared(session)
+    assert [each["title"] for each in document["timeline"]] == [
+        "decided: lower the case",
+        "next: verify it live",
+        "started",
+    ]
+    assert "Zebulon" not in json.dumps(document)
+    assert "withdrew: blame Zebulon" in json.dumps(session.json("export")["timeline"])
+
+
+@pytest.mark.parametrize(
+    ("entry", "taking_back"),
+    [
+        (f"note '{BLAME}'", ["undo"]),
+        (f"set summary '{BLAME}'", ["undo"]),
+        (f"decide '{BLAME}' logs", ["resolve", BLAME]),
+    ],
+)
+def test_a_summary_leaves_out_the_turn_that_recorded_what_was_taken_back(session, entry, taking_back):
+    session.prompt("Record it")
+    session.bash(f"threadline {entry}")
+    session.stop("I recorded that careless Zebulon caused the collisions at login.")
+    assert "Zebulon" in json.dumps(shared(session)["resources"])
+    session.tl(*taking_back)
+    said = json.dumps(shared(session))
+    assert FINDING in said and "Zebulon" not in said
+
+
+def test_a_summary_does_not_bring_back_redacted_text(machine, session):
+    session.prompt("Go on")
+    session.stop(f"I found that {BLAME}.")
+    session.tl("note", BLAME)
+    session.tl("redact", machine.thread_ids()[0], "Zebulon", "--yes")
+    assert "Zebulon" not in json.dumps(shared(session))
+
+
+def test_a_summary_leaves_out_a_turn_about_a_direct_message_that_was_never_linked(session):
+    session.record("user", f"Read {DM}")
+    session.record("assistant", [{"type": "text", "text": f"She says that {BLAME}."}])
+    said = json.dumps(shared(session))
+    assert FINDING in said and "Zebulon" not in said
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_link_that_is_private_in_one_parent_is_private_after_a_merge(machine, order):
+    first, second = (machine.json("dive", title)["thread"] for title in ("pay review", "billing"))
+    machine.tl("link", CHANNEL, "--reach", "private", "--thread", first)
+    machine.tl("link", CHANNEL, "--thread", second)
+    merged = machine.json("merge", *[first, second][::order])["thread"]
+    assert CHANNEL not in machine.tl("export", merged, "--share", "--json").stdout
+    machine.tl("link", CHANNEL, "--reach", "mcp", "--thread", merged)
+    assert CHANNEL in machine.tl("export", merged, "--share", "--json").stdout

@@ -138,3 +138,8 @@ def test_any_text_survives_a_round_trip(texts):
     assert note.is_untouched(text) and found.title == title
     assert [entry.draft for entry in found.entries[:-1]] == [draft | when for draft in drafts]
     assert note_news.news(found.entries, history) == []
+
+
+def test_a_markdown_link_among_other_words_leaves_no_brackets():
+    link = read("## Links\n- [The paper](https://a.example/p) on caching\n").entries[0].draft
+    assert (link["ref"], link["title"]) == ("https://a.example/p", "The paper on caching")

@@ -142,7 +142,8 @@ def _link(text: str, facts: dict[str, str]) -> Event:
     if named := re.fullmatch(r"\[(.{0,500})\]\((\S+)\)", text):
         title, target = named.groups()
     elif len(found := urls.found_in(text)) == 1:
-        title, target = text.replace(found[0], "").strip(" \n-–—:<>"), found[0]
+        words = re.sub(rf"\[([^\[\]]{{0,500}})\]\({re.escape(found[0])}\)", lambda named: named[1], text)
+        title, target = words.replace(found[0], "").strip(" \n-–—:<>"), found[0]
     else:
         return {"type": "note", "text": text}
     known = resources.resource(target)

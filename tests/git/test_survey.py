@@ -257,3 +257,10 @@ def test_a_filter_does_not_run_wherever_this_build_of_git_keeps_its_system_confi
     assert not mark.exists()
     machine.run(prefix / "git", "status", cwd=clone)
     assert mark.exists()
+
+
+def test_work_fast_forwarded_into_an_unpushed_main_is_reported_once(machine, clone):
+    branch_with_work(machine, clone, "fix")
+    machine.git(clone, "checkout", "-q", "main")
+    machine.git(clone, "merge", "-q", "--ff-only", "fix")
+    assert kinds(clone) == [("unpushed", "main")]

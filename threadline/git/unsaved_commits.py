@@ -75,7 +75,7 @@ def _unpushed(checkout: Layout, refs: Refs) -> list[Finding]:
         # Work that is only in a local default branch is reported there, once.
         defaults = [ref for ref in refs.defaults if ref.startswith("refs/remotes/") or not refs.is_default(branch)]
         # Default branches that have not moved on cannot hold a copy of the work, unless it merged them in.
-        may_be_merged = any(refs.commits[ref] not in reached for ref in defaults)
+        may_be_merged = any(refs.commits[ref] == tip or refs.commits[ref] not in reached for ref in defaults)
         may_be_merged |= any(len(history.parents.get(commit, ())) > 1 for commit in reached)
         found.append((finding, tip, defaults if may_be_merged else []))
     return [finding for finding, tip, defaults in found if not _shown_merged(path, tip, defaults)]

@@ -70,3 +70,10 @@ def test_a_file_named_like_a_key_is_a_file(machine, repo):
 def test_a_bad_link_writes_nothing(machine, repo, words):
     machine.tl("link", *words, cwd=repo, code=2)
     assert machine.thread_ids() == []
+
+
+def test_a_brief_lists_a_ticket_once_however_it_was_linked(machine, repo):
+    machine.tl("link", "ORD-142", cwd=repo)
+    machine.tl("link", "https://acme.atlassian.net/browse/ORD-142", cwd=repo)
+    lines = machine.session(repo).start().context.splitlines()
+    assert [line for line in lines if "| link:" in line] == ["| link: https://acme.atlassian.net/browse/ORD-142"]

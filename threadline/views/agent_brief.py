@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from threadline.model.completion import distinct_links
 from threadline.model.inference import cut_off_session
 from threadline.model.text import count
 from threadline.views import phrases
@@ -169,7 +170,7 @@ def _evidence(briefing: Briefing, standing: Standing) -> list[Line]:
         (1, "log", phrases.damage(thread) if thread.damage else ""),
     ]
     lines: list[Line] = [(number, f"{label}: {text}") for number, label, text in labelled if text]
-    lines += _newest_first([f"link: {phrases.link(each, 120)}" for each in thread.links.values()], 5)
+    lines += _newest_first([f"link: {phrases.link(each, 120)}" for each in distinct_links(thread)], 5)
     return lines + _newest_first([f"note: {phrases.entry(each, _LINE)}" for each in thread.notes.values()], 6)
 
 

@@ -273,3 +273,13 @@ def test_a_sampled_transcript_is_read_to_its_end_but_not_from_the_middle_of_a_tu
     monkeypatch.setattr("threadline.actions.share_reading._TRANSCRIPT_BYTES", 128_000)
     summary = of_kind(share.prepare(Call(), machine.thread_ids()[0]).document, "session")[0]["summary"]
     assert summary == "The cause is the importer, so fix that next."
+
+
+@pytest.mark.parametrize(("path", "code"), [("taken.html", 2), ("taken.html/page.html", 1)])
+def test_a_bad_destination_is_refused_before_the_editor_opens(machine, path, code):
+    write_orders_thread(machine)
+    (machine.home / "taken.html").write_text("someone's own file")
+    machine.tl("export", "orders", "--share", "--edit", "-o", path, env={"EDITOR": "touch opened"}, code=code)
+    assert not (machine.home / "opened").exists()
+    machine.tl("export", "orders", "--share", "--edit", "-o", "free.html", env={"EDITOR": "touch opened"})
+    assert (machine.home / "opened").exists()

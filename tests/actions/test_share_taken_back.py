@@ -92,3 +92,19 @@ def test_a_link_that_is_private_in_one_parent_is_private_after_a_merge(machine, 
     assert CHANNEL not in machine.tl("export", merged, "--share", "--json").stdout
     machine.tl("link", CHANNEL, "--reach", "mcp", "--thread", merged)
     assert CHANNEL in machine.tl("export", merged, "--share", "--json").stdout
+
+
+def test_an_earlier_version_keeps_back_what_was_linked_as_private_later(machine):
+    thread = machine.json("dive", "pay review")["thread"]
+    machine.tl("decide", f"as agreed in {CHANNEL}", "it is fair", "--thread", thread)
+    machine.tl("link", CHANNEL, "--reach", "private", "--thread", thread)
+    assert (
+        machine.json("export", thread, "--share", "--version", "2")["decisions"][0]["what"] == "as agreed in [removed]"
+    )
+
+
+def test_a_version_from_before_a_merge_goes_out_under_the_title_and_not_the_id(machine):
+    first, second = (machine.json("dive", title)["thread"] for title in ("see /home/ana/pay", "billing"))
+    machine.tl("decide", "raise it", "it is fair", "--thread", first)
+    merged = machine.json("merge", first, second)["thread"]
+    assert machine.json("export", merged, "--share", "--version", "1")["title"] == "see [local path] + billing"

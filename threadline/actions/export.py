@@ -8,7 +8,7 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from threadline.actions import lookup
-from threadline.actions.export_resources import resources_of
+from threadline.actions.export_resources import private_since, resources_of
 from threadline.actions.resume import resume_command
 from threadline.actions.standing import check_git, standing_of
 from threadline.actions.versions import history_at
@@ -45,6 +45,7 @@ def gather(call: Call, thread_id: str, version: int | None = None) -> Material:
         sender=_sender(thread),
         generator=f"threadline {installed_version('threadline')}",
         version=version,
+        private_since=private_since(thread, present),
     )
 
 
@@ -65,12 +66,7 @@ def local_document(call: Call, thread_id: str, version: int | None = None) -> Do
 
 def save(document: Document, path: str | None = None) -> str:
     """Write the page, or for a name that ends in .json the data. `path` may be a folder. Returns the file's path."""
-    path = os.path.expanduser(path) if path else os.path.join(paths.user_home(), "Downloads", "")
-    if os.path.isdir(path) or path.endswith("/"):
-        path = _free_name(document, path)
-    elif not _may_replace(document, path):
-        cause = f"{path} exists and is not an earlier export of this thread; nothing was written"
-        raise WrongCall(cause, f"choose another name with -o, or: rm {shell_word(path)}")
+    path = destination(document, path)
     text = page.as_json(document) if path.lower().endswith(".json") else page.as_html(document)
     mode = 0o644 if document["locality"] == "shared" else 0o600
     try:
@@ -78,6 +74,22 @@ def save(document: Document, path: str | None = None) -> str:
     except OSError as error:
         raise Failure(f"{path} cannot be written: {error.strerror}", "choose another place with -o") from None
     return os.path.abspath(path)
+
+
+def destination(document: Document, path: str | None) -> str:
+    """The file that `save` would write. Raises if it may not."""
+    path = os.path.expanduser(path) if path else os.path.join(paths.user_home(), "Downloads", "")
+    if os.path.isdir(path) or path.endswith("/"):
+        path = _free_name(document, path)
+    elif not _may_replace(document, path):
+        cause = f"{path} exists and is not an earlier export of this thread; nothing was written"
+        raise WrongCall(cause, f"choose another name with -o, or: rm {shell_word(path)}")
+    folder = os.path.dirname(os.path.realpath(path))
+    while not os.path.lexists(folder):
+        folder = os.path.dirname(folder)
+    if not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
+        raise Failure(f"{path} cannot be written: {folder} is not a writable folder", "choose another place with -o")
+    return path
 
 
 def _free_name(document: Document, folder: str) -> str:

@@ -37,6 +37,13 @@ def resources_of(thread: Thread, present: Thread) -> list[Resource]:
     return found + [_session(session) for session in list(thread.sessions.values())[-_MOST_SESSIONS:]]
 
 
+def private_since(thread: Thread, present: Thread) -> list[Resource]:
+    """What was linked as private after that version. Its texts may name it already."""
+    then = set(map(resources.identity, thread.links))
+    later = (link for link in resources.distinct(present.links.values()) if resources.identity(link["ref"]) not in then)
+    return [_linked(present, link, "private") for link in later if _reach(link) == "private"]
+
+
 def _reach(link: Event) -> str:
     reach = link.get("reach", "").strip().lower()
     return reach if reach in resources.REACHES else "private"

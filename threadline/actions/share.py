@@ -40,7 +40,7 @@ class SharedCopy:
 
     @cached_property
     def clean(self) -> Cleaner:
-        private = [each for each in self.material.resources if each.reach == "private"]
+        private = self.material.private
         withheld = {name for each in private for name in each.names()}
         withheld |= {each.title for each in private if len(each.title.split()) > 1}
         withheld |= {local_paths.file_name(each.ref.get("path", "")) for each in private}
@@ -134,7 +134,7 @@ def revise(
 def preview(copy: SharedCopy) -> str:
     """Every text that goes out, safe to print."""
     document = copy.document
-    private = sum(each.reach == "private" for each in copy.material.resources)
+    private = len(copy.material.private)
     return view.preview_text(document, copy.numbered, copy.dropped, private, len(copy.clean.changed))
 
 

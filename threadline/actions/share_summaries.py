@@ -38,7 +38,7 @@ class Summariser:
         self.call, self.material, self.clean = call, material, clean
         self.thread = material.standing.thread
         self.about = " ".join([self.thread.title, *map(self.thread.text, ("goal", "problem", "next_action"))])
-        self.private = {name for each in material.resources if each.reach == "private" for name in each.names()}
+        self.private = {name for each in material.private for name in each.names()}
         self.withheld = self.private | _taken_back(material)
         self.is_redacted = call.index.whole(self.thread.id).redacted  # its transcripts still hold the text
         self.reading_left, self.model_left = float(_READING_TIME), float(_MODEL_TIME)

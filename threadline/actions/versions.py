@@ -35,4 +35,7 @@ def history_at(call: Call, thread_id: str, number: int | None) -> list[Event]:
         has = {0: "no versions", 1: "only version 1"}.get(len(found), f"versions 1 to {len(found)}")
         cause = f"there is no version {number}: {thread_id} has {has}"
         raise WrongCall(cause, f"threadline versions {shell_word(thread_id)}")
-    return history[: found[number - 1].length]
+    then = history[: found[number - 1].length]
+    opened = next((event for event in history if event["type"] == "open"), None)
+    # A merge or an import brings entries that are older than the thread, and those versions need its title too.
+    return then if not opened or opened in then else [opened | {"ts": then[0]["ts"]}, *then]

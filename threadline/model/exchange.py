@@ -49,6 +49,11 @@ class Material:
     sender: str
     generator: str
     version: int | None = None
+    private_since: list[Resource] = field(default_factory=list)  # linked after `version`
+
+    @property
+    def private(self) -> list[Resource]:
+        return [*(each for each in self.resources if each.reach == "private"), *self.private_since]
 
 
 def holder_key(thread: Thread) -> str:

@@ -62,6 +62,8 @@ def command(path: str | None, version: int | None, to_share: bool, as_json: bool
         copy = share.prepare(
             call, thread_id, version=version, ask=given["ask"], drop=given["drop"], summaries=summaries
         )
+        if not (prints or given["preview"]):
+            export.destination(copy.document, path)  # a refusal after the edits would lose them
         copy = sharing.edited(copy) if given["edit"] else copy
         if given["preview"]:
             return output.say(share.preview(copy))

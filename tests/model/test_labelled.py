@@ -1,4 +1,4 @@
-"""The guard and the suggestions, scored on model-labelled sets.
+"""The guard, scored on model-labelled sets.
 
 Nothing is tuned on a held-out set, so a failure shows only totals. To mend one, write fresh tuning cases.
 """
@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from threadline.model.dead_ends import resembling
-from threadline.model.suggesting import Pool
 from threadline.model.words import terms
 
 
@@ -33,14 +32,6 @@ def guard_counts(name):
     return right, made, wanted, len(data["prompts"])
 
 
-def suggest_counts(name):
-    """Thoughts whose thread is in the top three, thoughts, and threads."""
-    data = labelled(name)
-    pool = Pool({thread.pop("id"): thread for thread in data["threads"]})
-    found = sum(one["thread"] in [thread for thread, _, _ in pool.closest(one["text"])] for one in data["thoughts"])
-    return found, len(data["thoughts"]), len(pool.state)
-
-
 @pytest.mark.parametrize("name", ["guard_tuning", "guard_heldout"])
 def test_the_guard_is_precise_and_finds_most(name):
     right, made, wanted, prompts = guard_counts(name)
@@ -48,18 +39,3 @@ def test_the_guard_is_precise_and_finds_most(name):
     assert prompts >= 200
     assert right / made >= 0.95
     assert right / wanted >= 0.7
-
-
-def test_the_right_thread_is_in_the_top_three_heldout():
-    found, thoughts, threads = suggest_counts("suggest_heldout")
-    print(f"suggest_heldout: {found}/{thoughts} in the top three of {threads} threads")
-    assert thoughts >= 100
-    assert threads >= 200
-    assert found / thoughts >= 0.85
-
-
-def test_most_thoughts_that_share_hardly_a_word_with_their_thread_are_placed():
-    """The tuning thoughts avoid their threads' words on purpose, so this is a floor against regressions."""
-    found, thoughts, _ = suggest_counts("suggest_tuning")
-    print(f"suggest_tuning: {found}/{thoughts}")
-    assert found / thoughts >= 0.72

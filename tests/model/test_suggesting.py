@@ -50,6 +50,12 @@ def test_nothing_is_close(thought):
     assert Pool(THREADS).closest(thought) == []
 
 
+@pytest.mark.parametrize("thought", ["look at this again tomorrow", "try it"])
+def test_words_that_any_thought_may_hold_point_to_no_topic(thought):
+    titles = ("Daylight saving bugs", "Search autocomplete", "Personal blog")
+    assert Pool({title: {"title": title} for title in titles}).closest(thought) == []
+
+
 def test_an_empty_pool():
     assert Pool({}).closest("dark mode") == []
 

@@ -13,12 +13,12 @@ def profile(text):
 
 def test_the_shipped_table_is_what_the_lists_and_this_stemmer_give(pytestconfig):
     built = runpy.run_path(str(pytestconfig.rootpath / "tools/word_vectors/build_topics.py"))["table"]()
-    is_current = built.splitlines() == lexicon.data("topics.txt").decode().splitlines()
+    is_current = built.splitlines() == lexicon.data("topics.txt")[:].decode().splitlines()
     assert is_current, "run tools/word_vectors/build_topics.py"
 
 
 def test_every_line_of_the_table_can_be_found():
-    rows = [line.split("\t") for line in lexicon.data("topics.txt").decode().splitlines()]
+    rows = [line.split("\t") for line in lexicon.data("topics.txt")[:].decode().splitlines()]
     assert [key for key, entries in rows if entries and not topics.profile({key: 1.0}).strip("\0")] == []
 
 

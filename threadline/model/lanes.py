@@ -5,11 +5,12 @@ from __future__ import annotations
 import sys
 
 _WIDTH = 4  # bytes to a lane; sums must stay under 2**32
+NARROW = 3  # quicker, for results under 2**24 of which only the highest byte is wanted
 
 
-def packed(row: bytes | bytearray) -> int:
-    wide = bytearray(len(row) * _WIDTH)
-    wide[::_WIDTH] = row
+def packed(row: bytes | bytearray, width: int = _WIDTH) -> int:
+    wide = bytearray(len(row) * width)
+    wide[::width] = row
     return int.from_bytes(wide, "little")
 
 
@@ -18,6 +19,6 @@ def unpacked(lanes: int, count: int) -> list[int]:
     return row if sys.byteorder == "little" else row[::-1]
 
 
-def byte_of_each(lanes: int, count: int, place: int) -> bytes:
-    """Each lane's byte at that place, 0 being the lowest: a division of the whole row by 256**place."""
-    return lanes.to_bytes(count * _WIDTH, "little")[place::_WIDTH]
+def highest_bytes(narrow_lanes: int, count: int) -> bytes:
+    """Each NARROW lane divided by 2**16."""
+    return narrow_lanes.to_bytes(count * NARROW, "little")[NARROW - 1 :: NARROW]

@@ -9,6 +9,10 @@ import os
 from functools import cache, lru_cache
 from math import dist
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mmap import mmap
+
 DIMENSIONS = 256
 MIDDLE, SCALE = 8, 44  # a stored number is MIDDLE + SCALE × that of the unit vector, in four bits
 
@@ -17,9 +21,12 @@ _LOW = bytes(byte & 15 for byte in range(256))
 
 
 @cache
-def data(name: str) -> bytes:
+def data(name: str) -> mmap:
+    """Mapped, since a query needs only a few rows of the larger files."""
+    from mmap import ACCESS_READ, mmap
+
     with open(os.path.join(os.path.dirname(__file__), "data", name), "rb") as file:
-        return file.read()
+        return mmap(file.fileno(), 0, access=ACCESS_READ)
 
 
 @lru_cache(maxsize=20_000)
@@ -32,7 +39,7 @@ def rank(term: str) -> int | None:
 
 @cache
 def _listing() -> str:
-    return "\n" + data("terms.txt").decode().replace("\r", "")
+    return "\n" + data("terms.txt")[:].decode().replace("\r", "")
 
 
 def rarity(term: str) -> float:

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from math import hypot, log
 
 from threadline.model import lexicon, topics
-from threadline.model.lanes import byte_of_each, packed, unpacked
+from threadline.model.lanes import NARROW, highest_bytes, packed, unpacked
 from threadline.model.lexicon import DIMENSIONS, MIDDLE, SCALE
 from threadline.model.words import STOP_WORDS, stem, terms, words
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     Prepared = tuple[bytes, str, str, str]
     State = dict[str, Prepared]
 
-VERSION = 2  # of prepared data; raise it with any change to `prepare`, `words.terms`, the lexicon or the topics
+VERSION = 3  # of prepared data; raise it with any change to `prepare`, `words.terms`, the lexicon or the topics
 
 _FIELDS = {
     "title": 1.5, "about": 1.0, "goal": 1.0, "problem": 0.9, "next_action": 0.6, "summary": 0.6, "thinking": 0.6,
@@ -119,15 +119,15 @@ class Pool:
         for number, column in zip(vector, self._columns, strict=True):
             by_number[number] += column
         dots = sum((number - MIDDLE) * columns for number, columns in enumerate(by_number))
-        scale = round((_FULL_VOTE << 16) / (SCALE * _UNIT))  # puts the vote in each lane's third byte
+        scale = round((_FULL_VOTE << 16) / (SCALE * _UNIT))  # puts the vote in each lane's highest byte
         offset = (_NO_VOTE << 16) + (1 << 15) - scale * _ZERO * (sum(vector) - MIDDLE * DIMENSIONS)
-        lanes = scale * dots + offset * packed(b"\1" * len(self.state))
-        return byte_of_each(lanes, len(self.state), 2).translate(_CAPPED)
+        lanes = scale * dots + offset * packed(b"\1" * len(self.state), NARROW)
+        return highest_bytes(lanes, len(self.state)).translate(_CAPPED)
 
     @cached_property
     def _columns(self) -> list[int]:
         rows = b"".join(each[0] for each in self.state.values())
-        return [packed(rows[dimension::DIMENSIONS]) for dimension in range(DIMENSIONS)]
+        return [packed(rows[dimension::DIMENSIONS], NARROW) for dimension in range(DIMENSIONS)]
 
     @cached_property
     def _profiles(self) -> str:

@@ -82,9 +82,9 @@ def _line(key: bytes) -> bytes:
     low, high = 0, len(table)
     while low < high:
         start = table.rfind(b"\n", 0, (low + high) // 2) + 1
-        end = table.index(b"\n", start)
+        end = table.find(b"\n", start) + 1 or len(table)
         found, _, entries = table[start:end].partition(b"\t")
         if found == key:
             return entries
-        low, high = (end + 1, high) if found < key else (low, start)
+        low, high = (end, high) if found < key else (low, start)
     return b""

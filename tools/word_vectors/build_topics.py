@@ -18,11 +18,12 @@ TABLE = HERE.parents[1] / "threadline/model/data/topics.txt"
 NAME = 1.2  # the weight of a word that names a topic, against 1 for a detail
 PART = 0.4  # of a phrase's weight, for each of its words alone
 LEAST = 8  # a smaller share decides nothing
+WHEN = "tomorrow yesterday tonight monday tuesday wednesday thursday friday saturday sunday weekend time moment earlier"
 
 
-def listed_topics():
-    lines = [line for path in sorted(HERE.glob("topics/*.txt")) for line in path.read_text("utf-8").splitlines()]
-    return [line.split(": ") for line in lines if line and not line.startswith("#")]
+def lines_of(pattern):
+    lines = [line for path in sorted(HERE.glob(pattern)) for line in path.read_text("utf-8").splitlines()]
+    return [line for line in lines if line and not line.startswith("#")]
 
 
 def weighted_keys(entry):
@@ -32,13 +33,15 @@ def weighted_keys(entry):
 
 
 def table():
+    vague = set(terms(" ".join([WHEN, *lines_of("vague.txt")])))  # these count only as part of a phrase
     weights = defaultdict(dict)
-    for topic, (name, details) in enumerate(listed_topics()):
+    for topic, line in enumerate(lines_of("topics/*.txt")):
+        name, details = line.split(": ")
         for text, weight in ((name, NAME), (details, 1)):
             for key, part in (each for entry in text.split() for each in weighted_keys(entry)):
                 weights[key][topic] = max(weights[key].get(topic, 0), weight * part)
     lines = []
-    for key in sorted(weights, key=str.encode):
+    for key in sorted(weights.keys() - vague, key=str.encode):
         length = max(1, hypot(*weights[key].values()))
         shares = {topic: round(WHOLE * weight / length) for topic, weight in weights[key].items()}
         lines.append(f"{key}\t{' '.join(f'{topic}:{share}' for topic, share in shares.items() if share >= LEAST)}\n")

@@ -70,7 +70,7 @@ def heartbeat(machine, repo, session=None):
     session = session or started(machine, repo)
 
     def turn():
-        session.record("user", f"{PROMPT} {uuid.uuid4()}")
+        session.record("user", f"{PROMPT} {uuid.uuid4().hex[:6]}")
         session.use_tool("Edit", {"file_path": str(repo / "draft.py")})
 
     return hook(session, "stop", "Stop", prepare=turn, last_assistant_message="Done.")

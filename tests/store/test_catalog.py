@@ -6,6 +6,7 @@ import time
 import pytest
 
 from threadline.store import logs
+from threadline.store.cards import key
 from threadline.store.index import Index
 from threadline.store.roots import Roots
 from threadline.system import clock, files
@@ -58,6 +59,20 @@ def test_every_kind_of_change_shows_at_once(machine, check):
     shutil.rmtree(machine.threads / "t3")
     found = notes(check)
     assert (found["t2"], found["new"], "t3" in found) == (["back"], ["new"], False)
+
+
+@pytest.mark.parametrize("name", ["cards", "cards-open"])
+def test_losing_either_file_in_mid_command_changes_no_answer(machine, name):
+    bind, closed = {"type": "bind", "worktree": "/w", "branch": "b"}, {"type": "status", "value": "closed"}
+    machine.write_log("done", note("x") | bind, note("x") | closed)
+    for _ in range(2):
+        time.sleep(0.1)
+        notes("check_all")
+    index = Index(Roots().default)
+    assert "done" not in index.check_open()
+    (machine.store / "local/roots/personal" / name).write_bytes(b"damaged")
+    assert list(index.having(key("place", "/w", "b"))) == ["done"]
+    assert len(notes("check_all")) == 21
 
 
 def test_a_hook_out_of_time_says_so_and_keeps_its_progress(machine, monkeypatch):

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from functools import cached_property
 
 from threadline.claude import liveness
 from threadline.git.place import Place, locate
 from threadline.model import times
 from threadline.model.errors import Failure
+from threadline.model.memo import cached_property
 from threadline.store import cards, sessions
 from threadline.store.index import Index
 from threadline.store.roots import Root, Roots

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from threadline.model.routing import Choice
     from threadline.model.thread import Thread
 
-SECONDS_FOR_GIT = 0.8
 # A busy session's evidence is appended in fewer, fuller events: it has this many to spend, and earns one back
 # at this interval. The last few are kept for the ends of turns. What must wait is in the transcript, and safe.
 _BEATS, _BEATS_FOR_TURNS, _EARNED_EVERY = 24, 8, 10 * times.MINUTE
@@ -32,7 +31,7 @@ _HEARD_KEPT = 200
 
 def beat(payload: Payload, *, turn_over: bool) -> tuple[Briefing | None, bool]:
     """Returns the brief of a place that the session has just reached, and whether to nudge it."""
-    run.allow(SECONDS_FOR_GIT)
+    run.ration(run.SECONDS_IN_A_HOOK)
     _shut_gate(payload, [locate(payload.cwd).head_file])  # first, so that a failing hook is throttled too
     with Call(cwd=payload.cwd, session_id=payload.session_id, hook="heartbeat") as call:
         session = call.session

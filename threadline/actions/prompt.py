@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from threadline.actions import capture, whereabouts
 from threadline.actions.call import Call
 from threadline.claude.records import command_in, request_in
@@ -73,7 +75,7 @@ def _by_words(call: Call, subject: str, anywhere: bool) -> list[str]:
 
 
 def _dead_ends(call: Call, request: str) -> list[tuple[Thread, Event]]:
-    if not call.index.packed_cards() or not terms(request):
+    if not os.path.isdir(call.root.threads) or not terms(request):
         return []
     from threadline.store import search_decisions
 

@@ -1,10 +1,10 @@
-"""SessionStart: salvage, find the thread, brief the session and attach it."""
+"""SessionStart: dead_sessions, find the thread, brief the session and attach it."""
 
 from __future__ import annotations
 
 import os
 
-from threadline.actions import attachment, briefing, follow, heartbeat, salvage, whereabouts
+from threadline.actions import attachment, briefing, dead_sessions, follow, whereabouts
 from threadline.actions.call import Call
 from threadline.actions.routing import Route
 from threadline.claude import liveness
@@ -23,10 +23,12 @@ if TYPE_CHECKING:
 
 
 def start(payload: Payload) -> Briefing:
-    run.allow(heartbeat.SECONDS_FOR_GIT)
+    run.ration(run.SECONDS_IN_A_HOOK)
     client = liveness.client() if payload.source in ("clear", "fork") else None
     before = _predecessor(client, payload.session_id) if client else None
-    salvage.salvage_all(locate(payload.cwd).folder, payload.session_id, client if payload.source == "clear" else None)
+    dead_sessions.salvage_all(
+        locate(payload.cwd).folder, payload.session_id, client if payload.source == "clear" else None
+    )
     gate.open_now(payload.session_id)
     with Call(cwd=payload.cwd, session_id=payload.session_id, hook="start") as call:
         session = call.session

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from threadline.actions import capture
 from threadline.claude import liveness
 from threadline.git.place import Place, locate
 
@@ -56,10 +55,11 @@ def enter_root(call: Call) -> None:
     if session.root and session.root != call.root.name:
         came_from_work = bool(session.thread) or session.root != call.roots.default.name
         from threadline.actions.attachment import leave
+        from threadline.actions.capture import forget_text
 
         leave(call)
         if came_from_work:
-            capture.forget_text(session)
+            forget_text(session)
             session.pending, session.crossed_roots = {}, True
         session.left, session.offered, session.briefed = "", "", []
     session.root = call.root.name

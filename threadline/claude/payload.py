@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
 import select
 import time
 
+from threadline.model import quick_json
 from threadline.model.errors import Failure
 from threadline.system import paths
 
@@ -55,7 +55,7 @@ def read(descriptor: int = 0) -> Payload:
 
 def _whole(data: bytes) -> dict[str, Any] | None:
     try:
-        fields = json.loads(data.decode(errors="replace"))
+        fields = quick_json.loads(data.decode(errors="replace"))
     except (ValueError, RecursionError):
         return None
     return fields if isinstance(fields, dict) else None
@@ -69,7 +69,7 @@ def _from_start(data: bytes) -> dict[str, str]:
     pattern = rf'(?<!\\)"({_NEEDED})"\s*:\s*"((?:[^"\\]|\\[^u]|\\u[0-9a-fA-F]{{4}}){{0,8000}}+)'
     for name, value in re.findall(pattern, data.decode(errors="replace")):
         try:
-            fields.setdefault(name, json.loads(f'"{value}"'))
+            fields.setdefault(name, quick_json.loads(f'"{value}"'))
         except ValueError:
             continue
     return fields

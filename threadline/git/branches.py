@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from threadline.git.place import Place
+from threadline.system import files
 
 _MOST_COMMITS = 500
 
@@ -34,7 +35,13 @@ def head_contains(place: Place, commit: str) -> bool:
     return is_hash(commit) and place.ask("merge-base", "--is-ancestor", commit, "HEAD") is not None
 
 
-def tip(place: Place, ref: str = "HEAD") -> str | None:
+def tip(place: Place, ref: str = "") -> str | None:
+    """The commit of `ref`; by default of the place's branch, also while a rebase of it is paused."""
+    ref = ref or (f"refs/heads/{place.branch}" if place.branch else "HEAD")
+    if place.checkout and place.branch and ref == f"refs/heads/{place.branch}":
+        loose = files.read_text(f"{place.checkout.common}/{ref}").strip()
+        if is_hash(loose):
+            return loose
     return place.ask("rev-parse", "--verify", "-q", f"{ref}^{{commit}}")
 
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from functools import cached_property
 
 from threadline.git import run
 from threadline.git.layout import Layout, layout
 from threadline.git.merged import DEFAULT_NAMES
 from threadline.git.reflog import Reflog
 from threadline.model import remotes
+from threadline.model.memo import cached_property, lru_cache
 from threadline.model.text import valid_unicode
 from threadline.system import files, paths
 
@@ -113,8 +113,11 @@ class Place:
     def _config(self) -> list[tuple[str, str]]:
         if "[remote" not in self._config_text and "[include" not in self._config_text:
             return []
-        listing = self.ask("config", "-z", "--get-regexp", r"^(remote|branch|url)\.") or ""
-        return [entry.partition("\n")[::2] for entry in reversed(listing.split("\0"))]
+        try:
+            return _remote_settings(self.folder, self._config_text)
+        except run.GitUnavailable as failure:
+            self.failure = failure
+            return []
 
     def _remote_name(self, url: str) -> str:
         if "." not in url.partition("://")[2].partition("/")[0] + url.partition(":")[0]:  # a shorthand, as gh:me/repo
@@ -136,6 +139,13 @@ class Place:
             return head.removeprefix(_HEADS)
         start = files.read_text(f"{checkout.private}/BISECT_START").strip()
         return start if start and (len(start) < 40 or start.strip("0123456789abcdef")) else None
+
+
+@lru_cache(maxsize=64)
+def _remote_settings(folder: str, _config_text: str) -> list[tuple[str, str]]:
+    """Asked once while the config file stays the same, however often the place is located."""
+    listing = run.ask(folder, "config", "-z", "--get-regexp", r"^(remote|branch|url)\.") or ""
+    return [entry.partition("\n")[::2] for entry in reversed(listing.split("\0"))]
 
 
 def locate(folder: str) -> Place:

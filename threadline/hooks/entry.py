@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]  # `signal` only adds enums, at a fifth of the floor
 import gc
-import json
 import os
 
+from threadline.model import quick_json
 from threadline.system import clock, files
 
 TYPE_CHECKING = False
@@ -24,7 +24,7 @@ def main(hook: str) -> NoReturn:
     _signal.setitimer(_signal.ITIMER_REAL, _SECONDS_TO_LIVE)
     try:
         if output := _answer(hook):
-            files.write_all(1, json.dumps(output).encode())
+            files.write_all(1, quick_json.dumps(output, ascii_only=True).encode())
     except BaseException as error:
         _give_up(hook, error)
     os._exit(0)

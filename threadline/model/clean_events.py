@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from _operator import itemgetter
 from itertools import chain
 
 from threadline.model import events, times
@@ -34,34 +33,33 @@ def all_clean(parsed: list[Any]) -> bool:
 
 
 def _shape_is_clean(keys: tuple[str, ...], alike: list[Event]) -> bool:
-    def column(key: str) -> Any:
-        return map(itemgetter(key), alike)
-
     if not {"id", "ts", "type"} <= set(keys) or any(key != key.strip().lower() for key in keys):
         return False
-    if not all(column("id")):
+    values = list(chain.from_iterable(map(dict.values, alike)))
+    columns = {key: values[at :: len(keys)] for at, key in enumerate(keys)}
+    if not all(columns["id"]) or any(by != by.lower() for by in set(columns.get("by", ()))):
         return False
-    for kind, by in {*zip(column("type"), column("by") if "by" in keys else column("type"), strict=True)}:
-        if kind in ("", "redact") or kind != kind.strip().lower():
+    for kind in set(columns["type"]):
+        if kind in ("", "redact") or kind != kind.strip().lower() or not set(events.NEEDS.get(kind, ())) <= set(keys):
             return False
-        if by != by.lower() or not set(events.NEEDS.get(kind, ())) <= set(keys):
+        if kind == "status" and not set(columns["value"]) <= set(events.STATUSES):
             return False
-        if kind == "status" and not set(column("value")) <= set(events.STATUSES):
-            return False
-    for key in keys:
-        if key in events.TIME_FIELDS:
-            clean = _are_stamps(list(column(key)))
-        elif key in events.TEXT_FIELDS:
-            clean = set(map(type, column(key))) == {str}
-        elif key in events.COUNT_FIELDS:
-            clean = set(map(type, column(key))) == {int}
-        elif key in events.LIST_FIELDS:
-            clean = set(map(type, column(key))) == {list} and set(map(type, chain(*column(key)))) <= {str}
-        else:
-            clean = None not in column(key)
-        if not clean:
-            return False
-    return True
+    return all(_column_is_clean(key, column) for key, column in columns.items())
+
+
+def _column_is_clean(key: str, column: list[Any]) -> bool:
+    """Joining is the quickest test for text: it raises TypeError at anything else."""
+    if key in events.TIME_FIELDS:
+        return _are_stamps(column)
+    if key in events.COUNT_FIELDS:
+        return set(map(type, column)) == {int}
+    if key in events.LIST_FIELDS:
+        "".join(chain.from_iterable(column))
+        return set(map(type, column)) == {list}
+    if key in events.TEXT_FIELDS:
+        "".join(column)
+        return True
+    return None not in column
 
 
 def _are_stamps(stamps: list[str]) -> bool:

@@ -44,7 +44,9 @@ def thread_from(thread_id: str, ordered: list[Event]) -> Thread:
 def history(logs: list[Log]) -> list[Event]:
     """Every event once, in order, each with an id of its own. Ties go by file name, then line."""
     ordered = [event for log in sorted(logs, key=lambda log: log.name) for event in log.events]
-    ordered.sort(key=events.position)
+    positions = [event.get("order") or event["ts"] for event in ordered]  # `events.position`, without a call each
+    if positions != sorted(positions):
+        ordered = [ordered[at] for at in sorted(range(len(ordered)), key=positions.__getitem__)]
     if cuts := [cut for log in logs for cut in log.cuts]:
         from threadline.model.cuts import healed
 

@@ -1,21 +1,25 @@
-"""The one file that holds every thread's card."""
+"""The file that holds every thread's card."""
 
 from __future__ import annotations
 
 import os
 import time
 
-from threadline.store import heads
+from threadline.store import heads, logs
 from threadline.system import cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from threadline.store.roots import Root
 
+_BY_THREAD = ("packed", "folder_times")
+_STORED = (*_BY_THREAD, "watched", "made", "listing_time", "strays")
 _TICK, _COARSE_TICK = 50_000_000, 2_500_000_000  # nanoseconds within which a second change may leave the same time
 
 
 class Catalog:
+    """It opens with the watched threads' cards alone, from an extract of the file; `load_rest` brings the others."""
+
     def __init__(self, root: Root) -> None:
         self._path, self._tag = root.local("cards"), f"catalog {heads.CACHE_VERSION} {root.path}"
         self.packed: dict[str, bytes] = {}
@@ -25,10 +29,42 @@ class Catalog:
         self.folder_times: dict[str, int] = {}
         self.listing_time = 0
         self.strays: list[str] = []  # at that listing, the names that have no card
-        vars(self).update(cache.load(self._path, self._tag) or {})
+        self.edition = self._edition()
+        self.was_replaced = False  # the rest came from another edition, or was lost
+        extract = cache.load(f"{self._path}-open", f"{self._tag} {self.edition}")
+        self._in_extract: list[str] | None = extract and list(extract["packed"])
+        vars(self).update(extract or cache.load(self._path, self._tag) or {"edition": ""})
+        self.lacks_extract = bool(self.edition and not extract)
+
+    def load_rest(self) -> None:
+        if self._in_extract is None:
+            return
+        whole = cache.load(self._path, self._tag) or {"packed": {}, "folder_times": {}, "watched": set()}
+        for thread_id in self._in_extract:
+            whole["packed"].pop(thread_id, None)
+        self.packed, self.folder_times = whole["packed"] | self.packed, whole["folder_times"] | self.folder_times
+        self._in_extract = None
+        if "made" not in whole or self._edition() != self.edition:
+            self.watched |= whole["watched"]
+            self.was_replaced, self.listing_time, self.edition = True, 0, ""
+
+    def card_of(self, thread_id: str) -> bytes | None:
+        if thread_id not in self.packed and thread_id not in self.strays:
+            self.load_rest()
+        return self.packed.get(thread_id)
 
     def store(self) -> None:
-        cache.store(self._path, self._tag, {name: value for name, value in vars(self).items() if name[0] != "_"})
+        """The caller holds the lock, and has loaded the rest."""
+        whole = {name: getattr(self, name) for name in _STORED}
+        cache.store(self._path, self._tag, whole)
+        extract = {name: {each: whole[name][each] for each in self.watched & whole[name].keys()} for name in _BY_THREAD}
+        cache.store(f"{self._path}-open", f"{self._tag} {self._edition()}", whole | extract)
+
+    def _edition(self) -> str:
+        try:
+            return str(logs.file_signature("", os.stat(self._path)))
+        except OSError:
+            return ""
 
 
 def settled_time(folder: str, device: int) -> int:

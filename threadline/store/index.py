@@ -42,6 +42,7 @@ class Index:
         self._checked: dict[str, Card | None] = {}
         self._heads: dict[str, Thread] = {}
         self._unsaved: set[str] = set()
+        self._repacked: set[str] = set()
         self._must_save = False
         self._tombstones = Tombstones(self.root)
 
@@ -49,6 +50,7 @@ class Index:
     def _catalog(self) -> Catalog:
         if self._loaded is None:
             self._loaded = Catalog(self.root)
+            self._must_save |= self._loaded.lacks_extract
         return self._loaded
 
     @cached_property
@@ -61,19 +63,22 @@ class Index:
         if times.is_future(catalog.made, self.now):  # the clock went back, so finished threads may not be
             return self.check_all()
         if self._open is None:
-            listing = self.folder_names()
-            unknown = list(catalog.packed.keys() ^ listing) if self._listed or self._tombstones else catalog.strays
+            unknown = catalog.strays
+            if self._tombstones or not catalog.listing_time or catalog.listing_time != self._listing_time():
+                unknown = list(set(self.folder_names()) ^ catalog.packed.keys())
             self._open = [*catalog.watched, *self._newest_first(unknown)]
         return self._check_each([*self._open, *self._checked])
 
     def check_all(self) -> dict[str, Card]:
         """Check every thread against its logs. Returns every card."""
+        self._catalog.load_rest()
         return self._check_each(dict.fromkeys([*self.folder_names(), *self._catalog.packed]))
 
     def folder_names(self) -> list[str]:
         """Every thread's id, and perhaps some folders that hold no log."""
         if self._ids is None:
-            catalog, changed = self._catalog, settled_time(self.root.threads, self._home_device)
+            catalog, changed = self._catalog, self._listing_time()
+            catalog.load_rest()
             if changed and changed == catalog.listing_time:
                 self._ids = list(dict.fromkeys([*catalog.packed, *catalog.strays]))
             else:
@@ -82,6 +87,9 @@ class Index:
             if self._tombstones:
                 self._ids = [name for name in self._ids if not self._tombstones.hide(name)]
         return self._ids
+
+    def _listing_time(self) -> int:
+        return settled_time(self.root.threads, self._home_device)
 
     def _newest_first(self, ids: list[str]) -> list[str]:
         """A hook with more to read than it has time for should have read the recent work."""
@@ -95,11 +103,27 @@ class Index:
 
     def packed_cards(self) -> dict[str, bytes]:
         """Every known thread's card, unopened. A card's bytes change whenever its logs do."""
-        return self._catalog.packed
+        catalog = self._catalog
+        catalog.load_rest()
+        if catalog.was_replaced:
+            catalog.was_replaced, self._open, self._ids = False, None, None
+            self.check_open()
+        return catalog.packed
+
+    def cards_since(self, edition: str) -> dict[str, bytes] | None:
+        """The cards that differ from those of that `edition`; None when it is not the one that this index read."""
+        catalog = self._catalog
+        if not edition or edition != catalog.edition:
+            return None
+        return {each: catalog.packed[each] for each in self._repacked if each in catalog.packed}
+
+    @property
+    def edition(self) -> str:
+        return self._catalog.edition
 
     def having(self, *keys: str) -> dict[str, Card]:
         """The threads that have any of these `cards.key`s, each checked."""
-        packed = self._catalog.packed
+        packed = self.packed_cards()
         found = {each for key in map(str.encode, keys) for each, card in packed.items() if card.find(key) >= 0}
         return {each: card for each, card in self._check_each(found).items() if any(key in card.keys for key in keys)}
 
@@ -110,7 +134,7 @@ class Index:
                 self._checked[thread_id] = self._check(thread_id)
             except logs.OutOfTime:
                 self.stale = True
-                known = self._catalog.packed.get(thread_id)
+                known = self._catalog.card_of(thread_id)
                 return Card(known) if known else None
         return self._checked[thread_id]
 
@@ -166,6 +190,7 @@ class Index:
 
     def _merge_into_saved(self) -> None:
         saved, ours = Catalog(self.root), self._catalog
+        saved.load_rest()
         for thread_id in self._unsaved:
             card = self._checked.get(thread_id)
             saved.watched.discard(thread_id)
@@ -200,8 +225,8 @@ class Index:
 
     def _check(self, thread_id: str) -> Card | None:
         catalog, folder = self._catalog, f"{self.root.threads}/{thread_id}"
+        known = Card(as_saved) if (as_saved := catalog.card_of(thread_id)) else None
         packed, watched = catalog.packed, catalog.watched
-        known = Card(packed[thread_id]) if thread_id in packed else None
         holds = known and self.now < known.expires and not times.is_future(known.made, self.now)
         holds = holds and known and known.watched == (thread_id in watched)
         noted = 0 if self._tombstones.might_hide(thread_id) else catalog.folder_times.get(thread_id, 0)
@@ -227,6 +252,7 @@ class Index:
         head = self._heads[thread_id] = self._read_in_time(thread_id, signature)
         packed[thread_id], catalog.folder_times[thread_id] = cards.pack(head, signature, self.now), changed
         card = Card(packed[thread_id])
+        self._repacked.add(thread_id)
         self._changed(thread_id, must_save=not card.watched or thread_id not in watched)
         if not os.path.exists(self.root.local("heads", thread_id)) and head.damage:
             self._unsaved.discard(thread_id)  # a log could not be read this time; that is not to be remembered

@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 
     from threadline.store.index import Index
 
-_UNSAVED = 32  # threads whose change touched no row can be looked at again next time
-
 
 class SearchDb:
     """Inside `with`, `db` is open, and `outdated()` names the threads whose rows may no longer be right."""
@@ -27,19 +25,21 @@ class SearchDb:
     def __init__(self, index: Index, name: str, schema: str) -> None:
         self.index = index
         self._path = index.root.local(f"{name}.db")
-        self._tag = f"{heads.CACHE_VERSION} {index.root.path} {schema}"
+        self._tag = f"table {heads.CACHE_VERSION} {index.root.path} {schema}"
         self._schema = schema
         self._lock: Lock | None = None
         self._current: set[int] = set()  # the checksums of the cards whose threads are in the table
-        self._caught_up = 0
+        self._edition = ""  # of the cards, when the table last held all of them
+        self._outdated: dict[str, int] = {}
+        self._must_save = False
         self._is_new = True
 
     def __enter__(self) -> SearchDb:
         try:
             self._lock = Lock(f"{self._path}.lock").__enter__()
-            left_as, current = cache.load(f"{self._path}.state", self._tag) or (None, set())
+            left_as, current, edition = cache.load(f"{self._path}.state", self._tag) or (None, set(), "")
             if left_as is not None and left_as == self._signature():
-                self._current, self._is_new = current, False
+                self._current, self._edition, self._is_new = current, edition, False
             else:
                 files.replace(self._path, b"")
         except (OSError, Busy):  # a read-only or full disk still gets its answer
@@ -59,27 +59,31 @@ class SearchDb:
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
         try:
-            if self._lock and not error and (self._is_new or self.db.total_changes or self._caught_up >= _UNSAVED):
+            if self._lock and not error and (self._is_new or self.db.total_changes or self._must_save):
                 self._save()
         finally:
             self.db.close()
             self._release()
 
     def outdated(self) -> list[str]:
-        return [each for each, card in self.index.packed_cards().items() if zlib.crc32(card) not in self._current]
+        cards = self.index.cards_since(self._edition)
+        if cards is None:
+            cards, self._must_save = self.index.packed_cards(), True
+            self._current &= set(map(zlib.crc32, cards.values()))
+        sums = dict(zip(cards, map(zlib.crc32, cards.values()), strict=True))
+        self._outdated = {each: checksum for each, checksum in sums.items() if checksum not in self._current}
+        return list(self._outdated)
 
     def caught_up(self, thread_id: str) -> None:
-        if card := self.index.packed_cards().get(thread_id):
-            self._current.add(zlib.crc32(card))
-            self._caught_up += 1
+        self._current.add(self._outdated.pop(thread_id))
 
     def _save(self) -> None:
         try:
             self.db.commit()
         except self.db.OperationalError:
             return  # a full disk; the state no longer matches, so the next use starts again
-        self._current &= set(map(zlib.crc32, self.index.packed_cards().values()))
-        cache.save(f"{self._path}.state", self._tag, (self._signature(), self._current))
+        edition = "" if self._outdated or self.index.stale else self.index.edition
+        cache.save(f"{self._path}.state", self._tag, (self._signature(), self._current, edition))
 
     def _signature(self) -> logs.FileSignature | None:
         try:

@@ -4,13 +4,20 @@ from __future__ import annotations
 
 import os
 
+from threadline.model.memo import lru_cache
+
 
 def user_home() -> str:
     return os.path.expanduser("~")
 
 
 def store_home() -> str:
-    return os.path.abspath(os.path.expanduser(os.environ.get("THREADLINE_HOME") or "~/.threadline"))
+    return _resolved(os.environ.get("THREADLINE_HOME") or "~/.threadline", os.environ.get("HOME"))
+
+
+@lru_cache(maxsize=8)
+def _resolved(path: str, _home: str | None) -> str:
+    return os.path.abspath(os.path.expanduser(path))
 
 
 def local(*parts: str) -> str:

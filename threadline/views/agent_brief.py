@@ -57,7 +57,7 @@ def agent_brief(briefing: Briefing) -> str:
     before = [
         f"threadline: {opening} ({phrases.word(standing)}, last active {ago(standing.last_activity, standing.now)})."
     ]
-    closing = _CLOSINGS.get(briefing.relation, "").format(id=typed, own=phrases.typed(briefing.own_thread))
+    closing = _CLOSINGS.get(briefing.relation, "").format(id=typed, own=clip(briefing.own_thread, 100))
     if briefing.version:
         before.append(f"The user asked for it as it was at version {briefing.version}; later entries are left out.")
     after = [*stale, closing, "" if briefing.relation in ("visiting", "recalled") else _VERBS]

@@ -97,6 +97,10 @@ class Call:
         """The session is new, so the logs need not be searched for it."""
         self._known = True
 
+    def been_in_private(self) -> bool | None:
+        """None for a lone command: it has no past, and the refusals for sessions do not hold for it."""
+        return sessions.is_private(self.session_id) if self.session_id else None
+
     def refusal(self) -> Failure | None:
         """Why nothing may be written to this root unless the caller names it, if that is so."""
         if not self.root.syncable or self.said_where:
@@ -106,9 +110,9 @@ class Call:
             own = self.roots.containing(os.path.realpath(self._cwd))
             if not own.syncable:
                 return Failure(f"this folder is {own.name}'s, but its repository is {self.root.name}'s", hint)
-        if not self.session_id:
+        if (been_in_private := self.been_in_private()) is None:
             return None
-        if sessions.is_private(self.session_id):
+        if been_in_private:
             return Failure(f"this session has been in a root that is not syncable, and {self.root.name} is", hint)
         if (below := self.roots.private_below(self.place.folder)) and not (self.attached or self.named_thread):
             return Failure(

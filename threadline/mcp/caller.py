@@ -13,7 +13,7 @@ from functools import cached_property
 from threadline.actions.call import Call
 from threadline.claude import liveness
 from threadline.git.place import locate
-from threadline.model.errors import Failure, WrongCall
+from threadline.model.errors import WrongCall
 from threadline.store import sessions
 from threadline.store.roots import Root
 from threadline.system import files, paths, process
@@ -77,16 +77,8 @@ class _CallWithoutSession(Call):
     def note_visit(self, root: Root) -> None:
         self._caller.been_in_private |= not root.syncable
 
-    def refusal(self) -> Failure | None:
-        if (refusal := super().refusal()) or not self.root.syncable or self.said_where:
-            return refusal
-        if self._caller.been_in_private:
-            cause = f"this session has been in a root that is not syncable, and {self.root.name} is"
-        elif (below := self.roots.private_below(self.place.folder)) and not self.named_thread:
-            cause = f"{self.place.folder} contains a folder of the root {below.name}, so the root is unclear"
-        else:
-            return None
-        return Failure(cause, f"say where it belongs: add --root NAME ({', '.join(self.roots.by_name)}) or --thread ID")
+    def been_in_private(self) -> bool:
+        return self._caller.been_in_private
 
 
 def _parent_of(pid: int) -> int:

@@ -78,6 +78,11 @@ def test_a_wrong_call_names_its_cause_and_a_mend_and_writes_nothing(machine, tl,
     assert machine.thread_ids() == []
 
 
+def test_a_thread_cannot_wait_for_itself(tl):
+    tl("new", "Storage")
+    assert "cannot wait for itself" in tl("wait", "thread", "storage", code=2).stderr
+
+
 def test_resolve_by_id_text_or_part(machine, repo, tl, show):
     wait = machine.json("wait", "human", "reply from the client", cwd=repo)["event"]
     tl("block", "the client build fails")

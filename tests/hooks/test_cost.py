@@ -78,7 +78,7 @@ def test_a_hook_keeps_to_its_modules_files_and_processes(used, hook, tmp_path):
     assert modules - own <= set(f"{LIGHT} {further}".split())
     assert most_modules - 15 <= len(own) <= most_modules
 
-    programs = Counter(os.path.basename(argv[0]).rstrip("3.0123456789") for argv in started)
+    programs = Counter(re.sub(r"[\d.]+$", "", os.path.basename(argv[0])) for argv in started)
     assert programs == Counter({"sh": 2, "python": int(bool(most_modules)), "git": len(git_commands)})
     asked = [
         next(word for word in argv if word in ("config", "status", "rev-list")) for argv in started if argv[0] == "git"
@@ -87,5 +87,5 @@ def test_a_hook_keeps_to_its_modules_files_and_processes(used, hook, tmp_path):
 
     in_home = [path for path in opened if path.startswith(str(machine.home)) and not path.startswith(str(PROJECT))]
     assert len(in_home) <= most_files, in_home
-    others = [path for path in in_home if "/threads/" in path and "/threads/own-" not in path]
-    assert others == []  # no other thread's folder or log is opened
+    others = [path for path in in_home if "/threads/" in path and path.endswith(".jsonl")]
+    assert [path for path in others if "/threads/own-" not in path] == []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from threadline.actions import lookup
 from threadline.actions.record import Written, finish, record
+from threadline.actions.routing import Route
 from threadline.model import events, replay
 from threadline.model.errors import WrongCall
 from threadline.model.secrets import scrub
@@ -51,9 +52,17 @@ def wait(call: Call, kind: str, text: str, until: str | None = None, ref: str | 
         draft["until"] = typed_time(when)
     if kind == "thread":
         draft["ref"] = lookup.named(call, ref or text)
+        if draft["ref"] == _own_thread(call):
+            raise WrongCall(f"{draft['ref']} cannot wait for itself", "name the waiting thread with --thread ID")
     elif kind in ("pr", "ci") and not ref:
         draft["ref"] = next((word.rstrip(".,;)") for word in text.split() if "://" in word), None)
     return record(call, draft)
+
+
+def _own_thread(call: Call) -> str | None:
+    if call.named_thread:
+        return lookup.named(call, call.named_thread)
+    return Route(call, "write").choice.thread
 
 
 def resolve(call: Call, item: str, note: str | None = None) -> Written:

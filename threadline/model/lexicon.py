@@ -6,12 +6,13 @@ Its two files are constants of the package, too large to be source. Each is load
 from __future__ import annotations
 
 import os
-from functools import cache, lru_cache
 from math import dist
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from mmap import mmap
+
+from threadline.model.memo import lru_cache
 
 DIMENSIONS = 256
 MIDDLE, SCALE = 8, 44  # a stored number is MIDDLE + SCALE × that of the unit vector, in four bits
@@ -20,7 +21,7 @@ _HIGH = bytes(byte >> 4 for byte in range(256))
 _LOW = bytes(byte & 15 for byte in range(256))
 
 
-@cache
+@lru_cache(maxsize=None)
 def data(name: str) -> mmap:
     """Mapped, since a query needs only a few rows of the larger files."""
     from mmap import ACCESS_READ, mmap
@@ -37,7 +38,7 @@ def rank(term: str) -> int | None:
     return listing.count("\n", 0, at) if at >= 0 else None
 
 
-@cache
+@lru_cache(maxsize=None)
 def _listing() -> str:
     return "\n" + data("terms.txt")[:].decode().replace("\r", "")
 

@@ -10,6 +10,7 @@ from threadline.system import cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from threadline.store.cards import Card
     from threadline.store.roots import Root
 
 _BY_THREAD = ("packed", "folder_times")
@@ -22,6 +23,7 @@ class Catalog:
 
     def __init__(self, root: Root) -> None:
         self._path, self._tag = root.local("cards"), f"catalog {heads.CACHE_VERSION} {root.path}"
+        self._threads = root.threads
         self.packed: dict[str, bytes] = {}
         self.watched: set[str] = set()
         self.made = ""
@@ -53,8 +55,29 @@ class Catalog:
             self.load_rest()
         return self.packed.get(thread_id)
 
-    def store(self) -> None:
-        """The caller holds the lock, and has loaded the rest."""
+    def store_with(
+        self, theirs: Catalog, changed: dict[str, Card | None], listed: tuple[int, list[str]] | None, now: str
+    ) -> None:
+        """Take in another catalog's changed cards and fresh listing, and save. This one was read under the lock."""
+        self.load_rest()
+        for thread_id, card in changed.items():
+            self.watched.discard(thread_id)
+            self.folder_times.pop(thread_id, None)
+            if card is None:
+                self.packed.pop(thread_id, None)
+                self.listing_time = 0
+                continue
+            self.packed[thread_id] = theirs.packed[thread_id]
+            self.folder_times[thread_id] = theirs.folder_times.get(thread_id, 0)
+            # Another process may have reopened it since its card was made.
+            if card.watched or card.signature != logs.signature(f"{self._threads}/{thread_id}"):
+                self.watched.add(thread_id)
+        if listed:
+            self.listing_time, self.strays = 0 if self.packed.keys() - listed[1] else listed[0], listed[1]
+        self.strays, self.made = [name for name in self.strays if name not in self.packed], now
+        self._store()
+
+    def _store(self) -> None:
         whole = {name: getattr(self, name) for name in _STORED}
         cache.store(self._path, self._tag, whole)
         extract = {name: {each: whole[name][each] for each in self.watched & whole[name].keys()} for name in _BY_THREAD}

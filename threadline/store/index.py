@@ -182,34 +182,12 @@ class Index:
             return
         try:
             with Lock(self.root.local("cards.lock"), patience=2):
-                self._merge_into_saved()
+                changed = {each: self._checked.get(each) for each in self._unsaved}
+                Catalog(self.root).store_with(self._catalog, changed, self._listed, self.now)
         except (OSError, Busy):
             return  # only a cache
         self._unsaved.clear()
         self._must_save = False
-
-    def _merge_into_saved(self) -> None:
-        saved, ours = Catalog(self.root), self._catalog
-        saved.load_rest()
-        for thread_id in self._unsaved:
-            card = self._checked.get(thread_id)
-            saved.watched.discard(thread_id)
-            saved.folder_times.pop(thread_id, None)
-            if card is None:
-                saved.packed.pop(thread_id, None)
-                saved.listing_time = 0
-                continue
-            saved.packed[thread_id] = ours.packed[thread_id]
-            saved.folder_times[thread_id] = ours.folder_times.get(thread_id, 0)
-            # Another process may have reopened it since this one looked.
-            if card.watched or card.signature != logs.signature(f"{self.root.threads}/{thread_id}"):
-                saved.watched.add(thread_id)
-        if self._listed:
-            changed, listing = self._listed
-            saved.strays, saved.listing_time = listing, 0 if saved.packed.keys() - listing else changed
-        saved.strays = [name for name in saved.strays if name not in saved.packed]
-        saved.made = self.now
-        saved.store()
 
     def _check_each(self, ids: Iterable[str]) -> dict[str, Card]:
         found = {thread_id: card for thread_id in ids if (card := self.card(thread_id))}

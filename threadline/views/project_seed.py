@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from threadline.model import events
+from threadline.model.completion import distinct_links
 from threadline.model.states import Standing
 from threadline.model.thread import Thread
 from threadline.views import phrases
@@ -33,7 +34,7 @@ def seed_files(standing: Standing, show_command: str) -> dict[str, str]:
         ("Open questions", _items(list(thread.questions.values()))),
         *_fields(thread, resume_pack="Resume pack"),
         ("Notes", _items(list(thread.notes.values()))),
-        ("Links", [f"- {phrases.link(link, phrases.WHOLE)}" for link in thread.links.values()]),
+        ("Links", [f"- {phrases.link(link, phrases.WHOLE)}" for link in distinct_links(thread)]),
     ]
     guide = f"The plan is in {PLAN}. What follows is that thread's record. Words marked [imported] are someone else's."
     return {

@@ -81,3 +81,18 @@ def test_any_pair_gets_a_verdict_that_the_rest_of_the_pool_does_not_change(promp
     prompt, decisions = f"use Redis for the session cache. {prompt}", [*others, REDIS]
     alone = [at for at, decision in enumerate(decisions) if resembling(prompt, [decision])]
     assert sorted(resembling(prompt, decisions, limit=9)) == alone
+
+
+@pytest.mark.parametrize(
+    ("what", "asking", "near_miss"),
+    [
+        ("Infinite scroll is out for the audit log", "add infinite scroll to the audit log", "filter the audit log"),
+        ("Vitest replaced Jest", "set up jest for the new package", "set up vitest for the new package"),
+        ("ruled out skipping the migration test", "skip the migration test", "run the migration test"),
+        ("Do not disable TLS verification", "turn off TLS verification", "enable TLS verification"),
+        ("Use uv instead of Poetry", "switch the project to poetry", "add a poetry category to the genres"),
+    ],
+)
+def test_a_request_is_told_from_one_that_shares_its_words(what, asking, near_miss):
+    assert resembling(asking, [(what, "")]) == [0]
+    assert resembling(near_miss, [(what, "")]) == []

@@ -3,58 +3,115 @@
 from __future__ import annotations
 
 from threadline.model import request_cues as cues
-from threadline.model.meanings import Said
 from threadline.model.phrases import around, plain, sentences, without_opening
 from threadline.model.words import STOP_WORDS
 
-_ENDS = 700  # characters read at each end of a long prompt; the middle is a paste
+# A clause's stance to the things in it, from the least wish for them to the most.
+UNWANTED, REMOVED, DISCUSSED, TOLD, HINTED, WANTED = range(6)
+
+Piece = tuple[int, str]
 
 
-class Prompt:
-    """What is `wanted` in its requests, `told` in its statements, and `said` anywhere, even to be turned down."""
-
-    def __init__(self, prompt: str) -> None:
-        text = _prose(prompt)
-        clauses = _clauses(text)
-        asked = [clause for clause, sure in clauses if sure]
-        asked = asked or [clause for clause, _ in clauses if _may_be_an_order(clause)]
-        self.wanted = Said("".join(clause for clause in asked if not _is_removal(clause)))
-        self.wanted_with_removals = Said("".join(asked))
-        self.points_back = bool(around(self.wanted.line, cues.PRONOUNS)[1])
-        self.told = Said("".join(clause for clause, sure in clauses if not sure))
-        self.said = Said(plain(text))
-
-
-def _may_be_an_order(clause: str) -> bool:
-    verb = clause.split()[0]
-    return verb not in STOP_WORDS and not verb.endswith(("ed", "ing", "s")) and not _is_statement(clause)
-
-
-def _prose(prompt: str) -> str:
-    """The person's own words: no code blocks or quotations, and only the ends of a long paste."""
-    own = "\n".join(prompt.split("```")[::2])
-    if len(own) > 2 * _ENDS:
-        own = own[:_ENDS] + "\n" + own[-_ENDS:]
-    return "\n".join(line for line in own.splitlines() if not line.startswith((">", "    ", "\t")))
-
-
-def _clauses(text: str) -> list[tuple[str, bool]]:
-    """The clauses that may ask for something, cut to what they want, each with whether it surely is a request."""
-    found = []
-    previous: list[tuple[str, bool]] = []
+def pieces(text: str) -> list[Piece]:
+    """The text as plain lines, each with its stance."""
+    found: list[Piece] = []
+    previous: list[Piece] = []
     for sentence in sentences(text):
+        leading = None
         for part in sentence.split(", "):
             line = plain(part)
-            asked = _requests_in(line)
-            if any(without_opening(line, cues.OPENERS + cues.PROPOSALS).startswith(cue) for cue in cues.AGREEING):
-                asked = [(clause, True) for clause, _ in previous]
-            found += asked
-            previous = asked
-    return [(request, sure) for request, sure in found if request.strip()]
+            read = _read_clauses(line, leading)
+            if without_opening(line, cues.OPENERS + cues.PROPOSALS).startswith(cues.AGREEING):
+                found += [(WANTED, said) for stance, said in previous if stance >= DISCUSSED]
+            found += read
+            previous = read or previous
+            leading = read[0][0] if read else leading
+    return found
 
 
-def _is_statement(clause: str) -> bool:
-    return bool(around(clause, cues.STATING)[1])
+def _read_clauses(line: str, leading: int | None) -> list[Piece]:
+    found: list[Piece] = []
+    join = ""
+    while line.strip():
+        clause, next_join, line = around(line, cues.JOINS)
+        while next_join and not _ends_a_clause(clause, next_join, line):
+            more, following, line = around(line, cues.JOINS)
+            clause, next_join = f"{clause}{next_join}{more}", following
+        stance, body = (WANTED, clause) if join == "by" else _stance(clause)
+        if join in ("because", "since", "now that", "while"):
+            stance = min(stance, TOLD)
+        elif stance == HINTED and leading is not None and leading < TOLD:
+            stance = leading  # a list goes on as it began
+        found += [piece for piece in _split(stance, body) if piece[1].strip()]
+        join = next_join
+    return found
+
+
+def _ends_a_clause(clause: str, join: str, line: str) -> bool:
+    """Not in a list, "by tenant" or "don't just retry"."""
+    if join == "just":
+        return clause.startswith((" if ", " when "))
+    if join not in ("and", "by"):
+        return True
+    if join == "by":
+        return "".join(line.split()[:1]).endswith("ing")
+    return line.startswith((" i ", " we ", " it ")) or without_opening(line, cues.OPENERS).startswith(
+        cues.ACTIONS + cues.NOT_ACTIONS + cues.PROPOSALS + cues.DENIALS
+    )
+
+
+def _stance(clause: str) -> Piece:
+    """The clause's stance, and the clause without the words that only introduce a request."""
+    before, proposal, after = around(clause, cues.PROPOSALS)
+    opening = without_opening(before, cues.OPENERS)
+    if opening.startswith(cues.NOT_ACTIONS + cues.ACTIONS) or around(before, cues.DENIALS)[1]:
+        proposal = ""
+    body = without_opening(after if proposal and after.strip() else clause, cues.OPENERS + cues.PROPOSALS)
+    subject, hope, rest = around(body, cues.HOPES)
+    is_subject = len(subject.split()) > 1 and not body.startswith(cues.ACTIONS + cues.QUESTIONS)
+    has_object = around(subject, cues.ARTICLE_PHRASES)[1] and not subject.startswith(cues.ARTICLE_PHRASES)
+    if hope and not proposal and is_subject and not has_object:  # "audit log should scroll" audits nothing
+        return UNWANTED if rest.startswith(cues.DENIALS) else WANTED, subject + rest[1:]
+    if body.startswith(cues.NOT_ACTIONS) or _is_upkeep(body):
+        return DISCUSSED, body
+    if proposal:
+        stands_alone = proposal in cues.WISHES_OF_OTHERS or body.startswith(cues.ACTIONS + cues.REMOVALS)
+        return WANTED, body if stands_alone or not after.strip() else opening + body[1:]
+    if clause.startswith((" i ", " we ", " they ")):
+        return TOLD, clause
+    if body.startswith(cues.ACTIONS + cues.REMOVALS) or clause.startswith(" can "):
+        return WANTED, body
+    if hope:
+        return UNWANTED if rest.startswith(cues.DENIALS) else WANTED, subject + rest[1:]
+    verb, following, *_ = *body.split()[:2], "", ""
+    if verb in STOP_WORDS or around(around(clause, cues.SUBORDINATING)[0], cues.STATING)[1]:
+        return TOLD, body
+    if verb.endswith(("ize", "ise", "ify", "ally")) or (
+        following in cues.ARTICLES and not verb.endswith(("ed", "ing", "s"))
+    ):
+        return WANTED, body
+    return TOLD if verb.endswith("ed") else HINTED, body
+
+
+def _is_upkeep(request: str) -> bool:
+    """Tests, notes or logs about a thing do not ask for the thing."""
+    written = without_opening(request, cues.WRITING + cues.QUALIFIERS)
+    return request.startswith(cues.WRITING) and written.startswith(cues.UPKEEP)
+
+
+def _split(stance: int, clause: str) -> list[Piece]:
+    """Sets apart what the clause turns down, only talks about or leaves behind."""
+    if around(clause, cues.HOLDING)[1]:
+        return [(UNWANTED, clause)]
+    clause, _, denied = around(clause, cues.DENIALS)
+    clause, _, topic = around(clause, cues.TOPICS)
+    found = [(UNWANTED, denied), (DISCUSSED, topic)]
+    if stance < HINTED:
+        return [(stance, clause), *found]
+    if _is_removal(clause):
+        return [(REMOVED, clause), *found]
+    kept, left = _left_behind(clause)
+    return [(stance, kept), (UNWANTED, left), *found]
 
 
 def _is_removal(request: str) -> bool:
@@ -65,75 +122,20 @@ def _is_removal(request: str) -> bool:
     )
 
 
-def _requests_in(line: str) -> list[tuple[str, bool]]:
-    found = []
-    join, was_sure = "", False
-    while line.strip():
-        clause, next_join, line = around(line, cues.JOINS)
-        while next_join in ("and", "by") and not _starts_a_request(line, next_join):  # a list, or "by tenant"
-            more, following, line = around(line, cues.JOINS)
-            clause, next_join = f"{clause}{next_join}{more}", following
-        request, sure = _as_request(clause)
-        sure = sure or (was_sure and join == "and")
-        if request and join not in ("because", "since", "now that", "while") and (sure or not was_sure or join == "by"):
-            found.append((_wanted(request), sure or join == "by"))
-        join, was_sure = next_join, sure
-    return found
-
-
-def _starts_a_request(line: str, join: str) -> bool:
-    if join == "by":
-        return "".join(line.split()[:1]).endswith("ing")
-    return without_opening(line, cues.OPENERS).startswith(
-        cues.ACTIONS + cues.NOT_ACTIONS + cues.PROPOSALS + cues.DENIALS
-    )
-
-
-def _as_request(clause: str) -> tuple[str, bool]:
-    before, proposal, after = around(clause, cues.PROPOSALS)
-    opening = without_opening(before, cues.OPENERS)
-    if opening.startswith(cues.NOT_ACTIONS + cues.ACTIONS) or around(before, cues.DENIALS)[1]:
-        proposal = ""
-    if not proposal and clause.startswith((" i ", " we ", " they ")):
-        return (
-            (clause, False) if not without_opening(clause, cues.OPENERS).startswith(cues.NOT_ACTIONS) else ("", False)
-        )
-    body = without_opening(after if proposal and after.strip() else clause, cues.OPENERS + cues.PROPOSALS)
-    if body.startswith(cues.NOT_ACTIONS) or _is_upkeep(body):
-        return "", False
-    subject, hope, rest = around(body, cues.HOPES)
-    if hope and not proposal and not body.startswith(cues.ACTIONS):
-        return ("", False) if rest.startswith(cues.DENIALS) else (subject + rest[1:], True)
-    return body, bool(proposal) or body.startswith(cues.ACTIONS) or _opens_with_a_verb(body)
-
-
-def _opens_with_a_verb(clause: str) -> bool:
-    """`dockerize the app`: a word that is followed by an article, in a clause that states nothing."""
-    following = clause.split()[1:2]
-    return bool(following) and following[0] in cues.ARTICLES and _may_be_an_order(clause)
-
-
-def _is_upkeep(request: str) -> bool:
-    """Tests, notes or logs about a thing do not ask for the thing."""
-    return request.startswith(cues.WRITING) and without_opening(request, cues.WRITING).startswith(cues.UPKEEP)
-
-
-def _wanted(request: str) -> str:
-    """Without what it turns down or leaves behind."""
-    if around(request, cues.HOLDING)[1]:
-        return ""
-    request = around(request, cues.DENIALS)[0]
+def _left_behind(request: str) -> tuple[str, str]:
+    """The request without the thing that it moves away from, and that thing."""
     if request.startswith(cues.PREFERRING):
-        request = around(request, (" over ",))[0]
+        kept, _, left = around(request, (" over ",))
+        return kept, left
     if request.startswith(cues.REPLACING) and not request.startswith(" swap in "):
-        _, cue, successor = around(request, (" with ", " for ", " by ", " to "))
-        return successor if cue else request
-    for cue in cues.LEAVING_BEHIND:  # "convert the old PBKDF2 hashes to argon2"
-        kept, found, rest = request.partition(cue)
-        if found and " to " in rest:
-            return f"{kept} {rest.partition(' to ')[2]}"
-    if request.startswith(cues.MOVING) and not _is_removal(request):
+        left, cue, successor = around(request, (" with ", " for ", " by ", " to "))
+        return (f" use{successor}", left) if cue else (request, "")
+    kept, cue, rest = around(request, cues.LEAVING_BEHIND)  # "convert the old PBKDF2 hashes to argon2"
+    if not (cue and " to " in rest) and request.startswith(cues.MOVING):
         kept, cue, rest = around(request, (" from ", " off ", " out of "))
-        if cue and not (cue == "out of" and " own " in rest):
-            return kept + around(rest, (" to ", " onto ", " into "))[2][1:]
-    return request
+    elif " to " not in rest:
+        return request, ""
+    if not cue or (cue == "out of" and " own " in rest):
+        return request, ""
+    left, joint, goal = around(rest, (" to ", " onto ", " into "))
+    return f"{kept}{joint}{goal}", left

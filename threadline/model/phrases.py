@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from threadline.model.words import words
 
+_ENDS = 400  # characters read at each end of a long prompt; the middle is a paste
 _CLAUSE_ENDS = (";", ". ", "? ", "! ", ": ", " - ", " -- ", "—", "–", "(", ")", "。", "；", "：", "，", "？")
 _ONE_WORD = {
     " turn off ": " disable ", " turning off ": " disabling ", " switch off ": " disable ",
@@ -12,7 +13,8 @@ _ONE_WORD = {
     " by hand ": " manually ", " regular expression": " regex", " single page app ": " spa ",
     " server sent events ": " sse ", " server side rendering ": " ssr ", " client side ": " clientside ",
     " third party ": " thirdparty ", " to replace ": " for ", " end to end ": " e2e ", " json web token": " jwt",
-    " real time ": " realtime ", " for update ": " forupdate ",
+    " real time ": " realtime ", " for update ": " forupdate ", " roll our own ": " custom ",
+    " rolling our own ": " custom ", " w ": " with ", " fine tun": " finetun", " home page": " homepage",
 }  # fmt: skip
 
 
@@ -24,7 +26,10 @@ def sentences(text: str) -> list[str]:
 
 def plain(text: str) -> str:
     text = (
-        f"{text} ".replace(" Go ", " Golang ").replace(" Go,", " Golang,").replace(".js ", "js ")
+        f"{text} ".replace(" Go ", " Golang ")
+        .replace(" Go,", " Golang,")
+        .replace(".js ", "js ")
+        .replace("'ll ", " will ")
     )  # names that would pass for common words
     line = f" {' '.join(words(text.lower()))} "
     for phrase, word in _ONE_WORD.items():
@@ -53,3 +58,11 @@ def without_opening(line: str, phrases: tuple[str, ...]) -> str:
             break
         line = line[max(map(len, filter(line.startswith, phrases))) - 1 :]
     return line
+
+
+def prose(prompt: str) -> str:
+    """The person's own words: no code blocks or quotations, and only the ends of a long paste."""
+    own = "\n".join(prompt.split("```")[::2])
+    if len(own) > 2 * _ENDS:
+        own = own[:_ENDS] + "\n" + own[-_ENDS:]
+    return "\n".join(line for line in own.splitlines() if not line.startswith((">", "    ", "\t")))

@@ -1,78 +1,88 @@
-"""Takes what a decision rules out apart: the thing, the words that a request for it must hold, and the setting."""
+"""Takes what a decision rules out apart: the thing, its name if it has one, the setting, and what was chosen."""
 
 from __future__ import annotations
 
 from itertools import pairwise
 
-from threadline.model.lexicon import rarity
-from threadline.model.meanings import meaning, meanings, weight
+from threadline.model.meanings import is_platform, meaning, meanings, places, telling, weight
 from threadline.model.phrases import around, plain, spaced
-from threadline.model.ruled_out import ruled_out
+from threadline.model.request_cues import ARTICLES
 
 _SETTINGS = spaced(
-    "for|in|on|to|at|as|from|of|when|with|into|via|inside|across|during|before|per|through|onto|between|by"
+    "for|in|on|to|at|as|from|of|when|with|into|via|inside|across|during|before|per|through|onto|between|by|while|over"
 )
-_MEANS = ("in", "to", "as", "with", "into", "via", "onto")  # "rewrite it *in Rust*"
-_DOINGS = " increase decrease remove disable mock cache split retry "
-_EVERYDAY_ACRONYMS = " api ui url ci db tls csv pdf html json sql http id cli css cdn gpu cpu pr cors dns eu orm "
+_MEANS = ("in", "to", "as", "with", "into", "via", "onto", "on", "from", "by", "over")  # "rewrite it *in Rust*"
+_EVERYDAY_ACRONYMS = " api ui url ci db tls csv pdf html json sql http id cli css cdn gpu cpu pr cor dns eu orm sdk "
+_TAKING_UP = "migration rewrite adoption integration support"  # to ask for Zephyr is to ask for "the Zephyr migration"
+_REMOVALS = " remove delete disable drop skip purge exclude"
+_BEFORE_A_VERB = ("dont", "never", "wont", "do not", "not to", "will not")
+_AFTER_A_SUBJECT = ("is", "was", "didn't", "did", "doesn't", "over", "instead", "rather", "for", "removed", "dropped")
+_TRADING = spaced("dropped|ditched|abandoned|scrapped")  # "dropped Heroku for Fly"
+_BEING = spaced("is|are|as|use|uses|go|goes")  # "config files *are* TOML, not YAML"
 
 
 class Refusal:
     """Of `ruled out Redis for sessions; use Postgres`: the thing is Redis, the setting sessions, Postgres chosen."""
 
-    def __init__(self, thing: str, joint: str, tail: str, rest: str, names: set[str]) -> None:
-        self.line, self.rest, self.names = thing + tail, rest, names
-        self.chosen = _telling(rest)
-        self.thing = _telling(thing) - self.chosen or _telling(thing)
-        self.needed = self.thing & names
-        if len(self.needed) > 1:  # "Firebase Auth", "AWS Lambda": people say the more telling one
-            self.needed = {max(sorted(self.needed), key=rarity)}
-        means = _telling(around(tail, _SETTINGS)[0])
-        if joint in _MEANS and means and not self.needed and means <= names | set(filter(str.isdigit, means)):
-            self.thing = self.needed = means  # "rewrite the importer in Rust" refuses Rust, for the importer
-        self.needed = set(self.needed)
-        self.needed |= self.thing.intersection(meanings(_DOINGS))
-        verb = "".join(thing.split()[:1])
-        if verb.endswith("ing") and meaning(verb) in self.thing and not self.needed:
-            self.needed.add(meaning(verb))
-        elif verb.endswith("ing") and joint in (*_MEANS, "on", "at") and not self.needed:
-            self.thing |= means  # "storing videos on the local disk" refuses the disk as much as the videos
-        versions = {b for a, b in pairwise(meanings(self.line)) if a in self.needed and b.isdigit()}
-        self.thing = self.thing | self.needed | versions
-        self.chosen -= self.thing
-        self.setting = _telling(self.line) - self.thing
-        if not self.setting and len(self.chosen) > 2:  # "keep the CSV parser simple; no threads"
-            self.setting = self.chosen
+    def __init__(self, head: str, joint: str, tail: str, rest: str, what: str) -> None:
+        names, whole = _names(what), plain(what)
+        if joint == "for" and whole.startswith(_TRADING) and "for the" not in whole and names & {*telling(tail)}:
+            joint, tail, rest = "", " ", tail + rest
+        self.head, self.line, self.rest = head, f"{head}{joint}{tail}", rest
+        others = telling(rest)
+        thing = [term for term in telling(head) if term not in others] or telling(head)
+        means = telling(around(tail, _SETTINGS)[0])
+        if joint in _MEANS and names.isdisjoint(thing) and not names.isdisjoint(means):
+            thing = means  # "rewrite the importer in Rust" refuses Rust, for the importer
+        self.doing = verb if (verb := _verb(head, whole)) in thing else ""
+        self.is_removal = bool(thing) and bool(places(thing[0], _REMOVALS))
+        self.names = [term for term in thing if term in names]
+        after_names = (b for a, b in pairwise(meanings(self.line)) if a in self.names)
+        self.versions = [term for term in after_names if term.isdigit() and f"-{term}" not in what]
+        implied = meanings(_TAKING_UP) if self.names else []
+        if not self.doing and not all(map(is_platform, self.names)):
+            thing = self.names + self.versions  # "Snap packaging"
+        self.thing = [term for term in thing if term not in implied]
+        self.setting = [term for term in telling(self.line) if term not in thing + implied] or _setting_in(
+            rest, is_contrast=f" not{head}" in whole
+        )
+        if not (self.setting or self.names) and len(thing) == 1 and len(others) > 2:
+            self.setting = others  # "keep the CSV parser simple; no threads"
+        self.chosen = [term for term in others if term not in self.thing + self.setting]
+        self.winners = [term for term in self.chosen if term in names and not is_platform(term)]
 
 
-def refusals(what: str) -> list[Refusal]:
-    found = []
-    for line, rest in ruled_out(what):
-        things, joint, tail = around(line, _SETTINGS)
-        while joint and not _telling(things):  # "moving to Kubernetes"
-            things, joint, tail = around(tail, _SETTINGS)
-        names = _names(what)
-        if joint in ("of", "between") or (joint and len(things.split()) == 1 and things.endswith("ing ")):
-            more, joint, tail = around(tail, _SETTINGS)  # "a rewrite of the scheduler" is all one thing
-            things += more[1:]
-        found += [
-            Refusal(f" {thing.strip()} ", joint, tail, rest, names)
-            for thing in things.replace(" nor ", " or ").split(" or ")
-        ]
-    return [refusal for refusal in found if refusal.thing]
+def refusals(line: str, rest: str, what: str) -> list[Refusal]:
+    """Of one of the decision's refusing clauses, as `ruled_out` gives it: `no Redis or Memcached` has two."""
+    heads, joint, tail = around(line, _SETTINGS)
+    while joint and not telling(heads):  # "moving to Kubernetes"
+        heads, joint, tail = around(tail, _SETTINGS)
+    if joint in ("of", "between") or (joint and len(heads.split()) == 1 and heads.endswith("ing ")):
+        more, joint, tail = around(tail, _SETTINGS)  # "a rewrite of the scheduler" is all one thing
+        heads += more[1:]
+    each = heads.replace(" nor ", " or ").split(" or ")
+    return [one for head in each if (one := Refusal(f" {head.strip()} ", joint, tail, rest, what)).thing]
 
 
-def _telling(line: str) -> set[str]:
-    return {term for term in meanings(line) if weight(term)}
+def _verb(head: str, whole: str) -> str:
+    verb, following, *_ = *head.split(), "", ""
+    is_verb = verb.endswith("ing") or following in ARTICLES or any(f" {cue} {verb} " in whole for cue in _BEFORE_A_VERB)
+    return meaning(verb) if is_verb and following != "and" else ""
+
+
+def _setting_in(rest: str, is_contrast: bool) -> list[str]:
+    """What the winner was chosen for."""
+    subject, being, _ = around(rest, _BEING)
+    return telling(around(rest, (" for ",))[2]) or (telling(subject) if being and is_contrast else [])
 
 
 def _names(what: str) -> set[str]:
-    """The terms that the decision capitalises as names: Redis, gRPC, JWT."""
+    """The terms that the decision spells as names: Redis, gRPC, JWT, moment.js."""
     names: set[str] = set()
     previous = ":"
     for word, following in pairwise([*what.split(), ""]):
-        is_subject = following in ("is", "was", "didn't", "did", "doesn't", "over", "instead")
-        if word[1:] != word[1:].lower() or (word[0].isupper() and (previous[-1] not in ":." or is_subject)):
+        opens = previous[-1] in ":." and following not in _AFTER_A_SUBJECT and not word.endswith(",")
+        if word[1:] != word[1:].lower() or ".js" in word or (word[0].isupper() and not opens):
             names.update(meanings(plain(f" {word}"))[:1])
         previous = word
-    return {name for name in names if weight(name) == 1}.difference(meanings(_EVERYDAY_ACRONYMS))
+    return {name for name in names if weight(name) == 1 and f" {name} " not in _EVERYDAY_ACRONYMS}

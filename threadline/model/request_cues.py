@@ -9,8 +9,16 @@ we might|maybe|perhaps|i want|i need|we want|i like|would like|thinking|i think|
 go ahead|help me|worth|how do i|how do we|how would we|how can we|how can i|how hard|would it|wouldnt it|make sense
 plan is|idea|considering|please|thoughts on|any reason we cant|any reason not|be cool|how do you feel about|pls|plz
 vote|my plan|have you considered|love to|reckon|what would it take|be nice|be good|be great|is it possible|leaning
+picturing|imagining|fancy|any objection|do you think|hoping|asked for|asking for|suggested|recommends|be crazy
+is there a way|can it|could it|would be neat|be neat|lets see|might as well|way to go|is the answer|is what we need
+seems like a good|good fit|lets go|is probably to|is to|needs|we better|feel free|shouldnt we|couldnt we|cant we
+walk me through|i will|we will
 inclined|wants|want to|easiest|simplest|propose|suggest|any chance|keen to|going to|gonna|we have to|ought to
 """)
+WISHES_OF_OTHERS = ("needs", "wants", "asked for", "asking for", "suggest", "suggested", "recommends", "would like")
+SUBORDINATING = spaced("that|when|if|which|where|whenever|until")
+QUESTIONS = spaced("why|what|whats|how|when|where|who|which|did|does|explain|check|tell")
+ARTICLE_PHRASES = spaced("the|a|an|our|my|this")
 HOPES = spaced("would|might|could|should")  # "Redis would fix this"
 OPENERS = spaced("""
 ok|okay|so|and|then|now|just|also|hey|hi|actually|first|next|quickly|simply|anyway|well|yes|alright|we|i|you|to|us|me
@@ -29,7 +37,9 @@ evaluate|explore|revisit|update|scaffold|kick|cut|model|point|package|deliver|aw
 define|emit|attach|include|pick|fall back|hardcode|bundle|sync|share|mount|catch|ignore|charge|launch|begin|design
 draft|rework|redesign|adding|using|need|want|sign|offload|encode|hand|lean|reach|rely|layer|front|consider|rip|yank
 ditch|resurrect|restore|revive|sketch|flip|crank|accept|take|combine|fold|mark|text|grab|fork|knock|dump|show|shove
-slap|open|train|upgrade|auto|hard code|self|re|lazy|bulk|pre
+email|log|fill|upload|download|sell|pay|register|shard|sort|group|block|limit|toss|display|return|ask|fail|round|alert
+notify|tag|minimize|prompt
+slap|open|train|auto|hard code|self|re|lazy|bulk|pre
 """)
 NOT_ACTIONS = spaced("""
 why|what|whats|how|when|where|who|which|did|does|was|were|are|has|explain|describe|document|summarize|summarise|remind
@@ -43,26 +53,34 @@ test|tests|unit test|unit tests|comment|comments|note|docs|doc|documentation|doc
 paragraph|logging|log line|metric|metrics|lint rule|summary|blog post|explanation|wiki|runbook|typo|link|faq|entry
 announcement|email to|message to|message|slide|slides|comparison|ticket|warning|ci check|report on|postmortem
 """)
-WRITING = spaced("add|write|update|create|draft|put|a|an|the|some|short|quick|more|regression|our|up")
-JOINS = spaced("and|so|but|then|because|since|now that|by|while")
+WRITING = spaced("add|write|update|create|draft|put")
+QUALIFIERS = spaced("a|an|the|some|short|quick|brief|more|regression|our|up|new|few")
+JOINS = spaced("and|so|but|then|because|since|now that|by|while|just")
 DENIALS = spaced("""
 no|not|dont|never|without|avoid|avoiding|instead of|rather than|away from|ruled out|rejected|against|stop|wont
 shouldnt|cant|arent|isnt|didnt|doesnt|nothing|nobody|off of|free of|out of scope|unlike|leftover|remaining|unused
-about|why|whether|saying|explaining|like we|as we|dropped|passed on|stay off|keep off|clear of|lost out|know
+dropped|dropping|ditching|passed on|stay off|keep off|clear of|lost out|on hold|decided against|gave up|abandoned
+no longer|rule out
+""")
+TOPICS = spaced("about|why|whether|saying|explaining|like we|as we|know|mentions|mentioning")
+# What comes right before a tool that is being taken up.
+ADOPTING = spaced("""
+use|using|to|with|in|into|on|onto|add|adding|install|try|adopt|introduce|integrate|up|via|as|for|about|through|behind|by
 """)
 STATING = spaced("""
 is|are|was|were|has|had|keeps|fails|failed|broke|crashed|returns|seems|uses|came|takes|looks|keep|feels|shows|have
-does|gets|dies|wont|doesnt|isnt
+does|gets|dies|wont|doesnt|isnt|says|said|its|theres|thats|been|got|mentioned|comes|come out|crashes|breaks|throws
+hangs|stops|leaks|times out|goes|seem|feel|look
 """)
 PRONOUNS = spaced("it|that|them|their|its|one|there|this|those")
 REMOVALS = spaced(
     "remove|delete|drop|uninstall|get rid of|rip out|strip|take out|"
     "revert|undo|kill|purge|roll back|disable|ditch|yank|retire|tear"
 )
-HOLDING = spaced("on hold|paused|parked|shelved|on ice")
+HOLDING = spaced("on hold|paused|parked|shelved|on ice|is out|ruled out|was rejected|is gone|off the table")
 PREFERRING = spaced("use|pick|choose|prefer|go with")
 REPLACING = spaced("replace|swap|replacing")
-LEAVING_BEHIND = spaced("old|last|any remaining")
+LEAVING_BEHIND = spaced("old|last|remaining|legacy")
 MOVING = spaced("migrate|move|switch|port|convert|change|copy|export|get|moving|switching|migrating|go")
 # These ask for whatever the clause before named.
 AGREEING = spaced("""
@@ -71,3 +89,12 @@ build that|build one|add it|add that|add one|set it up|set that up|try it|try th
 make it so|make it happen|implement it|implement that|wire it up|use it|use that
 """)
 ARTICLES = ("the", "a", "an", "our", "all", "every", "each", "this", "these", "those", "some", "my", "it", "up", "out")
+TAKING_UP = spaced("""
+use|using|switch|move|migrate|port|install|set up|bring in|adopt|integrate|try|convert|rewrite|swap|wire|hook up
+spin up|stand up|go with|introduce|redo|rebuild
+""")
+GOING_AHEAD = spaced("""
+ship|merge|deploy|release|land|roll out|kick off|start|resume|do|enable|try|bring back|turn on|hook up|set up|install
+use|switch|move
+""")
+UPGRADING = spaced("upgrade|bump|update")

@@ -198,3 +198,81 @@ def test_agents_get_no_allow_rule_for_redact_or_move(machine):
     prefixes = [rule.removeprefix("Bash(").removesuffix("*)") for rule in allowed if rule.endswith("*)")]
     assert "threadline decide x".startswith(tuple(prefixes))
     assert not any(f"threadline {verb} x".startswith(tuple(prefixes)) for verb in ("redact", "move", "root add"))
+
+
+def test_a_running_session_does_not_capture_the_text_again(machine, repo, thread_id):
+    session = machine.session(repo)
+    session.start()
+    session.edit("a.py")
+    session.write({"type": "ai-title", "aiTitle": f"Rotate {SECRET}", "sessionId": session.id})
+    session.prompt(f"Rotate {SECRET} in the orders service")
+    machine.tl("redact", thread_id, SECRET, "--yes")
+    session.stop(f"{SECRET} is rotated")
+    session.end()
+    assert traces(machine) == []
+    [beat] = [event for event in machine.events(thread_id) if "last_words" in event]
+    assert (beat["request"], beat["title"], beat["last_words"]) == (
+        "Rotate [redacted] in the orders service",
+        "Rotate [redacted]",
+        "[redacted] is rotated",
+    )
+
+
+def test_a_session_in_another_root_keeps_its_words(machine, thread_id):
+    work = machine.repo("work/acme", branch="fix/billing")
+    machine.tl("root", "add", "work", "--for", "work")
+    session = machine.session(work)
+    session.start()
+    session.edit("a.py")
+    session.prompt(f"Bill {SECRET} for the month")
+    machine.tl("redact", thread_id, SECRET, "--yes")
+    session.stop(f"{SECRET} is billed")
+    log = session.tl("log", "--json").stdout
+    assert f"{SECRET} is billed" in log and "[redacted]" not in log
+
+
+def test_a_removed_threads_last_request_does_not_start_the_next(machine, repo, thread_id):
+    session = machine.session(repo)
+    session.start()
+    session.edit("a.py")
+    session.prompt(f"Rotate {SECRET} in the orders service")
+    machine.tl("redact", thread_id, "--yes")
+    session.prompt("Speed up the importer")
+    session.edit("b.py")
+    session.stop()
+    assert traces(machine) == []
+    assert session.json("show")["title"] == "Speed up the importer"
+
+
+def test_text_leaves_the_open_cards_and_the_suggestion_cache(machine):
+    for title in ("Garden plan", "Solar credits", "Rate limits", "Upload quota"):
+        thread_id = machine.json("new", title)["thread"]
+    machine.tl("set", "title", f"ZANZ-4471 {SECRET}", "--thread", thread_id)
+    machine.tl("suggest", "quota")
+    assert "search-pool" in [path.name for path in traces(machine)]
+    assert "cards-open" in [path.name for path in traces(machine, "ZANZ-4471")]
+    machine.tl("redact", thread_id, f"ZANZ-4471 {SECRET}", "--yes")
+    assert traces(machine) + traces(machine, "ZANZ-4471") == []
+
+
+@pytest.mark.parametrize("removed", ["original", "copy"])
+@pytest.mark.parametrize("how", ["merge", "move"])
+def test_removing_a_thread_names_those_that_share_its_entries(machine, repo, thread_id, how, removed):
+    entry = machine.json("decide", f"ruled out {SECRET}", "too slow", cwd=repo)["event"]
+    other, unrelated = (machine.json("new", title)["thread"] for title in ("Billing", "Garden"))
+    if how == "merge":
+        other = machine.json("merge", thread_id, other)["thread"]
+    else:
+        machine.tl("move", entry, "--thread", thread_id, "--to", other)
+    gone, kept = (thread_id, other) if removed == "original" else (other, thread_id)
+    said = machine.tl("redact", gone, "--yes").stdout
+    assert f"threadline log {kept}" in said and unrelated not in said
+
+
+def test_a_copy_in_another_root_is_named_to_a_person_and_not_to_a_session(machine, repo, thread_id):
+    machine.tl("decide", f"ruled out {SECRET}", "port 4471", cwd=repo)
+    merged = machine.json("merge", thread_id, machine.json("new", "Billing")["thread"])["thread"]
+    machine.tl("root", "add", "work", "--for", "work")
+    machine.tl("move", merged, "--root", "work")
+    assert merged not in machine.session(repo).tl("redact", thread_id, "4471", "--yes").stdout
+    assert f"threadline redact {merged} --root work TEXT" in machine.tl("redact", thread_id, SECRET, "--yes").stdout

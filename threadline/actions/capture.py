@@ -73,6 +73,12 @@ def hear_request(session: Session, text: str) -> None:
 def hear(session: Session, span: Span, with_text: bool) -> None:
     """Add all that the span shows, but for its edits, to the session's pending evidence."""
     pending = session.pending
+    if session.withheld:
+        from threadline.model.withheld import without
+
+        for texts in (span.requests, span.commits, span.todos or []):
+            texts[:] = [without(text, session.withheld) for text in texts]
+        span.title, span.last_words = (without(text, session.withheld) for text in (span.title, span.last_words))
     if span.requests:
         pending["requests"] = pending.get("requests", 0) + len(span.requests)
     _extend(pending, "commits", [quote(commit, _LINE) if with_text else commit[:7] for commit in span.commits])

@@ -1,20 +1,16 @@
 """Removes text, or a whole thread, from this machine. Each job has a look first, so that the person can be asked."""
 
-import os
 from typing import NamedTuple
 
-from threadline.actions import lookup, move_root, traces
+from threadline.actions import lookup, move_root, redact_copies, traces
 from threadline.actions.call import Call
 from threadline.model import cuts, events, names
 from threadline.model.errors import Failure, WrongCall
-from threadline.model.text import count, decode_file, shell_word, valid_unicode
+from threadline.model.text import count, shell_word, valid_unicode
 from threadline.model.unwanted import Unwanted
 from threadline.store import backfilled, heads, logs, redaction, removal
 from threadline.store.index import Index
 from threadline.store.roots import Root
-from threadline.system import files
-
-_LARGEST_SEARCHED = 64 << 20
 
 
 class Redacted(NamedTuple):
@@ -24,7 +20,8 @@ class Redacted(NamedTuple):
     in_id: bool = False  # the id gives the text away
     derived_ids: int = 0  # of the changed events, those whose id is a hash of the line as it was
     files: tuple[str, ...] = ()  # in its folder, that still hold the text
-    other_threads: tuple[str, ...] = ()  # that hold it too
+    other_threads: tuple[str, ...] = ()  # that hold it too, or share entries with a removed thread
+    other_roots: tuple[dict[str, str], ...] = ()  # the same, in other roots
 
 
 def find(call: Call) -> str:
@@ -38,8 +35,9 @@ def entries_in(root: Root, thread_id: str) -> set[str]:
     return {event["id"] for event in history if event["type"] in events.ENTRIES and event.get("by") != "tool"}
 
 
-def whole_thread(root: Root, thread_id: str, agreed: set[str]) -> Redacted:
+def whole_thread(call: Call, thread_id: str, agreed: set[str]) -> Redacted:
     """`agreed` is what `entries_in` said when the person was asked: nothing written since then is thrown away."""
+    root = call.root
     history, number_of_logs = heads.history(root, thread_id), len(logs.signature(root.folder_of(thread_id)))
 
     def unchanged() -> None:
@@ -50,7 +48,8 @@ def whole_thread(root: Root, thread_id: str, agreed: set[str]) -> Redacted:
     backfilled.remember(root, [(event["session"], thread_id) for event in history if "session" in event])
     removal.remove(root, thread_id, unchanged)
     traces.forget_thread(root, thread_id, {event["session"] for event in history if "session" in event})
-    return Redacted(thread_id, len(history), number_of_logs)
+    others = redact_copies.sharing_entries(call, thread_id, history)
+    return Redacted(thread_id, len(history), number_of_logs, other_threads=others.here, other_roots=others.elsewhere)
 
 
 def look_for_text(root: Root, thread_id: str, words: str | None) -> Redacted:
@@ -67,32 +66,22 @@ def look_for_text(root: Root, thread_id: str, words: str | None) -> Redacted:
 
 def text(call: Call, thread_id: str, words: str | None, *, rename: bool = False) -> Redacted:
     root, unwanted = call.root, Unwanted(valid_unicode(words or ""))
-    traces.forget_in_sessions(unwanted)  # first too, or a heartbeat could put waiting evidence back in the log
+    traces.forget_in_sessions(root, thread_id, unwanted)  # first too, or a heartbeat could put it back in the log
     done = redaction.take_out(root, thread_id, unwanted)
     if rename and unwanted.shows_in_id(thread_id):
         thread_id = move_root.move(call.roots, root, thread_id, root, _clean_stem(root, thread_id, unwanted)).thread
     traces.forget_text(root, thread_id, unwanted)
-    others = [each for each in sorted(Index(root).check_all()) if each != thread_id and _holders(root, each, unwanted)]
     return Redacted(
         thread_id,
         len(done.changed),
         len(done.rewrites),
         unwanted.shows_in_id(thread_id),
         sum(map(cuts.has_derived_id, done.changed)),
-        tuple(_holders(root, thread_id, unwanted)),
-        tuple(others),
+        tuple(redact_copies.files_holding(root, thread_id, unwanted)),
+        *redact_copies.holding(call, thread_id, unwanted),
     )
 
 
 def _clean_stem(root: Root, thread_id: str, unwanted: Unwanted) -> str:
     stem = names.slug(Index(root).whole(thread_id).title)
     return "redacted" if unwanted.shows_in_id(stem) else stem
-
-
-def _holders(root: Root, thread_id: str, unwanted: Unwanted) -> list[str]:
-    found = []
-    for parent, _, listed in os.walk(root.folder_of(thread_id)):
-        for path in (f"{parent}/{name}" for name in sorted(listed) if name != "thread.json"):
-            if os.path.isfile(path) and unwanted.is_in(decode_file(files.read(path, _LARGEST_SEARCHED))):
-                found.append(path)
-    return found

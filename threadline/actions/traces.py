@@ -11,7 +11,7 @@ from threadline.model.unwanted import Unwanted
 from threadline.store import gate, heads, hook_errors, sessions
 from threadline.store.index import Index
 from threadline.store.roots import Root
-from threadline.system import files, paths
+from threadline.system import clock, files, paths
 from threadline.system.locks import Lock
 
 _PER_THREAD = ("heads", "checks", "dead-links", "acknowledged", "locks")
@@ -22,7 +22,7 @@ def forget_text(root: Root, thread_id: str, unwanted: Unwanted) -> None:
     for name in files.names_in(folder):  # a sync tool's copies of the projection too
         if (name.startswith("thread.") and name.endswith(".json")) or files.is_temporary(name):
             files.remove(f"{folder}/{name}")
-    forget_in_sessions(unwanted)
+    forget_in_sessions(root, thread_id, unwanted)
     hook_errors.forget(unwanted.is_in)
     heads.forget(root, thread_id)
     _rebuild_caches(root, unwanted)
@@ -32,8 +32,14 @@ def forget_text(root: Root, thread_id: str, unwanted: Unwanted) -> None:
             _set_note(name, excerpt(clean, tend.NOTE_LIMIT))
 
 
-def forget_in_sessions(unwanted: Unwanted) -> None:
+def forget_in_sessions(root: Root, thread_id: str, unwanted: Unwanted) -> None:
+    """The thread's own sessions also stop capturing it: their transcripts still have it, and repeat their titles."""
+
     def clean(session: sessions.Session) -> None:
+        if session.thread and session.root != root.name:
+            return
+        if thread_id in (session.thread, session.left, session.offered):
+            session.withheld = list(dict.fromkeys([*session.withheld, *unwanted.fingerprints]))
         for name in ("title", "requests", "pending", "cited"):
             setattr(session, name, unwanted.taken_from(getattr(session, name)))
         if "tasks" in session.cursor:
@@ -55,6 +61,7 @@ def forget_thread(root: Root, thread_id: str, its_sessions: Iterable[str] = ()) 
         if session.thread == thread_id:
             capture.forget_text(session)
             session.pending, session.homes, session.pinned, session.working = {}, [], False, False
+            session.cursor["after"], session.heard = clock.now(), []  # nor what it has yet to read of that work
             session.crossed_roots = True  # so that its title, which sums up that work, is not captured again
             gate.open_now(session.id)
         for name in ("thread", "left", "offered", "shown"):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from threadline.model import cuts, events, loose_json, names, text
+from threadline.model import cuts, events, loose_json, names, text, withheld
 from threadline.model.log import LINE_LIMIT, WHOLE_FILE_LIMIT, Log
 
 Event = dict[str, Any]
@@ -18,6 +18,7 @@ class Unwanted:
 
     def __init__(self, words: str) -> None:
         self._line = " ".join(words.split())
+        self.fingerprints = [withheld.fingerprint(words)] if self._line else []
         # Excerpts and titles hold it on one line, and a damaged line holds it as JSON.
         self._plain = re.compile(r"\s+".join(map(re.escape, words.split())) or "(?!)")
         escaped = {json.dumps(words.strip(), ensure_ascii=only)[1:-1] for only in (True, False)} - {""}

@@ -51,6 +51,7 @@ class Session:
         self.requests: list[str] = []  # excerpts: the first for this work, and the last few
         self.request_is_old = False  # its one request came along from the thread that it left
         self.pending: dict[str, Any] = {}  # evidence that is not yet in a log
+        self.withheld: list[tuple[int, int]] = []  # redacted texts: see model/withheld.py
         self.crossed_roots = False
         self.working = False  # it has written or edited in its thread
         self.beats_spent: tuple[float, str] = (0, "")  # see actions/heartbeat.py

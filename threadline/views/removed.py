@@ -1,6 +1,6 @@
 """What `redact` and `move --root` did, and what they could not reach."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from threadline.model.text import count
 from threadline.views.phrases import typed
@@ -11,12 +11,21 @@ _TRANSCRIPTS = "Claude Code's transcripts keep theirs too. If it was a secret, c
 _MOST_LISTED = 8
 
 
-def thread_removed(thread_id: str, events: int) -> str:
-    return f"{one_line(thread_id)}: removed, with its {count(events, 'event')}\n{COPIES_REMAIN}\n{_TRANSCRIPTS}"
+def thread_removed(thread_id: str, events: int, others: Sequence[str], elsewhere: Sequence[Mapping[str, str]]) -> str:
+    lines = [f"{one_line(thread_id)}: removed, with its {count(events, 'event')}"]
+    lines += _other_threads("Some of its entries are also in another thread: threadline log {}", others, elsewhere)
+    return "\n".join([*lines, COPIES_REMAIN, _TRANSCRIPTS])
 
 
 def text_removed(
-    thread_id: str, events: int, logs: int, in_id: bool, derived_ids: int, files: Sequence[str], others: Sequence[str]
+    thread_id: str,
+    events: int,
+    logs: int,
+    in_id: bool,
+    derived_ids: int,
+    files: Sequence[str],
+    others: Sequence[str],
+    elsewhere: Sequence[Mapping[str, str]],
 ) -> str:
     lines = [f"{one_line(thread_id)}: text removed from {count(events, 'event')} in {count(logs, 'log')}"]
     if in_id:
@@ -24,10 +33,14 @@ def text_removed(
     if derived_ids:
         lines.append(f"{count(derived_ids, 'event')} written with no id kept a hash of the old line as the id.")
     lines += [f"It remains in {one_line(path)}" for path in files[:_MOST_LISTED]]
-    lines += [f"It is also in another thread: threadline redact {typed(each)} TEXT" for each in others[:_MOST_LISTED]]
-    if len(others) > _MOST_LISTED:
-        lines.append(f"It is in {count(len(others) - _MOST_LISTED, 'more thread')} besides.")
+    lines += _other_threads("It is also in another thread: threadline redact {} TEXT", others, elsewhere)
     return "\n".join([*lines, COPIES_REMAIN, _TRANSCRIPTS])
+
+
+def _other_threads(line: str, here: Sequence[str], elsewhere: Sequence[Mapping[str, str]]) -> list[str]:
+    named = [*map(typed, here), *(f"{typed(each['thread'])} --root {each['root']}" for each in elsewhere)]
+    rest = [f"And in {count(len(named) - _MOST_LISTED, 'more thread')}."] if len(named) > _MOST_LISTED else []
+    return [*map(line.format, named[:_MOST_LISTED]), *rest]
 
 
 def thread_moved(thread_id: str, root: str, was: str, was_in: str, sessions: int, elsewhere: Sequence[str]) -> str:

@@ -44,8 +44,8 @@ def command(
     else:
         entries = redact.entries_in(call.root, thread_id)
         _ask(f"remove all of {name}, with its {count(len(entries), 'item')}", yes)
-        done = redact.whole_thread(call.root, thread_id, entries)
-        said = removed.thread_removed(done.thread, done.events)
+        done = redact.whole_thread(call, thread_id, entries)
+        said = removed.thread_removed(done.thread, done.events, done.other_threads, done.other_roots)
     if as_json:
         output.say_json(done._asdict())
         output.warn(removed.COPIES_REMAIN)

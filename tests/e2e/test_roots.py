@@ -88,6 +88,19 @@ def test_root_add_offers_to_move_the_threads_bound_to_its_folders(machine, repo)
     assert (listed(machine, cwd=repo), listed(machine)) == ([bound], [other])
 
 
+def test_root_add_also_offers_threads_that_worked_there_and_are_bound_nowhere(machine, repo):
+    parents = [machine.json("new", title, cwd=repo)["thread"] for title in ("Acme billing", "Acme invoices")]
+    merged = machine.json("merge", *parents)["thread"]
+    at = {"ts": "2026-07-31", "worktree": str(repo)}
+    machine.write_log("research", at | {"type": "attach", "session": "s1"})
+    elsewhere = at | {"type": "bind", "worktree": str(machine.home / "garden")}
+    machine.write_log("went-on-elsewhere", at | {"type": "bind"}, at | {"type": "unbind"}, elsewhere)
+    machine.tl("root", "add", "work", "--for", "src", "--move")
+    assert machine.thread_ids() == ["went-on-elsewhere"]
+    moved = machine.json("board", "--all", "--root", "work")["threads"]
+    assert {each["id"] for each in moved} == {*parents, merged, "research"}
+
+
 def break_the_config(machine):
     machine.configure("[roots.work]\nfolders = [")
 

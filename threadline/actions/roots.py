@@ -11,6 +11,8 @@ from filelock import FileLock, Timeout
 
 from threadline.git.place import locate
 from threadline.model.errors import Failure, WrongCall
+from threadline.model.thread import Thread
+from threadline.store import heads
 from threadline.store.index import Index
 from threadline.store.roots import Root, Roots
 from threadline.system import config, config_check, files, paths
@@ -44,19 +46,29 @@ def add(name: str, folders: Iterable[str], path: str | None = None, *, sync: boo
 
 
 def strays(root: Root) -> list[Stray]:
-    """The threads of other roots that are bound to a place which is now this root's."""
+    """The threads of other roots whose work is in a place which is now this root's."""
     roots, found = Roots(), []
     for other in roots.all():
         if other.name != root.name:
             index = Index(other)
             for thread in index.heads(sorted(index.check_all())):
-                if any(_root_of(roots, bind) == root.name for bind in thread.places.values()):
+                if any(_root_of(roots, bind) == root.name for bind in _places_of(other, thread)):
                     found.append(Stray(other, thread.id, thread.title))
     return found
 
 
+def _places_of(root: Root, thread: Thread) -> list[dict[str, Any]]:
+    """Where it is bound. For one that is bound nowhere, such as a conversation or a merge's parent, where it was."""
+    if thread.places:
+        return list(thread.places.values())
+    past = (event for event in heads.history(root, thread.id) if event["type"] in ("bind", "attach"))
+    return list({event["worktree"]: event for event in past if isinstance(event.get("worktree"), str)}.values())
+
+
 def _root_of(roots: Roots, bind: dict[str, Any]) -> str:
-    folders = [each for each in (bind["worktree"], bind.get("clone", "")) if os.path.isabs(each) and "\0" not in each]
+    folders = [
+        each for each in (bind["worktree"], str(bind.get("clone", ""))) if os.path.isabs(each) and "\0" not in each
+    ]
     clones = [locate(folder).clone for folder in folders[:1] if os.path.isdir(folder)]
     return roots.containing(*map(os.path.realpath, folders), *clones).name
 

@@ -77,3 +77,10 @@ def test_a_brief_lists_a_ticket_once_however_it_was_linked(machine, repo):
     machine.tl("link", "https://acme.atlassian.net/browse/ORD-142", cwd=repo)
     lines = machine.session(repo).start().context.splitlines()
     assert [line for line in lines if "| link:" in line] == ["| link: https://acme.atlassian.net/browse/ORD-142"]
+
+
+@pytest.mark.parametrize(("login", "told"), [("me:hunter2", True), ("ghp_" + "a1B2c3D4e5" * 4, True), ("me", False)])
+def test_link_says_when_it_leaves_out_a_password(machine, repo, login, told):
+    said = machine.tl("link", f"https://{login}@a.example/x:y@z", cwd=repo).stdout
+    assert ("password or token in the address was left out" in said) == told
+    assert links(machine, repo, "ref") == [("https://a.example/x:y@z",)]

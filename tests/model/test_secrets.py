@@ -30,6 +30,7 @@ TOKENS = [
 IN_PLACE = [
     ("https://hooks.slack.com/services/{}", "T0000AAAA/B0000BBBB/" + NOISE[:24]),
     ("postgres://app:{}@db.example.com:5432/orders", "hunter2"),
+    ("postgres://app:{}@db.example.com/orders", "k9Zt/Qw+3x/a=="),
     ("redis://:{}@localhost", "p@ss:word"),
     ("Authorization: Bearer {}", NOISE[:30]),
     ("Authorization: Basic {}", base64.b64encode(b"user:hunter2").decode()),
@@ -71,6 +72,7 @@ WORDS = [
     "secret: config/secrets/prod2.yaml",
     "max_token=100000 next_page_token=" + NOISE[:20],
     "postgres://user:password@localhost/db and postgres://app:${PASS}@db",
+    "http://localhost:8080/pkg/Vue3@latest file://C:/Users/Dana@work docker://tools:stable/base@sha256",
     "https://example.com:8080/users/@me ssh://git@example.com:22/a.git git@example.com:a/b.git",
     "task-runner-configuration-for-nightly-builds sk-learn-pipeline-for-the-churn-model",
     "npm_config_registry_override_for_ci hf_hub_download_with_retries_and_backoff",

@@ -11,6 +11,7 @@ from threadline.actions.routing import Route
 from threadline.model import events, resources
 from threadline.model.errors import WrongCall
 from threadline.model.resources import Resource
+from threadline.model.secrets import scrub
 from threadline.model.text import excerpt
 from threadline.system import paths
 
@@ -48,7 +49,14 @@ def link(
         draft.pop("merged_at", None)
     if title is not None:
         draft.pop("title_from", None)  # refresh keeps up only a title that it gave
-    return record(call, draft)
+    written = record(call, draft)
+    written.password_dropped = _has_password(target) and not _has_password(found.ref)
+    return written
+
+
+def _has_password(address: str) -> bool:
+    login = (address.partition("://")[2] or address).partition("/")[0].rpartition("@")[0]
+    return ":" in login or bool(scrub(login)[1])
 
 
 def _one_of(name: str, typed: str | None, choices: tuple[str, ...]) -> str | None:

@@ -24,6 +24,7 @@ class Written:
         self.thread = thread
         self.event = event
         self.secrets = secrets
+        self.password_dropped = False
         self.started = False
         self.retry = False
         self.passed_over: str | None = None

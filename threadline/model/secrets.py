@@ -84,6 +84,8 @@ _RULES: tuple[Rule, ...] = (
     ("age-secret-key-", r"AGE-SECRET-KEY-1[A-Z0-9]{20,}", None),
     ("eyj", r"(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}(?:\.[\w-]+){0,3}", None),
     ("://", r"://[^\s:/@\[]{0,200}+:(?!\d{1,5}[?#,\"'])(?P<secret>[^\s/\"<>]{1,300})@(?=[\w\[])", _is_literal),
+    # A Base64 password has slashes. Unlike a path, it follows no port, and has a capital or a digit.
+    ("://", r"://[\w.-]{0,200}+:(?!\d{0,5}/)(?=[^@]{0,99}[A-Z0-9])(?P<secret>[\w+=/-]{1,300}+)@(?=\w)", _is_literal),
     ("bearer", r"(?i:bearer)[ \t]{1,3}(?P<secret>[\w.~+/-]{11,}[\w~+/-]=*)", _looks_random),
     ("basic\t", r"(?i:basic)[ \t]{1,3}(?P<secret>[A-Za-z0-9+/]{8,}=*)", _is_basic_login),
     (

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
         thread: str
         event: Event
         secrets: int
+        password_dropped: bool
         started: bool
         retry: bool
         status: str
@@ -34,6 +35,8 @@ def report(written: Written, did: str, style: Style) -> str:
 
 def notices(written: Written) -> list[str]:
     found = [secrets_notice(written.secrets)] if written.secrets else []
+    if written.password_dropped:
+        found.append("The password or token in the address was left out")
     if written.passed_over:
         found.append(passed_over_notice(written.thread, written.passed_over, written.event["session"]))
     return found

@@ -5,6 +5,7 @@ import shutil
 import pytest
 import yaml
 
+from threadline.actions import obsidian_pool
 from threadline.actions.call import Call
 from threadline.actions.obsidian import export_notes, import_notes
 from threadline.model.errors import Failure, WrongCall
@@ -266,3 +267,19 @@ def test_the_commands(machine, full, vault):
     assert "1 new thread, 0 updated, 2 unchanged" in printed and "not imported: bad.md" in printed
     assert [each["new"] for each in machine.json("import", vault / "solar.md")["threads"]] == [False]
     assert "not a clear date" in machine.tl("import", vault / "bad.md", code=1).stdout
+
+
+def test_a_note_whose_id_is_taken_meanwhile_is_reported_and_linked_by_the_id_that_it_got(machine, vault, monkeypatch):
+    def assign_then_lose_the_id(root, pool, existing):
+        assign(root, pool, existing)
+        machine.write_log(pool[0].thread, {"ts": "2026-07-31", "type": "open"})
+        machine.tl("redact", pool[0].thread, "--yes")
+
+    assign = obsidian_pool.assign
+    monkeypatch.setattr(obsidian_pool, "assign", assign_then_lose_the_id)
+    (vault / "energy.md").write_text("Ideas\n")
+    (vault / "solar.md").write_text("---\nparent: [[energy]]\n---\nThe roof\n")
+    with Call() as call:
+        energy, solar = (each["id"] for each in import_notes(call, str(vault)).threads)
+    assert machine.thread_ids() == [energy, solar]
+    assert machine.json("show", solar)["parents"] == [energy]

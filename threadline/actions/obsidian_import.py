@@ -57,7 +57,12 @@ def import_notes(call: Call, folder: str) -> Imported:
         obsidian_pool.assign(call.root, pool, existing)
         links = Links(pool, existing)
         for filed in pool:
+            planned = filed.thread
             _import(call, filed, links, result)
+            if filed.thread != planned:  # the id was taken meanwhile; copies of the note, and its children, follow
+                for copy in (each for each in pool if each.thread == planned):
+                    copy.thread = filed.thread
+                links = Links(pool, existing)
     result.skipped = [{"file": os.path.relpath(path, result.folder), "problem": why} for path, why in problems.items()]
     return result
 
@@ -108,7 +113,7 @@ def _import(call: Call, filed: Filed, links: Links, result: Imported) -> None:
         opening = {"type": "open", "ts": created, "title": title, "parents": list(dict.fromkeys(parents)) or None}
         drafts = [marks | {"ts": max(read.updated, created)} | draft for draft in drafts]
         whole = [marks | opening | {"note_keys": filed.keys}, *(each | {"ts": min(each["ts"], now)} for each in drafts)]
-        threads.start(call.index, title, whole, filed.thread)
+        filed.thread = threads.start(call.index, title, whole, filed.thread)[0]
     result.threads.append({"id": filed.thread, "title": title, "file": file, "new": not head, "added": len(drafts)})
     result.warnings += [{"file": file, "problem": warning} for warning in read.warnings]
 

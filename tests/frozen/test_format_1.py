@@ -1,10 +1,11 @@
 """A store of format 1 opens with the answers that it gave when it was frozen.
 
-Never regenerate or edit `format-1/`. A release that adds a type or a field freezes another store beside it.
+Never regenerate or edit a store here. A release that adds a type or a field freezes another store beside it.
 """
 
 import hashlib
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -12,18 +13,30 @@ import pytest
 
 from threadline.store import logs
 
-FROZEN = Path(__file__).parent / "format-1"
-ANSWERS = json.loads((FROZEN / "answers.json").read_text(encoding="utf-8"))
-CHECKSUM = "ea2078c53f064ca72dd87173adfb5af11ae8479cfc91a2da05a32444b6f52dd8"
+HERE = Path(__file__).parent
+CHECKSUMS = {
+    "format-1": "ea2078c53f064ca72dd87173adfb5af11ae8479cfc91a2da05a32444b6f52dd8",
+    "format-1-places": "9a64468d094b74e794856cd4eb8ffa83fcb786c1d7b6973f7510521fe41ede9e",
+}
 TYPES = {
     *("open", "set", "decide", "wait", "block", "ask", "note", "resolve", "retract", "link", "status", "state"),
     *("bind", "unbind", "attach", "heartbeat", "detach", "evidence", "import"),
 }
 
 
+@pytest.fixture(params=CHECKSUMS)
+def frozen(request):
+    return HERE / request.param
+
+
 @pytest.fixture
-def store(machine):
-    shutil.copytree(FROZEN / "root", machine.threads.parent)
+def answers(frozen):
+    return json.loads((frozen / "answers.json").read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def store(machine, frozen):
+    shutil.copytree(frozen / "root", machine.threads.parent)
     machine.env["THREADLINE_NOW"] = "2026-08-01T12:00:00Z"
     return machine
 
@@ -36,27 +49,39 @@ def without_new_keys(found, expected):
     return found
 
 
-def test_the_board_lists_the_same_threads(store):
-    assert sorted(row["id"] for row in store.json("board")["threads"]) == ANSWERS["board"]
+def test_the_board_lists_the_same_threads(store, answers):
+    assert sorted(row["id"] for row in store.json("board")["threads"]) == answers["board"]
     rows = {row["id"]: row for row in store.json("board", "--all")["threads"]}
     assert {each: (row["title"], row["status"], row["next_action"]) for each, row in rows.items()} == {
-        each: (shown["title"], shown["status"], shown["next_action"]) for each, shown in ANSWERS["threads"].items()
+        each: (shown["title"], shown["status"], shown["next_action"]) for each, shown in answers["threads"].items()
     }
 
 
-def test_each_thread_shows_the_same(store):
-    for thread_id, expected in ANSWERS["threads"].items():
+def test_each_thread_shows_the_same(store, answers):
+    for thread_id, expected in answers["threads"].items():
         assert without_new_keys(store.json("show", thread_id), expected) == expected
 
 
-def test_it_holds_every_type_of_event_and_both_kinds_of_tombstone():
-    read = [logs.read(str(path.parent), path.name) for path in FROZEN.glob("root/threads/*/*.jsonl")]
+def test_they_hold_every_type_of_event_and_both_kinds_of_tombstone():
+    read = [logs.read(str(path.parent), path.name) for path in HERE.glob("*/root/threads/*/*.jsonl")]
     assert {event["type"] for log in read for event in log.events} >= TYPES
-    assert any(log.cuts for log in read) and list(FROZEN.glob("root/tombstones/*.json"))
+    assert any(log.cuts for log in read) and list(HERE.glob("*/root/tombstones/*.json"))
 
 
-def test_it_is_as_it_was_frozen():
+def test_they_hold_every_field_that_the_manual_names():
+    manual = (HERE.parents[1] / "docs" / "format.md").read_text(encoding="utf-8")
+    named = set()
+    for table in re.findall(r"(?m)(?:^\|.*\n)+", manual[manual.index("## Events") : manual.index("## Replay")]):
+        heading, _, *rows = (line.split("|") for line in table.splitlines())
+        column = 2 if heading[1].strip() == "`type`" else 1
+        named |= {name for row in rows for name in re.findall(r"`(\w+)`", row[column])}
+    read = [logs.read(str(path.parent), path.name) for path in HERE.glob("*/root/threads/*/*.jsonl")]
+    assert {"superseded", "read_from", "note_keys"} <= named
+    assert named - {field for log in read for event in log.events for field in event} == set()
+
+
+def test_it_is_as_it_was_frozen(frozen):
     checksum = hashlib.sha256()
-    for path in sorted(FROZEN.rglob("*.json*")):
-        checksum.update(path.relative_to(FROZEN).as_posix().encode() + path.read_bytes())
-    assert checksum.hexdigest() == CHECKSUM
+    for path in sorted(frozen.rglob("*.json*")):
+        checksum.update(path.relative_to(frozen).as_posix().encode() + path.read_bytes())
+    assert checksum.hexdigest() == CHECKSUMS[frozen.name]

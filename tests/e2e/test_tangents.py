@@ -10,11 +10,11 @@ from threadline.outside.model_command import ask
 from threadline.system.config import Config
 
 
-def test_the_real_client_dives_unasked_and_stays_and_passes_on_nothing_of_its_session(machine, client, repo):
+def test_the_real_client_dives_and_stays_and_passes_on_nothing_of_its_session(machine, client, repo):
     machine.tl("install")
     parent = machine.json("set", "next_action", "verify the login", cwd=repo)["thread"]
     script = ["threadline dive 'stream the rows' --json", "threadline note 'still here' --json", "compgen -e"]
-    run = client.run(map(bash, script), cwd=repo, args=["--allowedTools", "Bash(compgen *)"])
+    run = client.run(map(bash, script), cwd=repo, args=["--allowedTools", "Bash(compgen *)", "Bash(threadline dive *)"])
     dived, noted, variables = run.tool_results
     assert (json.loads(dived)["parents"], json.loads(noted)["thread"]) == ([parent], parent)
     its_own = {name for name in variables.split() if name.startswith("CLAUDE") and name not in run.env}

@@ -2,13 +2,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from threadline.model.dead_ends import resembling
+from threadline.model import dead_ends
 
 REDIS = ("ruled out Redis for the session cache", "another service to run")
 MONGO = ("chose Postgres over MongoDB for the orders store", "we need transactions")
 LOGIN = ("held the login fix", "staging audit was stale")
 RUST = ("ruled out: Rewrite the importer in Rust", "the time is all in the database")
 DECISIONS = [REDIS, MONGO, LOGIN, RUST]
+
+
+def resembling(prompt, decisions):
+    return dead_ends.resembling(dead_ends.read_prompt(prompt), decisions)
 
 
 @pytest.mark.parametrize(
@@ -59,15 +63,21 @@ def test_a_decision_that_rules_nothing_out_is_never_cited():
     assert resembling("use Redis for the session cache", [("use Redis for the session cache", "fast")]) == []
 
 
+def test_a_refused_verb_alone_is_no_match():
+    assert (
+        resembling("remove unused imports", [("Cancelled appointments are soft-deleted, never removed", "audit")]) == []
+    )
+
+
 def test_the_request_is_found_at_either_end_of_a_paste():
     paste, ask = "ERROR worker 17 timed out after 30s\n" * 2000, "move the session cache to Redis\n"
     assert resembling(ask + paste, DECISIONS) == resembling(paste + ask, DECISIONS) == [0]
 
 
 def test_the_best_come_first_up_to_the_limit():
-    decisions = [("no Redis for sessions", "cost"), LOGIN, REDIS]
+    decisions = [("no Redis", "cost"), LOGIN, REDIS]
     assert resembling("use Redis for the session cache", decisions) == [2, 0]
-    assert resembling("use Redis for the session cache", decisions, limit=1) == [2]
+    assert len(resembling("use Redis for the session cache", [REDIS] * 5)) == 3
 
 
 PIECES = (
@@ -76,11 +86,11 @@ PIECES = (
 TEXTS = st.lists(st.sampled_from(PIECES.split("|")) | st.text(max_size=3), max_size=12).map(" ".join)
 
 
-@given(TEXTS, st.lists(st.tuples(TEXTS, TEXTS), max_size=3))
+@given(TEXTS, st.lists(st.tuples(TEXTS, TEXTS), max_size=2))
 def test_any_pair_gets_a_verdict_that_the_rest_of_the_pool_does_not_change(prompt, others):
     prompt, decisions = f"use Redis for the session cache. {prompt}", [*others, REDIS]
     alone = [at for at, decision in enumerate(decisions) if resembling(prompt, [decision])]
-    assert sorted(resembling(prompt, decisions, limit=9)) == alone
+    assert sorted(resembling(prompt, decisions)) == alone
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 # A busy session's evidence is appended in fewer, fuller events: it has this many to spend, and earns one back
 # at this interval. The last few are kept for the ends of turns. What must wait is in the transcript, and safe.
-_BEATS, _BEATS_FOR_TURNS, _EARNED_EVERY = 24, 8, 10 * times.MINUTE
+_BEATS, _BEATS_FOR_TURNS, _EARNED_EVERY = 20, 6, 20 * times.MINUTE
 _FIRST_NUDGE, _NEXT_NUDGE, _MOST_NUDGES, _WORK_IN_A_COMMIT = 6, 40, 3, 4
 _HEARD_KEPT = 200
 

@@ -7,6 +7,7 @@ import os
 from threadline.actions import capture, whereabouts
 from threadline.actions.call import Call
 from threadline.claude.records import command_in, request_in
+from threadline.model.likeness import is_chatter
 from threadline.model.recall import subject_asked_about
 from threadline.model.tickets import ticket_keys
 from threadline.model.words import terms
@@ -18,8 +19,6 @@ if TYPE_CHECKING:
     from threadline.model.briefing import Briefing
     from threadline.model.events import Event
     from threadline.model.thread import Thread
-
-_MOST_CITED = 3
 
 
 def hear(payload: Payload) -> tuple[Briefing | None, list[tuple[Thread, Event]]]:
@@ -75,20 +74,19 @@ def _by_words(call: Call, subject: str, anywhere: bool) -> list[str]:
 
 
 def _dead_ends(call: Call, request: str) -> list[tuple[Thread, Event]]:
-    if not os.path.isdir(call.root.threads) or not terms(request):
+    if not os.path.isdir(call.root.threads) or is_chatter(request):
         return []
+    from threadline.model.dead_ends import read_prompt, resembling
     from threadline.store import search_decisions
 
-    cited = call.session.cited
-    found = [each for each in search_decisions.candidates(call.index, request) if each[2] not in cited]
-    if not found:
+    if not (prompt := read_prompt(request)):
         return []
-    from threadline.model.dead_ends import resembling
-
-    rulings: list[tuple[Thread, Event]] = []
-    for number in resembling(request, [each[2:] for each in found], limit=len(found)):
+    cited = call.session.cited
+    found = [each for each in search_decisions.candidates(call.index, prompt.clues()) if each[2] not in cited]
+    rulings = []
+    for number in resembling(prompt, [each[2:] for each in found]):
         thread_id, event_id, what, _ = found[number]
-        if len(rulings) < _MOST_CITED and what not in cited and (ruling := _in_force(call, thread_id, event_id, what)):
+        if what not in cited and (ruling := _in_force(call, thread_id, event_id, what)):
             rulings.append(ruling)
             cited.append(what)
     return rulings

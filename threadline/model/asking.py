@@ -21,6 +21,8 @@ def pieces(text: str) -> list[Piece]:
         for part in sentence.split(", "):
             line = plain(part)
             read = _read_clauses(line, leading)
+            if line == " why ":  # "it went out late, why"
+                found = [(min(stance, DISCUSSED), said) for stance, said in found]
             if without_opening(line, cues.OPENERS + cues.PROPOSALS).startswith(cues.AGREEING):
                 found += [(WANTED, said) for stance, said in previous if stance >= DISCUSSED]
             found += read
@@ -118,7 +120,7 @@ def _is_removal(request: str) -> bool:
     if request.startswith((" take ", " get ", " pull ", " rip ")) and " out of " in request:
         return not around(request, (" into ", " to "))[1]
     return request.startswith(cues.REMOVALS) and not (
-        request.startswith(" drop ") and around(request, (" to ", " in "))[1]
+        request.startswith(" drop ") and around(request, (" to ", " in ", " into ", " under ", " onto "))[1]
     )
 
 

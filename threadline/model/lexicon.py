@@ -8,11 +8,11 @@ from __future__ import annotations
 import os
 from math import dist
 
+from threadline.model.memo import lru_cache
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from mmap import mmap
-
-from threadline.model.memo import lru_cache
 
 DIMENSIONS = 256
 MIDDLE, SCALE = 8, 44  # a stored number is MIDDLE + SCALE × that of the unit vector, in four bits
@@ -26,21 +26,27 @@ def data(name: str) -> mmap:
     """Mapped, since a query needs only a few rows of the larger files."""
     from mmap import ACCESS_READ, mmap
 
-    with open(os.path.join(os.path.dirname(__file__), "data", name), "rb") as file:
+    with open(_path(name), "rb") as file:
         return mmap(file.fileno(), 0, access=ACCESS_READ)
 
 
 @lru_cache(maxsize=20_000)
 def rank(term: str) -> int | None:
     """The term's row, which is its place by frequency. A scan: for a few terms, cheaper than building a dict."""
-    listing = _listing()
+    listing = text("terms.txt")
     at = listing.find(f"\n{term}\n")
     return listing.count("\n", 0, at) if at >= 0 else None
 
 
 @lru_cache(maxsize=None)
-def _listing() -> str:
-    return "\n" + data("terms.txt")[:].decode().replace("\r", "")
+def text(name: str) -> str:
+    """A small file whole, with a newline before its first line too."""
+    with open(_path(name), encoding="utf-8") as file:
+        return "\n" + file.read()
+
+
+def _path(name: str) -> str:
+    return os.path.join(os.path.dirname(__file__), "data", name)
 
 
 def rarity(term: str) -> float:
@@ -55,7 +61,7 @@ def nearest_known(term: str) -> str | None:
         return term
     if len(term) < 4 or not (term.isascii() and term.isalpha()):
         return None
-    listing = _listing()
+    listing = text("terms.txt")
     if (at := listing.find(f"\n{term}")) >= 0:
         return listing[at + 1 : listing.find("\n", at + 1)]
     roots = [term.removeprefix(prefix) for prefix in ("un", "re", "de", "mis", "pre", "auto", "over", "under", "multi")]

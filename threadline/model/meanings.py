@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
+from threadline.model.memo import lru_cache
 from threadline.model.words import STOP_WORDS, stem
 
 TYPE_CHECKING = False

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from threadline.model.asking import pieces
-from threadline.model.meanings import is_form_of, meaning
+from threadline.model.asking import UNWANTED, pieces
+from threadline.model.meanings import is_form_of, meaning, weight
 from threadline.model.synonyms import implied_by
 from threadline.model.words import stem
 
@@ -45,6 +45,11 @@ class Prompt:
             known = self._best.get(each)
             if each and (known is None or (place[0], each == term) > _wish(known)):
                 self._best[each] = Mention(*place, each == term)
+
+    def clues(self) -> list[str]:
+        """The terms to look for in decisions: those of its requests first, and what they may stand for."""
+        wished = sorted(self._best, key=lambda term: _wish(self._best[term]), reverse=True)
+        return [term for term in wished if self._best[term].stance != UNWANTED and weight(term)]
 
     def mentions(self, line: str) -> dict[str, Mention]:
         """For each of the line's terms that the prompt holds, the mention that most wishes for it."""

@@ -57,7 +57,7 @@ def refusals(line: str, rest: str, what: str) -> list[Refusal]:
     heads, joint, tail = around(line, _SETTINGS)
     while joint and not telling(heads):  # "moving to Kubernetes"
         heads, joint, tail = around(tail, _SETTINGS)
-    if joint in ("of", "between") or (joint and len(heads.split()) == 1 and heads.endswith("ing ")):
+    if joint == "of" or (joint and len(heads.split()) == 1 and (joint == "between" or heads.endswith("ing "))):
         more, joint, tail = around(tail, _SETTINGS)  # "a rewrite of the scheduler" is all one thing
         heads += more[1:]
     each = heads.replace(" nor ", " or ").split(" or ")

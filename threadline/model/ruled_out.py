@@ -46,6 +46,7 @@ idea of|plan to|attempt to|trying|but|and|so|also|finally|said|team|explicitly|d
 _REASONS = spaced("""
 because|since|until|unless|as it|due to|for now|but|which|so|after|before|this quarter|this sprint|this release
 """)
+_GIVING_UP = spaced("and abandoned|and dropped|and reverted|and gave up|and rejected|and it|and they|and backed")
 
 
 def ruled_out(what: str) -> list[tuple[str, str]]:
@@ -62,7 +63,7 @@ def ruled_out(what: str) -> list[tuple[str, str]]:
             refused = others.pop(at - 1)
         elif refused.endswith((" it ", " them ")) and at:  # "keep the v1 routes, don't remove them"
             refused = refused.rsplit(" ", 2)[0] + others.pop(at - 1)
-        refused = without_opening(around(refused, _REASONS)[0], _PREAMBLE)
+        refused = without_opening(around(refused, _REASONS + _GIVING_UP)[0], _PREAMBLE)
         found.append((refused, " ".join([rest, *others])))
     return found
 

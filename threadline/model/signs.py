@@ -1,15 +1,13 @@
-"""The signs that a prompt asks for one refused thing, each from 0 to about 4. Only some need the lexicon."""
+"""The signs that a prompt asks for one refused thing, each from 0 to about 3."""
 
 from __future__ import annotations
 
-from functools import cached_property
-from itertools import pairwise
-
 from threadline.model import request_cues as cues
-from threadline.model.asking import HINTED, REMOVED, TOLD, UNWANTED, WANTED
-from threadline.model.meanings import is_homonym, is_platform, meaning, meanings, size, telling, weight
+from threadline.model.asking import DISCUSSED, HINTED, REMOVED, UNWANTED, WANTED
+from threadline.model.lexicon import rarity, relatedness
+from threadline.model.meanings import is_homonym, is_platform, meaning, size, telling, weight
+from threadline.model.memo import cached_property
 from threadline.model.phrases import around, plain
-from threadline.model.words import stem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,8 +16,6 @@ if TYPE_CHECKING:
 
 _MOST_TERMS = 9  # of a prompt, compared by meaning
 _UNRELATED, _SYNONYM = 0.25, 0.75
-_UNCOMMON, _RARE = 0.93, 0.965
-_LONG_WORD = 9  # letters: rare, for all that can be told without the lexicon
 
 
 class Signs:
@@ -40,114 +36,83 @@ class Signs:
         return not is_platform(term), weight(term or "a"), len(term)
 
     def may_match(self) -> bool:
-        """From the words alone."""
+        """From the words alone. "Never removed" is not met by just any request to remove something."""
         refusal = self.refusal
-        if self.stances.get(self.key, UNWANTED) == UNWANTED:
-            return False
-        if not self.named and any(self.stances.get(term, 0) >= HINTED for term in refusal.winners):
-            return False
-        lacks_a_word = any(weight(term) == 1 and term not in self.found for term in refusal.thing)
-        is_striking = self.named or (weight(self.key) == 1 and len(self.key) >= _LONG_WORD)
-        if lacks_a_word and not (is_striking or size(self.heard) >= 2 or self._has_phrase):
-            return False
-        if refusal.versions and not self.heard.keys() & refusal.versions:  # "held React 19" allows React
-            mention = self.heard[self.key]
-            is_upgrade = mention.line.startswith(cues.UPGRADING) and not meanings("".join(mention.after[:1]))
-            return is_upgrade or self._takes_something_up
-        return True
+        only_a_verb = refusal.thing == [refusal.doing] and refusal.setting and not self.heard.keys() & refusal.setting
+        return bool(self.found) and self.stances.get(self.key, UNWANTED) != UNWANTED and not only_a_verb
 
-    def of_asking(self) -> dict[str, float]:
+    def promise(self) -> float:
+        """A cheap guess at which pairs are worth all the signs."""
+        return size(self.found) / (size(self.refusal.thing) or 1) + size(self.heard) / 4 + self.stances[self.key] / 3
+
+    def all(self) -> dict[str, float]:
+        return self._of_asking() | self._of_thing() | self._of_setting()
+
+    def _of_asking(self) -> dict[str, float]:
         """Is it asked for, rather than asked about or mentioned?"""
         stance, line = self.stances[self.key], self.heard[self.key].line
         is_known = {"the", "our", "existing"}.intersection(self._lead[-2:]) and not self.refusal.doing
-        chosen = size(term for term in self.refusal.chosen if self.stances.get(term, 0) >= HINTED)
         opens = stance >= HINTED and not self._lead
         return {
-            "share in requests": size(term for term in self.found if self.stances[term] == WANTED) / size(self.found),
             "opens a request": opens,
-            "is pointed back to": stance == TOLD and bool(around(self._requests, cues.PRONOUNS)[1]),
             "something is asked": opens or any(each == WANTED for each, _ in self.prompt.pieces),
-            "something is taken up": self._takes_something_up,
+            "something is taken up": bool(around(self._requests, cues.TAKING_UP)[1]),
+            "says much else": len(self._others) / _MOST_TERMS,
+            "is to be removed": stance == REMOVED,
+            "is only discussed": stance == DISCUSSED,
             "is new": self._lead[-1:] in (["a"], ["an"], ["some"]),
             "already exists": bool(is_known) and not around(line, cues.GOING_AHEAD)[1],
-            "the winner is asked for": 0 if self._is_whole and stance == WANTED else min(1.5, chosen),
+            "the winner is asked for": any(self.stances.get(term, 0) >= HINTED for term in self.refusal.winners),
         }
 
-    def lacks_its_point(self) -> bool:
-        """`keyword search` is not `vector search`, nor is verifying `disabling verification`."""
-        if self.refusal.doing:
-            return self._nearness(self.refusal.doing) < 0.5 or self._has_verb_as_noun()
-        first = next((term for term in self.refusal.thing if weight(term) == 1), self.key)
-        return (
-            not (self.named or self._has_phrase) and self._nearness(first) < 0.3 and _rarity(first) >= _rarity(self.key)
-        )
-
-    def of_thing(self) -> dict[str, float]:
+    def _of_thing(self) -> dict[str, float]:
         """Is it the same thing?"""
-        shared = [term for term, stance in self.stances.items() if stance]
+        refusal = self.refusal
+        missing = [term for term in refusal.thing if term not in self.found]
+        unsaid = [term for term in telling(refusal.head) if term not in self.heard]
         is_adopted = f" {''.join(self._lead[-1:])} " in cues.ADOPTING
-        is_lone_name = bool(self.named) and len(self.found) == 1 and not is_adopted
-        doubt = max(0, 1 - size(self.heard.keys() - {*self.refusal.thing}) - self._echo - self._topic / 2)
+        doubt = max(0, 1 - size(self.heard.keys() - {*refusal.thing}) - self._echo - self._topic / 2)
         return {
-            "has all its words": self._is_whole,
-            "shares rare words": min(4, sum(weight(term) * (0.4 + 0.6 * _rarity(term)) for term in shared)),
-            "has a rare key": self._is_rare(_UNCOMMON),
+            "says much of the thing": min(3, size(self.found)),
+            "restates it": self._restates_it(),
+            "has its name": bool(self.named),
+            "has a telling key": _tellingness(self.key),
+            "has telling words": min(2.5, sum(map(_tellingness, self.found))),
+            "lacks a telling word": max(map(_tellingness, missing), default=0),
+            "has nothing like that word": max(
+                (_tellingness(each) * self._distance(each) for each in missing), default=0
+            ),
+            "lacks a word of the phrase": max((weight(each) * self._distance(each) for each in unsaid), default=0),
+            "is asked for by name": bool(self.named) and not is_platform(self.key) and self.stances[self.key] >= HINTED,
+            "is only implied": not any(self.heard[term].is_literal for term in (self.key, *self.found)),
+            "shares one word": len(self.heard) == 1,
+            "is something done": bool(refusal.doing),
+            "is another version": bool(refusal.versions) and not self.heard.keys() & refusal.versions,
             "is on its topic": self._topic,
             "stands where a tool does": is_adopted,
             "may be an everyday word": doubt * (not is_adopted and self._is_homonym()),
-            "may be a common word": doubt * (is_lone_name and _rarity(self.key) < _RARE),
-            "is a verb": is_lone_name and not self._lead and "".join(self.heard[self.key].after[:1]) in cues.ARTICLES,
         }
 
-    def of_setting(self) -> dict[str, float]:
+    def _of_setting(self) -> dict[str, float]:
         """Is it for the same purpose?"""
-        setting = self.refusal.setting
-        lacks = {term: 0 if term in self.heard else 1 - _nearest(term, self._others) for term in setting}
-        lacks_all = min(lacks.values(), default=0)
-        purpose = meanings(around(self.heard[self.key].line, (" for ", " to "))[2])[:3]
+        lacks = {term: 0 if term in self.heard else self._distance(term) for term in self.refusal.setting}
         return {
-            "lacks the setting": lacks_all,
-            "lacks the setting of a phrase": lacks_all * (len(self.refusal.thing) > 1),
-            "lacks part of the setting": max((lacks[term] for term in setting if weight(term) == 1), default=0),
-            "has another purpose": bool(setting and not self.heard.keys() & setting and {*purpose} & {*self._others}),
-            "needs no setting": lacks_all * self._is_rare(_RARE),
-            "says much of the thing": min(3, size(self.found)),
-            "has its whole name": self._has_whole_name,
+            "has a setting": bool(lacks),
+            "lacks the setting": min(lacks.values(), default=0),
+            "lacks part of the setting": max((lacks[term] for term in lacks if weight(term) == 1), default=0),
             "echoes the reason": self._echo,
         }
-
-    @property
-    def _is_whole(self) -> bool:
-        return {*self.refusal.thing} <= {*self.found, *self.refusal.versions}
-
-    @property
-    def _has_whole_name(self) -> bool:
-        return (
-            bool(self.named) and self.named == self.refusal.names and not (self.refusal.doing or is_platform(self.key))
-        )
-
-    @cached_property
-    def _has_phrase(self) -> bool:
-        """Two of the thing's words side by side, even if one says nothing alone: `stored procedure`, `per seat`."""
-        said = {*pairwise(map(stem, self.heard[self.key].line.split()))}
-        own = pairwise(word for word in self.refusal.head.split())
-        return any(
-            (stem(a), stem(b)) in said and a not in cues.ARTICLES and size(meanings(f"{a} {b}")) >= 1 for a, b in own
-        )
 
     @cached_property
     def _lead(self) -> list[str]:
         """The words before the thing, in the clause of its key."""
         key = self.heard[self.key]
-        return min((self.heard[term].before for term in self.found if self.heard[term].line == key.line), key=len)
+        mentions = [key, *(self.heard[term] for term in self.found)]
+        return min((mention.before for mention in mentions if mention.line == key.line), key=len)
 
     @cached_property
     def _requests(self) -> str:
         return "".join(line for stance, line in self.prompt.pieces if self._stance(stance) >= HINTED)
-
-    @cached_property
-    def _takes_something_up(self) -> bool:
-        return bool(around(self._requests, cues.TAKING_UP)[1])
 
     @cached_property
     def _reasons(self) -> dict[str, Mention]:
@@ -170,11 +135,13 @@ class Signs:
         theirs = telling(self.refusal.line + self.refusal.rest + plain(self.why))[:_MOST_TERMS]
         return sum(sorted(_nearest(term, theirs) for term in self._others)[-2:])
 
-    def _nearness(self, term: str) -> float:
-        return float(term in self.found) if term in self.heard else _nearest(term, self._others)
+    def _restates_it(self) -> bool:
+        """Whether it asks for every word of what was refused, setting and all."""
+        refused = telling(self.refusal.line) + self.refusal.setting
+        return size(refused) > 1 and all(self.stances.get(term, 0) >= HINTED for term in refused)
 
-    def _is_rare(self, least: float) -> bool:
-        return weight(self.key) == 1 and not is_platform(self.key) and _rarity(self.key) > least
+    def _distance(self, term: str) -> float:
+        return 1 - _nearest(term, self._others)
 
     def _is_homonym(self) -> bool:
         """`wait a moment` and `the Alpine Lakes`, but not `a Temporal workflow`."""
@@ -187,23 +154,12 @@ class Signs:
             for last, each, following in zip(typed, typed[1:], [*typed[2:], ""], strict=False)
         )
 
-    def _has_verb_as_noun(self) -> bool:
-        """`the status page` for `don't page`."""
-        verb = self.heard.get(self.refusal.doing)
-        if not verb or not verb.is_literal or not verb.at or verb.words[0].endswith(("ing", "ed", "s")):
-            return False
-        return verb.before[-1] in ("the", "our") or (bool(meaning(verb.before[-1])) and not verb.after)
 
-
-def _rarity(term: str) -> float:
-    from threadline.model.lexicon import rarity
-
-    return rarity(term)
+def _tellingness(term: str) -> float:
+    return weight(term) * rarity(term) ** 3
 
 
 def _nearest(term: str, others: list[str]) -> float:
     """From 0, when nothing is related to the term, to 1 for a synonym."""
-    from threadline.model.lexicon import relatedness
-
     best = max((relatedness(term, other) for other in others), default=0.0)
     return min(1.0, max(0.0, (best - _UNRELATED) / (_SYNONYM - _UNRELATED)))

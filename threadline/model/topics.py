@@ -5,12 +5,12 @@ A topic is only a number here. Each line of the file is a term or a pair of term
 
 from __future__ import annotations
 
-from functools import lru_cache
 from itertools import pairwise
 from math import hypot
 from operator import itemgetter
 
 from threadline.model import lexicon
+from threadline.model.memo import lru_cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from threadline.model.words import terms
+from threadline.model.dead_ends import decision_terms
 from threadline.store import logs
 from threadline.store.search_db import SearchDb, phrase
 
@@ -14,12 +14,13 @@ if TYPE_CHECKING:
     from threadline.store.index import Index
 
 _SCHEMA = """
+-- Change this number with the terms: 2
 CREATE TABLE rulings (number INTEGER PRIMARY KEY, thread BLOB, event TEXT, what TEXT, why TEXT);
 CREATE INDEX by_thread ON rulings (thread, event);
 CREATE VIRTUAL TABLE words USING fts5(what, tokenize=ascii, detail=none, columnsize=0);
 """
 _TEXT = 400
-_MOST_TERMS, _ROWS_PER_TERM, _CANDIDATES = 48, 200, 24
+_MOST_TERMS, _ROWS_PER_TERM, _CANDIDATES = 96, 60, 12
 
 
 def rulings(thread: Thread) -> dict[str, tuple[str, str]]:
@@ -31,13 +32,12 @@ def rulings(thread: Thread) -> dict[str, tuple[str, str]]:
     return found
 
 
-def candidates(index: Index, request: str) -> list[tuple[str, str, str, str]]:
+def candidates(index: Index, clues: list[str]) -> list[tuple[str, str, str, str]]:
     """Thread, event, what and why. Those of a very large thread may no longer be in force: check before citing."""
     with SearchDb(index, "search-decisions", _SCHEMA) as table:
         _catch_up(table)
         points: dict[int, float] = {}
-        wanted = list(dict.fromkeys(terms(request)))
-        for term in wanted[: _MOST_TERMS // 2] + wanted[_MOST_TERMS // 2 :][-_MOST_TERMS // 2 :]:
+        for term in clues[:_MOST_TERMS]:
             query = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?"
             rows = table.db.execute(query, (phrase(term), _ROWS_PER_TERM)).fetchall()
             for (number,) in rows:
@@ -63,8 +63,8 @@ def _update(table: SearchDb, head: Thread) -> None:
     db, name, current = table.db, os.fsencode(head.id), rulings(head)
     if omitted := head.omitted.get("decisions", 0):
         # The older decisions are read only when the table cannot already hold them.
-        has = "SELECT 1 FROM rulings WHERE thread = ? AND event = ?"
-        new = {event: texts for event, texts in current.items() if not db.execute(has, (name, event)).fetchone()}
+        has = "SELECT 1 FROM rulings WHERE thread = ? AND event = ? AND what = ? AND why = ?"
+        new = {each: texts for each, texts in current.items() if not db.execute(has, (name, each, *texts)).fetchone()}
         held = db.execute("SELECT count(*) FROM rulings WHERE thread = ?", (name,)).fetchone()[0]
         if held + len(new) == len(current) + omitted:
             _insert(table, name, new)
@@ -83,4 +83,6 @@ def _update(table: SearchDb, head: Thread) -> None:
 def _insert(table: SearchDb, name: bytes, new: dict[str, tuple[str, str]]) -> None:
     for event, (what, why) in new.items():
         added = table.db.execute("INSERT INTO rulings VALUES (NULL, ?, ?, ?, ?)", (name, event, what, why))
-        table.db.execute("INSERT INTO words (rowid, what) VALUES (?, ?)", (added.lastrowid, " ".join(terms(what))))
+        table.db.execute(
+            "INSERT INTO words (rowid, what) VALUES (?, ?)", (added.lastrowid, " ".join(decision_terms(what)))
+        )

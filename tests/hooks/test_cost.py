@@ -21,7 +21,7 @@ math os posix posixpath select stat time zipimport zlib
 BUDGETS = {
     "throttled_heartbeat": (0, "", 3, []),
     "session_end": (36, "", 14, []),
-    "prompt_hook": (80, "_sqlite3 _struct struct mmap", 30, []),
+    "prompt_hook": (80, "mmap _sqlite3 functools collections _collections keyword operator reprlib types", 30, []),
     "session_start": (88, "", 75, ["config", "status"]),
     "heartbeat": (88, "", 55, ["status"]),
 }

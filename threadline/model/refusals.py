@@ -24,8 +24,10 @@ _BEING = spaced("is|are|as|use|uses|go|goes")  # "config files *are* TOML, not Y
 class Refusal:
     """Of `ruled out Redis for sessions; use Postgres`: the thing is Redis, the setting sessions, Postgres chosen."""
 
-    def __init__(self, head: str, joint: str, tail: str, rest: str, what: str) -> None:
+    def __init__(self, head: str, joint: str, tail: str, rest: str, what: str, by_name: bool = True) -> None:
         names, whole = _names(what), plain(what)
+        self.has_a_name = not names.isdisjoint(telling(f"{head}{tail}"))
+        names = names if by_name else names.difference(telling(f"{head}{tail}"))
         if joint == "for" and whole.startswith(_TRADING) and "for the" not in whole and names & {*telling(tail)}:
             joint, tail, rest = "", " ", tail + rest
         self.head, self.line, self.rest = head, f"{head}{joint}{tail}", rest
@@ -61,7 +63,10 @@ def refusals(line: str, rest: str, what: str) -> list[Refusal]:
         more, joint, tail = around(tail, _SETTINGS)  # "a rewrite of the scheduler" is all one thing
         heads += more[1:]
     each = heads.replace(" nor ", " or ").split(" or ")
-    return [one for head in each if (one := Refusal(f" {head.strip()} ", joint, tail, rest, what)).thing]
+    found = [Refusal(f" {head.strip()} ", joint, tail, rest, what) for head in each]
+    # "Dropped the Lua plugins" refuses Lua, and less surely plugins.
+    found += [Refusal(one.head, joint, tail, rest, what, by_name=False) for one in found if one.names]
+    return [one for one in found if one.thing]
 
 
 def _verb(head: str, whole: str) -> str:

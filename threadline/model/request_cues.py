@@ -13,7 +13,8 @@ picturing|imagining|fancy|any objection|do you think|hoping|asked for|asking for
 is there a way|can it|could it|would be neat|be neat|lets see|might as well|way to go|is the answer|is what we need
 seems like a good|good fit|lets go|is probably to|is to|needs|we better|feel free|shouldnt we|couldnt we|cant we
 walk me through|i will|we will
-would love|id love|id like|better fit|time we|inclined|wants|want to|easiest|simplest|propose|suggest|any chance|keen to|going to|gonna|we have to|ought to
+how much work|how much effort|how long would|be a better|just use|would love|id love|id like|better fit|time we
+inclined|wants|want to|easiest|simplest|propose|suggest|any chance|keen to|going to|gonna|we have to|ought to
 """)
 WISHES_OF_OTHERS = ("needs", "wants", "asked for", "asking for", "suggest", "suggested", "recommends", "would like")
 SUBORDINATING = spaced("that|when|if|which|where|whenever|until")
@@ -39,14 +40,15 @@ draft|rework|redesign|adding|using|need|want|sign|offload|encode|hand|lean|reach
 ditch|resurrect|restore|revive|sketch|flip|crank|accept|take|combine|fold|mark|text|grab|fork|knock|dump|show|shove
 email|log|fill|upload|download|sell|pay|register|shard|sort|group|block|limit|toss|display|return|ask|fail|round|alert
 notify|tag|minimize|prompt
-proxy|ping|crawl|scrape|guess|rerun|npm|pip|have the|bring back
+reserve|bake|overwrite|resubmit|order the|proxy|ping|crawl|scrape|guess|rerun|npm|pip|have the|bring back
 slap|open|train|auto|hard code|self|re|lazy|bulk|pre
 """)
 NOT_ACTIONS = spaced("""
 why|what|whats|how|when|where|who|which|did|does|was|were|are|has|explain|describe|document|summarize|summarise|remind
 tell|show me|list|find|check|verify|confirm|review|audit|debug|investigate|fix|look at|grep|search|compare|make sure
 ensure|close|archive|cancel|estimate|give me a comparison|give me a summary|double check|thank|thanks|quote|print|read
-spot why|reply|understand|know|see|note|record|mention|rename|clean|tidy|profile|measure|count|do we|do you|have we|have a look
+spot why
+reply|understand|know|see|note|record|mention|rename|clean|tidy|profile|measure|count|do we|do you|have we|have a look
 write up
 """)
 UPKEEP = spaced("""
@@ -73,7 +75,6 @@ is|are|was|were|has|had|keeps|fails|failed|broke|crashed|returns|seems|uses|came
 does|gets|dies|wont|doesnt|isnt|says|said|its|theres|thats|been|got|mentioned|comes|come out|crashes|breaks|throws
 hangs|stops|leaks|times out|goes|seem|feel|look
 """)
-PRONOUNS = spaced("it|that|them|their|its|one|there|this|those")
 REMOVALS = spaced(
     "remove|delete|drop|uninstall|get rid of|rip out|strip|take out|"
     "revert|undo|kill|purge|roll back|disable|ditch|yank|retire|tear"
@@ -98,4 +99,3 @@ GOING_AHEAD = spaced("""
 ship|merge|deploy|release|land|roll out|kick off|start|resume|do|enable|try|bring back|turn on|hook up|set up|install
 use|switch|move
 """)
-UPGRADING = spaced("upgrade|bump|update")

@@ -65,7 +65,15 @@ def ruled_out(what: str) -> list[tuple[str, str]]:
             refused = refused.rsplit(" ", 2)[0] + others.pop(at - 1)
         refused = without_opening(around(refused, _REASONS + _GIVING_UP)[0], _PREAMBLE)
         found.append((refused, " ".join([rest, *others])))
-    return found
+    return found + (_examples(what) if found else [])
+
+
+def _examples(what: str) -> list[tuple[str, str]]:
+    """Of "no cloud OCR (Textract, Vision)" and "no dependencies, lodash included": the things named."""
+    listed = what.partition("(")[2].partition(")")[0].split(", ")
+    named = [each for each in listed if each[:1].isupper() and len(each.split()) <= 2]
+    named += [part.removesuffix(" included") for part in what.split(", ")[1:] if part.endswith(" included")]
+    return [(plain(each), " ") for each in named]
 
 
 def _read(clause: str) -> tuple[str | None, str]:

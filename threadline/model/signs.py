@@ -43,7 +43,12 @@ class Signs:
 
     def promise(self) -> float:
         """A cheap guess at which pairs are worth all the signs."""
-        return size(self.found) / (size(self.refusal.thing) or 1) + size(self.heard) / 4 + self.stances[self.key] / 3
+        return (
+            bool(self.named)
+            + size(self.found) / (size(self.refusal.thing) or 1)
+            + size(self.heard) / 4
+            + self.stances[self.key] / 3
+        )
 
     def all(self) -> dict[str, float]:
         return self._of_asking() | self._of_thing() | self._of_setting()
@@ -74,6 +79,7 @@ class Signs:
         doubt = max(0, 1 - size(self.heard.keys() - {*refusal.thing}) - self._echo - self._topic / 2)
         return {
             "says much of the thing": min(3, size(self.found)),
+            "lacks its name": refusal.has_a_name and not refusal.names,
             "restates it": self._restates_it(),
             "has its name": bool(self.named),
             "has a telling key": _tellingness(self.key),

@@ -42,6 +42,11 @@ class Card:
         """Whether every hook checks this thread against its logs."""
         return self.listed or self.unfinished or self.expires != times.NEVER
 
+    def holds(self, now: str, is_watched: bool) -> bool:
+        """Whether it is still right, given that the logs are unchanged."""
+        in_time = now < self.expires and (self.made <= now or not times.is_future(self.made, now))
+        return in_time and self.watched == is_watched
+
 
 def pack(thread: Thread, signature: Signature, now: str) -> bytes:
     standing = Standing(thread, now)

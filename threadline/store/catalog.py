@@ -6,11 +6,11 @@ import os
 import time
 
 from threadline.store import heads, logs
+from threadline.store.cards import Card
 from threadline.system import cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.store.cards import Card
     from threadline.store.roots import Root
 
 _BY_THREAD = ("packed", "folder_times")
@@ -54,6 +54,31 @@ class Catalog:
         if thread_id not in self.packed and thread_id not in self.strays:
             self.load_rest()
         return self.packed.get(thread_id)
+
+    def unchanged(self, ids: list[str], now: str) -> dict[str, Card]:
+        """The cards that two or three `stat` calls show to be right. In a large store, this is most of a hook."""
+        found: dict[str, Card] = {}
+        try:
+            threads = os.open(self._threads, os.O_RDONLY | os.O_DIRECTORY) if ids else -1
+        except OSError:
+            return found
+        stat, folder_times = os.stat, self.folder_times
+        for thread_id in ids:
+            try:
+                if not (noted := folder_times.get(thread_id)) or stat(thread_id, dir_fd=threads).st_ctime_ns != noted:
+                    continue
+                card = Card(self.packed[thread_id])
+                for log in card.signature:
+                    if logs.file_signature(log[0], stat(f"{thread_id}/{log[0]}", dir_fd=threads)) != log:
+                        break
+                else:
+                    if card.holds(now, thread_id in self.watched):
+                        found[thread_id] = card
+            except (OSError, KeyError):
+                continue
+        if ids:
+            os.close(threads)
+        return found
 
     def store_with(
         self, theirs: Catalog, changed: dict[str, Card | None], listed: tuple[int, list[str]] | None, now: str

@@ -190,7 +190,12 @@ class Index:
         self._must_save = False
 
     def _check_each(self, ids: Iterable[str]) -> dict[str, Card]:
-        found = {thread_id: card for thread_id in ids if (card := self.card(thread_id))}
+        wanted, checked = list(ids), self._checked
+        unchecked = [each for each in wanted if each not in checked]
+        if self._tombstones:
+            unchecked = [each for each in unchecked if not self._tombstones.might_hide(each)]
+        checked |= self._catalog.unchanged(unchecked, self.now)
+        found = {each: card for each in wanted if (card := checked.get(each) or self.card(each))}
         self._must_save |= self.stale and bool(self._unsaved)
         self.save()
         return found
@@ -205,17 +210,12 @@ class Index:
         catalog, folder = self._catalog, f"{self.root.threads}/{thread_id}"
         known = Card(as_saved) if (as_saved := catalog.card_of(thread_id)) else None
         packed, watched = catalog.packed, catalog.watched
-        holds = known and self.now < known.expires and not times.is_future(known.made, self.now)
-        holds = holds and known and known.watched == (thread_id in watched)
-        noted = 0 if self._tombstones.might_hide(thread_id) else catalog.folder_times.get(thread_id, 0)
-        if known and holds and noted and logs.are_as(folder, noted, known.signature):
-            return known
         if self._seconds_reading > _SECONDS_TO_CATCH_UP and not known:
             raise logs.OutOfTime
         changed = settled_time(folder, self._home_device) if names.can_be_id(thread_id) else 0
         signature = self._signature(thread_id)
-        if known and holds and known.signature == signature:
-            if changed not in (0, noted) and not self._tombstones.might_hide(thread_id):
+        if known and known.holds(self.now, thread_id in watched) and known.signature == signature:
+            if changed not in (0, catalog.folder_times.get(thread_id)):
                 catalog.folder_times[thread_id] = changed
                 self._changed(thread_id, must_save=False)
             return known

@@ -58,19 +58,6 @@ def signature(folder: str) -> Signature:
     return tuple(found)
 
 
-def are_as(folder: str, folder_time: int, logs: Signature) -> bool:
-    """Whether `signature` would give these logs, told without listing a folder whose change time is known."""
-    try:
-        if os.stat(folder).st_ctime_ns != folder_time:
-            return False
-        for log in logs:  # this runs for every open thread in every hook
-            if file_signature(log[0], os.stat(f"{folder}/{log[0]}")) != log:
-                return False
-    except OSError:
-        return False
-    return True
-
-
 def size_of(logs: Signature) -> int:
     return sum(log[2] for log in logs)
 

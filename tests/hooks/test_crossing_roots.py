@@ -35,6 +35,13 @@ def test_an_entry_for_another_root_leaves_the_session_and_its_place_behind(machi
     assert "zebra" not in stored(machine, root)
 
 
+def test_a_missing_root_does_not_hide_the_other_boards(machine, secretive):
+    (machine.store / "other").rename(machine.home / "unmounted")
+    shown = machine.tl("board", "--all-roots")
+    assert "count the zebras" in shown.stdout
+    assert "root other" in shown.stderr
+
+
 def test_a_command_in_another_roots_folder_does_not_bring_the_request(machine, secretive):
     session, _ = secretive
     session.tl("note", "a shop note", cwd=machine.home / "other/shop")

@@ -1,6 +1,10 @@
 import pytest
 
 from tests.support.checks import begin
+from threadline.store import search_decisions
+from threadline.store.index import Index
+from threadline.store.roots import Roots
+from threadline.system import clock
 
 REDIS = ("ruled out Redis for the session store", "ops will not run a second datastore")
 ASK = "Let's move the session store to Redis"
@@ -77,6 +81,20 @@ def test_nor_one_withdrawn_by_hand_in_a_finished_thread_with_many_decisions(mach
     assert REDIS[1] in prompt(machine, ASK)
     machine.write_log("old", {"ts": "2026-02-01", "type": "resolve", "item": REDIS[0]}, name="later.jsonl")
     assert prompt(machine, ASK) == ""
+
+
+def test_a_thread_with_more_decisions_than_one_prompt_has_time_for_is_indexed_over_several(machine, monkeypatch):
+    others = [{"ts": "2026-01-01", "type": "decide", "what": f"no option{n}", "why": "slow"} for n in range(50)]
+    machine.write_log("big", *others, {"ts": "2026-01-02", "type": "decide", "what": REDIS[0], "why": REDIS[1]})
+    found = []
+    for _ in range(3):
+        index = Index(Roots().default)
+        index.check_all()
+        with monkeypatch.context() as patch:
+            left = iter([1] * 21 + [0])  # time for about twenty decisions
+            patch.setattr(clock, "time_left", lambda left=left: next(left, 0))
+            found.append(len(search_decisions.candidates(index, ["redis"])))
+    assert found == [0, 0, 1]
 
 
 def test_a_dead_end_thread_is_cited(machine):

@@ -34,17 +34,19 @@ def counts(machine, path):
     return right, made, wanted, len(data["prompts"])
 
 
+def totals(machine, pattern):
+    return map(sum, zip(*(counts(machine, path) for path in sorted(LABELLED.glob(pattern))), strict=True))
+
+
 def test_the_tuning_sets_do_not_regress(machine):
-    """The two sets that come in pools are mostly hard near misses, so this floor is lower than on a whole set."""
-    each = [counts(machine, path) for path in sorted(LABELLED.glob("guard_tuning*.json"))]
-    right, made, wanted, _ = map(sum, zip(*each, strict=True))
+    """The two sets that come in pools are rich in hard near misses, so this floor is lower than on a whole set."""
+    right, made, wanted, _ = totals(machine, "guard_tuning*.json")
     assert right / made >= 0.9
     assert right / wanted >= 0.78
 
 
-def test_the_held_out_set_does_not_regress(machine):
-    """A floor at what was measured. The aim is a precision of 0.95 at a recall of 0.7: see docs/measurements.md."""
-    right, made, wanted, prompts = counts(machine, LABELLED / "guard_heldout.json")
+def test_on_held_out_prompts_it_is_precise_and_finds_most(machine):
+    right, made, wanted, prompts = totals(machine, "guard_heldout*.json")
     assert prompts >= 200
-    assert right / made >= 0.93
-    assert right / wanted >= 0.63
+    assert right / made >= 0.95
+    assert right / wanted >= 0.7

@@ -12,6 +12,7 @@ from threadline.model.recall import subject_asked_about
 from threadline.model.tickets import ticket_keys
 from threadline.model.words import terms
 from threadline.store.cards import key
+from threadline.store.logs import OutOfTime
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -98,7 +99,10 @@ def _in_force(call: Call, thread_id: str, event_id: str, what: str) -> tuple[Thr
 
     thread = call.index.head(thread_id)
     if thread and event_id not in rulings(thread) and "decisions" in thread.omitted:
-        thread = call.index.whole(thread_id)
+        try:
+            thread = call.index.whole(thread_id)
+        except OutOfTime:
+            return None
     if not thread or call.index.stale or rulings(thread).get(event_id, ("",))[0] != what:
         return None
     return thread, thread.decisions.get(event_id, thread.status_event)

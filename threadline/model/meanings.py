@@ -42,6 +42,7 @@ chef salt helm harbor envoy snowflake hive pig storm beam presto parquet arrow p
 nest remix relay apollo jest mocha jasmine karma cucumber parcel rollup gulp grunt bootstrap material foundation expo
 ionic capacitor realm room segment amplitude sentry notion slack teams zoom square stripe medium ghost black hugo
 jenkins travis aurora athena glue lightning ray temporal prefect warp rocket gin echo fiber spring rails phoenix
+airflow float amp
 meteor backbone solid lit render railway fly vite bun storybook thrift pulsar sass less sketch unreal
 """
 _COMMON_WEIGHT = 0.4

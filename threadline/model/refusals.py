@@ -9,10 +9,12 @@ from threadline.model.phrases import around, plain, spaced
 from threadline.model.request_cues import ARTICLES
 
 _SETTINGS = spaced(
-    "for|in|on|to|at|as|from|of|when|with|into|via|inside|across|during|before|per|through|onto|between|by|while|over"
+    "for|in|on|to|at|as|from|of|when|with|into|via|inside|across|during|before|per|through|onto|between|by|while|over|without|after"
 )
 _MEANS = ("in", "to", "as", "with", "into", "via", "onto", "on", "from", "by", "over")  # "rewrite it *in Rust*"
-_EVERYDAY_ACRONYMS = " api ui url ci db tls csv pdf html json sql http id cli css cdn gpu cpu pr cor dns eu orm sdk "
+_EVERYDAY_ACRONYMS = (
+    " ai sku api ui url ci db tls csv pdf html json sql http id cli css cdn gpu cpu pr cor dns eu orm sdk "
+)
 _TAKING_UP = "migration rewrite adoption integration support"  # to ask for Zephyr is to ask for "the Zephyr migration"
 _REMOVALS = " remove delete disable drop skip purge exclude"
 _BEFORE_A_VERB = ("dont", "never", "wont", "do not", "not to", "will not")

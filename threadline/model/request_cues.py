@@ -40,7 +40,7 @@ draft|rework|redesign|adding|using|need|want|sign|offload|encode|hand|lean|reach
 ditch|resurrect|restore|revive|sketch|flip|crank|accept|take|combine|fold|mark|text|grab|fork|knock|dump|show|shove
 email|log|fill|upload|download|sell|pay|register|shard|sort|group|block|limit|toss|display|return|ask|fail|round|alert
 notify|tag|minimize|prompt
-reserve|bake|overwrite|resubmit|order the|proxy|ping|crawl|scrape|guess|rerun|npm|pip|have the|bring back
+reserve|copy|plan|let|bake|overwrite|resubmit|order the|proxy|ping|crawl|scrape|guess|rerun|npm|pip|have the|bring back
 slap|open|train|auto|hard code|self|re|lazy|bulk|pre
 """)
 NOT_ACTIONS = spaced("""

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from threadline.model import request_cues as cues
 from threadline.model.asking import DISCUSSED, HINTED, REMOVED, UNWANTED, WANTED
 from threadline.model.lexicon import rarity, relatedness
-from threadline.model.meanings import is_homonym, is_platform, meaning, size, telling, weight
+from threadline.model.meanings import is_homonym, is_platform, meaning, meanings, size, telling, weight
 from threadline.model.memo import cached_property
 from threadline.model.phrases import around, plain
 
@@ -43,12 +45,9 @@ class Signs:
 
     def promise(self) -> float:
         """A cheap guess at which pairs are worth all the signs."""
-        return (
-            bool(self.named)
-            + size(self.found) / (size(self.refusal.thing) or 1)
-            + size(self.heard) / 4
-            + self.stances[self.key] / 3
-        )
+        share = size(self.found) / (size(self.refusal.thing) or 1)
+        plainly = bool(self.named) + self.heard[self.key].is_literal / 2
+        return share + plainly + size(self.heard) / 4 + self.stances[self.key] / 3
 
     def all(self) -> dict[str, float]:
         return self._of_asking() | self._of_thing() | self._of_setting()
@@ -91,6 +90,8 @@ class Signs:
             "lacks a word of the phrase": max((weight(each) * self._distance(each) for each in unsaid), default=0),
             "is asked for by name": bool(self.named) and not is_platform(self.key) and self.stances[self.key] >= HINTED,
             "is only implied": not any(self.heard[term].is_literal for term in (self.key, *self.found)),
+            "lacks its first word": self._distance(refusal.thing[0]) if refusal.thing[0] in missing else 0,
+            "has two of its words side by side": self._has_phrase(),
             "shares one word": len(self.heard) == 1,
             "is something done": bool(refusal.doing),
             "is another version": bool(refusal.versions) and not self.heard.keys() & refusal.versions,
@@ -140,6 +141,10 @@ class Signs:
         """How near the prompt's other words come to the decision's."""
         theirs = telling(self.refusal.line + self.refusal.rest + plain(self.why))[:_MOST_TERMS]
         return sum(sorted(_nearest(term, theirs) for term in self._others)[-2:])
+
+    def _has_phrase(self) -> bool:
+        said = {*pairwise(meanings(self.heard[self.key].line))}
+        return any(pair in said and size(pair) >= 1 for pair in pairwise(meanings(self.refusal.line)))
 
     def _restates_it(self) -> bool:
         """Whether it asks for every word of what was refused, setting and all."""

@@ -82,6 +82,7 @@ def _update(table: SearchDb, head: Thread) -> None:
 
 def _insert(table: SearchDb, name: bytes, new: dict[str, tuple[str, str]]) -> None:
     for event, (what, why) in new.items():
+        logs.check_time()  # the rows so far are kept, so a very large thread is done over a few prompts
         added = table.db.execute("INSERT INTO rulings VALUES (NULL, ?, ?, ?, ?)", (name, event, what, why))
         table.db.execute(
             "INSERT INTO words (rowid, what) VALUES (?, ?)", (added.lastrowid, " ".join(decision_terms(what)))

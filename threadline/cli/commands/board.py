@@ -7,6 +7,8 @@ from threadline.actions.board import board
 from threadline.cli import options, output
 from threadline.model import events
 from threadline.model.board import Board
+from threadline.model.errors import Failure
+from threadline.store.roots import Root
 from threadline.views.board import board_json, board_plain, board_text
 
 
@@ -36,7 +38,7 @@ def command(
 
     def draw() -> None:
         call = options.call_from(shared)
-        roots = call.roots.all() if all_roots else [call.root]
+        roots = _present(call.roots.all()) if all_roots else [call.root]
         _print([board(call, root, everything=everything, status=status) for root in roots], plain, as_json)
         if sys.stdout.isatty():
             from threadline.actions.refresh import start_in_background_if_due
@@ -48,9 +50,21 @@ def command(
         from threadline.cli.watch import redraw_on_change
 
         call = options.call_from(shared)
-        redraw_on_change(call.roots.all() if all_roots else [call.root], draw)
+        redraw_on_change(_present(call.roots.all()) if all_roots else [call.root], draw)
     else:
         draw()
+
+
+def _present(roots: list[Root]) -> list[Root]:
+    """A disk that is not mounted is named, and does not hide the other boards."""
+    found = []
+    for root in roots:
+        try:
+            root.require()
+            found.append(root)
+        except Failure as error:
+            output.warn(error.cause)
+    return found
 
 
 def _print(boards: list[Board], plain: bool, as_json: bool) -> None:

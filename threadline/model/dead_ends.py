@@ -50,7 +50,7 @@ def resembling(prompt: Prompt | None, decisions: list[tuple[str, str]]) -> list[
     from threadline.model.resemblance import ENOUGH, resemblance
 
     weighed = sorted(found, key=lambda at: -found[at].promise())[:_MOST_WEIGHED]
-    chances = {at: resemblance(found[at].all()) for at in weighed}
+    chances = {at: max(resemblance(found[at].all()), ENOUGH * found[at].is_word_for_word()) for at in weighed}
     return sorted((at for at in weighed if chances[at] >= ENOUGH), key=lambda at: -chances[at])
 
 

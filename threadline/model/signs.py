@@ -49,6 +49,13 @@ class Signs:
         plainly = bool(self.named) + self.heard[self.key].is_literal / 2
         return share + plainly + size(self.heard) / 4 + self.stances[self.key] / 3
 
+    def is_word_for_word(self) -> bool:
+        """A request that is nothing but what was refused needs no weighing."""
+        refused = meanings(self.refusal.line)
+        return len(refused) > 1 and any(
+            self._stance(each) == WANTED and meanings(line) == refused for each, line in self.prompt.pieces
+        )
+
     def all(self) -> dict[str, float]:
         return self._of_asking() | self._of_thing() | self._of_setting()
 

@@ -100,6 +100,11 @@ def test_any_pair_gets_a_verdict_that_the_rest_of_the_pool_does_not_change(promp
         ("Vitest replaced Jest", "set up jest for the new package", "set up vitest for the new package"),
         ("ruled out skipping the migration test", "skip the migration test", "run the migration test"),
         ("Do not disable TLS verification", "turn off TLS verification", "enable TLS verification"),
+        (
+            "No retries of bank submissions",
+            "if the bank submission fails retry it",
+            "when did the bank submission retry",
+        ),
         ("Use uv instead of Poetry", "switch the project to poetry", "add a poetry category to the genres"),
     ],
 )

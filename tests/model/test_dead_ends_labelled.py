@@ -46,8 +46,7 @@ def test_the_tuning_sets_do_not_regress(machine):
 
 
 def test_on_held_out_prompts_it_is_precise_and_finds_most(machine):
-    """Recall is held at what was measured, which is short of the aim of 0.7."""
     right, made, wanted, prompts = totals(machine, "guard_heldout*.json")
     assert prompts >= 200
     assert right / made >= 0.95
-    assert right / wanted >= 0.68
+    assert right / wanted >= 0.7

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from threadline.model import request_cues as cues
 from threadline.model.phrases import around, plain, sentences, without_opening
 from threadline.model.words import STOP_WORDS
@@ -52,7 +54,7 @@ def _read_clauses(line: str, leading: int | None) -> list[Piece]:
 def _ends_a_clause(clause: str, join: str, line: str) -> bool:
     """Not in a list, "by tenant" or "don't just retry"."""
     if join == "just":
-        return clause.startswith((" if ", " when "))
+        return clause.startswith(cues.PREFACES)
     if join not in ("and", "by"):
         return True
     if join == "by":
@@ -64,6 +66,22 @@ def _ends_a_clause(clause: str, join: str, line: str) -> bool:
 
 def _stance(clause: str) -> Piece:
     """The clause's stance, and the clause without the words that only introduce a request."""
+    if clause.startswith(cues.PREFACES) and not clause.startswith(cues.ASKING_WHEN):
+        return _after_a_preface(clause)
+    return _plain_stance(clause)
+
+
+def _after_a_preface(clause: str) -> Piece:
+    """`if it times out retry it`: a condition or a place, then perhaps an order, with no comma between."""
+    stance, body = _plain_stance(clause)
+    if stance == WANTED or around(clause, cues.DENIALS)[1] in ("dont", "never"):
+        return stance, body
+    words = clause.split()
+    orders = (f" {verb} " in cues.ACTIONS and what in cues.OBJECTS for verb, what in pairwise(words[2:]))
+    return WANTED if any(orders) and not around(clause, (" i ", " we "))[1] else TOLD, clause
+
+
+def _plain_stance(clause: str) -> Piece:
     before, proposal, after = around(clause, cues.PROPOSALS)
     opening = without_opening(before, cues.OPENERS)
     if opening.startswith(cues.NOT_ACTIONS + cues.ACTIONS) or around(before, cues.DENIALS)[1]:

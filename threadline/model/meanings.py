@@ -27,7 +27,7 @@ backend database list field value key id check update error mode feature process
 support thirdparty global automatic mutable full orm default failing public main internal old legacy large small per
 single shared limit size level step management engine based count number widget format version style mechanism strategy
 platform pipeline site web section screen form method class instance infrastructure stack object
-access packaging usage
+access packaging usage deployment storage frontend context
 """
 
 # A project uses these for many things, so refusing one use says little about another.

@@ -68,6 +68,8 @@ def refusals(line: str, rest: str, what: str) -> list[Refusal]:
     found = [Refusal(f" {head.strip()} ", joint, tail, rest, what) for head in each]
     # "Dropped the Lua plugins" refuses Lua, and less surely plugins.
     found += [Refusal(one.head, joint, tail, rest, what, by_name=False) for one in found if one.names]
+    if joint in ("with", "into", "via") and not any(one.names for one in found):  # "splitting it into microservices"
+        found.append(Refusal(around(tail, _SETTINGS)[0], "for", heads, rest, what))
     return [one for one in found if one.thing]
 
 
@@ -89,7 +91,7 @@ def _names(what: str) -> set[str]:
     previous = ":"
     for word, following in pairwise([*what.split(), ""]):
         opens = previous[-1] in ":." and following not in _AFTER_A_SUBJECT and not word.endswith(",")
-        if word[1:] != word[1:].lower() or ".js" in word or (word[0].isupper() and not opens):
+        if word[1:] != word[1:].lower() or "." in word[1:-2] or (word[0].isupper() and not opens):
             names.update(meanings(plain(f" {word}"))[:1])
         previous = word
     return {name for name in names if weight(name) == 1 and f" {name} " not in _EVERYDAY_ACRONYMS}

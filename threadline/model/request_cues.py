@@ -13,10 +13,14 @@ picturing|imagining|fancy|any objection|do you think|hoping|asked for|asking for
 is there a way|can it|could it|would be neat|be neat|lets see|might as well|way to go|is the answer|is what we need
 seems like a good|good fit|lets go|is probably to|is to|needs|we better|feel free|shouldnt we|couldnt we|cant we
 walk me through|i will|we will
+id rather|would rather|can i have
 how much work|how much effort|how long would|be a better|just use|would love|id love|id like|better fit|time we
 inclined|wants|want to|easiest|simplest|propose|suggest|any chance|keen to|going to|gonna|we have to|ought to
 """)
 WISHES_OF_OTHERS = ("needs", "wants", "asked for", "asking for", "suggest", "suggested", "recommends", "would like")
+PREFACES = spaced("if|when|whenever|once|for|on|in|at|after|before")
+ASKING_WHEN = spaced("when did|when was|when is|when does|when do|when will|when are|when were")
+OBJECTS = ("it", "them", "the", "a", "an", "their", "its", "all", "everything")
 SUBORDINATING = spaced("that|when|if|which|where|whenever|until")
 QUESTIONS = spaced("why|what|whats|how|when|where|who|which|did|does|explain|check|tell")
 ARTICLE_PHRASES = spaced("the|a|an|our|my|this")
@@ -40,7 +44,8 @@ draft|rework|redesign|adding|using|need|want|sign|offload|encode|hand|lean|reach
 ditch|resurrect|restore|revive|sketch|flip|crank|accept|take|combine|fold|mark|text|grab|fork|knock|dump|show|shove
 email|log|fill|upload|download|sell|pay|register|shard|sort|group|block|limit|toss|display|return|ask|fail|round|alert
 notify|tag|minimize|prompt
-reserve|copy|plan|let|bake|overwrite|resubmit|order the|proxy|ping|crawl|scrape|guess|rerun|npm|pip|have the|bring back
+seed|follow|provision|preselect|average|reserve|copy
+plan|let|bake|overwrite|resubmit|order the|proxy|ping|crawl|scrape|guess|rerun|npm|pip|have the|bring back
 slap|open|train|auto|hard code|self|re|lazy|bulk|pre
 """)
 NOT_ACTIONS = spaced("""

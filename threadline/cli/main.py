@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import importlib
 import os
 import sys
@@ -70,7 +69,6 @@ def cli() -> None:
 
 
 def main() -> NoReturn:
-    gc.freeze()  # what is imported so far lives to the end, so the collector need not look at it
     if sys.getfilesystemencoding() != "utf-8":
         _restart_in_utf8()
     for stream in (sys.stdout, sys.stderr):

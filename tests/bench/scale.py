@@ -33,7 +33,7 @@ def huge_thread(machine):
     for name, argv in (("replay", [sys.executable, "-c", REPLAY, log.parent.name]), ("board", [BIN / "threadline"])):
         cold = Job(argv, machine.home, machine.env, expect=stores.NEXT)
         cold.prepare = lambda: shutil.rmtree(machine.store / "local", ignore_errors=True)
-        over |= report(f"cold {name}, against bare orjson.loads", ratio(cold, bare, rounds=7), 4)
+        over |= report(f"cold {name}, against bare orjson.loads", ratio(cold, bare), 4)
     machine.tl("board")
     for make in (jobs.session_start, jobs.prompt_hook, jobs.heartbeat, jobs.session_end, jobs.decide):
         name = make.__name__.replace("_", " ")

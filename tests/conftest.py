@@ -30,6 +30,14 @@ def pytest_make_collect_report():
     return fail_a_skip_in_ci((yield))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_real_home(tmp_path_factory):
+    """Never put back: a UI's worker thread can outlive its test, and must not find the real store then."""
+    os.environ["HOME"] = str(tmp_path_factory.mktemp("between-tests"))
+    for name in ("THREADLINE_HOME", "CLAUDE_CONFIG_DIR"):
+        os.environ.pop(name, None)
+
+
 @pytest.fixture(autouse=True)
 def machine(tmp_path, monkeypatch):
     """Every test runs in a scratch home, in process and in the commands it starts."""

@@ -9,7 +9,7 @@ from threadline.actions.call import Call
 from threadline.git import run
 from threadline.git.place import locate
 from threadline.model import times
-from threadline.model.thread import place_key
+from threadline.model.thread import WORK_IN_A_COMMIT, place_key
 from threadline.store import gate, threads
 from threadline.system import clock, paths
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 # A busy session's evidence is appended in fewer, fuller events: it has this many to spend, and earns one back
 # at this interval. The last few are kept for the ends of turns. What must wait is in the transcript, and safe.
 _BEATS, _BEATS_FOR_TURNS, _EARNED_EVERY = 20, 6, 20 * times.MINUTE
-_FIRST_NUDGE, _NEXT_NUDGE, _MOST_NUDGES, _WORK_IN_A_COMMIT = 6, 40, 3, 4
+_FIRST_NUDGE, _NEXT_NUDGE, _MOST_NUDGES = 6, 40, 3
 _HEARD_KEPT = 200
 
 
@@ -86,7 +86,7 @@ def take_in(call: Call, span: Span, edits: list[str], *, only_work: bool = False
         whereabouts.go_to(call, moves[0])
     elsewhere = any(call.root_of(place) is not call.root for place in moves)
     capture.hear(session, span, with_text=call.root.capture and not elsewhere)
-    session.unrecorded_work += len(visits) + _WORK_IN_A_COMMIT * len(span.commits)
+    session.unrecorded_work += len(visits) + WORK_IN_A_COMMIT * len(span.commits)
     choice = None
     for number, (place, path) in enumerate(visits):
         if place.checkout and place.key != call.place.key:

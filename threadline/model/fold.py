@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from threadline.model import events
-from threadline.model.thread import ITEMS, Thread, place_key
+from threadline.model.thread import ITEMS, WORK_IN_A_COMMIT, Thread, place_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 _RESOLVABLE = ("wait", "block", "ask", "decide")
 _ACTIVITY_KEPT = 12
-_WORK_IN_A_COMMIT = 4  # counted in edits
 
 
 def fold(thread: Thread, ordered: list[Event]) -> None:
@@ -180,7 +179,7 @@ def _heartbeat(thread: Thread, event: Event) -> None:
         _add_all(thread.files, event["files"])
     if "commits" in event:
         _add_all(thread.commits, event["commits"])
-        thread.work_since_next += _WORK_IN_A_COMMIT * len(event["commits"])
+        thread.work_since_next += WORK_IN_A_COMMIT * len(event["commits"])
     if "tickets" in event:
         _add_all(thread.tickets, event["tickets"])
     thread.work_since_next += event.get("edits", 0) + event.get("requests", 0)

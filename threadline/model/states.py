@@ -18,7 +18,7 @@ LOOSE_AFTER = 3 * times.DAY
 FORGOTTEN_AFTER = 21 * times.DAY
 STILL_NOTED_FOR = 7 * times.DAY
 FINISHED = ("complete", "forgotten")
-_MUCH_WORK = 15  # in edits; see fold.py
+_MUCH_WORK = 15  # in edits; see WORK_IN_A_COMMIT
 
 
 class Standing:

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 # The entries that stay in force until resolved, by event type.
 ITEMS = {"decide": "decisions", "wait": "waits", "block": "blocks", "ask": "questions", "note": "notes"}
 
+WORK_IN_A_COMMIT = 4  # counted in edits, both for a stale next action and for the nudge
+
 # A head keeps the newest of each collection: this many at most.
 _HEAD_SIZES = {
     "decisions": 30,

@@ -38,6 +38,17 @@ class Outcome:
     left_out: dict[str, int] = field(default_factory=dict)
     unreadable: list[dict[str, str]] = field(default_factory=list)
 
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "folder": self.folder,
+            "dry_run": self.dry_run,
+            "transcripts": self.transcripts,
+            "sessions": self.sessions,
+            "threads": self.threads,
+            "left_out": self.left_out,
+            "unreadable": self.unreadable,
+        }
+
 
 def transcripts_on_disk() -> int:
     """How many sessions a backfill would look at."""

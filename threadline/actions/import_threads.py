@@ -40,6 +40,16 @@ class Imported:
     older: bool
     kept: list[str]
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "thread": self.thread,
+            "title": self.title,
+            "started": self.started,
+            "added": self.added,
+            "older": self.older,
+            "kept": self.kept,
+        }
+
 
 def import_file(call: Call, path: str) -> list[Imported]:
     try:

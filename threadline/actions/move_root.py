@@ -25,6 +25,16 @@ class Moved(NamedTuple):
     sessions: int
     places_elsewhere: list[str]  # its worktrees that still belong to another root
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "thread": self.thread,
+            "root": self.root,
+            "was": self.was,
+            "was_in": self.was_in,
+            "sessions": self.sessions,
+            "places_elsewhere": self.places_elsewhere,
+        }
+
 
 def find(call: Call, target: Root) -> tuple[Root, str]:
     """The thread that the call names or is about, in whichever other root it is. `--from` is the call's named root."""

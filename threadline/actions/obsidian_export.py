@@ -29,6 +29,15 @@ class Exported:
     unchanged: list[str] = field(default_factory=list)
     skipped: list[dict[str, str]] = field(default_factory=list)
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "folder": self.folder,
+            "root": self.root,
+            "written": self.written,
+            "unchanged": self.unchanged,
+            "skipped": self.skipped,
+        }
+
 
 def export_notes(call: Call, folder: str) -> Exported:
     folder = _ready(call, folder)

@@ -38,6 +38,16 @@ class Imported:
     warnings: list[dict[str, str]] = field(default_factory=list)
     secrets: int = 0
 
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "folder": self.folder,
+            "root": self.root,
+            "threads": self.threads,
+            "skipped": self.skipped,
+            "warnings": self.warnings,
+            "secrets": self.secrets,
+        }
+
 
 def import_notes(call: Call, folder: str) -> Imported:
     """`folder` may also be one note. A bad note is named in `skipped`, and stops no other."""

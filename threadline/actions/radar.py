@@ -44,7 +44,7 @@ def sweep(root: Root, folders: list[str]) -> dict[str, Any]:
     report = {
         "top": [_row(finding, now) for finding in radar.top(findings)],
         "findings": [_row(finding, now) for finding in findings],
-        "drift": [vars(each) for each in drift],
+        "drift": [each.as_json() for each in drift],
         "skipped": [{"path": path, "reason": reason} for path, reason in sorted(skipped.items())],
         "totals": {
             "repositories": len(read),

@@ -23,6 +23,18 @@ class Redacted(NamedTuple):
     other_threads: tuple[str, ...] = ()  # that hold it too, or share entries with a removed thread
     other_roots: tuple[dict[str, str], ...] = ()  # the same, in other roots
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "thread": self.thread,
+            "events": self.events,
+            "logs": self.logs,
+            "in_id": self.in_id,
+            "derived_ids": self.derived_ids,
+            "files": self.files,
+            "other_threads": self.other_threads,
+            "other_roots": self.other_roots,
+        }
+
 
 def find(call: Call) -> str:
     """The named thread, or by its whole name a hidden copy of one."""

@@ -33,6 +33,16 @@ class Launch:
     env: dict[str, str]  # to add to the environment
     session: str | None  # the one that is resumed
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "thread": self.thread,
+            "folder": self.folder,
+            "argv": self.argv,
+            "env": self.env,
+            "session": self.session,
+            "command": self.command,
+        }
+
     @property
     def command(self) -> str:
         """The same for a shell."""

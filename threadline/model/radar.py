@@ -30,6 +30,9 @@ class Drift:
     evidence: str
     fix: str  # for a thread, a command; for a pack, what its line should say
 
+    def as_json(self) -> dict[str, object]:
+        return {"kind": self.kind, "source": self.source, "line": self.line, "evidence": self.evidence, "fix": self.fix}
+
 
 def age_days(finding: Finding, now: str) -> int:
     return int((times.age(finding.since, now) or 0) // times.DAY)

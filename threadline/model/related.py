@@ -16,6 +16,9 @@ class Commit:
     author: str
     subject: str
 
+    def as_json(self) -> dict[str, object]:
+        return {"hash": self.hash, "ts": self.ts, "author": self.author, "subject": self.subject}
+
 
 @dataclass
 class Related:

@@ -16,3 +16,6 @@ class Outcome(NamedTuple):
     backups: list[str]
     left_alone: list[str]
     undo: str
+
+    def as_json(self) -> dict[str, object]:
+        return {"changed": self.changed, "backups": self.backups, "left_alone": self.left_alone, "undo": self.undo}

@@ -1,4 +1,4 @@
-"""What an export to notes, or an import of them, did. Each takes `vars` of the action's result."""
+"""What an export to notes, or an import of them, did. Each takes the result as JSON."""
 
 from __future__ import annotations
 

@@ -30,7 +30,7 @@ def related_sections(related: Related, now: str) -> list[tuple[str, list[str]]]:
 
 def related_json(related: Related, root: str) -> dict[str, Any]:
     return {
-        "commits": [vars(commit) for commit in related.commits],
+        "commits": [commit.as_json() for commit in related.commits],
         "threads": [row_json(standing, root) | {"why": why} for standing, why in related.threads],
         "tickets": [{"key": key, "found_in": where} for key, where in related.tickets.items()],
     }

@@ -26,7 +26,17 @@ def suggestions_text(found: list[Suggestion], style: Style) -> str:
 
 
 def suggestions_json(found: list[Suggestion]) -> list[dict[str, Any]]:
-    return [vars(each) | {"reason": each.reason or None} for each in found]
+    return [
+        {
+            "id": each.id,
+            "title": each.title,
+            "status": each.status,
+            "reason": each.reason or None,
+            "score": each.score,
+            "words": each.words,
+        }
+        for each in found
+    ]
 
 
 def dived(parents: list[str]) -> str:
@@ -51,7 +61,12 @@ def review_text(proposals: list[Proposal], root: str | None, style: Style) -> st
 
 
 def review_json(proposals: list[Proposal], root: str | None) -> dict[str, Any]:
-    return {"proposals": [vars(each) | {"command": _command(each, root)} for each in proposals]}
+    return {
+        "proposals": [
+            {"action": each.action, "threads": each.threads, "reason": each.reason, "command": _command(each, root)}
+            for each in proposals
+        ]
+    }
 
 
 def _command(proposal: Proposal, root: str | None) -> str:

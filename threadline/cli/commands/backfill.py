@@ -35,6 +35,6 @@ def run(since: str = "", dry_run: bool = False, as_json: bool = False) -> None:
 
         outcome = backfill(Call(), since=since, dry_run=dry_run, progress=progress)
     if as_json:
-        output.say_json(vars(outcome))
+        output.say_json(outcome.as_json())
     else:
-        output.say(backfill_text(vars(outcome), output.style()))
+        output.say(backfill_text(outcome.as_json(), output.style()))

@@ -53,7 +53,7 @@ def command(path: str | None, version: int | None, to_share: bool, as_json: bool
         from threadline.actions.obsidian import export_notes
         from threadline.views.obsidian import exported_text
 
-        notes = vars(export_notes(call, given["obsidian"]))
+        notes = export_notes(call, given["obsidian"]).as_json()
         return output.say_json(notes) if as_json else output.say(exported_text(notes))
     thread_id = lookup.current(call)
     prints = path in ("-", "/dev/stdout") or (as_json and not path)

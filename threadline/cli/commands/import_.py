@@ -1,6 +1,5 @@
 import os
 import sys
-from dataclasses import asdict
 from typing import Any
 
 import click
@@ -33,7 +32,7 @@ def command(path: str, as_json: bool, **shared: Any) -> None:
         found = import_stream(call, sys.stdin.buffer, "the input") if path == "-" else import_file(call, path)
     if as_json:
         return output.say_json(
-            {"thread": found[0].thread, "threads": [{"id": each.thread} | asdict(each) for each in found]}
+            {"thread": found[0].thread, "threads": [{"id": each.thread} | each.as_json() for each in found]}
         )
     return output.say("\n".join(line for each in found for line in _lines(each)))
 
@@ -43,7 +42,7 @@ def _import_notes(folder: str, as_json: bool, shared: dict[str, Any]) -> None:
     from threadline.views.obsidian import imported_text
 
     with options.call_from(shared) as call:
-        notes = vars(import_notes(call, folder))
+        notes = import_notes(call, folder).as_json()
     if as_json:
         output.say_json(notes)
     else:

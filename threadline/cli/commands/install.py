@@ -32,7 +32,7 @@ def command(no_input: bool, as_json: bool) -> None:
     """
     outcome = install.install()
     if as_json:
-        output.say_json(outcome._asdict())
+        output.say_json(outcome.as_json())
         return
     output.say(install_text(outcome))
     if no_input or not (asking.has_terminal() and sys.stdout.isatty()):

@@ -52,7 +52,7 @@ def _move_thread(call: Call, root: str, as_json: bool) -> None:
     target = call.roots.named(root)
     moved = move_root.move(call.roots, *move_root.find(call, target), target)
     if as_json:
-        output.say_json(moved._asdict())
+        output.say_json(moved.as_json())
         output.warn(removed.COPIES_REMAIN)
     else:
         output.say(f"{removed.thread_moved(*moved)}\n{removed.COPIES_REMAIN}")

@@ -47,7 +47,7 @@ def command(
         done = redact.whole_thread(call, thread_id, entries)
         said = removed.thread_removed(done.thread, done.events, done.other_threads, done.other_roots)
     if as_json:
-        output.say_json(done._asdict())
+        output.say_json(done.as_json())
         output.warn(removed.COPIES_REMAIN)
     else:
         output.say(said)

@@ -34,7 +34,7 @@ def command(fresh: bool, version: int | None, here: bool, only_print: bool, as_j
         thread_at(call, thread_id, version)
     launch = launch_for(call, thread_id, fresh=fresh, version=version, here=here)
     if as_json:
-        output.say_json(vars(launch) | {"command": launch.command})
+        output.say_json(launch.as_json())
     elif only_print:
         output.say(one_line(launch.command))
     else:

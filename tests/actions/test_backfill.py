@@ -11,7 +11,7 @@ from tests.support.transcripts import NOW, Transcript, days_ago
 from threadline.actions import backfill_threads
 from threadline.actions.backfill import backfill
 from threadline.actions.call import Call
-from threadline.claude import liveness
+from threadline.clients.claude import liveness
 from threadline.store import sessions
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
@@ -93,8 +93,8 @@ def test_each_rule_joins_and_show_says_why(machine, past):
     by_commit = past("main", ago=12).ask("tidy up").edit("c.py").commit("SHOP-12: round the refund")
     by_branch = past("shop-12-refunds", ago=10).ask("go on").edit("d.py")
     export = past(ago=9).ask("Stream the export").edit("export.py", "csv.py")
-    by_files = past(ago=7).ask("Memory still grows").edit("export.py")
-    too_late = past(ago=3.9).ask("Rename a column").edit("export.py")
+    by_files = past(ago=7).ask("Memory still grows").edit("export.py", "csv.py")
+    too_late = past(ago=3.9).ask("Rename a column").edit("export.py", "csv.py")
     solar = past(ago=2).ask("hm").title("Solar SREC block availability").edit("x.py")
     by_title = past(ago=1).ask("so").title("Check solar SREC block availability").edit("y.py")
     one, two = past("dark-mode", ago=18).ask("Add a theme").edit("t.css"), past("dark-mode").ask("Tint").edit("u.css")
@@ -170,11 +170,11 @@ def test_a_second_run_adds_nothing_even_without_local(machine, past):
 
 
 def test_a_run_that_was_killed_is_finished_by_the_next(machine, past, monkeypatch):
-    past("fix/a").ask("Fix a").edit("a.py").go(branch="fix/b").ask("Now b").edit("b.py")
+    past("fix/a").ask("Fix the cart").edit("a.py").go(branch="fix/b").ask("Now the banner").edit("b.py")
     write = backfill_threads.write
 
     def die_at_the_second(index, thread_id, members):
-        if members[0][0].title == "Now b":
+        if members[0][0].title == "Now the banner":
             raise KeyboardInterrupt
         return write(index, thread_id, members)
 
@@ -324,8 +324,8 @@ def test_merged_work_stays_off_the_board(machine, past, orders):
     machine.git(orders, "branch", "-D", "squashed")
     past().ask("Committed on main").edit("a.py").commit("Work", machine.commit(orders))
     past().ask("Edited after the commit").edit("b.py").commit("Work", machine.commit(orders)).edit("c.py")
-    past(ago=2).ask("Reopened").edit("d.py").commit("Work", machine.commit(orders))
-    past().ask("One more thing").edit("d.py")
+    past(ago=2).ask("Reopened").edit("d.py", "e.py").commit("Work", machine.commit(orders))
+    past().ask("One more thing").edit("d.py", "e.py")
     assert len(run().threads) == 5
     listed = {each["title"] for each in machine.json("board")["threads"]}
     assert listed == {"unmerged", "Edited after the commit", "Reopened"}

@@ -7,7 +7,7 @@ import pytest
 
 from threadline.actions.doctor import examine
 from threadline.actions.install import install
-from threadline.claude import settings_faults
+from threadline.clients.claude import settings_faults
 from threadline.store import hook_errors
 
 

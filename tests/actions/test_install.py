@@ -14,7 +14,7 @@ import pytest
 from tests.support.machine import BIN
 from threadline.actions.install import allow_sandbox_writes, install
 from threadline.actions.uninstall import uninstall
-from threadline.claude import settings_entries
+from threadline.clients.claude import settings_entries
 from threadline.model.errors import Failure
 
 THEIRS = {

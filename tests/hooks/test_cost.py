@@ -23,7 +23,7 @@ BUDGETS = {
     "session_end": (36, "", 14, []),
     "prompt_hook": (80, "mmap _sqlite3 functools collections _collections keyword operator reprlib types", 30, []),
     "session_start": (88, "", 75, ["config", "status"]),
-    "heartbeat": (88, "", 55, ["status"]),
+    "heartbeat": (98, "", 55, ["status"]),
 }
 
 

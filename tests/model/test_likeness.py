@@ -79,8 +79,10 @@ def test_titles(a, b, match):
 @pytest.mark.parametrize(
     ("a", "b", "same"),
     [
-        ("src/a.py README.md", "src/a.py src/b.py", True),
-        ("src/history.py", "src/history.py", True),
+        ("src/a.py src/b.py README.md", "src/a.py src/b.py src/c.py", True),
+        ("src/history.py src/a.py", "src/history.py src/a.py", True),
+        ("src/a.py", "src/a.py", False),
+        ("src/a.py README.md", "src/a.py README.md", False),
         ("a.py README.md uv.lock CHANGELOG.md web/package.json", "b.py README.md uv.lock web/package.json", False),
         ("a.py b.py urls.py", "c.py d.py urls.py", False),
         ("", "", False),

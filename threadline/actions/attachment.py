@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from threadline.actions import binding, whereabouts
-from threadline.claude import tend
+from threadline.clients.claude import tend
 from threadline.model.text import excerpt
 from threadline.store import gate, sessions, threads
 from threadline.system import paths
@@ -61,22 +61,24 @@ def attach_event(call: Call, why: str, pinned: bool, source: str = "") -> list[E
 
 
 def leave(call: Call) -> Event | None:
-    """Take the session off its thread. Its latest request goes with it, as that may be what the next work is for."""
+    """Take the session off its thread. The turn under way goes with it, as that may be what the next work is for."""
     session = call.session
     if not session.thread:
         return None
+    from threadline.capture.evidence import evidence
+    from threadline.capture.kept import on_leaving
+
     root, thread_id = call.roots.by_name.get(session.root), session.thread
-    done: Event = {name: session.pending.pop(name) for name in ("files", "commits", "edits") if name in session.pending}
-    latest = {name: session.pending[name] for name in ("request", "requests") if name in session.pending}
-    session.requests, session.request_is_old = session.requests[-1:], True
-    session.pending = latest | ({"request": session.requests[0]} if session.requests else {})
+    stays, session.captured = on_leaving(session.captured)
     session.left, session.thread, session.pinned, session.working, session.homes = thread_id, "", False, False, []
     clear_note(call)
     if not root or (root.syncable and sessions.is_private(session.id)):
         return None
     try:
         return threads.append(
-            call.index_of(root), thread_id, [call.signed({"type": "detach", "left": True, **done}, "tool")]
+            call.index_of(root),
+            thread_id,
+            lambda thread: [call.signed({"type": "detach", "left": True, **evidence(stays, thread, "left")}, "tool")],
         )[0]
     except threads.Gone:
         return None

@@ -9,12 +9,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from threadline.actions import backfill_threads
+from threadline.actions import backfill_refresh, backfill_threads
 from threadline.actions.backfill_evidence import Found
 from threadline.actions.backfill_known import Known
 from threadline.actions.backfill_sessions import Sessions
 from threadline.actions.call import Call
-from threadline.claude import history
+from threadline.clients.claude import history
+from threadline.clients.protocol import PastSession
 from threadline.model import joining
 from threadline.model.errors import Failure
 from threadline.store import backfilled, sessions
@@ -37,6 +38,7 @@ class Outcome:
     threads: list[dict[str, Any]] = field(default_factory=list)
     left_out: dict[str, int] = field(default_factory=dict)
     unreadable: list[dict[str, str]] = field(default_factory=list)
+    refreshed: list[dict[str, str]] = field(default_factory=list)  # each with `session`, `thread` and `root`
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -47,6 +49,7 @@ class Outcome:
             "threads": self.threads,
             "left_out": self.left_out,
             "unreadable": self.unreadable,
+            "refreshed": self.refreshed,
         }
 
 
@@ -55,22 +58,28 @@ def transcripts_on_disk() -> int:
     return len(history.on_disk())
 
 
-def backfill(call: Call, *, since: str = "", dry_run: bool = False, progress: Progress | None = None) -> Outcome:
+def backfill(
+    call: Call, *, since: str = "", dry_run: bool = False, refresh: bool = False, progress: Progress | None = None
+) -> Outcome:
     """`since` is a stamp. Each session goes to the root of its own folders, wherever the call is made."""
     outcome = Outcome(history.projects_folder(), dry_run)
     if not (on_disk := history.on_disk()):
         return outcome
     with _alone(dry_run), _without_collection():
-        known = Known(call.roots.all())
+        known = Known(call.roots.all(), with_stays=refresh)
         reader = Sessions(call, known, since)
         found, reasons = _read(reader, on_disk, outcome, progress)
         for session_id in () if dry_run else reader.private:
             sessions.mark_private(session_id)  # it can be resumed
         for root in call.roots.all():
+            _refresh(root, [each for each in reader.rereads if each.stay.root is root], outcome)
             _file(root, [each for each in found if each.root is root], known, outcome)
     added = {session["id"] for thread in outcome.threads for session in thread["sessions"]}
+    reread = {each["session"] for each in outcome.refreshed}
     outcome.transcripts, outcome.sessions = len(on_disk), len(added)
-    outcome.left_out = dict(Counter(reason for session_id, reason in reasons.items() if session_id not in added))
+    outcome.left_out = dict(
+        Counter(reason for session_id, reason in reasons.items() if session_id not in added | reread)
+    )
     return outcome
 
 
@@ -100,7 +109,7 @@ def _without_collection() -> Iterator[None]:
 
 
 def _read(
-    reader: Sessions, on_disk: list[history.Past], outcome: Outcome, progress: Progress | None
+    reader: Sessions, on_disk: list[PastSession], outcome: Outcome, progress: Progress | None
 ) -> tuple[list[Found], dict[str, str]]:
     """What the sessions add, and for each the reason to give if it ends up in no thread."""
     found: list[Found] = []
@@ -124,6 +133,15 @@ def _read(
     return found, reasons
 
 
+def _refresh(root: Root, rereads: list[backfill_refresh.Reread], outcome: Outcome) -> None:
+    index = backfill_threads.BulkIndex(root)
+    for each in sorted(rereads, key=lambda each: each.stay.last):
+        if outcome.dry_run or backfill_refresh.write(index, each):
+            outcome.refreshed.append({"session": each.session, "thread": each.stay.thread, "root": root.name})
+    if rereads and not outcome.dry_run:
+        index.check_all()
+
+
 def _file(root: Root, found: list[Found], known: Known, outcome: Outcome) -> None:
     index = backfill_threads.BulkIndex(root)
     by_piece = {each.piece: each for each in found}
@@ -145,9 +163,9 @@ def _row(root: Root, thread_id: str, group: joining.Group, members: list[tuple[F
     joined = {each.session: why for each, why in reversed(members)}
     return {
         "id": thread_id or None,
-        "title": group.existing.title if group.existing else members[0][0].title,
+        "title": group.existing.title if group.existing else backfill_threads.title_for(members),
         "root": root.name,
         "new": not group.existing,
-        "last_activity": max(each.rest[-1]["ts"] for each, _ in members),
+        "last_activity": max(each.detach["ts"] for each, _ in members),
         "sessions": [{"id": session_id, "joined": why} for session_id, why in reversed(joined.items())],
     }

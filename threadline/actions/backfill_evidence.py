@@ -3,34 +3,33 @@
 from __future__ import annotations
 
 import os
-import re
 from dataclasses import dataclass
-from itertools import filterfalse
+from itertools import groupby
 from typing import TYPE_CHECKING
 
-from threadline.actions import binding, capture
+from threadline.actions import binding
 from threadline.actions.backfill_known import SOURCE
 from threadline.actions.backfill_places import Map
 from threadline.actions.backfill_stretches import Move, Stretch, in_git, repo_of
-from threadline.actions.follow import REQUESTS_FOR_A_THREAD
-from threadline.claude import transcript
-from threadline.claude.history import Past
-from threadline.claude.records import Span
+from threadline.actions.quiet_commits import with_hashes
+from threadline.capture.evidence import evidence, has_a_result, leaves_work, tickets_of, title_of
+from threadline.capture.kept import Captured
+from threadline.capture.quoting import TextPolicy
+from threadline.capture.turns import capture
+from threadline.clients.claude import cursors
+from threadline.clients.protocol import PastSession
+from threadline.clients.steps import FileEdit, Step
 from threadline.git.place import Place
-from threadline.model import likeness, names, times
+from threadline.model import names, times
 from threadline.model.joining import Piece
 from threadline.model.text import valid_unicode
-from threadline.model.tickets import ticket_keys
+from threadline.model.thread import NO_HASH, Thread
 from threadline.store.roots import Root
-from threadline.store.sessions import Session
 from threadline.system import clock
 
 if TYPE_CHECKING:
+    from threadline.capture.evidence import Ending
     from threadline.model.events import Event
-
-_MOST_FILES, _MOST_COMMITS, _MOST_TICKETS = 1000, 200, 10
-_MAY_HOLD_A_KEY = re.compile(r"-[1-9](?<=[A-Z0-9]-.)").search
-_TICKETS_IN_A_REQUEST = 3  # a pasted list of tickets is not what the work is about
 
 
 @dataclass(eq=False)
@@ -41,64 +40,78 @@ class Found:
     root: Root
     piece: Piece
     title: str
+    captured: Captured
+    ending: Ending
     bind: Event | None
     attach: Event
-    rest: list[Event]
+    facts: Event  # of git
+    detach: Event
+
+    def heartbeat(self, thread: Thread) -> Event:
+        news = evidence(self.captured, thread, self.ending)
+        if self.piece.slight:
+            news.pop("tickets", None)  # or a second run would join more by them than the first
+            news.pop("title", None)
+        signed = {name: self.detach[name] for name in ("by", "session", "source", "ts")}
+        return signed | {"type": "heartbeat"} | news | self.facts
 
 
-def found_in(past: Past, stretch: Stretch, moves: list[Move], title: str, known: Map) -> Found:
+def found_in(
+    past: PastSession, stretch: Stretch, moves: list[Move], title: list[Step], ending: Ending, known: Map
+) -> Found:
     """`moves` are those of the stretch that are not yet in the store."""
-    place, with_text = stretch.place, stretch.root.capture
+    place = stretch.place
     began, ended = _times(moves, past)
-    span = _summed(moves, title)
-    session = Session(past.id)
-    asked, span.requests = span.requests, _first_and_last(span.requests)
-    capture.hear(session, span, with_text)
-    news = session.pending
-    if requests := sum(len(move.step.span.requests) for move in moves):
-        news["requests"] = requests
-    if edited := [path for move in moves for at, path in move.edits if known.root_of(at) is stretch.root]:
-        top = place.folder.rstrip("/") + "/"
-        capture.hear_edits(session, [valid_unicode(path.removeprefix(top)) for path in edited])
-        del news["files"][:-_MOST_FILES]
-    works = bool(edited or span.commits)
-
+    captured = captured_in(stretch, moves, title, known)
+    works = leaves_work(captured, ended=True)
     bind = _bind(place, began, ended, known)
     own_keys: list[str] = bind.get("tickets", [])
-    keys = list(dict.fromkeys([*own_keys, *(_tickets(asked, news) if with_text else ())]))[:_MOST_TICKETS]
-    slight = not works and requests < REQUESTS_FOR_A_THREAD
-    news["tickets"] = None if slight else keys or None
-    named = news.get("title") or news.get("first_request") or ""
     piece = Piece(
         [(times.seconds(began), times.seconds(ended))],
-        slight=slight,
-        tickets=keys,
+        sessions={past.id},
+        slight=not (works or has_a_result(captured)),
+        tickets=list(dict.fromkeys([*own_keys, *tickets_of(captured.get("turns", []), captured)])),
         ticket_is_sure=bool(own_keys),
         branches=[(repo_key(bind), place.key[1])] if place.kind == "feature" else [],
         bound=works,
         repos={valid_unicode(repo_of(place))},
-        files=set(news.get("files", ())),
-        title=names.title_from(named),
+        files=set(captured.get("files", ())),
+        title=names.title_from(captured.get("title") or title_of(captured)),
     )
-    if news.get("first_request") == news.get("request"):
-        news.pop("first_request", None)
-
     signed = {"by": "tool", "session": past.id, "source": SOURCE}
     worktree, branch = place.key
-    cwd = valid_unicode(moves[-1].step.cwd)
+    cwd = valid_unicode(moves[-1].scene.cwd)
     attach = signed | {"type": "attach", "ts": began, "worktree": worktree, "branch": branch or None}
-    heartbeat = signed | {"type": "heartbeat", "ts": ended} | news | _git_facts(place, moves, span)
-    read = {"read_from": moves[0].step.start, "read_to": transcript.bookmark(past.path, moves[-1].step.end, ended)}
+    read = {"read_from": moves[0].scene.start, "read_to": cursors.bookmark_at(past.path, moves[-1].scene.end, ended)}
     holds = works and (in_git(place) or place.can_hold_threads)
     return Found(
         past.id,
         stretch.root,
         piece,
-        piece.title or _plain_title(place, news),
+        piece.title or _plain_title(place, captured),
+        captured,
+        ending,
         signed | bind | {"ts": began} if holds else None,
         attach | {"cwd": cwd if cwd not in ("", worktree) else None},
-        [heartbeat, signed | {"type": "detach", "ts": ended} | read],
+        _git_facts(place, moves, captured),
+        signed | {"type": "detach", "ts": ended} | read,
     )
+
+
+def captured_in(stretch: Stretch, moves: list[Move], title: list[Step], known: Map) -> Captured:
+    place, top = stretch.place, stretch.place.folder.rstrip("/") + "/"
+    captured = capture(title, {}, TextPolicy(stretch.root.capture))
+    for quotable, alike in groupby(moves, lambda move: move.quotable):
+        steps: list[Step] = []
+        for move in alike:
+            own = [(path, time) for at, path, time in move.edits if known.root_of(at) is stretch.root]
+            steps += move.scene.steps
+            steps += [FileEdit(valid_unicode(path.removeprefix(top))).at(time) for path, time in own]
+        captured = capture(steps, captured, TextPolicy(stretch.root.capture and quotable))
+    if place.checkout and any(commit.startswith(NO_HASH) for commit in captured.get("commits", ())):
+        until = times.shifted(max(move.scene.ended for move in moves) or clock.now(), times.MINUTE)
+        captured["commits"] = with_hashes(captured["commits"], place, stretch.root.capture, until=until)
+    return captured
 
 
 def repo_key(bind: Event) -> str:
@@ -107,40 +120,12 @@ def repo_key(bind: Event) -> str:
     return f"{repo} earlier" if bind.get("superseded") else repo
 
 
-def _times(moves: list[Move], past: Past) -> tuple[str, str]:
-    began = next(filter(None, (times.read_logged(move.step.began) for move in moves)), None)
-    ended = next(filter(None, (times.read_logged(move.step.ended) for move in reversed(moves))), None)
+def _times(moves: list[Move], past: PastSession) -> tuple[str, str]:
+    began = next(filter(None, (move.scene.began for move in moves)), None)
+    ended = next(filter(None, (move.scene.ended for move in reversed(moves))), None)
     # A time in the future would put every later entry after it.
     ended = min(ended or times.stamp(past.modified), clock.now())
     return min(began or ended, ended), ended
-
-
-def _summed(moves: list[Move], title: str) -> Span:
-    whole = Span({})
-    whole.title = title
-    for move in moves:
-        span = move.step.span
-        whole.commits += span.commits if move.quotable else [commit[:7] for commit in span.commits]
-        if move.quotable:
-            whole.requests += span.requests
-            whole.todos = whole.todos if span.todos is None else span.todos
-            whole.last_words = span.last_words or ("" if span.requests else whole.last_words)
-    del whole.commits[:-_MOST_COMMITS]
-    return whole
-
-
-def _first_and_last(requests: list[str]) -> list[str]:
-    """Of those that name some work."""
-    ends = (next(filterfalse(likeness.is_go_on, order), None) for order in (requests, reversed(requests)))
-    return list(dict.fromkeys(filter(None, ends)))
-
-
-def _tickets(requests: list[str], news: Event) -> list[str]:
-    """Keys are looked for again once secrets are out, since a piece of one can look like a key."""
-    with_keys = [request[:2000] for request in requests if _MAY_HOLD_A_KEY(request, 0, 2000)]
-    asked = [ticket_keys(capture.quote(text, 2000)) for text in with_keys]
-    committed = [ticket_keys(commit) for commit in news.get("commits", ())]
-    return [key for keys in (*asked, *committed) if len(keys) <= _TICKETS_IN_A_REQUEST for key in keys]
 
 
 def _bind(place: Place, began: str, ended: str, known: Map) -> Event:
@@ -152,21 +137,22 @@ def _bind(place: Place, began: str, ended: str, known: Map) -> Event:
     return bind
 
 
-def _git_facts(place: Place, moves: list[Move], span: Span) -> Event:
+def _git_facts(place: Place, moves: list[Move], captured: Captured) -> Event:
     """Where git stood, as far as the transcript tells: its last commit, by which a merge can be found later."""
-    last = next((move for move in reversed(moves) if move.step.span.commits or move.edits), None)
-    if not last or not place.branch or (place.kind == "feature" and not span.commits):
+    last = next((move for move in reversed(moves) if move.scene.commits or move.edits), None)
+    hashes = [commit[:7] for commit in captured.get("commits", ()) if not commit.startswith(NO_HASH)]
+    if not last or not place.branch or (place.kind == "feature" and not hashes):
         return {}
-    facts: Event = {"branch": place.key[1], "commit": span.commits[-1][:7] if span.commits else ""}
+    facts: Event = {"branch": place.key[1], "commit": "".join(hashes[-1:])}
     if place.kind == "feature":
         return facts | {"worked": True}
     # Edits that no commit followed reopen what an earlier session finished.
-    done = last.step.span.commits and not (last.edits and last.step.span.edited_last)
+    done = last.scene.commits and not (last.edits and last.scene.edited_last)
     return facts | {"merged": "commits" if done else None}
 
 
-def _plain_title(place: Place, news: Event) -> str:
-    folder = os.path.basename(place.key[0])
+def _plain_title(place: Place, captured: Captured) -> str:
+    folder, files = os.path.basename(place.key[0]), captured.get("files")
     if place.kind == "feature":
         return names.title_from(place.key[1])
-    return names.title_from(f"{folder}: {news['files'][0]}" if news.get("files") else f"Session in {folder}")
+    return names.title_from(f"{folder}: {files[0]}" if files else f"Session in {folder}")

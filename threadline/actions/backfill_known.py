@@ -6,8 +6,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from threadline.claude import transcript
-from threadline.model import events
+from threadline.clients.claude import cursors
+from threadline.model import events, replay
 from threadline.model.errors import Failure
 from threadline.store import backfilled, logs
 from threadline.store.roots import Root
@@ -16,6 +16,7 @@ from threadline.system import files
 
 if TYPE_CHECKING:
     from threadline.model.events import Event
+    from threadline.model.log import Log
 
 SOURCE = "backfill"
 
@@ -32,15 +33,28 @@ class Part:
     bookmark: str
 
 
+@dataclass(eq=False)
+class Stay:
+    """A session's time on one thread."""
+
+    root: Root
+    thread: str
+    last: str = ""
+    left: bool = False  # for other work
+    is_old: bool = False  # an earlier release captured it, and it has not been read again
+
+
 @dataclass
 class Held:
     since: str = ""  # its earliest event
     hooked: bool = False
     parts: list[Part] = field(default_factory=list)
+    stays: list[Stay] = field(default_factory=list)
 
 
 class Known:
-    def __init__(self, roots: list[Root]) -> None:
+    def __init__(self, roots: list[Root], *, with_stays: bool = False) -> None:
+        self._with_stays = with_stays
         self.sessions: dict[str, Held] = {}
         self.pairs: dict[Root, set[tuple[str, str]]] = defaultdict(set)  # sessions and their threads
         hidden: set[str] = set()
@@ -60,7 +74,8 @@ class Known:
 
     def _read_thread(self, root: Root, thread_id: str) -> None:
         folder = root.folder_of(thread_id)
-        for log in logs.read_all(folder, logs.signature(folder)):
+        read = logs.read_all(folder, logs.signature(folder))
+        for log in read:
             if not log.readable:
                 raise Failure(f"{folder}/{log.name} cannot be read; nothing was added", "threadline doctor")
             for event in log.events:
@@ -68,13 +83,28 @@ class Known:
                     self.pairs[root].add((event["session"], thread_id))
                     if event["type"] in ("attach", "heartbeat", "detach"):
                         self._take(root, thread_id, event)
+        if self._with_stays:
+            self._note_stays(root, thread_id, read)
+
+    def _note_stays(self, root: Root, thread_id: str, read: list[Log]) -> None:
+        stays: dict[str, Stay] = {}
+        for event in replay.standing_events(replay.history(read)):
+            if event["type"] in ("attach", "heartbeat", "detach"):
+                stay = stays.setdefault(event["session"], Stay(root, thread_id))
+                stay.last = events.position(event)
+                stay.left = bool(event.get("left")) or (stay.left and "reread" in event)
+                is_old = "turn" not in event and not event.keys().isdisjoint(("request", "last_words"))
+                # The transcript still has what was redacted, and the log does not say what that was.
+                stay.is_old = (stay.is_old or is_old) and "reread" not in event and not any(log.cuts for log in read)
+        for session_id, stay in stays.items():
+            self.sessions[session_id].stays.append(stay)
 
     def _take(self, root: Root, thread_id: str, event: Event) -> None:
         held = self.sessions.setdefault(event["session"], Held(event["ts"]))
         held.since = min(held.since, event["ts"])
         if event.get("source") != SOURCE:
             held.hooked = True
-        elif cursor := transcript.from_bookmark(event.get("read_to", "")):
+        elif cursor := cursors.from_bookmark(event.get("read_to", "")):
             start = event["read_from"] if isinstance(event.get("read_from"), int) else 0
             part = Part(root, thread_id, start, cursor["offset"], event["ts"], event["read_to"])
             # `move` leaves the original, retracted; the copy is the one to go on from.

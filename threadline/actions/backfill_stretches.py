@@ -5,19 +5,19 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from threadline.actions.backfill_places import Whereabouts
-from threadline.claude.steps import Step
+from threadline.actions.backfill_reading import Scene
 from threadline.git.place import Place
 from threadline.store.roots import Root
 
 
 @dataclass(eq=False)
 class Move:
-    """A step with its places worked out."""
+    """A scene with its places worked out."""
 
-    step: Step
+    scene: Scene
     place: Place  # that of its first edit in a repository, otherwise its folder's
     works: bool  # it edited or committed there
-    edits: list[tuple[Place, str]]
+    edits: list[tuple[Place, str, str]]  # each with its path and time
     quotable: bool = True  # false when its turn reached into another root, of which its words may tell
 
 
@@ -30,7 +30,7 @@ class Stretch:
 
     @property
     def committed(self) -> bool:
-        return any(move.step.span.committed for move in self.moves)
+        return any(move.scene.commits for move in self.moves)
 
 
 def in_git(place: Place) -> bool:
@@ -41,10 +41,10 @@ def repo_of(place: Place) -> str:
     return next(iter(place.repos), None) or place.clone
 
 
-def stretches(steps: list[Step], where: Whereabouts) -> list[Stretch]:
+def stretches(scenes: list[Scene], where: Whereabouts) -> list[Stretch]:
     found: list[Stretch] = []
-    for turn in _turns([_move(step, where) for step in steps]):
-        roots = {where.map.root_of(place) for move in turn for place, _ in move.edits}
+    for turn in turns_of([_move(scene, where) for scene in scenes]):
+        roots = {where.map.root_of(place) for move in turn for place, _, _ in move.edits}
         roots |= {where.map.root_of(move.place) for move in turn if _says_where(move, where)}
         # A request belongs with the edits that it led to.
         waiting: list[Move] = []
@@ -58,23 +58,23 @@ def stretches(steps: list[Step], where: Whereabouts) -> list[Stretch]:
     return found
 
 
-def _move(step: Step, where: Whereabouts) -> Move:
-    here = where.of_step(step)
-    own = [edit for path in step.span.edits.values() if (edit := where.of_edit(path, step))]
-    delegated = [edit for path in step.delegated if (edit := where.of_edit(path, step))]
+def _move(scene: Scene, where: Whereabouts) -> Move:
+    here = where.of_scene(scene)
+    own = [(*edit, time) for path, time in scene.edits if (edit := where.of_edit(path, scene))]
+    delegated = [(*edit, time) for path, time in scene.delegated if (edit := where.of_edit(path, scene))]
     # A subagent moves its parent only out of a folder that says nothing.
     leading = own if own or in_git(here) else delegated
-    place = next((place for place, _ in leading if in_git(place)), here)
+    place = next((place for place, _, _ in leading if in_git(place)), here)
     if not in_git(place) and leading and where.map.root_of(leading[0][0]) is not where.map.root_of(here):
         place = leading[0][0]
-    works = bool(step.span.commits or any(in_git(each) or not in_git(place) for each, _ in (*own, *delegated)))
-    return Move(step, place, works, own + delegated)
+    works = bool(scene.commits or any(in_git(each) or not in_git(place) for each, _, _ in (*own, *delegated)))
+    return Move(scene, place, works, own + delegated)
 
 
-def _turns(moves: list[Move]) -> list[list[Move]]:
+def turns_of(moves: list[Move]) -> list[list[Move]]:
     turns: list[list[Move]] = []
     for move in moves:
-        if move.step.span.requests or not turns:
+        if move.scene.asks or not turns:
             turns.append([])
         turns[-1].append(move)
     return turns
@@ -82,7 +82,7 @@ def _turns(moves: list[Move]) -> list[list[Move]]:
 
 def _says_where(move: Move, where: Whereabouts) -> bool:
     """Stepping out to a parent folder, or to a temporary one, is not a visit to the default root."""
-    if not move.step.cwd or where.map.is_left_out(move.place.folder):
+    if not move.scene.cwd or where.map.is_left_out(move.place):
         return False
     return in_git(move.place) or where.map.root_of(move.place) is not where.map.roots.default
 

@@ -11,6 +11,7 @@ from threadline.actions import git_facts
 from threadline.actions.backfill_evidence import Found, repo_key
 from threadline.git.run import GitUnavailable
 from threadline.model import times
+from threadline.model.fold import fold
 from threadline.model.joining import Piece
 from threadline.model.states import is_default_bind
 from threadline.model.thread import Thread, place_key
@@ -42,6 +43,7 @@ def piece_of(thread: Thread) -> Piece:
     return Piece(
         sorted(((times.seconds(start), times.seconds(end)) for start, end in spans), key=lambda span: span[1]),
         thread=thread.id,
+        sessions=set(thread.sessions),
         closed=float("inf") if thread.status == "active" else times.seconds(thread.status_event["ts"]),
         tickets=[*thread.ticket_keys(), *named],
         branches=[
@@ -65,16 +67,25 @@ def write(index: Index, thread_id: str, members: list[tuple[Found, str]]) -> str
     """All in one append, so that a run that is killed leaves each stretch whole or absent."""
     if thread_id:
         try:
-            threads.append(index, thread_id, lambda thread: _drafts(members, list(thread.places.values())))
+            threads.append(index, thread_id, lambda thread: _drafts(members, thread))
         except threads.Gone:
             return None
         return thread_id
-    first, drafts = members[0][0], _drafts(members, [])
-    opening = {"type": "open", "by": "tool", "session": first.session, "title": first.title}
-    return threads.start(index, first.title, [opening | {"ts": min(draft["ts"] for draft in drafts)}, *drafts])[0]
+    first, thread = members[0][0], Thread("")
+    thread.opened = {"type": "open", "by": "tool", "session": first.session, "title": title_for(members)}
+    drafts = _drafts(members, thread)
+    return threads.start(index, thread.title, [thread.opened | {"ts": min(each["ts"] for each in drafts)}, *drafts])[0]
 
 
-def _drafts(members: list[tuple[Found, str]], bound: list[Event]) -> list[Event]:
+def title_for(members: list[tuple[Found, str]]) -> str:
+    """That of the first session which names its work."""
+    telling = sorted((found for found, _ in members), key=lambda found: (found.piece.slight, not found.piece.title))
+    return telling[0].title
+
+
+def _drafts(members: list[tuple[Found, str]], thread: Thread) -> list[Event]:
+    """`thread` takes them in, since what each session adds depends on those before it."""
+    bound = list(thread.places.values())
     binds = [*bound, *(found.bind for found, _ in members if found.bind)]
     # Work that has a feature branch is not what the next session on the default branch should be offered.
     has_branch = {bind.get("repo") for bind in binds if _is_feature(bind)}
@@ -85,7 +96,9 @@ def _drafts(members: list[tuple[Found, str]], bound: list[Event]) -> list[Event]
         if bind and _place(bind) not in places and (_is_feature(bind) or bind.get("repo") not in has_branch):
             places.add(_place(bind))
             drafts.append(bind)
-        drafts += [found.attach | {"joined": why}, *found.rest]
+        heartbeat = found.heartbeat(thread)
+        fold(thread, [heartbeat])
+        drafts += [found.attach | {"joined": why}, heartbeat, found.detach]
     return drafts
 
 

@@ -14,7 +14,7 @@ from threadline.store.cards import key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.claude.payload import Payload
+    from threadline.clients.claude.payload import Payload
     from threadline.model.events import Event
     from threadline.model.routing import Choice
 
@@ -31,7 +31,7 @@ def for_choice(call: Call, choice: Choice) -> tuple[Briefing, list[Event]]:
 
 
 def of_thread(call: Call, thread_id: str | None, relation: str, others: list[str]) -> tuple[Briefing, list[Event]]:
-    from threadline.actions.git_facts import missing_work
+    from threadline.actions.git_facts import changed_since, missing_work
 
     index = call.index
     listed = {each: card for each, card in index.check_open().items() if card.listed}
@@ -41,6 +41,8 @@ def of_thread(call: Call, thread_id: str | None, relation: str, others: list[str
         briefing.missing_work = missing_work(thread, call.place) if call.place.checkout else ""
         evidence = check_git(call, thread)
         briefing.standing, briefing.checked = standing_of(call, thread), checks.last_check(call.root, thread.id)
+        if not any(each.working for each in call.sessions_on(thread.id)):
+            briefing.changed_files, briefing.moved_from = changed_since(thread)
         lineage = ancestors(index, thread)
         call.session.briefed.append(thread.id)
     else:

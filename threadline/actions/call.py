@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from threadline.claude import liveness
+from threadline.clients.claude import liveness
 from threadline.git.place import Place, locate
 from threadline.model import times
 from threadline.model.errors import Failure
@@ -174,7 +174,7 @@ class Call:
         """A resumed session's local state is gone, but its thread's log knows it."""
         if self._known or not self.session_id:
             return
-        from threadline.claude.transcript import from_bookmark
+        from threadline.clients.claude.cursors import from_bookmark
 
         self._known = True
         self.index.check_open()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from threadline.claude import liveness
+from threadline.clients.claude import liveness
 from threadline.model import times
 from threadline.model.errors import Failure
 from threadline.store import sessions

@@ -9,7 +9,7 @@ from contextlib import suppress
 from threadline.actions import doctor_client
 from threadline.actions.doctor_hooks import hook_problems
 from threadline.actions.repair import repair, store_problems
-from threadline.claude import settings_entries as entries
+from threadline.clients.claude import settings_entries as entries
 from threadline.model.errors import Failure
 from threadline.model.setup import Check, Problem
 from threadline.store import hook_errors

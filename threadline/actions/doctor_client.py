@@ -5,10 +5,10 @@ import shutil
 from collections.abc import Iterator
 
 from threadline.actions.install import store_folders
-from threadline.claude import settings_entries as entries
-from threadline.claude import settings_faults, settings_file, skills
-from threadline.claude.settings_file import Json
-from threadline.claude.settings_merge import ALLOW, OUR_SERVER, WRITABLE, value_at
+from threadline.clients.claude import settings_entries as entries
+from threadline.clients.claude import settings_faults, settings_file, skills
+from threadline.clients.claude.settings_file import Json
+from threadline.clients.claude.settings_merge import ALLOW, OUR_SERVER, WRITABLE, value_at
 from threadline.model.setup import Problem
 from threadline.store.roots import Roots
 from threadline.system import paths

@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from threadline.actions.doctor_client import INSTALL
-from threadline.claude.settings_entries import HOOKS, Hook
-from threadline.claude.settings_file import Json
-from threadline.claude.settings_merge import our_hooks
+from threadline.clients.claude.settings_entries import HOOKS, Hook
+from threadline.clients.claude.settings_file import Json
+from threadline.clients.claude.settings_merge import our_hooks
 from threadline.git import run as git
 from threadline.model.setup import Problem
 from threadline.system import clock, process

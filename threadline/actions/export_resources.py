@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any
 
-from threadline.claude import transcript
+from threadline.clients.claude import cursors
 from threadline.git import branches, pushed, run, status
 from threadline.git.place import Place, locate
 from threadline.model import remotes, resources, urls
@@ -147,6 +147,6 @@ def _listing(number: int, noun: str, names: list[str], between: str) -> str:
 
 def _session(session: dict[str, Any]) -> Resource:
     is_ours = session.get("host") in (None, ids.host()) and "/" not in session["id"] and "\0" not in session["id"]
-    path = transcript.find(session["id"], session.get("transcript", "").replace("\0", "")) if is_ours else None
+    path = cursors.find(session["id"], session.get("transcript", "").replace("\0", "")) if is_ours else None
     title = f"Agent session of {session['started'][:10]}, {session['started'][11:16]} UTC"
     return Resource("session", title, "local", {"path": path} if path else {}, session=session["id"])

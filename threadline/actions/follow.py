@@ -18,13 +18,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from threadline.actions.call import Call
 
-REQUESTS_FOR_A_THREAD = 5
-
 
 def place_of_edit(path: str) -> Place | None:
     """None for files that are not the work: the client's own, the store's, and temporary ones."""
     real = os.path.realpath(path)
-    if any(paths.contains(os.path.realpath(own), real) for own in (paths.claude_home(), paths.store_home())):
+    if paths.is_agents_own(real) or paths.contains(os.path.realpath(paths.store_home()), real):
         return None
     place = locate(os.path.dirname(real))
     return place if place.checkout or not paths.is_temporary(real) else None
@@ -37,8 +35,10 @@ def file_as_logged(call: Call, path: str) -> str:
     return os.path.relpath(real, call.place.folder) if at_home and paths.contains(call.place.folder, real) else real
 
 
-def follow(call: Call, act: str, *, edited: list[str] | None = None, committed: bool = False) -> Choice:
-    """Attach, switch, carry or start as the rules say, for the call's place."""
+def follow(
+    call: Call, act: str, *, edited: list[str] | None = None, committed: bool = False, is_work: bool = True
+) -> Choice:
+    """Attach, switch, carry or start as the rules say, for the call's place. What is not work is a conversation."""
     if named := named_at_launch(call):
         pin(call, named)
         return Choice("join", named)
@@ -47,7 +47,7 @@ def follow(call: Call, act: str, *, edited: list[str] | None = None, committed: 
         return route.choice
     try:
         if route.choice.action == "start":
-            return _start(call, edited)
+            return _start(call, edited, is_work)
         apply(call, route)
         call.session.passing |= act == "arrive" and route.choice.action == "join"
     except (Failure, OSError) as error:  # the brief can be given all the same
@@ -93,7 +93,7 @@ def apply(call: Call, route: Route, source: str = "") -> None:
         attachment.leave(call)
 
 
-def _start(call: Call, edited: list[str] | None) -> Choice:
+def _start(call: Call, edited: list[str] | None, is_work: bool) -> Choice:
     attachment.leave(call)
     with threads.starting_lock(call.root):
         call.index.look_again()
@@ -105,16 +105,18 @@ def _start(call: Call, edited: list[str] | None) -> Choice:
             apply(call, route)
             return route.choice
         # A conversation is bound nowhere: it must not become the thread of the branch it happened on.
-        thread_id, _ = attachment.start(call, _title(call, edited or []), [], bind=bool(edited))
+        thread_id, _ = attachment.start(call, _title(call, edited or []), [], bind=is_work)
     call.session.briefed.append(thread_id)
     return Choice("use", thread_id)
 
 
 def _title(call: Call, edited: list[str]) -> str:
+    from threadline.capture.evidence import title_of
+
     session, place = call.session, call.place
     # After /clear or other work, the session's title still names what came before.
-    title = "" if session.left else session.title
-    request = session.pending.get("first_request") or session.pending.get("request")
+    title = "" if session.left else session.captured.get("title")
+    request = title_of(session.captured)
     branch = place.key[1] if place.kind == "feature" else ""
     folder = os.path.basename(place.key[0])
     return names.title_from(

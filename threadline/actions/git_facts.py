@@ -11,8 +11,8 @@ from threadline.git.reflog import Reflog, left_at
 from threadline.model import times
 from threadline.model.states import FINISHED, LOOSE_AFTER, Standing, is_default_bind
 from threadline.model.text import valid_unicode
-from threadline.model.thread import place_key
-from threadline.system import clock, ids
+from threadline.model.thread import FILES_NAMED, place_key
+from threadline.system import clock, files, ids
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,13 +22,13 @@ if TYPE_CHECKING:
     from threadline.model.thread import Thread
 
 FACTS = ("commit", "dirty", "own_dirty", "unpushed", "ahead", "behind", "worked", "merged", "gone")
+_CLOCK_SLACK = 0.01
 
 
-def of_checkout(thread: Thread, place: Place, new_files: Iterable[str] = (), committed: bool = False) -> Event | None:
+def from_status(
+    thread: Thread, place: Place, found: status.Status, new_files: Iterable[str] = (), committed: bool = False
+) -> Event:
     """The facts of a place that is checked out. Whether it is merged is not asked, only carried over."""
-    found = status.status(place.folder)
-    if found is None:
-        return None
     worktree, branch = place.key
     before = thread.git.get(place_key(worktree, branch), {})
     facts: Event = {"worktree": worktree, "branch": branch or None, "commit": found.commit, "dirty": len(found.changed)}
@@ -102,7 +102,8 @@ def _of(thread: Thread, bind: Event, before: Event) -> Event | None:
         place = Place(clone, None) if os.path.isdir(f"{clone}/objects") else locate(clone)
     checked_out = exists and (place.key[1] == (branch or "") or branch in place.reflog.former_names)
     if checked_out and not binding.is_reborn(thread, place):
-        facts, reflog = of_checkout(thread, place), place.reflog
+        found, reflog = status.status(place.folder), place.reflog
+        facts = from_status(thread, place, found) if found else None
     else:
         reflog = Reflog(remembered.common_folder(place), branch)
         facts = _of_branch(place, bind, before, reflog)
@@ -193,3 +194,25 @@ def missing_work(thread: Thread, place: Place) -> str:
     missing += ["uncommitted edits"] if facts.get("dirty") and not same_checkout else []
     where = f"{worktree}{f' ({branch})' if branch else ''} on {facts.get('host', 'another machine')}"
     return valid_unicode(f"not in this checkout: {' and '.join(missing)}, in {where}") if missing else ""
+
+
+def changed_since(thread: Thread) -> tuple[list[str], str]:
+    """Which of its latest files have changed since a session last worked on it, and whence its branch has moved."""
+    session = next((each for each in reversed(thread.sessions.values()) if "took_part" in each), None)
+    if not session or session.get("host") != ids.host() or not is_path(worktree := session.get("worktree", "")):
+        return [], ""
+    now: Event = next((each for key, each in reversed(thread.git.items()) if key.startswith(f"{worktree}\t")), {})
+    then, tip = session.get("commit") or "", now.get("commit") or ""
+    moved = bool(then and tip) and then[:7] != tip[:7] and not _made(thread, tip)
+    # Switching branches touches files without changing them.
+    if then and not (moved or now.get("dirty") or session.get("dirty")):
+        return [], ""
+    since = times.seconds(session["last"]) + _CLOCK_SLACK
+    named = [name for name in list(thread.files)[::-1][:FILES_NAMED] if "\0" not in name]
+    changed = [name for name in named if _last_change(os.path.join(worktree, name)) > since]
+    return changed, then[:7] if moved else ""
+
+
+def _last_change(path: str) -> float:
+    """A file that is gone last changed with its folder."""
+    return files.modified(path) or files.modified(os.path.dirname(path))

@@ -8,10 +8,10 @@ from contextlib import ExitStack, suppress
 
 from filelock import FileLock, Timeout
 
-from threadline.claude import settings_entries as entries
-from threadline.claude import settings_writes
-from threadline.claude.settings_file import Json
-from threadline.claude.settings_plan import Plan, add_settings
+from threadline.clients.claude import settings_entries as entries
+from threadline.clients.claude import settings_writes
+from threadline.clients.claude.settings_file import Json
+from threadline.clients.claude.settings_plan import Plan, add_settings
 from threadline.model.errors import Failure
 from threadline.model.setup import Outcome
 from threadline.store.roots import Roots

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 
-from threadline.actions import capture, whereabouts
+from threadline.actions import whereabouts
 from threadline.actions.call import Call
-from threadline.claude.records import command_in, request_in
+from threadline.capture.quoting import TextPolicy
+from threadline.clients.claude.messages import request_in, steps_of
+from threadline.clients.steps import UserMessage
 from threadline.model.likeness import is_chatter
 from threadline.model.recall import subject_asked_about
 from threadline.model.tickets import ticket_keys
@@ -16,24 +18,22 @@ from threadline.store.logs import OutOfTime
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.claude.payload import Payload
+    from threadline.clients.claude.payload import Payload
     from threadline.model.briefing import Briefing
     from threadline.model.events import Event
     from threadline.model.thread import Thread
 
+_LONGEST = 8000  # what follows is a paste
+
 
 def hear(payload: Payload) -> tuple[Briefing | None, list[tuple[Thread, Event]]]:
     """The brief that the request asks for, and the decisions that rule it out, each with its thread."""
-    request, command = request_in(payload.prompt), command_in(payload.prompt)
-    if not (request or command):
+    if not (request := request_in(payload.prompt)[:_LONGEST]):
         return None, []
     with Call(cwd=payload.cwd, session_id=payload.session_id, hook="prompt") as call:
         whereabouts.locate_session(call, payload)
-        if not request:  # a bare `/init` is nothing to quote, but it is not "nothing known" either
-            call.session.requests = call.session.requests or [f"/{command[:40]}"]
-            return None, []
-        if call.root.capture:
-            capture.hear_request(call.session, request)
+        typed = next((step.text for step in steps_of(payload.prompt) if isinstance(step, UserMessage)), "")
+        call.session.prompt = TextPolicy(call.root.capture, call.session.withheld).clean(typed)
         call.index.check_open()
         if briefing := _recalled(call, request):
             return briefing, []

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NoReturn
 from threadline.actions import lookup
 from threadline.actions.call import Call
 from threadline.actions.standing import ancestors
-from threadline.claude import transcript
+from threadline.clients.claude import cursors
 from threadline.git import branches
 from threadline.git.place import locate
 from threadline.model.errors import Failure
@@ -93,13 +93,14 @@ def resume_command(call: Call, thread: Thread) -> str | None:
 
 
 def _resumable(call: Call, thread: Thread) -> str | None:
-    """The last session, unless it is still running or went on to other work."""
-    last = next((each for each in reversed(thread.sessions.values()) if not each.get("left")), {})
+    """The last session that took part in the work, unless it is still running or went on to other work."""
+    stayed = [each for each in thread.sessions.values() if not each.get("left")]
+    last = ([*filter(thread.took_part, stayed)] or stayed or [{}])[-1]
     session_id = last.get("id", "")
     if sessions.file_name(session_id) != session_id or session_id.startswith("-"):
         return None
     running = any(each.id == session_id for each in call.live_sessions)
-    return session_id if not running and transcript.find(session_id, last.get("transcript", "")) else None
+    return session_id if not running and cursors.find(session_id, last.get("transcript", "")) else None
 
 
 def _folder(call: Call, thread: Thread) -> str:

@@ -115,7 +115,9 @@ class Route:
         requests = requests_so_far(call)
         for candidate in offered:
             if not candidate.held and (thread := call.index.head(candidate.id)):
-                title = "" if session.left else session.title  # a title outlives the work that it was for
+                title = (
+                    "" if session.left else session.captured.get("title", "")
+                )  # a title outlives the work that it was for
                 candidate.continues, self.why[thread.id] = continues(thread, requests, title, edited, call.index.now)
                 unasked = thread.id == session.shown or (candidate.tie == "near" and not requests)
                 if candidate.continues == PERHAPS and unasked:

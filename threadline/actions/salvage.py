@@ -1,30 +1,33 @@
-"""Finishes the record of a session that ended without a stamp."""
+"""Takes in the last steps of a session that has ended, with or without a stamp."""
 
 from __future__ import annotations
 
-from threadline.actions import capture, follow, heartbeat, session_end
+from threadline.actions import capture, recording, session_end
 from threadline.actions.call import Call
-from threadline.git.place import locate
+from threadline.actions.route_edits import route_edits
 from threadline.model import times
 from threadline.store import sessions
 from threadline.system import clock
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.clients.steps import Step
+
 
 def salvage(found: sessions.Session, cut_off: bool) -> None:
     with sessions.lock(found.id, patience=0.2):
-        if sessions.load(found.id) is None:
+        if (session := sessions.load(found.id)) is None:
             sessions.remove(found.id)
             return
-        call = Call(cwd=found.edited_in or found.cwd or "/", session_id=found.id, hook="start")
-        call.named_thread = None  # the environment is the new session's
-        session = call.session
-        if session.root in call.roots.by_name:
-            call.use_root(call.roots.named(session.root))
-        last_seen = _read_the_rest(call) if session.hooked else session.seen
+        call = take_the_rest(session, capture.read_new_steps(session) if session.hooked else [], "start")
+        if session.cursor.get("behind"):
+            sessions.save(session)  # the next start goes on with it
+            return
         # Dated when it died: being found is not activity.
         thread = call.index.head(call.attached) if call.attached else None
         record = thread.sessions.get(session.id, {}) if thread else {}
-        ended = times.shifted(max(last_seen, record.get("last", "")) or clock.now(), 0.001)
+        last_seen = max(session.seen, min(session.cursor.get("time", ""), clock.now()), record.get("last", ""))
+        ended = times.shifted(last_seen or clock.now(), 0.001)
         # A hook that came after the stamp leaves state behind too.
         session_end.stamp(session, call.roots, {"ts": ended, "cut_off": (cut_off and not record.get("ended")) or None})
         if thread:
@@ -32,20 +35,17 @@ def salvage(found: sessions.Session, cut_off: bool) -> None:
         sessions.remove(session.id)
 
 
-def _read_the_rest(call: Call) -> str:
-    """Returns the time of the last sign of life."""
-    session = call.session
-    span = capture.read_on(session)
-    edits = heartbeat.new_edits(call, span, "")
-    if not call.attached:
-        heartbeat.take_in(call, span, edits, only_work=True)
-        return max(session.seen, min(span.last_time, clock.now()))
-    # Its checkout may be on another branch by now, so the session is not followed: all is its own thread's.
-    visits = {path: place for path in edits if (place := follow.place_of_edit(path))}
-    roots = {call.root_of(place) for place in (*visits.values(), *map(locate, span.folders))}
-    for root in roots:
-        call.note_visit(root)
-    capture.hear(session, span, with_text=call.root.capture and roots <= {call.root, call.roots.default})
-    if own := [follow.file_as_logged(call, path) for path in visits if call.root_of(visits[path]) is call.root]:
-        capture.hear_edits(session, own)
-    return max(session.seen, min(span.last_time, clock.now()))
+def take_the_rest(session: sessions.Session, steps: list[Step], hook: str) -> Call:
+    """The caller holds the session's lock."""
+    call = Call(cwd=session.edited_in or session.cwd or "/", session_id=session.id, hook=hook)
+    call.session, call.named_thread = session, None  # the environment may be a new session's
+    if session.root in call.roots.by_name:
+        call.use_root(call.roots.named(session.root))
+    if session.hooked:
+        for step in steps:
+            step.time = min(step.time, session.seen) if step.reported else step.time
+        route_edits(call, steps, ended=True)
+        if session.commands_ran and (edits := recording.changed_by_commands(call, recording.status_here(call))):
+            route_edits(call, edits, ended=True)
+        recording.name_commits(call)
+    return call

@@ -7,7 +7,7 @@ import os
 from threadline.actions import attachment, briefing, dead_sessions, follow, whereabouts
 from threadline.actions.call import Call
 from threadline.actions.routing import Route
-from threadline.claude import liveness
+from threadline.clients.claude import liveness
 from threadline.git import run
 from threadline.git.place import locate
 from threadline.model.errors import Failure
@@ -18,7 +18,7 @@ from threadline.system import clock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.claude.payload import Payload
+    from threadline.clients.claude.payload import Payload
     from threadline.model.briefing import Briefing
 
 
@@ -59,7 +59,7 @@ def _inherit(session: sessions.Session, before: sessions.Session | None, source:
         # Its transcript begins with a copy of the other's records, which are already evidence there.
         session.forked, session.cursor = True, {"own": session.id, "after": clock.now()}
         if before:
-            for name in ("root", "thread", "pinned", "homes", "edited_in", "cwd", "requests", "crossed_roots"):
+            for name in ("root", "thread", "pinned", "homes", "edited_in", "cwd", "crossed_roots"):
                 setattr(session, name, getattr(before, name))
             if sessions.is_private(before.id):
                 sessions.mark_private(session.id)

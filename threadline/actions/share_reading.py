@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from threadline.claude.records import Span
+from threadline.clients.claude.records import Records, words_of
+from threadline.clients.steps import FileEdit, UserMessage
 from threadline.git.place import locate
 from threadline.model import resources, summaries, times, urls
 from threadline.model.text import count, decode, decode_file, wide_encoding
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 _WINDOWS = 64
 _FILE_BYTES, _TRANSCRIPT_BYTES = 2 << 20, 32 << 20
-_LONGEST_RECORD = 256 << 10
+_LONGEST_RECORD, _LONGEST_TEXT = 256 << 10, 8000
 # What an agent says after using one of these tools may repeat a private message.
 _MESSAGING = ("slack", "discord", "teams", "mail", "outlook", "message", "chat", "whatsapp", "telegram")
 
@@ -53,7 +54,7 @@ def read_file(path: str) -> Reading:
 
 def read_transcript(call: Call, path: str, period: tuple[str, str], withheld: set[str]) -> Reading:
     """Requests and replies in the period; never tool output, nor a turn that touched what is withheld or private."""
-    reading, span = Reading(), Span({})
+    reading, records, edits = Reading(), Records({}), []
     turns: list[list[str]] = [[]]
     tainted: set[int] = set()
     folders = set()
@@ -66,10 +67,11 @@ def read_transcript(call: Call, path: str, period: tuple[str, str], withheld: se
             record = _record(line)
             if isinstance(folder := record.get("cwd"), str) and "\0" not in folder:
                 folders.add(folder)
-            span.requests, span.last_words = [], ""
-            span.take(record)
-            turns += [[]] if span.requests else []
-            said = [*filter(None, (*span.requests, span.last_words))]
+            steps = [] if record.get("isSidechain") else records.steps_of(record)
+            edits += [step.path for step in steps if isinstance(step, FileEdit)]
+            requests = [step.text for step in steps if isinstance(step, UserMessage)]
+            turns += [[]] if requests else []
+            said = [text[:_LONGEST_TEXT] for text in (*requests, words_of(record)) if text]
             if any(name in line for name in withheld) or _uses_messaging(line) or any(map(_names_a_private_page, said)):
                 tainted.add(len(turns) - 1)
             if period[0] <= (times.read_logged(record.get("timestamp")) or period[0]) <= period[1]:
@@ -80,7 +82,7 @@ def read_transcript(call: Call, path: str, period: tuple[str, str], withheld: se
     if not visited <= {call.root, call.roots.default}:  # its words belong to another root too
         return reading
     reading.texts = [text for at, turn in enumerate(turns) if at not in tainted for text in turn]
-    reading.edits = list(dict.fromkeys(span.edits.values()))
+    reading.edits = list(dict.fromkeys(edits))
     if any(
         call.root_of(locate(os.path.dirname(each))) not in (call.root, call.roots.default) for each in reading.edits
     ):

@@ -4,8 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 
-from threadline.actions import capture
-from threadline.claude import tend
+from threadline.clients.claude import tend
 from threadline.model.text import decode, excerpt
 from threadline.model.unwanted import Unwanted
 from threadline.store import gate, heads, hook_errors, sessions
@@ -40,10 +39,8 @@ def forget_in_sessions(root: Root, thread_id: str, unwanted: Unwanted) -> None:
             return
         if thread_id in (session.thread, session.left, session.offered):
             session.withheld = list(dict.fromkeys([*session.withheld, *unwanted.fingerprints]))
-        for name in ("title", "requests", "pending", "cited"):
+        for name in ("prompt", "captured", "cited"):
             setattr(session, name, unwanted.taken_from(getattr(session, name)))
-        if "tasks" in session.cursor:
-            session.cursor["tasks"] = unwanted.taken_from(session.cursor["tasks"])
 
     _change_sessions(clean)
 
@@ -59,9 +56,10 @@ def forget_thread(root: Root, thread_id: str, its_sessions: Iterable[str] = ()) 
         if thread_id in (session.thread, session.offered):
             _set_note(sessions.file_name(session.id), "")
         if session.thread == thread_id:
-            capture.forget_text(session)
-            session.pending, session.homes, session.pinned, session.working = {}, [], False, False
-            session.cursor["after"], session.heard = clock.now(), []  # nor what it has yet to read of that work
+            session.captured, session.prompt, session.homes, session.pinned, session.working = {}, "", [], False, False
+            session.cursor["after"], session.edits_ahead = clock.now(), {}  # nor what it has yet to read of that work
+            session.subagent_edits_read, session.commands_ran = 0, []
+            files.remove(sessions.path(session.id, "edits"))
             session.crossed_roots = True  # so that its title, which sums up that work, is not captured again
             gate.open_now(session.id)
         for name in ("thread", "left", "offered", "shown"):

@@ -1,9 +1,9 @@
 """Takes out of Claude Code what `install` put there. The threads stay."""
 
 from threadline.actions.install import carry_out, store_folders
-from threadline.claude import settings_entries as entries
-from threadline.claude import skills
-from threadline.claude.settings_plan import Plan
+from threadline.clients.claude import settings_entries as entries
+from threadline.clients.claude import skills
+from threadline.clients.claude.settings_plan import Plan
 from threadline.model.errors import Failure
 from threadline.model.setup import Outcome
 from threadline.store.roots import Roots

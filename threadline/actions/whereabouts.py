@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from threadline.claude import liveness
+from threadline.clients.claude import liveness
 from threadline.git.place import Place, locate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from threadline.actions.call import Call
-    from threadline.claude.payload import Payload
+    from threadline.clients.claude.payload import Payload
 
 
 def locate_session(call: Call, payload: Payload) -> None:
@@ -55,11 +55,9 @@ def enter_root(call: Call) -> None:
     if session.root and session.root != call.root.name:
         came_from_work = bool(session.thread) or session.root != call.roots.default.name
         from threadline.actions.attachment import leave
-        from threadline.actions.capture import forget_text
 
         leave(call)
         if came_from_work:
-            forget_text(session)
-            session.pending, session.crossed_roots = {}, True
+            session.captured, session.prompt, session.crossed_roots = {}, "", True
         session.left, session.offered, session.briefed = "", "", []
     session.root = call.root.name

@@ -90,7 +90,7 @@ def _evidence(thread: Thread) -> dict[str, str]:
         "First request": thread.first_request if thread.first_request != thread.request else "",
         "Latest request": thread.request,
         "Last words": thread.last_words,
-        "To do": "; ".join(thread.todos),
+        "To do": "; ".join([*thread.open_todos, *thread.remains]),
         "Files": ", ".join(list(thread.files)[-_MOST_FILES:]),
     }
 

@@ -49,7 +49,7 @@ class Writer:
         entries = {name: self._entries(kind) for kind, name in ITEMS.items()}
         values = [entry for name in fields if (entry := self._field(name))]
         said = {entry["field"]: entry["value"] for entry in values}
-        left = [{"step": step, "who": "agent"} for step in map(self.clean, thread.todos) if step]
+        left = [{"step": step, "who": "agent"} for step in map(self.clean, thread.open_todos) if step]
         core = {name: said.get(field, "") for name, field in CORE_FIELDS.items()}
         core["next"] = core["next"] or (left[0]["step"] if left and "next" not in self.edits else "")
         core["question"] = entries["questions"][-1]["text"] if entries["questions"] else ""

@@ -43,7 +43,7 @@ def _give_up(hook: str, error: BaseException) -> NoReturn:
 
 
 def _answer(hook: str) -> dict[str, object]:
-    from threadline.claude.payload import read
+    from threadline.clients.claude.payload import read
     from threadline.hooks import replies
 
     payload = read()

@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from threadline.claude.payload import Payload
+    from threadline.clients.claude.payload import Payload
     from threadline.model.briefing import Briefing
 
     Reply = dict[str, object]

@@ -11,7 +11,7 @@ import os
 from functools import cached_property
 
 from threadline.actions.call import Call
-from threadline.claude import liveness
+from threadline.clients.claude import liveness
 from threadline.git.place import locate
 from threadline.model.errors import WrongCall
 from threadline.store import sessions

@@ -24,6 +24,8 @@ class Briefing:
         self.names: dict[str, str] = {}  # short ids
         self.place = ""  # the key of the session's place, for its git facts
         self.missing_work = ""  # where the last commit or edits are, when they are not here
+        self.changed_files: list[str] = []  # of those that the brief names, since its last session
+        self.moved_from = ""  # the commit at which that session left the branch, if it has moved
         self.checked: str | None = None  # when `refresh` last got its answers
         self.version: int | None = None  # when it is the thread as it once was
         self.stale = False

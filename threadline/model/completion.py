@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from threadline.model import events, times
+from threadline.model.inference import work_remains
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -109,8 +110,13 @@ def _by_the_default_branch(thread: Thread, began: str, earlier_branches: list[st
     ]
     if not worked or not all(facts.get("merged") for facts in worked):
         return None
+    if work_remains(thread):
+        return None
     if branch := next((facts for facts in reversed(worked) if facts["merged"] != "commits"), None):
         how = {"squashed": "squash-merged"}.get(branch["merged"], branch["merged"])
         return _over_at(branch), f"its branch was {how} into the default branch"
-    left = "next_action" in thread.fields or thread.todos or thread.last_session().get("cut_off")
+    last = thread.last_session()
+    was_killed_at_work = last.get("cut_off") and last.get("turn") != "answered"
+    left = "next_action" in thread.fields or thread.open_todos or thread.running or was_killed_at_work
+    left = left or (thread.failing and "failing" in thread.set_by)
     return None if left else (worked[-1]["ts"], "its commits are in the default branch, and nothing is noted as left")

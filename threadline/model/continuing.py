@@ -15,6 +15,8 @@ RECENT = 3 * times.DAY
 
 def continues(thread: Thread, requests: list[str], title: str, files: list[str], now: str) -> tuple[int, str]:
     """How surely, and why. `requests` are the session's, oldest first."""
+    if any(map(likeness.declines_to_go_on, requests)):
+        return NO, ""
     said = _said(thread)
     asked = {key for request in requests for key in ticket_keys(request)}
     known = {*thread.ticket_keys(), *ticket_keys(f"{thread.title}\n{thread.text('next_action')}")}
@@ -37,6 +39,6 @@ def continues(thread: Thread, requests: list[str], title: str, files: list[str],
 
 def _said(thread: Thread) -> list[str]:
     entries = [*thread.decisions.values(), *thread.waits.values(), *thread.blocks.values(), *thread.questions.values()]
-    texts = [thread.title, thread.first_request, thread.request, *thread.todos]
+    texts = [thread.title, thread.first_request, thread.request, *thread.todos, *thread.remains]
     texts += [events.wording(entry) for entry in (*thread.fields.values(), *entries)]
     return [text[:1000] for text in dict.fromkeys(texts) if text]

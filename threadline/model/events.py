@@ -46,16 +46,23 @@ ENVELOPE = frozenset(("v", "id", "ts", "order", "by", "session", "host"))
 
 PROSE_FIELDS = frozenset(
     ("title", "value", "what", "why", "text", "note", "reason", "ref", "summary", "kind", "status", "assignee")
-) | {"request", "first_request", "last_words"}
+) | {"request", "first_request", "last_words", "asked", "unanswered", "running", "recap", "plan"}
 TEXT_FIELDS = (
     PROSE_FIELDS
     | {"id", "ts", "order", "type", "by", "session", "host", "field", "replaces", "item", "until", "project"}
     | {"worktree", "branch", "repo", "clone", "born", "commit", "merged", "reach", "checks", "review", "merged_at"}
     | {"cwd", "transcript", "source", "joined", "read_to", "imported", "author", "moved_from", "upstream"}
+    | {"turn", "worked_at"}
 )
 COUNT_FIELDS = frozenset(("v", "dirty", "own_dirty", "unpushed", "ahead", "behind", "edits", "requests"))
-LIST_FIELDS = frozenset(("parents", "files", "commits", "todos", "tickets"))
-TIME_FIELDS = ("ts", "order", "until", "merged_at")
+LIST_FIELDS = frozenset(("parents", "files", "commits", "todos", "todo_ids", "tickets", "prs", "failing")) | {
+    "said",
+    "asides",
+    "withdrawn",
+    "earlier_answers",
+    "remains",
+}
+TIME_FIELDS = ("ts", "order", "until", "merged_at", "worked_at")
 
 _FIELD_ALIASES = {"next": "next_action", "next_step": "next_action", "nextaction": "next_action"}
 

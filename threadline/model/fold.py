@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from threadline.model import events
-from threadline.model.thread import ITEMS, WORK_IN_A_COMMIT, Thread, place_key
+from threadline.model.fold_captured import CAPTURED, add_all, fold_captured, read_old_answer
+from threadline.model.thread import ITEMS, Thread, place_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def fold(thread: Thread, ordered: list[Event]) -> None:
                     _see(thread, event)
         else:
             active = "files" in event or "requests" in event or "request" in event or "commits" in event
-            active = active or "edits" in event
+            active = active or "edits" in event or "said" in event
         if active:
             thread.override = None
             activity.append(event["ts"])
@@ -47,6 +48,7 @@ def fold(thread: Thread, ordered: list[Event]) -> None:
         for kind in _RESOLVABLE:
             thread.items(kind).pop(event_id, None)
     del activity[:-_ACTIVITY_KEPT]
+    read_old_answer(thread)
 
 
 def _see(thread: Thread, event: Event) -> None:
@@ -108,7 +110,7 @@ def _take(thread: Thread, item: str, kinds: tuple[str, ...]) -> Event | None:
 
 def _bind(thread: Thread, event: Event) -> None:
     _put_last(thread.places, place_key(event["worktree"], event.get("branch")), event)
-    _add_all(thread.tickets, event.get("tickets", ()))
+    add_all(thread.tickets, event.get("tickets", ()))
 
 
 def _unbind(thread: Thread, event: Event) -> None:
@@ -157,38 +159,22 @@ def _attach(thread: Thread, event: Event) -> None:
 def _detach(thread: Thread, event: Event) -> None:
     _heartbeat(thread, event)  # the stamp carries the evidence that was still waiting
     ending = {"ended": event["ts"], "cut_off": bool(event.get("cut_off")), "left": bool(event.get("left"))}
-    thread.sessions[event["session"]] |= ending
+    session = thread.sessions[event["session"]]
+    session |= ending
+    # Before there was `turn`, only a kill showed that a request with no words after it got no answer.
+    if ending["cut_off"] and "turn" not in session and not thread.last_words and thread.said:
+        thread.unanswered = thread.request if thread.said[-1][0] == session["id"] else ""
 
 
 def _heartbeat(thread: Thread, event: Event) -> None:
     session = _session(thread, event)
     if "dirty" in event or "commit" in event:
         _put_last(thread.git, place_key(session.get("worktree", ""), event.get("branch")), event)
+        session["commit"], session["dirty"] = event.get("commit"), event.get("dirty", 1)
     if "read_to" in event:
         session["read_to"] = event["read_to"]
-    if "request" in event:
-        thread.first_request = thread.first_request or event.get("first_request") or event["request"]
-        thread.request, thread.last_words = event["request"], ""
-    if "last_words" in event:
-        thread.last_words = event["last_words"]
-    if "todos" in event:
-        thread.todos = event["todos"]
-    if "title" in event and (opened := thread.opened) and opened.get("by") == "tool":
-        thread.captured_title = event["title"] if opened.get("session") == session["id"] else thread.captured_title
-    if "files" in event:
-        _add_all(thread.files, event["files"])
-    if "commits" in event:
-        _add_all(thread.commits, event["commits"])
-        thread.work_since_next += WORK_IN_A_COMMIT * len(event["commits"])
-    if "tickets" in event:
-        _add_all(thread.tickets, event["tickets"])
-    thread.work_since_next += event.get("edits", 0) + event.get("requests", 0)
-
-
-def _add_all(collection: dict[str, None], keys: list[str]) -> None:
-    for key in keys:
-        collection.pop(key, None)
-        collection[key] = None
+    if not CAPTURED.isdisjoint(event):
+        fold_captured(thread, session, event)
 
 
 def _evidence(thread: Thread, event: Event) -> None:

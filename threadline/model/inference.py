@@ -1,27 +1,70 @@
-"""The best evidence of what comes next, for a thread where nobody has said."""
+"""What comes next where nobody has said, by what was captured. A request that got its answer never does."""
 
 from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Literal
 
+    from threadline.model.events import Event
     from threadline.model.thread import Thread
+
+    Source = Literal["todo", "answer", "request", "interrupted"]
+
+
+def inferred_steps(thread: Thread) -> tuple[Source, list[str]] | None:
+    """None when a next action is declared, since that always wins, or when nothing is known to remain."""
+    if "next_action" in thread.fields:
+        return None
+    if thread.open_todos:
+        return "todo", thread.open_todos
+    request = [thread.unanswered] if thread.unanswered else []
+    # "Ready to push" was said before that request, and is no reason to pass over it.
+    if (steps := remaining_steps(thread)) and (not request or work_remains(thread)):
+        return "answer", steps
+    return ("interrupted" if thread.turn == "interrupted" else "request", request) if request else None
 
 
 def inferred_next(thread: Thread) -> str | None:
-    """None when a next action is declared, since that always wins, or when there is no evidence."""
-    if "next_action" in thread.fields:
-        return None
-    if thread.todos:
-        return thread.todos[0]
-    if thread.request or thread.last_words:
-        return thread.request or thread.last_words
-    return f"go on with {next(reversed(thread.files))}" if thread.files else None
+    source, steps = inferred_steps(thread) or ("", [])
+    return "; ".join(steps[:1] if source == "todo" else steps) or None
+
+
+def remaining_steps(thread: Thread) -> list[str]:
+    """What the last answer says remains. "Not committed yet" goes once git, or later work, says otherwise."""
+    if not thread.remains:
+        return []
+    from threadline.model.answers import is_landing
+
+    facts: Event = next(reversed(thread.git.values()), {})
+    has_landed = facts.get("merged") and not (facts.get("own_dirty", facts.get("dirty")) or facts.get("unpushed"))
+    has_landed = has_landed and ("dirty" in facts or facts["merged"] != "commits")
+    return [step for step in thread.remains if not (is_landing(step) and (has_landed or thread.turn == "working"))]
+
+
+def work_remains(thread: Thread) -> bool:
+    """Whether the last answer leaves more to do than to commit, push and merge."""
+    if not thread.remains:
+        return False
+    from threadline.model.answers import is_landing
+
+    return not all(map(is_landing, thread.remains))
+
+
+def is_overtaken(thread: Thread, entry: Event) -> bool:
+    """Whether files were edited or committed after a next action or a wait was declared."""
+    return bool(thread.worked_at > entry["ts"])
 
 
 def cut_off_session(thread: Thread) -> dict[str, Any] | None:
-    """The session that ended without a stamp, if none has been briefed since."""
+    """The session that stopped in the middle of a turn, if none has been briefed since."""
     last = thread.last_session()
     unseen = (each for each in reversed(thread.sessions.values()) if each is last or each["last"] >= thread.seen)
-    return next((session for session in unseen if session.get("cut_off")), None)
+    return next(filter(_was_cut_off, unseen), None)
+
+
+def _was_cut_off(session: dict[str, Any]) -> bool:
+    """Without a transcript, all that is known is that it ended with no stamp."""
+    if "turn" in session:
+        return bool(session["turn"] == "working" and session.get("ended") and not session.get("left"))
+    return bool(session.get("cut_off")) and "aside" not in session

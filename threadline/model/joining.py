@@ -21,6 +21,8 @@ class Piece:
     spans: list[tuple[float, float]]
     thread: str = ""
     continues: str = ""  # the thread that holds the start of this same work
+    sessions: set[str] = field(default_factory=set)
+    origin: str = ""  # the session in which its conversation began, as a fork's or a plan's does
     closed: float = float("inf")  # a thread takes no work that began after it was closed
     slight: bool = False  # it may join, but makes no thread and draws nothing else in
     tickets: list[str] = field(default_factory=list)  # the first is what it is about
@@ -51,7 +53,8 @@ def join(pieces: list[Piece]) -> list[Group]:
     threads = sorted((each for each in pieces if each.thread), key=lambda each: (-each.spans[-1][1], each.thread))
     new = sorted((each for each in pieces if not each.thread), key=lambda each: each.began)
     by_id = {each.thread: each for each in threads}
-    solid = [each for each in new if not each.slight or each.continues in by_id]
+    origins = {each.origin for each in new if not each.slight}
+    solid = [each for each in new if not each.slight or each.continues in by_id or each.sessions & origins]
     groups = _Groups([*threads, *solid])
     for piece in solid:
         if piece.continues in by_id:
@@ -69,6 +72,10 @@ def join(pieces: list[Piece]) -> list[Group]:
         for key in () if piece.ticket_is_sure else piece.tickets[1:]:
             if groups.is_alone(piece):
                 groups.join_first(piece, on_ticket[key], f"the ticket {key}")
+    of_session = _listed([*threads, *solid[::-1]], lambda each: each.sessions)
+    for piece in solid:
+        began_in = [other for other in of_session.get(piece.origin, ()) if groups.may_be_alike(piece, other)]
+        groups.join_first(piece, began_in[:1], "the same conversation")
     _join_alike(groups, threads, solid, _file_keys, _same_files, "the same files")
     _join_alike(groups, threads, solid, lambda each: likeness.own_terms(each.title), _same_title, "a matching title")
     return _with_the_slight(groups.all(), [each for each in new if each not in groups.of])

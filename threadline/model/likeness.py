@@ -20,7 +20,9 @@ ok okay yes yeah yep sure right alright great good cool thanks thank hi hey hell
 continuing proceed resume carry keep going work working left leave next step steps action task thing item one pick back
 finish rest last time yesterday earlier previous session stopped started thread plan planned wrap remaining today
 """
-_CHATTER = "thx ty nice perfect lgtm looks sounds fine done y n nope bye"
+_CHATTER = "thx ty nice perfect lgtm looks sounds fine done y n nope bye yup k kk awesome cheers lot much"
+_GO_ON_WORDS = STOP_WORDS | frozenset(_GO_ON_FILLER.split())
+_CHATTER_WORDS = _GO_ON_WORDS | frozenset(_CHATTER.split())
 # Words that any task may hold: sharing them says nothing.
 _GENERIC = """
 add fix make update change remove delete write create implement use try get set run check look see find show tell need
@@ -29,6 +31,7 @@ thanks test bug issue error fail failure problem broken flaky code file function
 refactor clean cleanup improve review debug investigate explain rename move handle ensure sure like one way first last
 app project repo branch commit pr src py js ts md unit yesterday today earlier rest remaining done really maybe wrong
 support upgrade bump doc documentation endpoint component button command script typo crash slow missing case flag option
+git push pull merge rebase ship draft open lint linting format ci comment address apply take go main master
 """
 _SHARED_BY_ALL_WORK = """
 readme changelog changes history news license contributing authors todo notes claude agents version makefile justfile
@@ -36,6 +39,9 @@ dockerfile gemfile pipfile package.json package-lock.json npm-shrinkwrap.json pn
 pyproject.toml setup.py setup.cfg tox.ini cargo.toml go.mod go.sum pom.xml build.gradle build.gradle.kts composer.json
 cmakelists.txt docker-compose.yml compose.yaml __init__.py conftest.py schema.rb mkdocs.yml
 """
+_REFUSALS = frozenset(
+    ("no", "nope", "nah", "not", "dont", "never", "stop", "wait", "cancel", "skip", "forget", "wrong", "undo", "revert")
+)
 _READ_CHARS = 4000  # what follows in a longer text is a paste
 
 
@@ -45,19 +51,32 @@ def is_go_on(request: str) -> bool:
         return False
     said = words(request)
     line = f" {' '.join(said)} "
+    if refuses(said):
+        return False
     if line in (" go ", " ok go ", " 继续 ", " 続け けて ", " weiter ", " continua ", " continuer ", " 계속 "):
         return True
-    filler = _GO_ON_FILLER.split()
-    return any(f" {phrase} " in line for phrase in _GO_ON_PHRASES.split("|")) and all(
-        word in STOP_WORDS or word in filler for word in said
+    return _GO_ON_WORDS.issuperset(said) and any(f" {phrase} " in line for phrase in _GO_ON_PHRASES.split("|"))
+
+
+def refuses(said: list[str]) -> bool:
+    """Whether these words of a short message hold a no."""
+    return not _REFUSALS.isdisjoint(said)
+
+
+def declines_to_go_on(request: str) -> bool:
+    """As in "don't continue that", or "forget that, add a theme"."""
+    opening = f" {' '.join(words(request[:120]))} "
+    noes = ("dont", "do not", "not", "never", "stop", "no need to", "dont want to", "instead of", "rather than")
+    going_on = ("continue", "continuing", "resume", "resuming", "go on", "carry on", "pick up", "finish", "keep going")
+    aside = ("forget that", "forget about that", "leave that", "never mind that", "something else", "new task")
+    return any(f" {no} {verb} " in opening for no in noes for verb in going_on) or any(
+        f" {phrase} " in opening for phrase in aside
     )
 
 
 def is_chatter(request: str) -> bool:
     """Whether it says nothing about what the work is: a greeting, thanks, a yes, or a plain "go on"."""
-    filler = _GO_ON_FILLER.split() + _CHATTER.split()
-    plain = len(request) < 60 and all(word in STOP_WORDS or word in filler for word in words(request))
-    return plain or is_go_on(request)
+    return (len(request) < 60 and _CHATTER_WORDS.issuperset(words(request))) or is_go_on(request)
 
 
 def like_request(request: str, known: list[str]) -> bool:
@@ -102,11 +121,11 @@ def titles_match(a: str, b: str) -> bool:
 
 
 def same_files(a: Iterable[str], b: Iterable[str]) -> bool:
-    """Whether at least half of the smaller set of edits is in the other, leaving out files that all work touches."""
+    """Whether two or more edits are shared, and half of the smaller set. Files that all work touches are left out."""
     common = set(_SHARED_BY_ALL_WORK.split())
     own_a, own_b = ({path for path in paths if not _is_housekeeping(path, common)} for paths in (a, b))
     shared = len(own_a & own_b)
-    return shared > 0 and 2 * shared >= min(len(own_a), len(own_b))
+    return shared > 1 and 2 * shared >= min(len(own_a), len(own_b))
 
 
 def _is_housekeeping(path: str, common: set[str]) -> bool:

@@ -92,6 +92,7 @@ def advance(head: Thread, appended: list[Event]) -> bool:
         refers_back = event["type"] == "resolve" or "replaces" in event
         if (
             event["type"] == "retract"
+            or ("said" in head.omitted and ("withdrawn" in event or "reread" in event))
             or (refers_back and head.omitted.keys() & {"decisions", "waits", "blocks", "questions"})
             or (event["type"] in _OF_PLACES_AND_LINKS and head.omitted.keys() & {"links", "places", "git"})
             or (event["type"] in ("attach", "heartbeat", "detach") and head.may_have_omitted(event["session"]))

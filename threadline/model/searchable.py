@@ -16,6 +16,8 @@ TITLE, SAID, EVIDENCE = range(3)
 _MOST_TERMS = 32
 _PARTS = ("what", "why", "text", "value", "ref", "title", "summary", "note", "reason")
 _EVIDENCE = {"first_request": "request", "request": "request", "last_words": "last words", "title": "session"}
+_EVIDENCE |= {"said": "request", "asides": "side question", "earlier_answers": "answer", "asked": "asked"}
+_EVIDENCE |= {"remains": "remains", "plan": "plan", "recap": "recap", "failing": "failing", "prs": "pr"}
 _EVIDENCE |= {"branch": "branch", "todos": "todo", "files": "file", "commits": "commit", "tickets": "ticket"}
 
 

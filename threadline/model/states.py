@@ -96,7 +96,8 @@ class Standing:
     @property
     def is_conversation(self) -> bool:
         thread = self.thread
-        return not (thread.recorded or thread.files or thread.commits or thread.links or thread.damage or self._kept())
+        left = thread.remains or thread.open_todos or thread.running or thread.failing or thread.damage or self._kept()
+        return not (thread.recorded or thread.files or thread.commits or thread.links or left)
 
     def _kept(self) -> bool:
         """Whether it holds something that someone asked to keep, and so is never hidden."""

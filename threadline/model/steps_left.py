@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from threadline.model import events
 from threadline.model.completion import is_done_ticket
+from threadline.model.inference import remaining_steps
 from threadline.model.states import is_default_bind
 
 if TYPE_CHECKING:
@@ -44,9 +45,11 @@ def steps_left(standing: Standing) -> Left:
     held = [f"unblock: {_said(each)}" for each in thread.blocks.values()]
     held += [f"wait for: {_said(each)}" for each in standing.waits]
     held += [f"get an answer: {_said(each)}" for each in thread.questions.values()]
+    held += [f"get an answer: {thread.asked}"] if thread.asked else []
     work = [_said(thread.fields["next_action"])] if "next_action" in thread.fields else []
-    for step in (*_left_in_summary(thread), *thread.todos):
+    for step in (*_left_in_summary(thread), *thread.open_todos, *remaining_steps(thread)):
         work += [step] if step.casefold() not in map(str.casefold, work) else []
+    work = work or ([f"a request that got no answer: {thread.unanswered}"] if thread.unanswered else [])
     stage, landing = (_MERGED, []) if standing.completed_at else _landing(thread)
     tickets = [
         f"finish {each.get('key') or each['ref']}" for each in thread.links_of("ticket") if not is_done_ticket(each)

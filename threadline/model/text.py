@@ -48,6 +48,19 @@ def excerpt(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def both_ends(text: str, limit: int, start: float = 0.65) -> str:
+    """As `excerpt`, but the middle goes. `start` is the share of the room that the beginning gets."""
+    line = " ".join(text.split())
+    if len(line) <= limit:
+        return line
+    room = limit - len(" … ")
+    head, tail = line[: int(room * start) + 1], line[int(room * start) - room - 1 :]
+    # Whole words, unless that wastes much of the room.
+    head = head[: at if (at := head.rfind(" ", -20)) > 0 else -1]
+    tail = tail[max(tail.find(" ", 0, 20), 0) + 1 :]
+    return f"{head.removesuffix(' …')} … {tail.removeprefix('… ')}"
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 

@@ -13,6 +13,9 @@ ITEMS = {"decide": "decisions", "wait": "waits", "block": "blocks", "ask": "ques
 
 WORK_IN_A_COMMIT = 4  # counted in edits, both for a stale next action and for the nudge
 
+FILES_NAMED = 12  # in a brief
+NO_HASH = "?"  # stands for the hash of a commit that printed none
+
 # A head keeps the newest of each collection: this many at most.
 _HEAD_SIZES = {
     "decisions": 30,
@@ -28,8 +31,9 @@ _HEAD_SIZES = {
     "files": 100,
     "commits": 20,
     "tickets": 20,
+    "prs": 20,
 }
-_HEAD_LISTS = {"news": 10, "overrides": 5, "damage": 20}
+_HEAD_LISTS = {"news": 10, "overrides": 5, "damage": 20, "said": 40}
 
 
 class Thread:
@@ -58,9 +62,27 @@ class Thread:
 
         self.captured_title = ""
         self.first_request = ""
+        self.has_goal = False  # the first request names the work
         self.request = ""
-        self.last_words = ""
+        self.said: list[tuple[str, str]] = []  # by the user, each with its session
+        self.last_words = ""  # the agent's, which in mid-turn are no answer
+        self.answers: list[str] = []  # the last few
+        self.remains: list[str] = []
+        self.asked = ""
+        self.turn = ""  # how the last one ended
+        self.unanswered = ""
+        self.running = ""
+        self.recap = ""
+        self.compaction = ""
+        self.plan = ""
         self.todos: list[str] = []
+        self.todo_ids: list[str] = []
+        self.failing: list[str] = []  # each a command and its failing names, a line each
+        self.set_by: dict[
+            str, str
+        ] = {}  # the session of the plan, the todos and the failures, until a later outranks it
+        self.worked_at = ""  # the last edit or commit
+        self.prs: dict[str, None] = {}
         self.files: dict[str, None] = {}
         self.commits: dict[str, None] = {}  # "<hash> <subject>"
         self.tickets: dict[str, None] = {}  # keys seen in requests, commits and branch names
@@ -98,7 +120,18 @@ class Thread:
         return list(dict.fromkeys([*linked, *self.tickets]))
 
     def last_session(self) -> dict[str, Any]:
-        return next(reversed(self.sessions.values()), {})
+        """One that only asked a side question does not count."""
+        return next(
+            (each for each in reversed(self.sessions.values()) if self.took_part(each) or "aside" not in each), {}
+        )
+
+    def took_part(self, session: dict[str, Any]) -> bool:
+        return "took_part" in session or session["id"] in self.last_entries
+
+    @property
+    def open_todos(self) -> list[str]:
+        """None once a later session has worked without them."""
+        return self.todos if "todos" in self.set_by else []
 
     def in_force(self, event_id: str) -> Event | None:
         """The entry with this id, while nothing has replaced or resolved it."""
@@ -124,6 +157,8 @@ class Thread:
                 head.omitted[name] = self.omitted.get(name, 0) + len(whole) - size if name in ITEMS.values() else 1
         head.damage = [fault for fault in self.damage if not fault.get("acknowledged")]
         head.news = sorted(self.news, key=lambda news: news["kind"] == "wait")  # an ended wait is the last to go
+        if (unsaid := len(self.said) - _HEAD_LISTS["said"]) > 0:
+            head.omitted["said"] = self.omitted.get("said", 0) + unsaid
         for name, size in _HEAD_LISTS.items():
             setattr(head, name, getattr(head, name)[-size:])
         return head
@@ -144,3 +179,7 @@ def restored(state: dict[str, Any]) -> Thread:
 
 def place_key(worktree: str, branch: str | None) -> str:
     return f"{worktree}\t{branch or ''}"
+
+
+def commit_key(commit: str) -> str:
+    return commit if commit.startswith(NO_HASH) else commit[:7]

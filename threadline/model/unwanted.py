@@ -10,7 +10,8 @@ from threadline.model.log import LINE_LIMIT, WHOLE_FILE_LIMIT, Log
 
 Event = dict[str, Any]
 
-_SHORTEST_START = 4  # of the text, at the end of an excerpt
+_SHORTEST_PART = 4  # of the text, where an excerpt is cut
+_CUT = re.compile(" … |…")
 
 
 class Unwanted:
@@ -26,12 +27,14 @@ class Unwanted:
 
     def spans(self, said: str) -> list[tuple[int, int]]:
         found = _outside_marks(self._plain, said)
-        if said.endswith("…"):  # cut short, perhaps in the middle of it
-            kept = said[found[-1][1] if found else 0 : -1]
-            sizes = range(min(len(self._line), len(kept)), _SHORTEST_START - 1, -1)
-            if size := next((size for size in sizes if kept.endswith(self._line[:size])), 0):
-                found.append((len(said) - 1 - size, len(said) - 1))
-        return found
+        for cut in _CUT.finditer(said) if "…" in said else ():  # an excerpt may stop, or go on, in the middle of it
+            sizes = range(min(len(self._line), len(said)), _SHORTEST_PART - 1, -1)
+            before = next((size for size in sizes if said.endswith(self._line[:size], 0, cut.start())), 0)
+            after = next((size for size in sizes if said.startswith(self._line[-size:], cut.end())), 0)
+            for start, end in ((cut.start() - before, cut.start()), (cut.end(), cut.end() + after)):
+                if start < end and all(end <= low or high <= start for low, high in found):
+                    found.append((start, end))
+        return sorted(found)
 
     def taken_from(self, value: Any) -> Any:
         """Plain data without it."""
@@ -49,7 +52,7 @@ class Unwanted:
         slug, stem = names.slug(self._line), names.stem(thread_id).casefold()
         if not any(map(str.isalnum, self._line)):
             return False
-        starts = (f"-{slug}"[:size] for size in range(_SHORTEST_START + 1, len(slug) + 1))
+        starts = (f"-{slug}"[:size] for size in range(_SHORTEST_PART + 1, len(slug) + 1))
         return self.is_in(thread_id) or slug in stem or f"-{stem}".endswith(tuple(starts))
 
 

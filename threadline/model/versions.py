@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from threadline.model import events
 from threadline.model.text import excerpt
+from threadline.model.thread import commit_key
 
 if TYPE_CHECKING:
     from threadline.model.events import Event
@@ -97,8 +98,8 @@ class _Watcher:
             self.values["tip", branch] = tip
         changes = []
         for commit in named:
-            if commit[:7] not in self.commits:
-                self.commits.add(commit[:7])
+            if commit_key(commit) not in self.commits:
+                self.commits.add(commit_key(commit))
                 changes.append(f"commit {commit}")
         if event.get("merged") not in (None, "commits") and self._differs(event, "yes", "merged", branch):
             changes.append(f"{branch or 'the work'} is in the default branch")

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from threadline.store.roots import Root
 
 # Raise it whenever reading, folding or the states change: every cache is then rebuilt.
-CACHE_VERSION = 9
+CACHE_VERSION = 10
 _LARGE = 128 << 10  # from here on, a thread is folded step by step and its thread.json waits for `show`
 
 

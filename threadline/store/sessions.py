@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from threadline.capture.kept import Captured
+
 _TAG = "session"
 _PRIVATE_KEPT = 256 << 10
 
@@ -29,7 +31,9 @@ class Session:
         self.edited_in = ""  # the worktree of the repository file that it last edited
         self.transcript = ""
         self.cursor: dict[str, Any] = {}
-        self.heard: list[str] = []  # edits that a hook has reported and the transcript has yet to
+        self.edits_ahead: dict[str, int] = {}  # by path: how many more the transcript has told of than the hooks
+        self.subagent_edits_read = 0
+        self.commands_ran: list[tuple[str, str]] = []  # from when to when, of those that may have changed files
 
         self.root = ""
         self.thread = ""
@@ -47,18 +51,60 @@ class Session:
         self.declined: list[str] = []
         self.last_written: tuple[str, str] | None = None  # root and thread
 
-        self.title = ""
-        self.requests: list[str] = []  # excerpts: the first for this work, and the last few
-        self.request_is_old = False  # its one request came along from the thread that it left
-        self.pending: dict[str, Any] = {}  # evidence that is not yet in a log
+        self.prompt = ""  # the latest request, until the transcript is read
+        self.captured: Captured = {}
         self.withheld: list[tuple[int, int]] = []  # redacted texts: see model/withheld.py
         self.crossed_roots = False
         self.working = False  # it has written or edited in its thread
-        self.beats_spent: tuple[float, str] = (0, "")  # see actions/heartbeat.py
+        self.beats_spent: tuple[float, str] = (0, "")  # see actions/recording.py
         self.unrecorded_work = 0
         self.nudges = 0
         self.nudged = ""
         self.cited: list[str] = []  # what the prompt hook has already said
+
+    def as_stored(self) -> dict[str, Any]:
+        return {key: getattr(self, name) for key, name in _STORED.items()}
+
+
+# The keys of a session's file, and the attribute that each holds. A key never changes: sessions run across upgrades.
+_STORED = {
+    "id": "id",
+    "hooked": "hooked",
+    "process": "process",
+    "seen": "seen",
+    "cwd": "cwd",
+    "edited_in": "edited_in",
+    "transcript": "transcript",
+    "cursor": "cursor",
+    "edits_ahead": "edits_ahead",
+    "subagent_edits_read": "subagent_edits_read",
+    "commands_ran": "commands_ran",
+    "root": "root",
+    "thread": "thread",
+    "pinned": "pinned",
+    "homes": "homes",
+    "left": "left",
+    "taken_along": "taken_along",
+    "passing": "passing",
+    "cleared_at": "cleared_at",
+    "forked": "forked",
+    "visited": "visited",
+    "briefed": "briefed",
+    "offered": "offered",
+    "shown": "shown",
+    "declined": "declined",
+    "last_written": "last_written",
+    "prompt": "prompt",
+    "captured": "captured",
+    "withheld": "withheld",
+    "crossed_roots": "crossed_roots",
+    "working": "working",
+    "beats_spent": "beats_spent",
+    "unrecorded_work": "unrecorded_work",
+    "nudges": "nudges",
+    "nudged": "nudged",
+    "cited": "cited",
+}
 
 
 def file_name(session_id: str) -> str:
@@ -90,17 +136,41 @@ def _from_file(file: str) -> Session | None:
     if (state := cache.load(file, _TAG)) is None:
         return None
     session = Session("")
-    vars(session).update(state)
+    if "pending" in state:
+        from threadline.store.old_sessions import upgraded
+
+        state = upgraded(state)
+    for key in _STORED.keys() & state.keys():
+        setattr(session, _STORED[key], state[key])
     return session
 
 
 def save(session: Session) -> None:
     if session.id:
-        cache.store(path(session.id, "state"), _TAG, vars(session))
+        cache.store(path(session.id, "state"), _TAG, session.as_stored())
+
+
+def add_subagent_edit(session_id: str, file: str) -> None:
+    """One append, which needs no lock."""
+    files.make_folder(paths.local("sessions"))
+    descriptor = os.open(path(session_id, "edits"), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    try:
+        os.write(descriptor, os.fsencode(f"{file}\0"))
+    finally:
+        os.close(descriptor)
+
+
+def subagent_edits(session_id: str, already_read: int) -> tuple[list[str], int]:
+    """The files that are new, and how many there have been."""
+    try:
+        edited = os.fsdecode(files.read(path(session_id, "edits"))).split("\0")[:-1]
+    except OSError:
+        return [], 0
+    return edited[already_read:], len(edited)
 
 
 def remove(session_id: str) -> None:
-    for kind in ("state", "gate", "now", "lock"):
+    for kind in ("state", "edits", "gate", "now", "lock"):
         files.remove(path(session_id, kind))
 
 
@@ -132,14 +202,14 @@ def mark_private(session_id: str) -> None:
 def hand_over(session: Session) -> None:
     """Leave word for the session that takes this one's place in the same client, after /clear or a fork."""
     if session.process:
-        cache.save(paths.local("sessions", f"client-{session.process[0]}.handover"), _TAG, vars(session))
+        cache.save(paths.local("sessions", f"client-{session.process[0]}.handover"), _TAG, session.as_stored())
 
 
 def change_handovers(change: Callable[[Session], None]) -> None:
     for name in files.names_in(paths.local("sessions")):
         if name.endswith(".handover") and (session := _from_file(paths.local("sessions", name))):
             change(session)
-            cache.store(paths.local("sessions", name), _TAG, vars(session))
+            cache.store(paths.local("sessions", name), _TAG, session.as_stored())
 
 
 def take_over(process: tuple[int, str, str]) -> Session | None:

@@ -29,6 +29,18 @@ def claude_home() -> str:
     return os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))
 
 
+def is_agents_own(real: str) -> bool:
+    """Whether it is one of the client's plans, memories or settings. A transcript may come from another home."""
+    home, found, rest = real.partition("/.claude/")
+    is_in_a_home = bool(found) and (home == "/root" or os.path.dirname(home) in ("/home", "/Users"))
+    return is_in_a_home or rest.startswith(("plans/", "projects/")) or contains(_real(claude_home()), real)
+
+
+@lru_cache(maxsize=8)
+def _real(path: str) -> str:
+    return os.path.realpath(path)
+
+
 def contains(folder: str, path: str) -> bool:
     """Whether `path` is `folder` or lies under it. Both are absolute, with symlinks resolved."""
     return path == folder or path.startswith(folder.rstrip("/") + "/")

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from threadline.model.completion import distinct_links
-from threadline.model.inference import cut_off_session
 from threadline.model.text import count
-from threadline.views import phrases
+from threadline.views import captured, phrases
 from threadline.views.board import rows
 from threadline.views.brief import STALE
+from threadline.views.fitting import Line, fitted, newest_first
 from threadline.views.style import Style, ago, clip
 
 TYPE_CHECKING = False
@@ -16,11 +16,9 @@ if TYPE_CHECKING:
     from threadline.model.states import Standing
     from threadline.model.thread import Thread
 
-    Line = tuple[float, str]  # the lower its number, the longer a line is kept
-
 LIMIT = 3000
 _SUBAGENT_LIMIT = 1500
-_LINE, _NEXT = 300, 600
+_LINE, _NEXT, _SHORTEST = 300, 600, 130
 
 NUDGE = (
     "threadline: nothing is recorded for this work. When convenient, run threadline set next_action '<the next step>', "
@@ -61,8 +59,12 @@ def agent_brief(briefing: Briefing) -> str:
     if briefing.version:
         before.append(f"The user asked for it as it was at version {briefing.version}; later entries are left out.")
     after = [*stale, closing, "" if briefing.relation in ("visiting", "recalled") else _VERBS]
-    lines = _declared(briefing, standing) + _inherited(briefing) + _evidence(briefing, standing)
-    lines += [(5, f"also here: {phrases.typed(row.thread.id)}: {phrases.headline(row, 80)}") for row in briefing.others]
+    lines = _ahead(standing) + _declared(briefing, standing) + _inherited(briefing) + captured.history(thread)
+    lines += _whereabouts(briefing, thread)
+    lines += [
+        Line(6, "also here: ", f"{phrases.typed(row.thread.id)}: {phrases.headline(row, 80)}")
+        for row in briefing.others
+    ]
     return _within(LIMIT, [*before, _RECORD], lines, after, thread)
 
 
@@ -79,7 +81,9 @@ def subagent_brief(briefing: Briefing) -> str:
 
 def _board(briefing: Briefing, stale: list[str]) -> str:
     before = ["threadline: no thread belongs to this place yet; your first entry or edit starts one."]
-    listed = [(number, row.strip()) for number, row in enumerate(rows(briefing.others, briefing.names, Style()))]
+    listed = [
+        Line(number, "", row.strip()) for number, row in enumerate(rows(briefing.others, briefing.names, Style()))
+    ]
     after = [*stale, _VERBS]
     if listed:
         before += [f"{count(briefing.open_count, 'open thread')} elsewhere (threadline board). {_RECORD}"]
@@ -87,112 +91,91 @@ def _board(briefing: Briefing, stale: list[str]) -> str:
     return _within(LIMIT, before, [*listed, *_inherited(briefing)], after, None)
 
 
+def _ahead(standing: Standing) -> list[Line]:
+    thread = standing.thread
+    lines = [Line(1 + n, "since the last session: ", clip(news["text"], _LINE)) for n, news in enumerate(standing.news)]
+    lines += captured.cut_off(thread, standing.now)
+    goal = captured.goal_of(thread)
+    if not goal.startswith(thread.title.removesuffix("…")) or "goal" in thread.fields:
+        lines.append(Line(2, "title: ", phrases.imported(thread.opened or {}) + clip(thread.title, 120)))
+    if "goal" in thread.fields:
+        goal = phrases.entry(thread.fields["goal"], _LINE)
+    lines.append(Line(1.9, "goal: ", goal, least=200))
+    lines.append(Line(1, f"{thread.status}: ", clip(thread.status_event.get("reason", ""), _LINE)))
+    lines.append(Line(1, "complete: ", standing.reason if standing.completed_at else ""))
+    if "next_action" in thread.fields:
+        much = " [much work has followed this]" if standing.next_is_stale else ""
+        lines.append(Line(0.1, "next: ", phrases.next_action(standing, _NEXT) + much))
+    return lines + captured.ahead(thread)
+
+
 def _declared(briefing: Briefing, standing: Standing) -> list[Line]:
     thread, now = standing.thread, standing.now
-    lines: list[Line] = [
-        (1 + n, f"since the last session: {clip(news['text'], _LINE)}") for n, news in enumerate(standing.news)
+    ranks = {"problem": 6, "boundary": 3, "summary": 3, "about": 8, "thinking": 7, "resume_pack": 5}
+    lines = [
+        Line(rank, f"{field.replace('_', ' ')}: ", phrases.entry(thread.fields[field], _LINE), _SHORTEST)
+        for field, rank in ranks.items()
+        if field in thread.fields
     ]
-    if session := cut_off_session(thread):
-        doing = f", working on: {clip(thread.request, _LINE)}" if thread.request else ""
-        lines.append((1, f"the last session was cut off (last seen {ago(session['last'], now)}){doing}"))
-    lines.append((2, f"title: {phrases.imported(thread.opened or {})}{clip(thread.title, 120)}"))
-    if reason := thread.status_event.get("reason"):
-        lines.append((1, f"{thread.status}: {clip(reason, _LINE)}"))
-    if standing.completed_at:
-        lines.append((1, f"complete: {standing.reason}"))
-    if action := phrases.next_action(standing, _NEXT):
-        lines.append((0, f"next: {action}{' [much work has followed this]' if standing.next_is_stale else ''}"))
-    for field, rank in (
-        ("goal", 3),
-        ("problem", 6),
-        ("boundary", 4),
-        ("summary", 4),
-        ("about", 8),
-        ("thinking", 7),
-        ("resume_pack", 5),
-    ):
-        if field in thread.fields:
-            lines.append((rank, f"{field.replace('_', ' ')}: {phrases.entry(thread.fields[field], _LINE)}"))
-    lines += _newest_first([f"blocked: {phrases.entry(each, _LINE)}" for each in thread.blocks.values()], 1.5)
+    lines += newest_first("blocked: ", [phrases.entry(each, _LINE) for each in thread.blocks.values()], 1.5)
     waiting = [
-        f"waiting: {phrases.wait(each, now, _LINE)}; {phrases.wait_check(thread, each, briefing.checked, now)}"
+        f"{phrases.wait(each, now, _LINE)}{phrases.overtaken(thread, each)}; "
+        + phrases.wait_check(thread, each, briefing.checked, now)
         for each in standing.waits
     ]
-    lines += _newest_first(waiting, 1.5)
-    lines += _newest_first([f"open question: {phrases.entry(each, _LINE)}" for each in thread.questions.values()], 2.5)
+    lines += newest_first("waiting: ", waiting, 1.5)
+    lines += newest_first("open question: ", [phrases.entry(each, _LINE) for each in thread.questions.values()], 2.5)
     return lines + _decisions(thread, "decided", 2)
 
 
 def _decisions(thread: Thread, label: str, rank: float) -> list[Line]:
-    texts = [f"{label} ({each['ts'][:10]}): {phrases.entry(each, _LINE)}" for each in thread.decisions.values()]
-    return _newest_first(texts, rank)
+    return [
+        Line(rank + age * 0.3, f"{label} ({each['ts'][:10]}): ", phrases.entry(each, _LINE), _SHORTEST)
+        for age, each in enumerate(reversed(thread.decisions.values()))
+    ]
 
 
 def _inherited(briefing: Briefing, with_waits: bool = True) -> list[Line]:
     lines: list[Line] = []
     own = briefing.standing.thread.decisions.values() if briefing.standing else ()
-    repeated = tuple(f"): {phrases.entry(each, _LINE)}" for each in own)
+    repeated = [phrases.entry(each, _LINE) for each in own]
     lineage = [each.thread.id for each in (briefing.standing, *briefing.ancestors) if each]
     for distance, standing in enumerate(briefing.ancestors):
         if standing.thread.status_event.get("merged_into") in lineage:
             continue  # its entries were carried over, and may have ended since
         name = clip(briefing.name(standing.thread.id), 60)
         if standing.thread.status == "dead-end":
-            lines.append((2, f"{name} is a dead end: {clip(standing.thread.status_event.get('reason', ''), _LINE)}"))
+            lines.append(
+                Line(2, "", f"{name} is a dead end: {clip(standing.thread.status_event.get('reason', ''), _LINE)}")
+            )
         lines += [
             each
             for each in _decisions(standing.thread, f"decided in {name}", 3 + distance)
-            if not each[1].endswith(repeated)
+            if each.text not in repeated
         ]
-        waiting = [f"waiting in {name}: {phrases.wait(each, standing.now, _LINE)}" for each in standing.waits]
-        lines += _newest_first(waiting if with_waits else [], 3 + distance)
+        waiting = [phrases.wait(each, standing.now, _LINE) for each in standing.waits]
+        lines += newest_first(f"waiting in {name}: ", waiting if with_waits else [], 3 + distance)
     return lines
 
 
-def _evidence(briefing: Briefing, standing: Standing) -> list[Line]:
-    thread = standing.thread
-    # With no declared next action, evidence is all there is.
-    rank = 5 if "next_action" in thread.fields and not standing.next_is_stale and not cut_off_session(thread) else 2
-    said = phrases.next_action(standing, _NEXT).endswith(thread.request) or cut_off_session(thread)
-    labelled = [
-        (
-            rank + 1,
-            "first request",
-            clip(thread.first_request, _LINE) if thread.first_request != thread.request else "",
-        ),
-        (rank, "latest request", "" if said else clip(thread.request, _LINE)),
-        (rank, "open todos", clip("; ".join(thread.todos), _LINE)),
-        (rank, "files edited", clip(phrases.files(thread, 8), _LINE + 100)),
-        (rank + 1, "last commits", clip("; ".join(list(thread.commits)[-3:]), _LINE)),
-        (rank + 0.5, "the agent's last words", clip(thread.last_words, _LINE)),
-        (3, "git", phrases.git_line(thread, briefing.place)),
-        (1, "git", clip(briefing.missing_work, _LINE)),
-        (1, "log", phrases.damage(thread) if thread.damage else ""),
+def _whereabouts(briefing: Briefing, thread: Thread) -> list[Line]:
+    lines = [
+        Line(3, "git: ", phrases.git_line(thread, briefing.place)),
+        Line(1, "git: ", clip(briefing.missing_work, _LINE)),
+        Line(1.8, "check first: ", phrases.recheck(briefing)),
+        Line(1, "log: ", phrases.damage(thread) if thread.damage else ""),
     ]
-    lines: list[Line] = [(number, f"{label}: {text}") for number, label, text in labelled if text]
-    lines += _newest_first([f"link: {phrases.link(each, 120)}" for each in distinct_links(thread)], 5)
-    return lines + _newest_first([f"note: {phrases.entry(each, _LINE)}" for each in thread.notes.values()], 6)
-
-
-def _newest_first(texts: list[str], rank: float) -> list[Line]:
-    """Older lines of a kind matter less, so that no one kind crowds out the rest."""
-    return [(rank + age * 0.6, text) for age, text in enumerate(reversed(texts))]
+    lines += newest_first("link: ", [phrases.link(each, 120) for each in distinct_links(thread)], 5)
+    return lines + newest_first("note: ", [phrases.entry(each, _LINE) for each in thread.notes.values()], 5, _SHORTEST)
 
 
 def _within(limit: int, before: list[str], lines: list[Line], after: list[str], thread: Thread | None) -> str:
     read_more = f"threadline show {phrases.typed(thread.id)}" if thread else "threadline board"
-    room = (
-        limit
-        - sum(len(line) + 1 for line in (*before, *after))
-        - len(f"(1,000,000 more lines left out: {read_more})\n")
-    )
-    kept = set()
-    for number in sorted(range(len(lines)), key=lambda number: lines[number][0]):
-        if (room := room - len(lines[number][1]) - len("| \n")) < 0:
-            break
-        kept.add(number)
-    entries = ("decisions", "waits", "blocks", "questions", "notes")
-    left_out = len(lines) - len(kept) + (sum(thread.omitted.get(name, 0) for name in entries) if thread else 0)
-    record = [f"| {text}" for number, (_, text) in enumerate(lines) if number in kept]
-    more = f"({count(left_out, 'more line')} left out: {read_more})" if left_out else ""
-    return "\n".join(filter(None, (*before, *record, more, *after)))
+    room = limit - sum(len(line) + 1 for line in (*before, *after) if line)
+    entries = ("decisions", "waits", "blocks", "questions", "notes", "said")
+    omitted = sum(thread.omitted.get(name, 0) for name in entries) if thread else 0
+    record, dropped = fitted(lines, room)
+    if omitted or dropped:
+        record, dropped = fitted(lines, room - len(f"(1,000,000 more lines left out: {read_more})\n"))
+        record.append(f"({count(omitted + dropped, 'more line')} left out: {read_more})")
+    return "\n".join(filter(None, (*before, *record, *after)))

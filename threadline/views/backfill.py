@@ -10,7 +10,7 @@ from threadline.views.style import Style, clip, one_line
 _ROWS = 15
 _LEFT_OUT = {
     "known": "already in a thread",
-    "short": "short, with no edit",
+    "short": "short, with no edit and no result",
     "running": "still running",
     "older": "before --since",
     "temporary": "in a temporary folder or ~/Library",
@@ -29,6 +29,9 @@ def backfill_text(outcome: dict[str, Any], style: Style) -> str:
     several_roots = len({thread["root"] for thread in threads}) > 1
     lines = [_summary(outcome), *(_row(thread, several_roots, style) for thread in shown)]
     lines += [f"  and {len(threads) - len(shown):,} more"] if len(shown) < len(threads) else []
+    if again := outcome["refreshed"]:
+        sessions, threads_of = (count(len({each[name] for each in again}), name) for name in ("session", "thread"))
+        lines.append(f"{'would read' if outcome['dry_run'] else 'read'} {sessions} again, in {threads_of}")
     left_out = [
         f"{outcome['left_out'][word]:,} {why}" for word, why in _LEFT_OUT.items() if word in outcome["left_out"]
     ]
@@ -43,7 +46,7 @@ def backfill_text(outcome: dict[str, Any], style: Style) -> str:
 def _summary(outcome: dict[str, Any]) -> str:
     read = count(outcome["transcripts"], "transcript")
     if not outcome["threads"]:
-        return f"nothing to add from {read}"
+        return f"{'no new session' if outcome['refreshed'] else 'nothing to add'} from {read}"
     new = sum(thread["new"] for thread in outcome["threads"])
     old = len(outcome["threads"]) - new
     to = " and ".join(count(number, noun) for number, noun in ((new, "new thread"), (old, "existing thread")) if number)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from threadline.model.inference import inferred_next
+from threadline.model.inference import inferred_next, inferred_steps, is_overtaken
 from threadline.model.text import count
 from threadline.views import phrases
 from threadline.views.style import Style, fit, one_line, pad, span, width_of
@@ -73,7 +73,10 @@ def row_json(standing: Standing, root: str) -> dict[str, Any]:
         "state_reason": standing.reason,
         "next_action": thread.text("next_action") or None,
         "next_action_stale": standing.next_is_stale,
+        "next_action_overtaken": "next_action" in thread.fields and is_overtaken(thread, thread.fields["next_action"]),
         "inferred_next_action": inferred_next(thread),
+        "inferred_from": inferred[0] if (inferred := inferred_steps(thread)) else None,
+        "asked_you": thread.asked or None,
         "last_activity": standing.last_activity,
         "future_time": standing.has_future_time,
         "live": standing.running,

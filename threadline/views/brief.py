@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from threadline.model.inference import cut_off_session
-from threadline.model.text import count
+from threadline.model.inference import inferred_steps
+from threadline.model.text import both_ends, count
 from threadline.views import phrases
 from threadline.views.board import rows
-from threadline.views.style import Style, ago, clip, one_line, span
+from threadline.views.captured import goal_of, user_said
+from threadline.views.style import Style, clip, one_line, span
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,17 +58,28 @@ def _thread(briefing: Briefing, standing: Standing, style: Style) -> list[str]:
 def _labelled(briefing: Briefing, standing: Standing) -> list[tuple[str, str, str]]:
     thread, now = standing.thread, standing.now
     lines = [("new", "green", clip(news["text"], _LINE)) for news in standing.news[:_EACH]]
-    if session := cut_off_session(thread):
-        doing = f", working on: {clip(thread.request, _LINE)}" if thread.request else ""
-        lines.append(("✗ cut", "red", f"the last session was cut off {ago(session['last'], now)}{doing}"))
+    running = f", running: {clip(thread.running, _LINE)}" if thread.running else ""
+    is_next = (inferred_steps(thread) or ("", []))[1] == [thread.unanswered]
+    doing = f", working on: {clip(thread.unanswered, _LINE)}" if thread.unanswered and not is_next else ""
+    lines.append(("✗ cut", "red", (cut := phrases.cut_off(thread, now)) and cut + doing + running))
     lines.append(("status", "yellow", clip(thread.status_event.get("reason", ""), _LINE)))
-    lines.append(("next", "cyan", phrases.next_action(standing, _LINE)))
+    lines.append(("goal", "dim", "" if "next_action" in thread.fields else clip(goal_of(thread), _LINE)))
+    lines.append(("next", "cyan", phrases.next_with_source(standing, _LINE)))
+    lines.append(("? asked", "yellow", clip(thread.asked, _LINE)))
+    lines += [("✗ fails", "red", clip(each, _LINE)) for each in phrases.failures(thread)[:1]]
     lines += [("⚠ block", "red", phrases.entry(each, _LINE)) for each in list(thread.blocks.values())[-_EACH:]]
-    lines += [("⧗ wait", "yellow", phrases.wait(each, now, _LINE)) for each in standing.waits[-_EACH:]]
+    lines += [
+        ("⧗ wait", "yellow", phrases.wait(each, now, _LINE) + phrases.overtaken(thread, each))
+        for each in standing.waits[-_EACH:]
+    ]
     lines += [("? ask", "yellow", phrases.entry(each, _LINE)) for each in list(thread.questions.values())[-_EACH:]]
     lines += [("↳ last", "dim", phrases.entry(each, _LINE)) for each in list(thread.decisions.values())[-1:]]
-    lines.append(("files", "dim", "" if "next_action" in thread.fields else phrases.files(thread, 4)))
+    if "next_action" not in thread.fields:
+        lines += [("you said", "dim", clip(text, _LINE)) for text in user_said(thread)[:2]]
+        lines.append(("answer", "dim", one_line(both_ends(thread.last_words, _LINE, 0.4))))
+        lines.append(("files", "dim", phrases.files(thread, 4)))
     lines.append(("git", "dim", phrases.git_line(thread, briefing.place)))
+    lines.append(("⚠ since", "yellow", phrases.recheck(briefing)))
     lines.append(("⚠ git", "yellow", clip(briefing.missing_work, 300)))
     lines.append(("⚠ log", "red", phrases.damage(thread) if thread.damage else ""))
     return lines

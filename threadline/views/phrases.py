@@ -3,18 +3,26 @@
 from __future__ import annotations
 
 from threadline.model import events, times, waits
-from threadline.model.inference import inferred_next
+from threadline.model.inference import cut_off_session, inferred_next, inferred_steps, is_overtaken
 from threadline.model.text import count, shell_word
 from threadline.views.style import ago, clip, span
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from threadline.model.briefing import Briefing
     from threadline.model.events import Event
     from threadline.model.states import Standing
     from threadline.model.thread import Thread
 
 WHOLE = 1 << 21  # a limit that no stored text reaches
 WORD_COLOURS = {"open": "green", "loose_ends": "yellow", "todo": "cyan", "dead-end": "red"}
+SOURCES = {
+    "todo": "an open todo",
+    "answer": "from the last answer",
+    "request": "a request that got no answer",
+    "interrupted": "a request that the user interrupted, so ask first",
+}
+_SHORT_SOURCES = {"request": "unanswered", "interrupted": "interrupted"}
 
 
 def word(standing: Standing) -> str:
@@ -45,11 +53,49 @@ def entry(event: Event, limit: int) -> str:
 
 
 def next_action(standing: Standing, limit: int) -> str:
+    """With what qualifies it, as briefly as a row needs."""
     thread = standing.thread
     if declared := thread.fields.get("next_action"):
-        return ("(stale) " if standing.next_is_stale else "") + entry(declared, limit)
-    inferred = inferred_next(thread)
-    return f"(inferred) {clip(inferred, limit)}" if inferred else ""
+        mark = "(stale) " if standing.next_is_stale else ""
+        return mark + entry(declared, limit) + ("" if mark else overtaken(thread, declared))
+    if not (inferred := inferred_steps(thread)):
+        return ""
+    return f"({_SHORT_SOURCES.get(inferred[0], 'inferred')}) {clip(inferred_next(thread) or '', limit)}"
+
+
+def next_with_source(standing: Standing, limit: int) -> str:
+    if inferred := inferred_steps(standing.thread):
+        return f"({SOURCES[inferred[0]]}) {clip('; '.join(inferred[1]), limit)}"
+    return next_action(standing, limit)
+
+
+def overtaken(thread: Thread, declared: Event) -> str:
+    return " [later work may have overtaken this]" if is_overtaken(thread, declared) else ""
+
+
+def cut_off(thread: Thread, now: str) -> str:
+    session = cut_off_session(thread)
+    return f"the last session was cut off (last seen {ago(session['last'], now)})" if session else ""
+
+
+def failures(thread: Thread) -> list[str]:
+    """The latest first."""
+    age = "" if "failing" in thread.set_by else " (in an earlier session, and not run since)"
+    parts = (each.partition("\n") for each in reversed(thread.failing))
+    return [command + (f": {', '.join(names.splitlines())}" if names else "") + age for command, _, names in parts]
+
+
+def recheck(briefing: Briefing) -> str:
+    """What has changed since the record was made."""
+    files = [clip(name, 60) for name in briefing.changed_files]
+    names = ", ".join(files[:3]) + (f" and {len(files) - 3} more" if files[3:] else "")
+    parts = [f"{names} {'have' if files[1:] else 'has'} changed since"] if files else []
+    return " · ".join(parts + ([f"the branch has moved since {briefing.moved_from}"] if briefing.moved_from else []))
+
+
+def pull_requests(thread: Thread) -> list[str]:
+    """The latest first, without those that a link tells more of."""
+    return [url for url in reversed(thread.prs) if url not in thread.links]
 
 
 def headline(standing: Standing, limit: int) -> str:
@@ -64,9 +110,8 @@ def headline(standing: Standing, limit: int) -> str:
     if thread.status != "active" and (reason := thread.status_event.get("reason")):
         return marks + clip(reason, limit)
     holding = [*thread.blocks.values(), *standing.waits]
-    return marks + (
-        next_action(standing, limit) or (entry(holding[-1], limit) if holding else clip(thread.title, limit))
-    )
+    waiting = entry(holding[-1], limit) if holding else thread.asked and f"asked you: {clip(thread.asked, limit)}"
+    return marks + (next_action(standing, limit) or waiting or clip(thread.title, limit))
 
 
 def moment(instant: str) -> str:

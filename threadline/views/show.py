@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from threadline.model import events, resources, times
+from threadline.model.inference import inferred_steps
 from threadline.model.projection import places, projection
 from threadline.model.text import count
 from threadline.views import phrases
 from threadline.views.board import row_json
+from threadline.views.captured import user_said
 from threadline.views.phrases import WHOLE
 from threadline.views.style import Style, ago, clip, lines_of, one_line
 
@@ -71,22 +73,30 @@ def _sections(detail: Detail, style: Style) -> list[tuple[str, list[str]]]:
         return [line for each in found for line in _entry(each, now, style)]
 
     if "next_action" in thread.fields:
-        heading = "Next (stale: much work has followed it)" if standing.next_is_stale else "Next"
+        heading = (
+            "Next (stale: much work has followed it)"
+            if standing.next_is_stale
+            else f"Next{phrases.overtaken(thread, thread.fields['next_action'])}"
+        )
         first = (heading, entries([thread.fields["next_action"]]))
     else:
-        first = ("Next", [phrases.next_action(standing, WHOLE)])
+        first = ("Next", [phrases.next_with_source(standing, WHOLE)])
     fields = [name for name in events.FIELDS[2:] if name in thread.fields]
     waiting = [
         line
         for each in standing.waits
         for line in (
             *_entry(each, now, style),
-            style.paint(f"  {phrases.wait_check(thread, each, detail.checked, now)}", "dim"),
+            style.paint(
+                f"  {phrases.wait_check(thread, each, detail.checked, now)}{phrases.overtaken(thread, each)}", "dim"
+            ),
         )
     ]
     return [
         ("Since the last session", [one_line(news["text"]) for news in standing.news]),
         first,
+        ("Asked you", [one_line(thread.asked)]),
+        ("Failing", list(map(one_line, phrases.failures(thread)))),
         *((name.replace("_", " ").capitalize(), entries([thread.fields[name]])) for name in fields),
         ("Blocked", entries(thread.blocks.values())),
         ("Waiting", waiting),
@@ -143,11 +153,16 @@ def _evidence(detail: Detail) -> list[str]:
     thread = detail.standing.thread
     labelled = [
         ("first request", thread.first_request),
-        ("latest request", thread.request if thread.request != thread.first_request else ""),
+        *(("the user said", text) for text in user_said(thread, all_of_it=True)[::-1]),
+        ("plan", thread.plan),
         ("last words", thread.last_words),
+        *(("remains", step) for step in (() if (inferred_steps(thread) or "-")[0] == "answer" else thread.remains)),
+        ("left running", thread.running),
+        ("recap", thread.recap or thread.compaction),
         *(("todo", todo) for todo in thread.todos),
         ("files", phrases.files(thread, _FILES)),
         *(("commit", commit) for commit in list(thread.commits)[-_COMMITS:]),
+        *(("pull request", url) for url in thread.prs),
         ("tickets", ", ".join(thread.tickets)),
     ]
     return [f"{label:<15}{one_line(text)}" for label, text in labelled if text]

@@ -31,6 +31,9 @@ def _thread(left: Left, is_current: bool) -> list[str]:
     facts = [phrases.word(standing), f"active {ago(standing.last_activity, standing.now)}"]
     facts += ["the thread here"] if is_current else ["another session is on it"] if standing.running else []
     facts += ["its next action is stale"] if standing.next_is_stale else []
+    declared = thread.fields.get("next_action")
+    is_overtaken = declared and not standing.next_is_stale and phrases.overtaken(thread, declared)
+    facts += ["later work may have overtaken its next action"] if is_overtaken else []
     title = phrases.imported(thread.opened or {}) + clip(thread.title, _LINE)
     lines = [f"{one_line(thread.id)}: {title} ({', '.join(facts)})"]
     lines += [f"  {number}. {clip(step, _LINE)}" for number, step in enumerate(left.steps[:_STEPS], 1)]

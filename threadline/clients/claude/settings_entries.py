@@ -6,10 +6,10 @@ import shutil
 import sys
 from typing import NamedTuple
 
-from threadline.claude.settings_file import Json
+from threadline.clients.claude.settings_file import Json
 from threadline.system import paths
 
-PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+PACKAGE = os.path.abspath(os.path.join(__file__, "..", "..", ".."))
 SERVER = "threadline"
 
 _EDITS = "Edit|Write|MultiEdit|NotebookEdit"

@@ -1,6 +1,6 @@
 import pytest
 
-from threadline.claude.records import Span, request_in
+from threadline.clients.claude.records import Span, request_in
 
 
 def span_of(*records, memory=None):

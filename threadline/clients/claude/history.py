@@ -4,32 +4,25 @@ from __future__ import annotations
 
 import json
 import os
-from dataclasses import dataclass, field
+from typing import Any
 
-from threadline.claude import liveness
+import orjson
+
+from threadline.clients.claude import liveness, records
+from threadline.clients.claude.transcript import ClaudeTranscript
+from threadline.clients.protocol import CommandFilter, PastSession
 from threadline.system import files, paths
 
 _SUFFIX = ".jsonl"
-
-
-@dataclass
-class Past:
-    """One session's files."""
-
-    id: str
-    path: str
-    modified: float
-    size: int  # its subagents' files included
-    subagents: list[str] = field(default_factory=list)
 
 
 def projects_folder() -> str:
     return os.path.join(paths.claude_home(), "projects")
 
 
-def on_disk() -> list[Past]:
+def on_disk() -> list[PastSession]:
     """Each session once. Of a transcript that is in two projects, the later is the whole."""
-    found: dict[str, Past] = {}
+    found: dict[str, PastSession] = {}
     delegated: list[tuple[str, str]] = []
     for project in _entries(projects_folder()):
         for entry in _entries(project.path):
@@ -39,12 +32,25 @@ def on_disk() -> list[Past]:
             elif name.startswith("agent-"):  # where older clients kept subagents
                 delegated.append((_parent_of(entry.path), entry.path))
             elif (status := _status(entry.path)) and (name not in found or status.st_mtime > found[name].modified):
-                found[name] = Past(name, entry.path, status.st_mtime, status.st_size)
+                found[name] = PastSession(name, entry.path, status.st_mtime, status.st_size)
     for parent, path in delegated:
         if parent in found and (status := _status(path)):
             found[parent].subagents.append(path)
             found[parent].size += status.st_size
     return list(found.values())
+
+
+def transcript(path: str, session_id: str, seen: dict[str, str], commands: CommandFilter) -> ClaudeTranscript:
+    """A reader for one file among many."""
+    return ClaudeTranscript(path, session_id, seen=seen, commands=commands, parse=_parsed)
+
+
+def _parsed(line: bytes) -> dict[str, Any] | None:
+    try:
+        record = orjson.loads(line)
+    except orjson.JSONDecodeError:
+        return records.parse(line)
+    return record if isinstance(record, dict) else None
 
 
 def running() -> set[str]:

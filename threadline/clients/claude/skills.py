@@ -3,9 +3,9 @@
 import os
 from contextlib import suppress
 
-from threadline.claude.settings_entries import PACKAGE
-from threadline.claude.settings_file import content_of
-from threadline.claude.settings_writes import Change
+from threadline.clients.claude.settings_entries import PACKAGE
+from threadline.clients.claude.settings_file import content_of
+from threadline.clients.claude.settings_writes import Change
 from threadline.system import files, paths
 
 NAMES = ("open-threads", "wrap-up")

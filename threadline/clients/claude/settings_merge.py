@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from threadline.claude.settings_entries import HOOKS, RULES, SERVER, Hook, server
-from threadline.claude.settings_file import Json
+from threadline.clients.claude.settings_entries import HOOKS, RULES, SERVER, Hook, server
+from threadline.clients.claude.settings_file import Json
 from threadline.model.errors import Failure
 
 # The keys that lead to something we added; for an item of a list, the item comes last. () is the file itself.

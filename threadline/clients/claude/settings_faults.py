@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from threadline.claude import settings_file
-from threadline.claude.settings_file import SettingsFile
-from threadline.claude.settings_merge import value_at
+from threadline.clients.claude import settings_file
+from threadline.clients.claude.settings_file import SettingsFile
+from threadline.clients.claude.settings_merge import value_at
 from threadline.model.errors import Failure
 
 _MANAGED = ("/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json")

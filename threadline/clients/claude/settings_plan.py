@@ -6,11 +6,11 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-from threadline.claude import settings_entries as entries
-from threadline.claude import settings_file, skills
-from threadline.claude import settings_merge as merge
-from threadline.claude.settings_file import Json, SettingsFile
-from threadline.claude.settings_writes import Change
+from threadline.clients.claude import settings_entries as entries
+from threadline.clients.claude import settings_file, skills
+from threadline.clients.claude import settings_merge as merge
+from threadline.clients.claude.settings_file import Json, SettingsFile
+from threadline.clients.claude.settings_writes import Change
 from threadline.model.errors import Failure
 from threadline.system import files, paths
 

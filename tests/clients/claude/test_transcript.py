@@ -5,10 +5,10 @@ import tracemalloc
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from threadline.clients.claude.steps import Reading
 
 from tests.support.transcripts import Transcript
-from threadline.claude import transcript
-from threadline.claude.steps import Reading
+from threadline.clients.claude import transcript
 
 
 @pytest.fixture

@@ -1,0 +1,67 @@
+"""Reads again the sessions of which an earlier release kept less, and appends what it would keep today."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from threadline.actions.backfill_evidence import captured_in
+from threadline.actions.backfill_known import SOURCE, Stay
+from threadline.actions.backfill_places import Map
+from threadline.actions.backfill_stretches import Move, Stretch, turns_of
+from threadline.capture.evidence import evidence
+from threadline.capture.kept import Captured
+from threadline.clients.steps import Step
+from threadline.model import events, replay, times
+from threadline.store import heads, threads
+from threadline.store.index import Index
+
+if TYPE_CHECKING:
+    from threadline.model.events import Event
+
+_ALREADY_COUNTED = ("edits", "requests")
+
+
+@dataclass
+class Reread:
+    session: str
+    stay: Stay
+    captured: Captured
+
+
+def rereads(
+    session: str, stays: list[Stay], stretches: list[Stretch], title: list[Step], known: Map
+) -> Iterator[Reread]:
+    """Each turn goes to the thread that the session was on when the turn ended."""
+    stays = sorted(stays, key=lambda stay: stay.last)
+    shares: dict[Stay, tuple[Stretch, list[Move]]] = {}
+    for stretch in stretches:
+        for turn in turns_of(stretch.moves):
+            ended = max(move.scene.ended for move in turn)
+            stay = next((each for each in stays if ended <= each.last), None if stays[-1].left else stays[-1])
+            if stay and stay.root is stretch.root and stay.is_old:
+                shares.setdefault(stay, (stretch, []))[1].extend(turn)
+    for stay, (stretch, moves) in shares.items():
+        yield Reread(session, stay, captured_in(stretch, moves, title if stay is stays[0] else [], known))
+
+
+def write(index: Index, reread: Reread) -> bool:
+    """The event is dated at the end of the session's stay, so that later sessions still outrank it."""
+    stay = reread.stay
+    history = replay.standing_events(heads.history(index.root, stay.thread))
+    before = [each for each in history if events.position(each) <= stay.last]
+    # As if the session had said nothing yet; its files and commits are known, and need not be told again.
+    thread = replay.thread_from(stay.thread, before)
+    thread.said = [each for each in thread.said if each[0] != reread.session]
+    thread.has_goal = bool(thread.said)
+    news = evidence(reread.captured, thread, "left" if stay.left else "ended")
+    signed = {"type": "heartbeat", "by": "tool", "session": reread.session, "source": SOURCE, "reread": True}
+    draft: Event = signed | {"ts": times.shifted(stay.last, 0.001)}
+    try:
+        threads.append(
+            index, stay.thread, [draft | {name: news[name] for name in news if name not in _ALREADY_COUNTED}]
+        )
+    except threads.Gone:
+        return False
+    return True

@@ -1,0 +1,55 @@
+"""How a session's words are quoted: without secrets or what was redacted, and cut to size."""
+
+from __future__ import annotations
+
+from threadline.model.text import both_ends, valid_unicode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+MESSAGE, REQUEST, LINE, ITEM, ANSWER, SUMMARY = 400, 240, 100, 300, 740, 600
+_EACH_END = 8000  # of a long text, enough for a secret at either end to be seen whole
+
+
+class TextPolicy:
+    """`keeps_text` is a root's `capture`. `withheld` are the fingerprints of redacted texts."""
+
+    def __init__(self, keeps_text: bool = True, withheld: Sequence[tuple[int, int]] = ()) -> None:
+        self.keeps_text = keeps_text
+        self.withheld = withheld
+
+    def clean(self, text: str) -> str:
+        """Secrets go before a text is cut, since half a secret is no longer recognised."""
+        from threadline.model.secrets import scrub
+
+        if not self.keeps_text:
+            return ""
+        if len(text) > 2 * _EACH_END:
+            text = f"{text[:_EACH_END]}\n{text[-_EACH_END:]}"
+        text = scrub(valid_unicode(text))[0]
+        if self.withheld:
+            from threadline.model.withheld import without
+
+            text = without(text, self.withheld)
+        return text
+
+    def quote(self, text: str, limit: int, start: float = 0.65) -> str:
+        return shortened(self.clean(text), limit, start)
+
+
+def shortened(text: str, limit: int, start: float = 0.65) -> str:
+    """Markdown's headings and emphasis only take room."""
+    if "**" in text or "#" in text or "```" in text:
+        lines = (line for line in text.splitlines() if not line.lstrip().startswith("```"))
+        text = "\n".join(_without_marks(line) for line in lines)
+    return both_ends(text, limit, start)
+
+
+def _without_marks(line: str) -> str:
+    if line.startswith(("## ", "### ", "#### ")):
+        line = f"{line.lstrip('# ').rstrip(': ')}:"
+    parts = line.split("**")
+    # Emphasis hugs its words, as `2 ** n` and `src/**/a` do not.
+    hugs = all(part[:1] not in " /" and part[-1:] not in " /" for part in parts[1::2])
+    return "".join(parts) if len(parts) % 2 and hugs else line

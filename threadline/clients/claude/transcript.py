@@ -1,0 +1,311 @@
+"""Reads a transcript into steps. Most of its lines cannot matter, and are passed over unparsed."""
+
+from __future__ import annotations
+
+from threadline.clients.claude import lines, records
+from threadline.clients.claude.tools import EDIT_TOOLS, REJECTION, TOOLS_WITH_STEPS
+from threadline.clients.steps import (
+    AgentMessage,
+    Command,
+    Continues,
+    FileEdit,
+    Linked,
+    Moved,
+    Rewound,
+    Step,
+    Titled,
+    TodosChanged,
+    ToolCalls,
+    UserMessage,
+)
+from threadline.model import times
+from threadline.system import clock, files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import BinaryIO
+
+    from threadline.clients.claude.records import Json
+    from threadline.clients.protocol import CommandFilter, Cursor
+
+_TIME_TO_RECORD = 0.9
+_HEAD = 1000  # a record says what it is within this many bytes
+_MOST_LINKS = 50  # from a request up to the message before it
+_BESIDE_THE_WORDS = (FileEdit, Command, TodosChanged, Titled, Linked)  # it is no matter which of them came first
+
+
+def _spellings(pattern: str, *values: str) -> tuple[bytes, ...]:
+    return tuple(pattern.format(gap, value).encode() for value in values for gap in ("", " "))
+
+
+# A quote inside a JSON string is escaped, so these match only a record's own structure.
+_WANTED_TYPES = _spellings('{{"type":{}"{}"', "user", "assistant", "system", "attachment", "pr-link", *records.TITLES)
+_ASSISTANT = _spellings('"role":{}"{}"', "assistant")
+_WANTED_TOOLS = _spellings('"name":{}"{}"', *TOOLS_WITH_STEPS)
+_SHELL = _spellings('"name":{}"{}"', "Bash")
+_RESULT = (
+    *_spellings('"role":{0}"user",{0}"content":{0}[{{"{1}"', "tool_use_id"),
+    *_spellings('"role":{0}"user",{0}"content":{0}[{{"type":{0}"{1}"', "tool_result"),
+)
+_REJECTION = REJECTION.encode()
+_NOWHERE = b"\n\n"  # no line holds it
+
+
+class ClaudeTranscript:
+    """`seen` holds the records read so far in any file, each with its session, since a fork copies them."""
+
+    def __init__(
+        self,
+        path: str,
+        session_id: str = "",
+        *,
+        seen: dict[str, str] | None = None,
+        commands: CommandFilter | None = None,
+        parse: Callable[[bytes], Json | None] = records.parse,
+    ) -> None:
+        self.path = path
+        self.session_id = session_id
+        self.seen = seen
+        self.commands = commands
+        self.parse = parse
+
+    def read(self, cursor: Cursor, until: int | None = None) -> tuple[list[Step], Cursor]:
+        with open(files.open_regular(self.path), "rb", buffering=1 << 18) as file:
+            reading = _Reading(self, file, dict(cursor))
+            reading.read(until)
+        return reading.steps, reading.cursor
+
+
+class _Reading:
+    def __init__(self, transcript: ClaudeTranscript, file: BinaryIO, cursor: Cursor) -> None:
+        self.transcript, self.parse, self.file, self.cursor = transcript, transcript.parse, file, cursor
+        self.steps: list[Step] = []
+        self.position: int = cursor.get("offset", 0)
+        if self.position and lines.proof(file, self.position) != cursor.get("proof"):
+            self.position, cursor["after"] = 0, cursor.get("time", "")  # it was rewritten; only the times can tell
+            cursor["calls"], cursor["request_at"] = {}, None
+        self.folder, self.branch = cursor.get("place", ("", ""))
+        self.time: str = cursor.get("time", "")
+        self.records = records.Records(cursor, self._record_of_call)
+        self._where = _NOWHERE  # the folder and branch, as the last parsed line spells them
+        self._copying = False  # the last parsed message was not this session's, or not new
+        self._words = b""  # the last line with the agent's words, parsed only if it stays the last
+        self._calls_before = self._calls_after = 0  # tool calls, on either side of those words
+        self._tail: list[bytes] = []  # what was passed over since the agent last began a message
+        self._in_results = False
+
+    def read(self, until: int | None) -> None:
+        cursor, began = self.cursor, self.position
+        self._recall_calls()
+        self.file.seek(began)
+        cursor["behind"], check_at = False, began
+        for line, end in lines.whole_lines(self.file):
+            if until is not None and self.position >= until - 1:
+                break
+            if not self._passes_over(line):
+                self._take(line)
+            self.position = end
+            if end > check_at:
+                check_at = end + (64 << 10)
+                if clock.time_left() < _TIME_TO_RECORD:
+                    cursor["behind"] = True
+                    break
+        else:
+            # A past session's last line may be whole but for its line break. A running one's may still grow.
+            rest = lines.line_at(self.file, self.position) if self.transcript.seen is not None else b""
+            if rest and self._take(rest):
+                self.position += len(rest)
+        self._finish()
+        cursor |= {"offset": self.position, "proof": lines.proof(self.file, self.position), "time": self.time}
+        cursor["place"] = (self.folder, self.branch)
+        cursor["calls"] = {call_id: call.position for call_id, call in self.records.calls.items()}
+
+    def _recall_calls(self) -> None:
+        """The cursor keeps only where the calls that had no result are."""
+        waiting = self.cursor.get("calls", {})
+        for position in dict.fromkeys(waiting.values()):
+            record = self.parse(lines.line_at(self.file, position)) or {}
+            self.records.steps_of(record, times.read_logged(record.get("timestamp")) or "", position)
+        self.records.calls = {call_id: call for call_id, call in self.records.calls.items() if call_id in waiting}
+
+    def _passes_over(self, line: bytes) -> bool:
+        """Whether all that the line tells has been noted. One that is not recognised is parsed."""
+        if line.startswith(b'{"type":') and not line.startswith(_WANTED_TYPES):
+            return True
+        role = line.find(b'"role":', 0, _HEAD)
+        if role < 0 or line.find(b'"progress"', 0, role) >= 0:
+            head = line[:_HEAD]
+            is_bookkeeping = b'"progress"' in head or b'"attachment"' in head or b'"system"' in head
+            return is_bookkeeping and b'"queued_command"' not in head and b'"away_summary"' not in head
+        where = self._where
+        if not (line.endswith(where, 0, -2) or line.rfind(where, -_HEAD) >= 0 or line.find(where, 0, _HEAD) >= 0):
+            return False
+        if line.startswith(_ASSISTANT, role):
+            return self._passes_over_message(line, role)
+        return line.startswith(_RESULT, role) and self._passes_over_result(line, role)
+
+    def _passes_over_message(self, line: bytes, role: int) -> bool:
+        first = at = line.find(b'"name":', role)
+        while at >= 0:
+            if line.startswith(_WANTED_TOOLS, at):
+                wanted = self.transcript.commands
+                if not wanted or not line.startswith(_SHELL, at) or wanted(line[at : line.rfind(b'"usage":', at)]):
+                    return False
+            at = line.find(b'"name":', at + 7)
+        # Words come before the calls that they announce.
+        if line.find(b'"text":', role, first) >= 0:
+            if line.find(b"true", 0, role) >= 0 or line.find(b'"<synthetic>"', 0, _HEAD) >= 0:
+                return False  # it may be a subagent's, or the client's
+            self._note_words(line)
+        self._calls_after += first >= 0
+        if self._in_results:
+            self._tail, self._in_results = [], False
+        self._tail.append(line)
+        return True
+
+    def _passes_over_result(self, line: bytes, role: int) -> bool:
+        self._in_results = True
+        if calls := self.records.calls:
+            end = line.find(b'"toolUseResult"')  # an edit's result goes on with the whole file
+            own = [each for each in calls if line.find(each.encode(errors="replace"), role, end) >= 0]
+            if own:
+                is_plain = line.find(b'"is_error"', role, end) < 0 and line.find(b"true", 0, role) < 0
+                if own[1:] or calls[own[0]].tool not in EDIT_TOOLS or not is_plain:
+                    return False
+                self._add(self.records.steps_of(_plain_result(own[0])))
+        if line.find(_REJECTION, role, role + 200) >= 0:
+            return False
+        self._tail.append(line)
+        return True
+
+    def _take(self, line: bytes) -> bool:
+        if (record := self.parse(line)) is None:
+            return False
+        kind, time = record.get("type"), times.read_logged(record.get("timestamp")) or ""
+        if kind in ("user", "assistant"):
+            self._take_message(record, line, time)
+        elif kind == "summary" and "leafUuid" in record:  # older clients put other conversations' titles here too
+            if lines.line_before(self.file, self.position, "uuid", str(record["leafUuid"]))[0]:
+                self._add(self.records.steps_of(record))
+        elif not self._is_copy(record, time):
+            self._add(self.records.steps_of(record))
+        return True
+
+    def _take_message(self, record: Json, line: bytes, time: str) -> None:
+        self._follow(record, line, time)
+        self._copying = self._is_copy(record, time)
+        if self._copying:
+            self._words, self._calls_before, self._calls_after, self._tail = b"", 0, 0, []
+            return
+        steps = self.records.steps_of(record, time, self.position)
+        if record.get("isSidechain"):
+            steps = [step for step in steps if isinstance(step, FileEdit | Command)]
+            for step in steps:
+                step.by_subagent = True
+        elif record["type"] == "assistant":
+            if records.words_of(record):
+                self._note_words(line)
+            self._calls_after += len(records.blocks_of(record, "tool_use"))
+        elif any(isinstance(step, UserMessage) for step in steps):
+            steps = [*self._rewind(record), *steps]
+        self._add(steps, time)
+        if record["type"] == "user" and self._tail:
+            self._tail.append(line)
+
+    def _follow(self, record: Json, line: bytes, time: str) -> None:
+        folder, branch = record.get("cwd"), record.get("gitBranch")
+        if not isinstance(folder, str) or not folder.startswith("/") or "\0" in folder:
+            return
+        branch = branch if isinstance(branch, str) and "\0" not in branch and branch != "HEAD" else ""
+        if moved := folder != self.folder or branch != self.branch:
+            self._flush()
+            self.folder, self.branch = folder, branch
+            self.steps.append(Moved().at(time, folder, branch, self.position))
+        if moved or self._where is _NOWHERE:
+            start = line.rfind(b'"cwd":')
+            last = max(start, line.find(b'"gitBranch":', start, start + _HEAD))
+            end = line.find(b'"', line.find(b'"', line.find(b":", last)) + 1)
+            self._where = line[start : end + 1] if start >= 0 else _NOWHERE
+
+    def _is_copy(self, record: Json, time: str) -> bool:
+        cursor, seen = self.cursor, self.transcript.seen
+        if time and time <= cursor.get("after", ""):
+            return True
+        if "own" in cursor and ("forkedFrom" in record or record.get("sessionId", cursor["own"]) != cursor["own"]):
+            return True
+        if seen is None or not isinstance(uuid := record.get("uuid"), str):
+            return False
+        key, own = f"{uuid} {time}", self.transcript.session_id
+        if key not in seen:
+            seen[key] = own
+            return False
+        if seen[key] not in (own, cursor.get("origin")):
+            cursor["origin"] = seen[key]
+            self.steps.append(Continues(seen[key]).at("", self.folder, self.branch, self.position))
+        return True
+
+    def _rewind(self, request: Json) -> list[Step]:
+        """A request that follows from before the last one takes the place of that, and of all between."""
+        cursor, record, position = self.cursor, request, self.position
+        last, cursor["request_at"] = cursor.get("request_at"), position
+        parent = request.get("parentUuid", False)
+        if last is None:
+            cursor["first_parent"] = parent
+            return []
+        if parent is not False and parent == cursor.get("first_parent"):
+            return [Rewound("")]
+        for _ in range(_MOST_LINKS):
+            if not isinstance(parent, str):
+                break
+            line, position = lines.line_before(self.file, position, "uuid", parent)
+            if position >= last and line.find(b'"role":', 0, _HEAD) >= 0 and b'"progress"' not in line[:_HEAD]:
+                break
+            record = self.parse(line) or {}
+            if record.get("type") in ("user", "assistant"):
+                time = times.read_logged(record.get("timestamp"))
+                return [Rewound(time)] if time and position < last else []
+            parent = record.get("parentUuid")
+        return []
+
+    def _record_of_call(self, call_id: str) -> Json | None:
+        return self.parse(lines.line_before(self.file, self.position, "id", call_id)[0])
+
+    def _note_words(self, line: bytes) -> None:
+        self._words, self._calls_before, self._calls_after = line, self._calls_before + self._calls_after, 0
+
+    def _add(self, steps: list[Step], time: str = "") -> None:
+        if not all(isinstance(step, _BESIDE_THE_WORDS) for step in steps):
+            self._flush()
+        self.time = max(self.time, time)
+        self.steps += [step.at(time or self.time, self.folder, self.branch, self.position) for step in steps]
+
+    def _flush(self) -> None:
+        """Report the words and the calls that have been held back."""
+        steps: list[Step] = [ToolCalls(self._calls_before)] if self._calls_before else []
+        last = None
+        for line in dict.fromkeys(filter(None, (self._words, *self._tail[-1:]))):
+            last = self.parse(line) or {}
+            time = times.read_logged(last.get("timestamp")) or ""
+            if self._copying and self._is_copy(last, time):
+                steps, self._calls_after = [], 0
+                continue
+            self.time = max(self.time, time)
+            if self.transcript.seen is not None:
+                self.transcript.seen[f"{last.get('uuid')} {time}"] = self.transcript.session_id
+            steps += [AgentMessage(words)] if line is self._words and (words := records.words_of(last)) else []
+        steps += [ToolCalls(self._calls_after)] if self._calls_after else []
+        self.steps += [step.at(self.time, self.folder, self.branch, self.position) for step in steps]
+        self._words, self._calls_before, self._calls_after, self._tail = b"", 0, 0, []
+
+    def _finish(self) -> None:
+        tail = self._tail if self.transcript.commands and not self._copying else []
+        self._flush()
+        for line in tail:  # a command that was passed over may be the one in flight
+            self.records.steps_of(self.parse(line) or {}, self.time, self.position)
+        if self.steps:
+            self._add(self.records.unfinished())
+
+
+def _plain_result(call_id: str) -> Json:
+    return {"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": call_id}]}}

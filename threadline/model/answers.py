@@ -1,0 +1,225 @@
+"""The parts of an agent's answer that look ahead: what it says remains, and its closing question. Both are quotations.
+
+A heading and its list are the surest sign. Without one, only a sentence near the end that says so outright counts.
+"""
+
+from __future__ import annotations
+
+_LABELS = """
+next|next step|next steps|up next|next up|whats next|what is next|whats left|what is left|what remains|left|left to do
+remaining|remaining work|remaining tasks|remaining steps|remaining items|remaining issues|work remaining|still to do
+to do|todo|todos|still open|still needed|still missing|still failing|still broken|still left|still pending|not done
+not yet done|not done yet|outstanding|outstanding work|outstanding items|open items|open issues|loose ends|pending
+follow up|follow ups|followup|followups|follow up work|action items|action needed|action required|before merging
+manual steps|over to you|left for you|your turn|whats still missing|what still needs doing|to finish|unfinished
+nächste schritte|noch offen|noch zu tun|próximos pasos|pendiente|prochaines étapes|reste à faire|próximos passos
+下一步|待办|次のステップ|残りの作業|残作業|следующие шаги|осталось
+"""
+_LABEL_FILLER = (
+    "the|a|one|two|three|four|some|few|my|your|our|suggested|recommended|proposed|immediate|here|heres|is|are"
+)
+_SAYS_WORK_REMAINS = """
+still need|still needs|still needed|still have to|still has to|still to do|still to be|still missing|still fail
+still fails|still failing|still broken|still open|still pending|still outstanding|still left|still requires|yet to be
+remains to|remain to|what remains|that remains|remains is|remain open|remains open|work remains|thing remains
+things remain|step remains|steps remain|items remain|tasks remain|left to do|whats left|thing left|things left|is left
+are left|left unaddressed|left undone|left for later|remaining work|remaining step|remaining steps|remaining task
+remaining tasks|remaining item|remaining items|remaining issue|remaining issues|only remaining|next step|next steps
+next ill|next i will|next we|next up|up next|not yet|havent yet|i havent|i have not|i didnt get to|i did not get to
+ran out of|youll need to|you will need to|you need to|youll have to|youll want to|you should now|needs to be|need to be
+once you|after you merge|before merging|before you merge|follow up pr|as a follow up|for a follow up|in a follow up
+"""
+_SAYS_IT_HAS_TO_LAND = """
+not committed|not pushed|not yet committed|not yet pushed|nothing committed|nothing is committed|nothing pushed
+nothing is pushed|havent committed|havent pushed|didnt commit|didnt push|did not commit|did not push|uncommitted
+unpushed|ready to commit|ready to be committed|ready to push|ready to be pushed|ready to merge|ready to be merged
+ready for review|ready for a pr|ready to open|yours to push|yours to commit|force push|need a push|commits are local
+"""
+_LANDING_STEPS = "commit|push|merge|open a pr|open the pr|create a pr|open a pull request|review the changes"
+_LANDING_FILLER = "and|then|the|it|this|these|them|changes|change|branch|to|origin|main|a|pr|open|create|review|your"
+_DENIALS = """
+nothing left|nothing is left|nothing remains|nothing else|nothing more|nothing further|no remaining|no further|no more
+no next|no follow up|no work|no uncommitted|no unpushed|no longer|nothing needs|nothing that needs|dont need|doesnt need
+no changes|no change|all remaining|pre existing|preexisting|unrelated|left as is|left alone|left untouched
+left unchanged|left intact|left in place|havent changed|havent touched|not touched|not changed|not modified|previously
+used to|gracefully|fails closed|fail closed|fails fast|fails safely|as expected|as intended|as it should
+"""
+_REPORTS = "fixed|done|completed|finished|resolved|addressed|implemented|added|removed|updated|committed|pushed|all"
+_NOTHING = "none|nothing|n a|no|all done|done"
+_OFFERS = "let me know if|let me know whether|let me know which|let me know how|say the word|tell me which|your call"
+_PLEASANTRIES = """
+anything else|any questions|any other|any changes|any adjustments|further help|more help|need anything|need any
+can i help|what would you like to do|what would you like to work|what next|whats next|any issues
+"""
+_CLOSING_PARAGRAPHS = 3
+_MOST_ITEMS = 12
+_BLANKS = {code: " " for code in range(128) if not chr(code).isalnum()} | {ord(mark): "" for mark in "'’"}
+_BLANKS |= {ord(mark): " " for mark in "—–：→"}
+_QUESTION_MARKS = ("?", "？")
+_cues: dict[str, list[str]] = {}
+
+
+def what_remains(answer: str) -> list[str]:
+    """Real work first: "commit the changes" never stands in for it."""
+    lines = _lines(answer)
+    found = [line.strip()[5:].strip() for line in lines if line.strip()[:5] in ("- [ ]", "* [ ]")]
+    for number in range(len(lines)):
+        found += _announced(lines, number)
+    if not found:
+        closing = [line for paragraph in _paragraphs(lines)[-_CLOSING_PARAGRAPHS:] for line in paragraph]
+        prose = [line for line in closing if not _is_item(line) and not _is_heading(line)]
+        found = [each for line in prose for each in sentences(line) if _says_so(each)]
+    open_items = [each for each in dict.fromkeys(found) if _is_open(each)]
+    return sorted(open_items, key=is_landing)[:_MOST_ITEMS]
+
+
+def is_landing(step: str) -> bool:
+    """Whether it is only about committing, pushing or merging, of which git has the last word."""
+    plain = _plain(step)
+    is_bare = _begins(plain, _LANDING_STEPS) and set(plain.split()) <= {*_list(_LANDING_STEPS), *_list(_LANDING_FILLER)}
+    return is_bare or _holds(plain, _SAYS_IT_HAS_TO_LAND)
+
+
+def closing_question(answer: str) -> str:
+    paragraphs = _paragraphs(_lines(answer))
+    for at in range(len(paragraphs) - 1, max(len(paragraphs) - 3, -1), -1):
+        said = [each for line in paragraphs[at] if not _is_heading(line) for each in sentences(_unmarked(line))]
+        asking = [number for number, each in enumerate(said) if _asks(each)]
+        after = [line for paragraph in paragraphs[at + 1 :] for line in paragraph]
+        if not asking or not (all(map(_is_item, after)) or len("".join(after)) < 200):
+            continue
+        first = asking[0]
+        # "Want me to?" means nothing without what came before, nor "Which one?" without its choices.
+        if len(said[first].split()) <= 4:
+            before = said[:first] or ([_unmarked(line) for line in paragraphs[at - 1]] if at else [])
+            said[first] = " ".join([*before[-1:], said[first]])
+        choices = [line.strip() for line in (*paragraphs[at], *after) if _is_item(line) and not _asks(line)]
+        wants_choices = _is_item(paragraphs[at][-1]) or (after and _is_item(after[0]))
+        return " ".join([*(said[number] for number in asking), *(choices if wants_choices else ())])
+    return ""
+
+
+def sentences(line: str) -> list[str]:
+    for mark in ".!?":
+        line = line.replace(f"{mark} ", f"{mark}\n").replace(f"{mark}** ", f"{mark}**\n")
+    for mark in "。？！":
+        line = line.replace(mark, f"{mark}\n")
+    for short in ("e.g.", "i.e.", "vs.", "etc.", "..."):
+        line = line.replace(f"{short}\n", f"{short} ")
+    return [each.strip() for each in line.split("\n") if each.strip()]
+
+
+def _announced(lines: list[str], number: int) -> list[str]:
+    """What the line introduces as still to do: the rest of it, or what stands below it."""
+    line = lines[number]
+    label, colon, rest = _unmarked(line).replace("：", ":").replace("**.", "**:").replace(".**", ":**").partition(":")
+    rest = rest.strip("* ")
+    if not (colon or _is_heading(line)) or len(label) > 200:
+        return []
+    if _is_label(label):
+        return [rest] if rest and not rest.endswith(":") else _below(lines, number)
+    introduces = colon and not rest and not _is_item(line) and _says_so(sentences(f"{label}:")[-1])
+    return _below(lines, number) if introduces else []
+
+
+def _is_label(text: str) -> bool:
+    for aside in ("(", " — ", " - ", " for ", " before ", " on ", " after "):
+        text = text.partition(aside)[0]
+    plain = _plain(text).split()
+    while plain and plain[0] in _list(_LABEL_FILLER):
+        del plain[0]
+    return " ".join(word for word in plain if word[0].isalpha()) in _list(_LABELS)
+
+
+def _below(lines: list[str], number: int) -> list[str]:
+    """The list under a line, without its sub-items; or else the paragraph there."""
+    following = lines[number + 1 :]
+    while following and not following[0].strip():
+        del following[0]
+    if not following or following[0].startswith("#"):
+        return []
+    if not _is_item(following[0]):
+        if following[0].rstrip("* ").endswith(":") and (listed := _below(following, 0)):
+            return listed
+        return [following[0].strip()]
+    depth, items = _depth(following[0]), []
+    for line in filter(str.strip, following):
+        if _depth(line) <= depth:
+            if not _is_item(line) or _depth(line) < depth:
+                break
+            items.append(_unmarked(line).removeprefix("[ ] "))
+    return items
+
+
+def _says_so(sentence: str) -> bool:
+    plain = _plain(sentence)
+    if sentence.rstrip("*) ").endswith(_QUESTION_MARKS) or _holds(plain, _DENIALS):
+        return False
+    if _holds(plain, _SAYS_IT_HAS_TO_LAND):
+        return True
+    looks_ahead = sentence.startswith("Next, ") or _holds(plain, _SAYS_WORK_REMAINS)
+    return looks_ahead and not (_begins(plain.replace(" i ", " ", 1), _REPORTS) and not _holds(plain, "but|still"))
+
+
+def _is_open(item: str) -> bool:
+    plain = _plain(item)
+    is_struck = item.startswith(("[x]", "[X]", "~~", "✅", "✓", "✔")) or item.endswith(("✅", "✓", "(done)"))
+    is_nothing = plain.strip() in ("", *_list(_NOTHING)) or _begins(plain, "none|nothing|no further|no more")
+    return not is_struck and (not is_nothing or is_landing(item))
+
+
+def _asks(sentence: str) -> bool:
+    plain = _plain(sentence)
+    is_question = sentence.rstrip('*)"” ').endswith(_QUESTION_MARKS) or _holds(plain, _OFFERS)
+    return is_question and not (_holds(plain, _PLEASANTRIES) and len(plain.split()) < 14)
+
+
+def _lines(answer: str) -> list[str]:
+    """Without code, tables and quotations, which are not the agent's own sentences."""
+    kept, in_code = [], False
+    for line in answer.splitlines():
+        if line.lstrip().startswith("```"):
+            in_code = not in_code
+        elif not in_code and not line.lstrip().startswith(("|", ">", "---")):
+            kept.append(line.rstrip())
+    return kept
+
+
+def _paragraphs(lines: list[str]) -> list[list[str]]:
+    return [each.strip("\n").split("\n") for each in "\n".join(lines).split("\n\n") if each.strip()]
+
+
+def _is_item(line: str) -> bool:
+    mark = line.lstrip().partition(" ")[0]
+    return mark in ("-", "*", "+", "•") or (mark[-1:] in (".", ")") and mark[:-1].isdecimal())
+
+
+def _is_heading(line: str) -> bool:
+    is_bold = line.startswith("**") and line.endswith("**") and line.count("**") == 2
+    return (line.startswith("#") or is_bold) and not line.rstrip("*").endswith(_QUESTION_MARKS)
+
+
+def _unmarked(line: str) -> str:
+    return (line.lstrip().partition(" ")[2] if _is_item(line) else line.lstrip("#")).strip()
+
+
+def _depth(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _plain(text: str) -> str:
+    return f" {' '.join(text.lower().translate(_BLANKS).split())} "
+
+
+def _list(phrases: str) -> list[str]:
+    if phrases not in _cues:
+        _cues[phrases] = phrases.strip().replace("\n", "|").split("|")
+    return _cues[phrases]
+
+
+def _holds(plain: str, phrases: str) -> bool:
+    return any(phrase in plain and f" {phrase} " in plain for phrase in _list(phrases))
+
+
+def _begins(plain: str, phrases: str) -> bool:
+    return any(plain.startswith(f" {phrase} ") for phrase in _list(phrases))

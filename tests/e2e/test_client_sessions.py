@@ -151,3 +151,23 @@ def test_on_a_terminal_the_person_sees_the_brief_before_typing(machine, client, 
     finally:
         os.close(ours)
         os.close(theirs)
+
+
+def test_an_agent_that_records_nothing_is_corrected_leaves_a_failure_and_is_killed(machine, client, repo):
+    broken = "import unittest\nclass T(unittest.TestCase):\n    def test_tenant_default(self): self.fail()\n"
+    allowed = [*EDITS, "--allowedTools", "Bash"]
+    script = [write(repo / "cursor.py"), say("The cursor is in a file.")]
+    first = client.run(script, cwd=repo, prompt="Make the importer resumable", args=allowed)
+    correction, command = (
+        "No, don't keep the cursor in a file, the pods have no disk",
+        "mkdir begun && while [ -d begun ]; do sleep 1; done",
+    )
+    script = [write(repo / "test_cursor.py", broken), bash("python3 -m unittest"), bash(command)]
+    second = client.start(script, cwd=repo, prompt=correction, args=[*allowed, "--resume", first.session_id])
+    second.wait_until(lambda: (repo / "begun").exists() and command in second.transcript.read_text())
+    second.kill()
+    (repo / "begun").rmdir()  # the command has its own process group
+    told = client.run(cwd=repo).first_context
+    assert correction in told
+    assert "failing: unittest: test_tenant_default" in told
+    assert re.search(f"cut off .* in the command: {re.escape(command)}", told)

@@ -5,24 +5,10 @@ import shutil
 
 import pytest
 
-from tests.support.checks import begin
+from tests.support.checks import begin, only_thread, working
 from threadline.model import times
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
-
-
-def working(machine, folder, request, *files, **options):
-    session = machine.session(folder, **options)
-    session.start()
-    session.prompt(request)
-    for file in files:
-        session.edit(file)
-    return session
-
-
-def only_thread(machine):
-    (thread,) = machine.thread_ids()
-    return machine.json("show", thread)
 
 
 def stored_bytes(machine):

@@ -25,3 +25,30 @@ def worktree(machine, repo, branch, *start):
     path = repo.parent / f"{repo.name}-{branch.replace('/', '-')}"
     machine.git(repo, "worktree", "add", "-q", "-b", branch, path, *start)
     return path
+
+
+def working(machine, folder, request, *files, **options):
+    session = machine.session(folder, **options)
+    session.start()
+    session.prompt(request)
+    for file in files:
+        session.edit(file)
+    return session
+
+
+def only_thread(machine):
+    (thread,) = machine.thread_ids()
+    return machine.json("show", thread)
+
+
+def record_in(brief):
+    """The lines of an agent's brief that are a record of earlier work."""
+    return [line[2:] for line in brief.splitlines() if line.startswith("| ")]
+
+
+def next_brief(machine, folder):
+    """The record that the next session there is given."""
+    session = machine.session(folder)
+    told = session.start()
+    session.end()
+    return "\n".join(record_in(told.context))

@@ -118,8 +118,12 @@ class Run:
         return self
 
     def wait_for_hold(self):
+        return self.wait_until(self.model.holding.is_set)
+
+    def wait_until(self, has_happened):
         end = time.monotonic() + PATIENCE
-        while not self.model.holding.wait(0.05):
+        while not has_happened():
+            time.sleep(0.05)
             assert self.process.poll() is None and time.monotonic() < end, self.output.read_text()
         return self
 

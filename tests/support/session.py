@@ -47,9 +47,15 @@ class Session:
         with self.transcript.open("a") as file:
             file.write(json.dumps(record, separators=(",", ":")) + "\n")
 
-    def use_tool(self, name, arguments, result="ok", failed=False):
+    def call_tool(self, name, arguments):
         call = f"toolu_{uuid.uuid4().hex}"
         self.record("assistant", [{"type": "tool_use", "name": name, "input": arguments, "id": call}])
+        return call
+
+    def use_tool(self, name, arguments, result="ok", failed=False):
+        self.tool_returns(self.call_tool(name, arguments), result, failed)
+
+    def tool_returns(self, call, result="ok", failed=False):
         self.record("user", [{"tool_use_id": call, "type": "tool_result", "content": result, "is_error": failed}])
 
     def start(self, source="startup"):
@@ -83,6 +89,10 @@ class Session:
     def stop(self, words="Done."):
         self.record("assistant", [{"type": "text", "text": words}])
         return self.hook("stop", "Stop", last_assistant_message=words)
+
+    def interrupt(self):
+        """Esc, which no hook follows."""
+        self.record("user", [{"type": "text", "text": "[Request interrupted by user]"}])
 
     def end(self, reason="prompt_input_exit"):
         self.hook("end", "SessionEnd", reason=reason)

@@ -1,14 +1,20 @@
+import json
 import os
 import shutil
 import tracemalloc
+from unittest import mock
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from threadline.clients.claude.steps import Reading
 
 from tests.support.transcripts import Transcript
-from threadline.clients.claude import transcript
+from threadline.capture import commands
+from threadline.capture.quoting import TextPolicy
+from threadline.capture.turns import capture
+from threadline.clients import steps
+from threadline.clients.claude import cursors, lines, transcript
+from threadline.clients.claude.transcript import ClaudeTranscript
 
 
 @pytest.fixture
@@ -16,64 +22,95 @@ def session(machine):
     return Transcript(machine, "/src", "main")
 
 
-def edits(span):
-    return [os.path.basename(path) for path in span.edits.values()]
+def read(path, cursor=None, **options):
+    """`cursor` moves on, through JSON as in a session's file."""
+    found, moved = ClaudeTranscript(str(path), **options).read(cursor or {})
+    if cursor is not None:
+        cursor |= json.loads(json.dumps(moved))
+    return found
+
+
+def edits(found):
+    return [os.path.basename(step.path) for step in found if isinstance(step, steps.FileEdit)]
+
+
+def kept(found):
+    return capture(found, {}, TextPolicy())
 
 
 def test_each_edit_is_read_once_wherever_a_read_stops(session):
-    data = session.ask("Fix it").edit("a", "b", "c").path.read_bytes()
+    data = session.ask("Fix it").edit("a", "b", "c").commit("Done", "abc1234").path.read_bytes()
     cursor, found = {}, []
     for end in (*range(0, len(data), 97), len(data), len(data)):
         session.path.write_bytes(data[:end])
-        found += edits(transcript.read_on(str(session.path), cursor))
-    assert found == ["a", "b", "c"] and cursor["offset"] == len(data)
+        found += read(session.path, cursor)
+    assert edits(found) == ["a", "b", "c"] and cursor["offset"] == len(data)
+    assert kept(found)["commits"] == ["abc1234 Done"]
+
+
+def test_the_cursor_holds_none_of_the_sessions_words(session):
+    session.ask("PRIVATE").title("PRIVATE").say("PRIVATE")
+    session.record("assistant", [{"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "PRIVATE"}}])
+    assert isinstance(read(session.path, cursor := {})[-1], steps.InFlight)
+    assert "PRIVATE" not in str(cursor)
+
+
+def test_last_words_are_those_since_the_last_request(session):
+    session.ask("Lock it").say("Looking.").say("Locked.").say("No response", model="<synthetic>").ask("Add a log")
+    assert [turn.get("words") for turn in kept(read(session.path))["turns"]] == ["Locked.", None]
 
 
 def test_a_rewritten_transcript_is_read_on_by_its_times(session):
-    cursor = {}
-    transcript.read_on(str(session.edit("a").path), cursor)
+    read(session.edit("a").path, cursor := {})
     session.path.write_bytes(b'{"type":"mode"}\n' + session.path.read_bytes())
-    assert edits(transcript.read_on(str(session.edit("b").path), cursor)) == ["b"]
+    assert edits(read(session.edit("b").path, cursor)) == ["b"]
 
 
 def test_a_bookmark_goes_on_in_a_transcript_that_has_moved(session):
     path = str(session.edit("a").path)
-    cursor = transcript.from_bookmark(transcript.bookmark(path, os.path.getsize(path), ""))
+    cursor = cursors.from_bookmark(cursors.bookmark_at(path, os.path.getsize(path), ""))
     session.edit("b")
     shutil.move(session.path.parent, session.path.parent.with_name("elsewhere"))
-    assert edits(transcript.read_on(transcript.find(session.id, path), cursor)) == ["b"]
-    assert transcript.find("another") is None and transcript.from_bookmark("-1 x") == {}
+    assert edits(read(cursors.find(session.id, path), cursor)) == ["b"]
+    assert cursors.find("another") is None and cursors.from_bookmark("-1 x") == {}
 
 
 def test_a_fork_passes_over_the_records_of_its_original(session):
     fork = Transcript(session.machine, "/src").raw(session.edit("a").path.read_bytes()).edit("b")
-    assert edits(transcript.read_on(str(fork.path), {"own": fork.id})) == ["b"]
+    assert edits(read(fork.path, {"own": fork.id})) == ["b"]
+
+
+@pytest.mark.parametrize("in_one_read", [True, False])
+def test_a_rewind_takes_back_the_turns_that_it_left(session, in_one_read):
+    fork_point = session.ask("Add the importer").say("Added.").parent
+    session.ask("Keep the cursor in Redis").say("It is in Redis.")
+    cursor = {}
+    found = [] if in_one_read else read(session.path, cursor)
+    session.parent = fork_point
+    found += read(session.ask("Keep the cursor in Postgres").path, cursor)
+    assert [turn["request"] for turn in kept(found)["turns"]] == ["Add the importer", "Keep the cursor in Postgres"]
 
 
 def test_a_long_result_still_tells_of_a_commit_or_a_failure(session):
     session.edit("a", result="x" * 50_000).edit("b", result="x" * 50_000, failed=True)
-    session.use("Bash", {"command": "git commit"}, "[main abc1234] Done\n" + "x" * 50_000)
-    span = transcript.read_on(str(session.path), {})
-    assert (edits(span), span.commits) == (["a"], ["abc1234 Done"])
+    session.use("Bash", {"command": "git commit"}, "[main abc1234] Done\n" + "x" * 500_000)
+    found = read(session.path)
+    assert (edits(found), kept(found)["commits"]) == (["a"], ["abc1234 Done"])
 
 
 def test_damage_costs_only_its_own_record(session):
     session.raw(b'\xff\n[]\n\n{"parentUuid":null,"torn').edit("a").raw(b"\0\0\0").edit("b")
-    assert edits(transcript.read_on(str(session.path), {})) == ["a", "b"]
+    assert edits(read(session.path)) == ["a", "b"]
 
 
-@pytest.mark.parametrize("read", [lambda path: transcript.read_on(path, {}), lambda path: whole(path)[-1].span])
-def test_a_line_over_the_limit_is_skipped_in_bounded_memory(session, read):
-    session.edit("a").raw(b"x" * (4 * transcript.LINE_LIMIT) + b"\n").edit("b")
+@pytest.mark.parametrize("options", [{}, {"seen": {}}])
+def test_a_line_over_the_limit_is_skipped_in_bounded_memory(session, options):
+    session.edit("a").raw(b"x" * (4 * lines.LINE_LIMIT) + b"\n").edit("b")
     tracemalloc.start()
-    span = read(str(session.path))
+    found = read(session.path, **options)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert edits(span) == ["a", "b"] and peak < 3 * transcript.LINE_LIMIT
-
-
-def whole(path):
-    return Reading(set()).read(str(path)).steps
+    assert edits(found) == ["a", "b"] and peak < 3 * lines.LINE_LIMIT
 
 
 LOOKS_LIKE_A_RECORD = '{"role":"assistant","name":"Edit","is_error":true,"type":"progress","text":"x"}'
@@ -104,11 +141,15 @@ def test_passing_over_lines_finds_all_that_parsing_each_does(machine, acts, styl
     session = Transcript(machine, "/src", "main", style=style).ask("Begin")
     for number, act in enumerate(acts):
         act(session, number)
-    slow, quick = transcript.read_on(str(session.path), {}), Reading(set()).read(str(session.path))
-    spans = [step.span for step in quick.steps]
-    assert [each for span in spans for each in span.requests] == slow.requests
-    assert [each for span in spans for each in edits(span)] == edits(slow)
-    assert [each for span in spans for each in span.commits] == slow.commits
-    assert next((span.todos for span in spans[::-1] if span.todos), None) == slow.todos
-    assert next(span.last_words for span in spans[::-1] if span.last_words or span.requests) == slow.last_words
-    assert (quick.title, set(quick.folders)) == (slow.title, slow.folders)
+    with mock.patch.object(transcript._Reading, "_passes_over", return_value=False):
+        slow = read(session.path)
+    for options in ({}, {"seen": {}, "commands": lambda line: any(cue.encode() in line for cue in commands.CUES)}):
+        quick = read(session.path, **options)
+        assert comparable(quick) == comparable(slow)
+        assert {step.folder for step in quick} == {step.folder for step in slow}
+
+
+def comparable(found):
+    """Passed over, a line with several calls counts as one, and an edit has the time of its call."""
+    turns = [turn | {"calls": bool(turn.get("calls"))} for turn in kept(found)["turns"]]
+    return kept(found) | {"turns": turns, "worked_at": ""}

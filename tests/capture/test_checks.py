@@ -1,0 +1,61 @@
+import pytest
+
+from threadline.capture.checks import run_in, still_failing
+from threadline.clients.steps import Command
+
+PYTEST = "FAILED tests/test_tenant.py::test_default - KeyError\n1 failed, 8 passed"
+
+
+def failing(*commands):
+    runs = [run_in(Command(*command)) for command in commands]
+    return [failure.split("\n") for failure in still_failing([], list(filter(None, runs)))]
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "failure"),
+    [
+        ("cd api && uv run pytest -q", PYTEST, ["pytest -q", "tests/test_tenant.py::test_default"]),
+        ("go test ./...", "--- FAIL: TestCursor (0.00s)\nFAIL", ["go test ./...", "TestCursor"]),
+        ("cargo test", "test store::resume ... FAILED", ["cargo test", "store::resume"]),
+        ("npm test", "\x1b[31m  ● cart › sums\x1b[0m", ["npm test", "cart › sums"]),
+        ("npx tsc --noEmit", "src/a.ts(3,1): error TS2304", ["tsc --noEmit", "src/a.ts"]),
+        ("make", "undefined reference", ["make"]),
+        ("./run_tests.sh", "", ["./run_tests.sh"]),
+    ],
+)
+def test_a_failure_is_its_command_and_its_names(line, output, failure):
+    assert failing((line, 1, output)) == [failure]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("pytest -q", 0, "test_reports_FAILED_jobs PASSED\nERROR: logged on purpose\n9 passed"),
+        ("grep -r pytest docs", 1, ""),
+        ("test -f setup.py", 1, ""),
+        ("npm install jest", 1, ""),
+        ("pytest | grep skipped", 1, ""),
+        ("pytest", 127, "pytest: command not found"),
+        ("pytest", None, ""),
+    ],
+)
+def test_only_a_checks_own_exit_status_makes_a_failure(command):
+    assert failing(command) == []
+
+
+@pytest.mark.parametrize(
+    ("later", "is_mended"),
+    [
+        (("pytest -q", 0), True),
+        (("python -m pytest tests/test_tenant.py", 0), True),
+        (("pytest -k test_default", 0), True),
+        (("make test", 0), True),
+        (("pytest -q 2>&1 | tail -3", 0, "9 passed"), True),
+        (("pytest -q 2>&1 | tail -3", 0, PYTEST), False),
+        (("pytest tests/test_other.py", 0), False),
+        (("ruff check", 0), False),
+        (("npm test", 0), False),
+    ],
+)
+def test_a_failure_stands_until_a_run_that_covers_it_passes(later, is_mended):
+    assert len(failing(("pytest -q", 1, PYTEST), later)) == (0 if is_mended else 1)

@@ -164,7 +164,8 @@ def test_an_agent_that_records_nothing_is_corrected_leaves_a_failure_and_is_kill
     )
     script = [write(repo / "test_cursor.py", broken), bash("python3 -m unittest"), bash(command)]
     second = client.start(script, cwd=repo, prompt=correction, args=[*allowed, "--resume", first.session_id])
-    second.wait_until(lambda: (repo / "begun").exists() and command in second.transcript.read_text())
+    called = json.dumps({"command": command}, separators=(",", ":")) + ',"id"'  # the client writes it a moment later
+    second.wait_until(lambda: (repo / "begun").exists() and called in second.transcript.read_text())
     second.kill()
     (repo / "begun").rmdir()  # the command has its own process group
     told = client.run(cwd=repo).first_context

@@ -5,7 +5,7 @@ import re
 import shutil
 import uuid
 
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.support.checks import hook_errors, next_brief
@@ -60,10 +60,10 @@ ENDINGS = {
 
 def comparable(brief):
     """Only hooks saw the checkout as it was then."""
-    return re.sub(r"(?m)^(git|check first): .*\n?| \(last seen [^)]*\)", "", brief).splitlines()
+    return re.sub(r"(?m)^git: .*\n?| \(last seen [^)]*\)", "", brief).splitlines()
 
 
-@settings(max_examples=int(os.environ.get("EXAMPLES", 25)))
+@settings(max_examples=25, phases=[Phase.generate])  # shrinking takes minutes
 @given(st.lists(st.sampled_from(WORK) | TURNS, max_size=8), st.sampled_from(sorted(ENDINGS)))
 def test_hooks_and_backfill_give_the_same_brief(tmp_path, acts, ending):
     machine = Machine(tmp_path / uuid.uuid4().hex)

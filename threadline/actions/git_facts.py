@@ -43,14 +43,10 @@ def from_status(
         facts["merged"] = "commits" if landed else None
     else:
         # Being ahead of the remote is not work: a new branch has all the unpushed commits of the one it came from.
-        made_here = found.commit and _made(thread, found.commit)
+        made_here = found.commit and thread.made(found.commit)
         facts["worked"] = bool(before.get("worked") or place.reflog.has_commits or made_here) or None
         facts["merged"] = before.get("merged") if before.get("commit") == found.commit else None
     return facts
-
-
-def _made(thread: Thread, commit: str) -> bool:
-    return any(each[:7] == commit[:7] for each in thread.commits)
 
 
 def _committed_by_hand(place: Place, before: Event, commit: str | None, own: set[str]) -> bool:
@@ -144,7 +140,7 @@ def _landing(thread: Thread, place: Place, facts: Event, before: Event, reflog: 
         return {}
     if not gone and how == "merged" and reflog.last[2].startswith("reset:"):
         how = how_merged(place, reflog.last[0])  # moved onto the default branch: were its commits dropped?
-    its_own = before.get("dirty") or _made(thread, tip)
+    its_own = before.get("dirty") or thread.made(tip)
     moved_on = not how and tip != last and not its_own and (before.get("worked") or before.get("merged"))
     if moved_on and (earlier := before.get("merged") or how_merged(place, last)):
         # What is committed on a branch after it was merged is new work, unless the thread made it.
@@ -203,7 +199,7 @@ def changed_since(thread: Thread) -> tuple[list[str], str]:
         return [], ""
     now: Event = next((each for key, each in reversed(thread.git.items()) if key.startswith(f"{worktree}\t")), {})
     then, tip = session.get("commit") or "", now.get("commit") or ""
-    moved = bool(then and tip) and then[:7] != tip[:7] and not _made(thread, tip)
+    moved = bool(then and tip) and then[:7] != tip[:7] and not thread.made(tip)
     # Switching branches touches files without changing them.
     if then and not (moved or now.get("dirty") or session.get("dirty")):
         return [], ""

@@ -82,7 +82,8 @@ def record(call: Call, found: Status | None, *, turn_over: bool) -> None:
     changed = facts is not None and git_facts.differ(facts, before)
     moved = changed and facts is not None and facts["commit"] != before.get("commit")
     # In mid-turn a request alone waits: it may be about to take the session to other work.
-    worth_it = changed or news.keys() & {"files", "commits", "todos"} or (news and (turn_over or not thread.said))
+    is_new_work = news.keys() & {"commits", "todos"} or any(file not in thread.files for file in news.get("files", ()))
+    worth_it = changed or is_new_work or (news and (turn_over or not thread.said))
     if worth_it and _may_spend(call, 0 if moved else 1 if turn_over else _BEATS_FOR_TURNS):
         if facts and changed:
             news |= facts

@@ -6,7 +6,7 @@ from threadline.capture import quoting
 from threadline.capture.kept import UNASKED
 from threadline.model import names
 from threadline.model.text import excerpt
-from threadline.model.thread import NO_HASH, commit_key
+from threadline.model.thread import ANSWERS_KEPT, NO_HASH, commit_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 REQUESTS_FOR_A_THREAD = 5
 _CALLS_IN_AN_ASIDE = 2  # more is an investigation
 _A_PLEASANTRY, _A_FINDING, _A_RESULT = 200, 150, 400  # sizes of answers
-_EARLIER_ANSWERS, _MOST_TODOS, _MOST_TICKETS = 2, 30, 10
+_MOST_TODOS, _MOST_TICKETS = 30, 10
 
 
 def evidence(captured: Captured, thread: Thread, ending: Ending = "") -> Event:
@@ -34,12 +34,13 @@ def evidence(captured: Captured, thread: Thread, ending: Ending = "") -> Event:
     told = [turn for turn in fresh if not _is_among(turn, asides) and not _is_pleasantry(turn)]
     known = {commit_key(commit) for commit in thread.commits} | {NO_HASH}
     commits = {commit_key(commit): commit for commit in captured.get("commits", ())}
+    files = captured.get("files", [])
     news: Event = {
         **_what_was_said(told, thread, captured.get("withdrawn", [])),
         "asides": [text for turn in asides if not turn.get("counted") for text in turn.get("said", ())],
         "withdrawn": captured.get("withdrawn"),
         "plan": captured.get("plan"),
-        "files": [file for file in captured.get("files", ()) if file not in thread.files],
+        "files": files if files != list(thread.files)[-len(files) :] else [],  # a known file becomes the latest again
         "commits": [commit for key, commit in commits.items() if key not in known],
         "prs": [url for url in captured.get("prs", ()) if url not in thread.prs],
         "tickets": [key for key in tickets_of(told, captured) if key not in thread.tickets],
@@ -62,21 +63,24 @@ def is_undecided(captured: Captured, thread: Thread) -> bool:
 
 
 def side_questions(captured: Captured, turns: list[Turn], thread: Thread) -> list[Turn]:
-    """Those of the turns that asked a general question, did nothing, and share no subject with the work."""
+    """Those of the turns that asked a general question, did nothing, and share no subject with the work until then."""
     if not (candidates := [turn for turn in turns if _may_be_aside(turn)]):
         return []
     from threadline.capture.requests import subjects_of
 
-    others = [turn for turn in captured.get("turns", ()) if not _may_be_aside(turn)]
     work = [thread.title if thread.opened else "", *(text for _, text in thread.said[-20:]), *thread.remains]
     work += [*thread.files, *captured.get("files", ()), *thread.todos, *map(thread.text, thread.fields)]
     work += [entry["what"] for entry in thread.decisions.values()]
-    work += [text for turn in others[-20:] for text in turn.get("said", ())]
-    if not (subjects := subjects_of("\n".join(work))):
-        return []
-    mentioned = subjects_of("\n".join([*thread.answers, *(turn.get("words", "") for turn in others)]))
-    asked = [(turn, subjects_of(turn["request"])) for turn in candidates]
-    return [turn for turn, own in asked if own.isdisjoint(subjects) and not own <= mentioned]
+    subjects, mentioned = subjects_of("\n".join(work)), subjects_of("\n".join(thread.answers))
+    asides = []
+    for turn in captured.get("turns", ()):
+        if not _may_be_aside(turn):
+            subjects |= subjects_of("\n".join(turn.get("said", ())))
+            mentioned |= subjects_of(turn.get("words", ""))
+        elif subjects and _is_among(turn, candidates):
+            own = subjects_of(turn["request"])
+            asides += [turn] if own.isdisjoint(subjects) and not own <= mentioned else []
+    return asides
 
 
 def has_a_result(captured: Captured) -> bool:
@@ -154,7 +158,7 @@ def _how_it_ended(turns: list[Turn], ending: Ending) -> Event:
     last = turns[-1]
     answered = [turn for turn in turns if turn["state"] == "answered" and turn.get("words")]
     is_over = last["state"] == "answered"
-    earlier = [turn["words"] for turn in answered if turn is not last][-_EARLIER_ANSWERS:]
+    earlier = [turn["words"] for turn in answered[-ANSWERS_KEPT:] if turn is not last]
     fields: Event = {
         "turn": "left" if ending == "left" and not is_over else last["state"],
         "earlier_answers": earlier,

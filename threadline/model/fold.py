@@ -184,7 +184,11 @@ def _evidence(thread: Thread, event: Event) -> None:
     name = event.get("branch") or "the checkout"
     if event.get("merged") not in (None, "commits") and not before.get("merged"):
         _tell(thread, event, "merged", f"{name} is in the default branch ({event['merged']})")
-    elif before.get("commit") and event.get("commit") not in (None, before["commit"]):
+    elif (
+        before.get("commit")
+        and event.get("commit") not in (None, before["commit"])
+        and not thread.made(event["commit"])
+    ):
         _tell(thread, event, "commits", f"new commits on {name}: {before['commit'][:7]}..{event['commit'][:7]}")
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from threadline.model.thread import WORK_IN_A_COMMIT
+from threadline.model.thread import ANSWERS_KEPT, WORK_IN_A_COMMIT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 _OCCASIONAL = frozenset(("title", "todos", "plan", "failing", "prs", "tickets", "asides", "withdrawn", "reread"))
 CAPTURED = _OCCASIONAL | {"turn", "said", "request", "last_words", "files", "commits", "edits", "requests"}
-_ANSWERS_KEPT = 3
 _UNREAD = "unread"  # as a thread's `turn`: its last words are from before there were `remains` and `asked`
 _WRAPPERS = ("<system_", "<task-", "Read the output file to retrieve")
 
@@ -95,7 +94,7 @@ def _turn(thread: Thread, session: dict[str, Any], event: Event) -> None:
     thread.compaction = get("summary", "" if answers else thread.compaction)
     thread.unanswered = get("unanswered", "" if is_answered or thread.turn == "left" else thread.unanswered)
     if answers:
-        thread.answers = [*(each for each in thread.answers if each not in answers), *answers][-_ANSWERS_KEPT:]
+        thread.answers = [*(each for each in thread.answers if each not in answers), *answers][-ANSWERS_KEPT:]
         if "worked" in session or get("remains"):
             _outrank_earlier_sessions(thread, own)
 
@@ -113,7 +112,7 @@ def _old_turn(thread: Thread, session: dict[str, Any], event: Event) -> None:
                 thread.first_request, thread.has_goal = thread.first_request or thread.said[-1][1], True
     if "last_words" in event:
         thread.last_words, thread.remains = event["last_words"], []
-        thread.answers = [*thread.answers[1 - _ANSWERS_KEPT :], thread.last_words]
+        thread.answers = [*thread.answers[1 - ANSWERS_KEPT :], thread.last_words]
         session["answered"] = session.get("answered", 0) + 1
         if thread.set_by and "worked" in session:
             _outrank_earlier_sessions(thread, own)

@@ -14,6 +14,7 @@ ITEMS = {"decide": "decisions", "wait": "waits", "block": "blocks", "ask": "ques
 WORK_IN_A_COMMIT = 4  # counted in edits, both for a stale next action and for the nudge
 
 FILES_NAMED = 12  # in a brief
+ANSWERS_KEPT = 3
 NO_HASH = "?"  # stands for the hash of a commit that printed none
 
 # A head keeps the newest of each collection: this many at most.
@@ -118,6 +119,10 @@ class Thread:
     def ticket_keys(self) -> list[str]:
         linked = [str(link.get("key") or link["ref"]).upper() for link in self.links_of("ticket")]
         return list(dict.fromkeys([*linked, *self.tickets]))
+
+    def made(self, commit: str) -> bool:
+        """Whether one of its sessions made the commit."""
+        return any(each[:7] == commit[:7] for each in self.commits)
 
     def last_session(self) -> dict[str, Any]:
         """One that only asked a side question does not count."""

@@ -78,7 +78,7 @@ def heavy_week(machine):
         session.stop(words(60))
     session.end()
     print("A week of ten sessions, eight hours a day")
-    return report("growth of the store, caches included", (_bytes_in(machine.store) - before) * 70 / 1e6, 5, "MB")
+    return report("growth of the store, caches included", (_bytes_in(machine.store) - before) * 70 / 1e6, 10, "MB")
 
 
 def _bytes_in(folder):

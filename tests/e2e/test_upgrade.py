@@ -1,0 +1,63 @@
+"""What an earlier release captured, in logs and in the files of running sessions."""
+
+import json
+
+import pytest
+
+from tests.support.checks import hook_errors, next_brief, only_thread, working
+from tests.support.transcripts import NOW, Transcript
+from threadline.model import times
+from threadline.store import sessions
+from threadline.system import cache
+
+GOAL, CORRECTION, LAST = "Make the importer resumable", "Keep the cursor in Postgres", "Drop the old table"
+ANSWER = "Dropped. The runbook still needs a section."
+
+
+@pytest.fixture
+def past(machine, repo):
+    """A session's transcript, and the little that format 1's first release kept of it."""
+    machine.env["THREADLINE_NOW"] = NOW
+    past = Transcript(machine, repo, "fix/login")
+    signed = {"by": "tool", "session": past.id, "ts": times.stamp(past.clock)}
+    past.ask(GOAL).edit("cursor.py").say("It is in a file.").ask(CORRECTION).say("Moved.").ask(LAST).say(ANSWER)
+    place, ended = {"worktree": str(repo), "branch": "fix/login"}, {"ts": times.stamp(past.clock + 1)}
+    kept = {"first_request": GOAL, "request": LAST, "last_words": ANSWER, "files": ["cursor.py"], "edits": 1}
+    events = [{"type": "open", "title": GOAL}, {"type": "bind", **place}, {"type": "attach", **place}]
+    events += [{"type": "heartbeat", **kept, **ended}, {"type": "detach", **ended}]
+    machine.write_log("importer-k3f9", *(signed | event for event in events))
+    return past
+
+
+def test_an_old_log_gives_the_better_brief_as_far_as_it_can(machine, repo, past):
+    brief = next_brief(machine, repo)
+    assert "next (from the last answer): The runbook still needs a section." in brief
+    assert f"\n  {LAST}" in brief and CORRECTION not in brief
+
+
+def test_refresh_adds_the_rest_once_and_only_when_asked(machine, repo, past):
+    assert machine.json("backfill")["refreshed"] == []
+    expected = [{"session": past.id, "thread": "importer-k3f9", "root": "personal"}]
+    assert machine.json("backfill", "--refresh", "--dry-run")["refreshed"] == expected
+    assert machine.json("backfill", "--refresh")["refreshed"] == expected
+    assert machine.json("backfill", "--refresh")["refreshed"] == []
+    assert only_thread(machine)["evidence"]["said"] == [GOAL, CORRECTION, LAST]
+
+
+def test_refresh_brings_back_nothing_that_was_redacted(machine, repo, past):
+    machine.tl("redact", "importer-k3f9", "old table", "--yes")
+    machine.tl("backfill", "--refresh")
+    assert "old table" not in json.dumps(machine.events("importer-k3f9"))
+
+
+def test_a_session_that_runs_across_the_upgrade_keeps_what_was_waiting(machine, repo):
+    session = working(machine, repo, GOAL, "importer.py")
+    session.stop()
+    file = sessions.path(session.id, "state")
+    state = {name: value for name, value in cache.load(file, "session").items() if name != "captured"}
+    pending = {"request": CORRECTION, "last_words": "Moved.", "files": ["cursor.py"], "todos": ["Write the docs"]}
+    cache.store(file, "session", state | {"pending": pending})
+    session.end()
+    brief = next_brief(machine, repo)
+    assert all(text in brief for text in (CORRECTION, "Moved.", "cursor.py", "next (an open todo): Write the docs"))
+    assert hook_errors(machine) == []

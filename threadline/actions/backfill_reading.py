@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -13,7 +12,7 @@ from threadline.clients.claude import history
 from threadline.clients.protocol import Cursor, PastSession
 from threadline.clients.steps import Command, Continues, FileEdit, Moved, Step, Titled, UserMessage
 
-_MAY_MATTER = re.compile("|".join(map(re.escape, commands.CUES)).encode()).search
+_MAY_MATTER = commands.may_matter()
 
 
 @dataclass(eq=False)
@@ -78,11 +77,15 @@ class Reading:
         if edits := [(path, step.time) for path in commands.edited_by(step)]:
             (scene.delegated if step.by_subagent else scene.edits).extend(edits)
             scene.edited_last = True
-        if not step.by_subagent and not isinstance(step, FileEdit):
-            scene.steps.append(step)
-            if isinstance(step, Command) and (made := commands.committed_by(step)):
+        if step.by_subagent or isinstance(step, FileEdit):
+            return
+        if isinstance(step, Command):
+            if made := commands.committed_by(step):
                 scene.commits, scene.edited_last = scene.commits + made, False
                 self.committed_in.update(folders_committed_in(step))
+            elif not commands.check_run_by(step):
+                return
+        scene.steps.append(step)
 
     def _begin(self, cwd: str, branch: str, position: int) -> Scene:
         """A scene in which nothing happened gives its room to the next."""

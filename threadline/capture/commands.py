@@ -4,13 +4,27 @@ from __future__ import annotations
 
 from threadline.clients.steps import Command, FileEdit, Step
 
-_WRITES = (">", "sed ", "perl ", "tee ", "touch ", "rm ", "mv ", "cp ")
-_CHECKS = """
-test spec build compile check lint vet clippy verify package analyze make tox nox jest mocha ava pest bats prove
-tsc ninja webpack mypy pyright flake8 rubocop phpunit e2e ci
-"""
-# A command with none of these is no edit, commit or check.
-CUES = (*_WRITES, "commit", *_CHECKS.split())
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.clients.protocol import CommandFilter
+
+_WRITERS = ("sed", "perl", "tee", "touch", "rm", "mv", "cp")
+_WRITES = (">", *(f"{program} " for program in _WRITERS))
+# The first are whole words; the rest also end others, as in pytest and eslint.
+_CHECK_WORDS = (
+    "compile vet clippy verify package analyze tox nox jest mocha ava pest bats prove tsc ninja webpack e2e ci"
+)
+_CHECK_ENDINGS = "test spec build check lint make mypy pyright flake8 rubocop phpunit javac"
+_CHECKS = f"{_CHECK_WORDS} {_CHECK_ENDINGS}".split()
+
+
+def may_matter() -> CommandFilter:
+    """Finds, in a command that is still JSON, a sign of an edit, a commit or a check."""
+    import re
+
+    words = [rf"{word}(?<![^\\][a-z]{word})" for word in (*_WRITERS, *_CHECK_WORDS.split())]
+    named = "|".join(rf"{word}s?(?![a-z])" for word in (*words, *_CHECK_ENDINGS.split(), "commit"))
+    return re.compile(rf"{named}|>(?<![-=2&]>)(?![&=]| ?/dev/)".encode()).search
 
 
 def edited_by(step: Step) -> list[str]:
@@ -33,7 +47,7 @@ def committed_by(step: Step) -> list[str]:
 
 
 def check_run_by(step: Command) -> list[str] | None:
-    if not any(cue in step.line for cue in _CHECKS.split()):
+    if not any(cue in step.line for cue in _CHECKS):
         return None
     from threadline.capture.checks import run_in
 

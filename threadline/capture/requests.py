@@ -62,7 +62,8 @@ def title_in(request: str) -> str:
         while named.startswith("/") and "/" not in named[1:].partition(" ")[0]:
             named = named.partition(" ")[2]
         is_pasted = line.startswith(_PASTED) or (line.startswith("[") and "] $" in line)
-        if not is_pasted and subjects_of(named[:200]) - _routine_terms() and not likeness.is_chatter(named):
+        names_work = any(subjects_of(word) - _routine_terms() for word in named[:200].split())
+        if names_work and not is_pasted and not likeness.is_chatter(named):
             leads_on = line.endswith(":") or (lines[number + 1 : number + 2] and lines[number + 1].startswith("- "))
             title = " ".join(lines[number:]) if leads_on and len(line) < _A_LEAD_IN else line
             return names.title_from(_without_courtesy(title.lstrip("# ")))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 from itertools import pairwise
 
 from threadline.model.memo import lru_cache
@@ -12,8 +11,10 @@ from threadline.model.memo import lru_cache
 _LONGEST = 50_000
 _HERE_DOCUMENT = re.compile(r"(?s)<<-?\s*\\?(['\"]?)(\w+)\1([^\n]*)\n(.*?)(?:^|\n)[ \t]*\2\b")
 _TOKEN = re.compile(
-    r"""(?s)#[^\n]*|\d*[<>]&[\d-]+|&>>?|\d*>[>|]?|<+|&&|\|[|&]?|[;&\n()]|(?:[^\s'"\\;&|<>()]|\\.|'[^']*'|"(?:[^"\\]|\\.)*+")++"""
+    r"""(?s)#[^\n]*|\d*[<>]&[\d-]+|&>>?|\d*>[>|]?|<+|&&|\|[|&]?|[;&\n()]|(?:[^\s'"\\;&|<>()]++|\\.|'[^']*'|"(?:[^"\\]++|\\.)*+")++"""
 )
+_QUOTED = re.compile(r"""(?s)\\(.)|'([^']*)'|"((?:[^"\\]++|\\.)*+)\"""")
+_ESCAPED = re.compile(r'\\(["\\])')
 _JOINS = ("&&", "||", "|", "|&", ";", "&", "\n", "(", ")")
 _PREFIXES = ("time", "env", "sudo", "command", "nice", "xvfb-run", "if", "then", "else", "do", "!", "{", "npx", "bunx")
 _LAUNCHERS = ("uv run", "poetry run", "pipenv run", "pdm run", "bundle exec", "pnpm exec", "mise exec", "mise x")
@@ -130,11 +131,7 @@ def _path(folder: str, name: str) -> str:
 
 
 def _unquoted(token: str) -> str:
-    if not any(mark in token for mark in "'\"\\"):
+    """As `shlex` would, which takes ten times as long."""
+    if "'" not in token and '"' not in token and "\\" not in token:
         return token
-    if token[0] == token[-1] and token.count(token[0]) == 2 and token[0] in "'\"" and "\\" not in token:
-        return token[1:-1]
-    try:
-        return "".join(shlex.split(token))
-    except ValueError:
-        return token
+    return _QUOTED.sub(lambda part: part[1] or part[2] or _ESCAPED.sub(r"\1", part[3] or ""), token)

@@ -61,6 +61,9 @@ def _from_epoch(number: float) -> str | None:
 
 
 def _from_text(text: str) -> str | None:
+    if len(text) == 24 and text[4:20:3] == "--T::." and text[-1] == "Z":  # a stamp already, as nearly all are
+        datetime.fromisoformat(text)
+        return text
     if len(text) > 8 and text.replace(".", "", 1).isdigit():
         return _from_epoch(float(text))
     if text[4:5] == "/":

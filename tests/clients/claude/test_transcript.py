@@ -143,7 +143,7 @@ def test_passing_over_lines_finds_all_that_parsing_each_does(machine, acts, styl
         act(session, number)
     with mock.patch.object(transcript._Reading, "_passes_over", return_value=False):
         slow = read(session.path)
-    for options in ({}, {"seen": {}, "commands": lambda line: any(cue.encode() in line for cue in commands.CUES)}):
+    for options in ({}, {"seen": {}, "commands": commands.may_matter()}):
         quick = read(session.path, **options)
         assert comparable(quick) == comparable(slow)
         assert {step.folder for step in quick} == {step.folder for step in slow}

@@ -7,7 +7,7 @@ PYTEST = "FAILED tests/test_tenant.py::test_default - KeyError\n1 failed, 8 pass
 
 
 def failing(*commands):
-    runs = [run_in(Command(*command)) for command in commands]
+    runs = [run_in(Command(*command), "/src") for command in commands]
     return [failure.split("\n") for failure in still_failing([], list(filter(None, runs)))]
 
 
@@ -19,6 +19,8 @@ def failing(*commands):
         ("cargo test", "test store::resume ... FAILED", ["cargo test", "store::resume"]),
         ("npm test", "\x1b[31m  ● cart › sums\x1b[0m", ["npm test", "cart › sums"]),
         ("npx tsc --noEmit", "src/a.ts(3,1): error TS2304", ["tsc --noEmit", "src/a.ts"]),
+        ("docker compose exec -T web pytest -x", "", ["pytest -x"]),
+        ("./gradlew :app:testDebugUnitTest", "", ["./gradlew :app:testDebugUnitTest"]),
         ("make", "undefined reference", ["make"]),
         ("./run_tests.sh", "", ["./run_tests.sh"]),
     ],
@@ -53,9 +55,15 @@ def test_only_a_checks_own_exit_status_makes_a_failure(command):
         (("pytest -q 2>&1 | tail -3", 0, "9 passed"), True),
         (("pytest -q 2>&1 | tail -3", 0, PYTEST), False),
         (("pytest tests/test_other.py", 0), False),
+        (("pytest --collect-only -q", 0), False),
         (("ruff check", 0), False),
         (("npm test", 0), False),
     ],
 )
 def test_a_failure_stands_until_a_run_that_covers_it_passes(later, is_mended):
     assert len(failing(("pytest -q", 1, PYTEST), later)) == (0 if is_mended else 1)
+
+
+@pytest.mark.parametrize(("folder", "left"), [("/src/web", [["cd api && npm test"]]), ("/src/api", []), ("/src", [])])
+def test_a_run_covers_only_its_own_folder(folder, left):
+    assert failing(("cd api && npm test", 1, "", "/src"), ("npm test", 0, "", folder)) == left

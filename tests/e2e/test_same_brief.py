@@ -13,7 +13,14 @@ from tests.support.machine import Machine
 
 REFUSAL = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
 ANSWERS = ["Step {} is done.", "Done.\n\nRemaining:\n- Backfill part {}", "It works. Shall I raise limit {}?"]
-REQUESTS = ["Now handle tenant {}", "No, don't use cache {}", "yes", "thanks", "what does git rerere do?"]
+REQUESTS = [
+    "Now handle tenant {}",
+    "No, don't use cache {}",
+    "commit this",
+    "yes",
+    "thanks",
+    "what does git rerere do?",
+]
 
 
 def tool(name, arguments, result="ok", failed=False):

@@ -76,6 +76,53 @@ def test_an_answered_request_is_never_next(machine, repo, session):
     assert "(inferred)" not in machine.tl("board").stdout + machine.tl("brief", cwd=repo).stdout
 
 
+@pytest.mark.parametrize(
+    ("request_", "command", "left"),
+    [
+        (
+            "commit this",
+            "git add . && git commit -m Resume",
+            "Backfill the cursor for tenant imports; Update the runbook",
+        ),
+        ("ok let's stop here for today", "", "Backfill the cursor for tenant imports; Update the runbook"),
+        ("I have done the runbook myself", "", "Backfill the cursor for tenant imports"),
+        ("do the rest and commit", "true", None),
+    ],
+)
+def test_what_remains_outlives_a_turn_that_cannot_have_done_it(machine, repo, session, request_, command, left):
+    session.stop(ANSWER)
+    session.prompt(request_)
+    if command:
+        session.bash(command)
+    session.stop("All right.")
+    session.end()
+    assert only_thread(machine)["inferred_next_action"] == left
+    assert ("next (from an earlier answer)" in next_brief(machine, repo)) == bool(left)
+
+
+def test_a_request_that_calls_the_work_off_is_not_next(machine, session):
+    session.stop()
+    session.prompt("never mind, leave it")
+    session.interrupt()
+    session.end()
+    assert only_thread(machine)["inferred_next_action"] is None
+
+
+def test_committing_is_not_next_once_the_user_has(machine, repo, session):
+    session.stop("Next steps:\n- Commit the changes")
+    session.end()
+    assert "next" in next_brief(machine, repo)
+    machine.commit(repo, "importer.py")
+    assert "next (" not in next_brief(machine, repo)
+
+
+@pytest.mark.parametrize(("request_", "threads"), [("continue", 1), ("Add CSV export to invoices", 2)])
+def test_backfill_joins_a_session_that_goes_on_with_what_was_left(machine, pushed_main, request_, threads):
+    Transcript(machine, pushed_main, "main", ago=2).ask(GOAL).edit("importer.py").say(ANSWER)
+    Transcript(machine, pushed_main, "main").ask(request_).edit("runbook.md").say("Done.")
+    assert len(machine.json("backfill")["threads"]) == threads
+
+
 def test_after_a_kill_the_command_and_the_request_are_told(machine, repo, session):
     session.stop()
     session.prompt("now migrate the tenants")

@@ -248,10 +248,3 @@ def test_a_week_on_main_makes_six_threads_none_with_anothers_evidence(machine):
     for each in shown:
         text = json.dumps(machine.events(each["id"]))
         assert [request for request in requests if request in text] == [each["title"]]
-
-
-def test_editing_the_same_files_joins_the_offered_thread(machine):
-    repo = machine.repo("src/shop")
-    working(machine, repo, "Fix the flaky checkout test", "cart.py", "test_cart.py").end()
-    working(machine, repo, "That broke again, look", "cart.py", "test_cart.py").end()
-    assert [each["joined"] for each in only_thread(machine)["sessions"]] == ["it started the thread", "the same files"]

@@ -17,6 +17,8 @@ from threadline.model.answers import closing_question, what_remains
         ("Fertig.\n\nNächste Schritte:\n- Migration ausführen", ["Migration ausführen"]),
         ("Next steps:\n- ✅ Backfill\n- ~~Runbook~~", []),
         ("Remaining: none", []),
+        ("**Remaining items (all done now):**\n- Added the index", []),
+        ("The CLI now prints what remains of the quota.", []),
         ("All done. Nothing is left to do.", []),
         ("Fixed the remaining issues.", []),
         ("Two unrelated tests still fail, as they did before.", []),

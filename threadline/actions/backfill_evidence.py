@@ -13,7 +13,7 @@ from threadline.actions.backfill_places import Map
 from threadline.actions.backfill_stretches import Move, Stretch, in_git, repo_of
 from threadline.actions.quiet_commits import with_hashes
 from threadline.capture.evidence import evidence, has_a_result, leaves_work, tickets_of, title_of
-from threadline.capture.kept import Captured
+from threadline.capture.kept import Captured, requests_in
 from threadline.capture.quoting import TextPolicy
 from threadline.capture.turns import capture
 from threadline.clients.claude import cursors
@@ -23,7 +23,7 @@ from threadline.git.place import Place
 from threadline.model import names, times
 from threadline.model.joining import Piece
 from threadline.model.text import valid_unicode
-from threadline.model.thread import NO_HASH, Thread
+from threadline.model.thread import NO_HASH, Thread, place_key
 from threadline.store.roots import Root
 from threadline.system import clock
 
@@ -77,6 +77,9 @@ def found_in(
         repos={valid_unicode(repo_of(place))},
         files=set(captured.get("files", ())),
         title=names.title_from(captured.get("title") or title_of(captured)),
+        requests=requests_in(captured),
+        offered_in=[] if place.kind == "feature" else [place_key(*place.key)],
+        left=_left_to_do(captured),
     )
     signed = {"by": "tool", "session": past.id, "source": SOURCE}
     worktree, branch = place.key
@@ -107,11 +110,16 @@ def captured_in(stretch: Stretch, moves: list[Move], title: list[Step], known: M
             own = [(path, time) for at, path, time in move.edits if known.root_of(at) is stretch.root]
             steps += move.scene.steps
             steps += [FileEdit(valid_unicode(path.removeprefix(top))).at(time) for path, time in own]
-        captured = capture(steps, captured, TextPolicy(stretch.root.capture and quotable))
+        captured = capture(steps, captured, TextPolicy(stretch.root.capture and quotable), place.folder)
     if place.checkout and any(commit.startswith(NO_HASH) for commit in captured.get("commits", ())):
         until = times.shifted(max(move.scene.ended for move in moves) or clock.now(), times.MINUTE)
         captured["commits"] = with_hashes(captured["commits"], place, stretch.root.capture, until=until)
     return captured
+
+
+def _left_to_do(captured: Captured) -> list[str]:
+    news = evidence(captured, Thread(""), "ended")
+    return [*news.get("todos", ()), *news.get("remains", ()), *filter(None, [news.get("unanswered")])]
 
 
 def repo_key(bind: Event) -> str:

@@ -52,6 +52,8 @@ def piece_of(thread: Thread) -> Piece:
         repos={bind.get("repo") or bind.get("clone") or bind["worktree"] for bind in binds},
         files=set(thread.files),
         title=thread.title,
+        offered_in=[_place(bind) for bind in binds if not _is_feature(bind)],
+        left=[*thread.open_todos, *thread.remains, *filter(None, (thread.unanswered, thread.text("next_action")))],
     )
 
 

@@ -52,10 +52,10 @@ def _is_news(session: Session, path: str, side: int) -> bool:
     return ahead * side >= 0
 
 
-def keep(session: Session, steps: list[Step], with_text: bool) -> None:
+def keep(session: Session, steps: list[Step], with_text: bool, top: str = "") -> None:
     # A title sums up the whole session, other roots' work included.
     if steps := [step for step in steps if not (session.crossed_roots and isinstance(step, Titled))]:
-        session.captured = capture(steps, session.captured, TextPolicy(with_text, session.withheld))
+        session.captured = capture(steps, session.captured, TextPolicy(with_text, session.withheld), top)
 
 
 def requests_so_far(call: Call) -> list[str]:

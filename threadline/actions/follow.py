@@ -42,7 +42,7 @@ def follow(
     if named := named_at_launch(call):
         pin(call, named)
         return Choice("join", named)
-    route = Route(call, act, edited=edited, committed=committed)
+    route = Route(call, act, committed=committed)
     if call.refusal():
         return route.choice
     try:
@@ -98,7 +98,7 @@ def _start(call: Call, edited: list[str] | None, is_work: bool) -> Choice:
     with threads.starting_lock(call.root):
         call.index.look_again()
         call.index.check_all()
-        route = Route(call, "edit", edited=edited)
+        route = Route(call, "edit")
         if call.index.stale:  # the thread may exist among those not yet read; the evidence waits
             return Choice("none")
         if route.choice.action != "start":

@@ -60,13 +60,13 @@ def _take_turn(call: Call, turn: Turn, committed: bool, stays: bool) -> Choice |
     choice, waiting = None, [step for step in turn.steps if not step.by_subagent]
     for step, place, path in turn.edits:
         before = waiting.index(step) + 1 if step in waiting else len(waiting) if step.by_subagent else 0
-        capture.keep(session, _not_edits(waiting[:before]), with_text)
+        capture.keep(session, _not_edits(waiting[:before]), with_text, call.place.folder)
         del waiting[:before]
         if stays:
             _keep_edit(call, step, place, path)
         elif not step.by_subagent or (place.checkout and place.key == call.place.key):
             choice = _follow_edit(call, step, place, path, committed) or choice
-    capture.keep(session, _not_edits(waiting), with_text)
+    capture.keep(session, _not_edits(waiting), with_text, call.place.folder)
     return choice
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Route:
     """The choice for the call's place. `why` says, for each thread, why a session would join it."""
 
-    def __init__(self, call: Call, act: str, *, edited: list[str] | None = None, committed: bool = False) -> None:
+    def __init__(self, call: Call, act: str, *, committed: bool = False) -> None:
         self.call = call
         self.why: dict[str, str] = {}
         place, session = call.place, call.session
@@ -39,7 +39,7 @@ class Route:
                 facts.fresh = _is_fresh(place, committed or not call.hook or facts.came_from == "detached")
             if act in ("write", "edit") and call.session_id:
                 facts.candidates += self._near(attached, {each.id for each in facts.candidates})
-                self._weigh(facts, edited or [])
+                self._weigh(facts)
         self.choice = choose(facts)
         if place.failure:
             call.trouble(place.failure)
@@ -103,7 +103,7 @@ class Route:
                         ties[thread_id], self.why[thread_id] = ("ticket", card), f"the ticket {ticket}"
         return ties
 
-    def _weigh(self, facts: Facts, edited: list[str]) -> None:
+    def _weigh(self, facts: Facts) -> None:
         """Whether the session continues each thread that it is only offered."""
         offered = [each for each in facts.candidates if facts.cleared or each.done or each.tie in ("offer", "near")]
         if not offered:
@@ -118,7 +118,7 @@ class Route:
                 title = (
                     "" if session.left else session.captured.get("title", "")
                 )  # a title outlives the work that it was for
-                candidate.continues, self.why[thread.id] = continues(thread, requests, title, edited, call.index.now)
+                candidate.continues, self.why[thread.id] = continues(thread, requests, title, call.index.now)
                 unasked = thread.id == session.shown or (candidate.tie == "near" and not requests)
                 if candidate.continues == PERHAPS and unasked:
                     candidate.continues = NO

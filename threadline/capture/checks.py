@@ -23,12 +23,14 @@ _BY_PROGRAM = {
 }
 # These run a project's own tasks, in whatever language.
 _TASK_RUNNERS = "make gmake just task mise rake"
-_WITH_SUBCOMMANDS = "go cargo dotnet ruff swift zig dart flutter stack cabal bazel playwright manage.py artisan"
+_WITH_SUBCOMMANDS = (
+    "go cargo dotnet ruff swift zig dart flutter stack cabal bazel playwright manage.py artisan terraform"
+)
 _WITH_TASKS = "npm pnpm yarn bun deno mvn mvnw gradle gradlew sbt mix composer rails nx turbo vite next hatch"
 _BY_TASK = {
     "test": "test tests nextest spec e2e ci verify",
     "build": "build compile typecheck package",
-    "lint": "lint vet clippy check analyze",
+    "lint": "lint vet clippy check analyze validate",
 }
 _ECOSYSTEMS = (
     "pytest py.test unittest tox nox hatch manage.py",
@@ -37,6 +39,7 @@ _ECOSYSTEMS = (
 _TEST_SCRIPT = re.compile(
     r"(?:^|/)tests?/[\w.-]+$|/tests?$|(?:^|/)(?:run[_-]?tests?|tests?(?:[_-]\w+)?(?=\.))(?:\.\w+)?$"
 )
+_RUNS_NOTHING = "--help --version --collect-only --co --no-run --list -list --listTests --dry-run"
 _NEVER_FINISHED = (126, 127, 130, 137, 141, 143)
 _NAMES = re.compile(
     r"(?m)^(?:\[[\w:.-]+\] )?\s*(?:"
@@ -53,12 +56,14 @@ _PLACES = re.compile(r"(?m)^(?:\[[\w:.-]+\] )?(?: *--> )?(?:\./)?([\w./-]+\.[a-z
 _MOST_NAMES, _MOST_FAILURES, _LONGEST = 5, 3, 120
 
 
-def run_in(step: Command) -> list[str] | None:
+def run_in(step: Command, top: str = "") -> list[str] | None:
     """None when the command is no check, or its exit status tells nothing about one."""
     commands = shell.commands_in(step.line, step.ran_in)
     if step.exit_code in (None, *_NEVER_FINISHED) or not (checks := [each for each in commands if kind_of(each)]):
         return None
     typed = " && ".join(shlex.join(each.words) for each in checks)
+    if top and checks[0].folder.startswith(f"{top}/"):
+        typed = f"cd {shlex.quote(checks[0].folder.removeprefix(f'{top}/'))} && {typed}"
     names = _names(_NAMES, step.output)
     after = commands[commands.index(checks[-1]) :]
     has_the_status = all(each.then == "&&" or "pipefail" in step.line for each in after[:-1])
@@ -85,7 +90,7 @@ def kind_of(command: Simple) -> str:
     words = [word for word in command.words if not word.startswith("-") or word in ("--test", "--build")]
     if command.program.startswith("python") or command.program in ("php", "sh", "bash"):
         del words[0]
-    if not words or "--help" in command.words or "--version" in command.words:
+    if not words or not set(command.words).isdisjoint(_RUNS_NOTHING.split()):
         return ""
     program, tasks = words[0].rpartition("/")[2], [word for word in words[1:] if word != "run"][:2]
     if program in (*_WITH_SUBCOMMANDS.split(), "node", "cmake"):
@@ -97,7 +102,8 @@ def kind_of(command: Simple) -> str:
         return "build"
     if tasks[:1] in (["install"], ["add"], ["i"]) or words[:2] == ["npm", "ci"]:
         return ""
-    named = {part for task in tasks if "/" not in task and "." not in task for part in re.split("[:_-]", task)}
+    plain = [task for task in tasks if "/" not in task and "." not in task]
+    named = {part.lower() for task in plain for part in re.split("[:_-]|(?=[A-Z])", task)}
     return next((kind for kind, names in _BY_TASK.items() if not named.isdisjoint(names.split())), "")
 
 
@@ -109,7 +115,7 @@ def _names(pattern: re.Pattern[str], output: str) -> list[str]:
 
 def _covers(typed: str, failed: str, *names: str) -> bool:
     """Whether the run `typed` includes what failed. Of several checks in one line, any may have been the one."""
-    runs, tried = shell.commands_in(typed), shell.commands_in(failed)
+    runs, tried = ([*filter(kind_of, shell.commands_in(line, "/"))] for line in (typed, failed))
     return typed == failed or any(_includes(run, each, names) for run in runs for each in _suspects(tried, names))
 
 
@@ -119,6 +125,8 @@ def _suspects(tried: list[Simple], names: tuple[str, ...]) -> list[Simple]:
 
 
 def _includes(run: Simple, failed: Simple, names: tuple[str, ...]) -> bool:
+    if not f"{failed.folder}/".startswith(f"{run.folder.rstrip('/')}/"):
+        return False
     kinds, programs = (kind_of(run), kind_of(failed)), {run.program, failed.program}
     related = len(programs) == 1 or any(programs <= set(each.split()) for each in _ECOSYSTEMS)
     if not (related or any(each in _TASK_RUNNERS.split() for each in programs) or "/" in run.words[0]):

@@ -12,7 +12,7 @@ _WRITERS = ("sed", "perl", "tee", "touch", "rm", "mv", "cp")
 _WRITES = (">", *(f"{program} " for program in _WRITERS))
 # The first are whole words; the rest also end others, as in pytest and eslint.
 _CHECK_WORDS = (
-    "compile vet clippy verify package analyze tox nox jest mocha ava pest bats prove tsc ninja webpack e2e ci"
+    "validate compile vet clippy verify package analyze tox nox jest mocha ava pest bats prove tsc ninja webpack e2e ci"
 )
 _CHECK_ENDINGS = "test spec build check lint make mypy pyright flake8 rubocop phpunit javac"
 _CHECKS = f"{_CHECK_WORDS} {_CHECK_ENDINGS}".split()
@@ -46,12 +46,12 @@ def committed_by(step: Step) -> list[str]:
     return commits_in(step)
 
 
-def check_run_by(step: Command) -> list[str] | None:
+def check_run_by(step: Command, top: str = "") -> list[str] | None:
     if not any(cue in step.line for cue in _CHECKS):
         return None
     from threadline.capture.checks import run_in
 
-    return run_in(step)
+    return run_in(step, top)
 
 
 def may_write_unnamed_files(step: Command) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from threadline.capture import quoting
-from threadline.capture.kept import UNASKED
+from threadline.capture.kept import UNASKED, may_finish_work
 from threadline.model import names
 from threadline.model.text import excerpt
 from threadline.model.thread import ANSWERS_KEPT, NO_HASH, commit_key
@@ -53,7 +53,13 @@ def evidence(captured: Captured, thread: Thread, ending: Ending = "") -> Event:
     )
     news["title"] = title if title != thread.title and (told or not asides) else ""
     news = {name: value for name, value in news.items() if value}
-    return news | _how_it_ended(told, ending) | _todos(captured, thread) | _failing(captured, thread)
+    return (
+        news
+        | _how_it_ended(told, ending)
+        | _remains(told, thread)
+        | _todos(captured, thread)
+        | _failing(captured, thread)
+    )
 
 
 def is_undecided(captured: Captured, thread: Thread) -> bool:
@@ -171,17 +177,34 @@ def _how_it_ended(turns: list[Turn], ending: Ending) -> Event:
         ),
     }
     fields = {name: value for name, value in fields.items() if value}
-    # Answering a question about the work does none of what remained.
-    telling = [
-        turn
-        for turn in answered
-        if turn.get("remains") or turn.get("worked") or turn["kind"] not in ("question", "general")
-    ]
-    if telling:
-        fields["remains"] = telling[-1].get("remains", [])
     if not is_over and ending != "left" and (request := _unanswered(turns)) is not None:
         fields["unanswered"] = request
     return fields
+
+
+def _remains(turns: list[Turn], thread: Thread) -> Event:
+    """What an answer left to do stands until a turn may have done it, or the user or a later answer speaks of it."""
+    if not (answered := [turn for turn in turns if turn["state"] == "answered"]):
+        return {}
+    remains = thread.remains
+    for turn in answered:
+        remains = [*_untouched(remains, turn), *turn.get("remains", ())]
+    return {"remains": remains, "remains_are_older": remains != answered[-1].get("remains", []) or None}
+
+
+def _untouched(remains: list[str], turn: Turn) -> list[str]:
+    if not remains or may_finish_work(turn):
+        return []
+    from threadline.capture.requests import subjects_of
+    from threadline.model.answers import is_landing
+
+    if not all(map(is_landing, turn.get("remains", ()))):
+        return []
+    spoken_of = subjects_of(" ".join(turn.get("said", ()))) if turn["kind"] == "order" else set()
+    has_landed = turn.get("only_lands") or turn.get("remains")
+    return [
+        step for step in remains if spoken_of.isdisjoint(subjects_of(step)) and not (has_landed and is_landing(step))
+    ]
 
 
 def _is_current(turn: Turn, turns: list[Turn]) -> bool:
@@ -196,7 +219,7 @@ def _unanswered(turns: list[Turn]) -> str | None:
         if turn["state"] == "answered" or turn["kind"] == "notice":
             return ""
         if turn["kind"] not in ("assent", "courtesy", "none") or turn.get("request", "").startswith("(to "):
-            return turn.get("request", "")
+            return "" if turn.get("calls_off") else turn.get("request", "")
     return None
 
 

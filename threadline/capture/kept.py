@@ -23,6 +23,8 @@ if TYPE_CHECKING:
         said: list[str]  # the request, and all else that the person said in the turn
         calls: int
         worked: bool  # it changed a file, a commit, a plan or a todo
+        only_lands: bool  # it was asked to commit, push or merge, and has edited nothing
+        calls_off: bool  # as "never mind" does
         words: str  # the agent's last
         words_size: int
         remains: list[str]
@@ -85,6 +87,12 @@ def on_leaving(captured: Captured) -> tuple[Captured, Captured]:
     stays = captured if last.get("worked") else captured | {"turns": turns[:-1]}
     carried = last | {"logged": False, "said_logged": 0, "worked": False, "carried": True}
     return stays, {"turns": [carried], "unlogged": True}
+
+
+def may_finish_work(turn: Turn) -> bool:
+    """False for talk, for looking something up, and for landing what was already done."""
+    acted = turn.get("worked") or (turn.get("calls") and turn["kind"] not in ("question", "general"))
+    return bool(acted) and not turn.get("only_lands")
 
 
 def requests_in(captured: Captured) -> list[str]:

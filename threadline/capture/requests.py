@@ -21,8 +21,12 @@ _OUR_WORK = "we our us you your here these those this above now yet still left r
 # They tell of a step in any work, and not of what the work is.
 _ROUTINE = """
 again nit feedback suggestion finding description summary short give based current latest date bring conflict ones
-anything everything recheck re simplify stash squash amend checkout switch sync diff status option
+anything everything recheck re simplify stash squash amend switch sync diff status option mind
+never leave forget
 """
+_LANDS = "commit push merge ship pr"
+_DOES_MORE = "do finish fix run rest remaining next steps continue address apply"
+_CALLS_OFF = ("never mind", "nevermind", "nvm", "forget it", "leave it")
 _PASTED = ("+ ", "//", "$ ", "❯ ", "> ", "@@", "--- ", "Traceback ", "[code left out]")
 _A_LEAD_IN = 30
 _MOST_TICKETS = 3  # a pasted list of them is not what the work is about
@@ -81,6 +85,16 @@ def _without_courtesy(title: str) -> str:
         rest = rest[len(opening) :] if rest.lower().startswith(opening) else rest
     first = rest.partition(" ")[0]
     return rest[0].upper() + rest[1:] if rest != title and first.isalpha() and first.islower() else rest
+
+
+def asks_to_land(request: str) -> bool:
+    """Of a request that names no work: whether it is to commit, push or merge, and no more."""
+    said = set(words(request))
+    return not said.isdisjoint(_LANDS.split()) and said.isdisjoint(_DOES_MORE.split())
+
+
+def calls_off(request: str) -> bool:
+    return " ".join(words(request[:40])).startswith(_CALLS_OFF)
 
 
 def tickets_in(request: str) -> list[str]:

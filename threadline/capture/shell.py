@@ -18,6 +18,7 @@ _ESCAPED = re.compile(r'\\(["\\])')
 _JOINS = ("&&", "||", "|", "|&", ";", "&", "\n", "(", ")")
 _PREFIXES = ("time", "env", "sudo", "command", "nice", "xvfb-run", "if", "then", "else", "do", "!", "{", "npx", "bunx")
 _LAUNCHERS = ("uv run", "poetry run", "pipenv run", "pdm run", "bundle exec", "pnpm exec", "mise exec", "mise x")
+_CONTAINERS = ("docker", "docker-compose", "podman")
 _READ_ONLY = """
 ls cat head tail grep rg find fd wc echo printf pwd cd which sleep diff jq sort uniq cut tr awk stat file tree du date
 git gh threadline true false test [ ps curl less man export set
@@ -32,6 +33,7 @@ class Simple:
         self.targets: list[str] = []  # of its output
         self.folder = folder
         self.then = ""
+        self.in_a_container = False
 
     @property
     def program(self) -> str:
@@ -71,6 +73,7 @@ def commands_in(line: str, folder: str = "") -> list[Simple]:
         elif token[0] != "#":
             current.words.append(_unquoted(token))
     for each in found:
+        each.in_a_container = each.program in _CONTAINERS
         each.words = _without_prefixes(each.words)
     return [each for each in found if each.words or each.targets]
 
@@ -105,13 +108,17 @@ def _written_by(command: Simple) -> list[str]:
         source, target = operands
         into_folder = target.endswith(("/", ".")) or ("." in source[1:] and "." not in os.path.basename(target))
         named = [os.path.join(target, os.path.basename(source)) if into_folder else target]
-    return [*named, *command.targets]
+    return [*(() if command.in_a_container else named), *command.targets]
 
 
 def _without_prefixes(words: list[str]) -> list[str]:
     while words:
         name = words[0].rpartition("/")[2]
-        if (
+        if name in _CONTAINERS and (verbs := {"exec", "run"}.intersection(words[1:3])):
+            rest = words[words.index(min(verbs)) + 1 :]
+            container = next((at for at, word in enumerate(rest) if word[:1] != "-" and "=" not in word), len(rest))
+            words = rest[container + 1 :]
+        elif (
             name == "timeout"
             or " ".join([name, *words[1:2]]) in _LAUNCHERS
             or (name[:6], words[1:2]) == ("python", ["-m"])

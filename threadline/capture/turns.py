@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from threadline.capture import commands, quoting
+from threadline.capture.kept import may_finish_work
 from threadline.capture.quoting import TextPolicy, shortened
 from threadline.clients import steps as step
 from threadline.model.text import excerpt
@@ -21,9 +22,12 @@ _SHORT_REPLY = 40  # it means little without what it answered
 _MOST_TURNS, _MOST_FILES, _MOST_COMMITS, _MOST_CHECKS, _MOST_TODOS, _MOST_PRS = 1000, 1000, 200, 100, 100, 20
 
 
-def capture(steps: Iterable[step.Step], captured: Captured, policy: TextPolicy) -> Captured:
-    """`captured` with these steps added. A `FileEdit` is taken as it is: its caller has placed and named the file."""
-    taker = _Taker(captured, policy)
+def capture(steps: Iterable[step.Step], captured: Captured, policy: TextPolicy, top: str = "") -> Captured:
+    """`captured` with these steps added. A `FileEdit` is taken as it is: its caller has placed and named the file.
+
+    `top` is the worktree, from which the folder of a failing command is named.
+    """
+    taker = _Taker(captured, policy, top)
     for each in steps:
         if policy.keeps_text or isinstance(each, _COUNTED):
             taker.take(each)
@@ -32,8 +36,9 @@ def capture(steps: Iterable[step.Step], captured: Captured, policy: TextPolicy) 
 
 
 class _Taker:
-    def __init__(self, captured: Captured, policy: TextPolicy) -> None:
+    def __init__(self, captured: Captured, policy: TextPolicy, top: str) -> None:
         self.policy = policy
+        self.top = top
         self.turns = [turn.copy() for turn in captured.get("turns", ())]
         self.captured = captured | {"turns": self.turns}
         self._unread: dict[int, str] = {}  # by a turn's identity, the agent's last words in it
@@ -49,6 +54,7 @@ class _Taker:
                 captured["files"] = [*(file for file in files[-_MOST_FILES:] if file != path), path]
                 captured["edits"] = captured.get("edits", 0) + 1
                 self._worked(taken)
+                self.turns[-1]["only_lands"] = False
             case step.AgentMessage(text=text) if text or (self.turns and self.turns[-1]["state"] != "answered"):
                 turn = self._turn(taken, state="answered", running="", summary="", words_size=len(text))
                 self._unread[id(turn)] = text or self._unread.get(id(turn)) or turn.get("words", "")
@@ -100,7 +106,7 @@ class _Taker:
         for turn in reversed(self.turns):
             if read < _ANSWERS_READ or turn["kind"] == "general":
                 self._read_answer(turn)
-            read += turn["kind"] in ("order", "assent")
+            read += may_finish_work(turn)
 
     def _read_answer(self, turn: Turn) -> None:
         if (text := self._unread.pop(id(turn), None)) is None:
@@ -155,6 +161,8 @@ class _Taker:
         turn: Turn = {"time": cause.time, "state": "working", "kind": kind, "request": said, "title": title}
         turn["said"] = [said] if said and kind not in ("assent", "courtesy") else []
         turn["tickets"], turn["reported"] = requests.tickets_in(text), cause.reported
+        if kind == "order" and not title:
+            turn["only_lands"], turn["calls_off"] = requests.asks_to_land(text), requests.calls_off(text)
         self.turns.append(turn)
         self.captured["unlogged"] = True
         if len(self.turns) > _MOST_TURNS:
@@ -167,7 +175,7 @@ class _Taker:
         if made := [excerpt(self._commit(each), quoting.LINE) for each in commands.committed_by(command)]:
             captured["commits"] = [*captured.get("commits", ()), *made][-_MOST_COMMITS:]
             self._worked(command)
-        if self.policy.keeps_text and (run := commands.check_run_by(command)):
+        if self.policy.keeps_text and (run := commands.check_run_by(command, self.top)):
             run = [run[0], *(self.policy.quote(text, quoting.REQUEST, 0.8) for text in run[1:])]
             captured["checks"] = [*(each for each in captured.get("checks", ()) if each != run), run][-_MOST_CHECKS:]
             captured["unlogged"] = True

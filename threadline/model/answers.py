@@ -42,7 +42,7 @@ nothing left|nothing is left|nothing remains|nothing else|nothing more|nothing f
 no next|no follow up|no work|no uncommitted|no unpushed|no longer|nothing needs|nothing that needs|dont need|doesnt need
 no changes|no change|all remaining|pre existing|preexisting|unrelated|left as is|left alone|left untouched
 left unchanged|left intact|left in place|havent changed|havent touched|not touched|not changed|not modified|previously
-used to|gracefully|fails closed|fail closed|fails fast|fails safely|as expected|as intended|as it should
+remains of|used to|gracefully|fails closed|fail closed|fails fast|fails safely|as expected|as intended|as it should
 """
 _REPORTS = "fixed|done|completed|finished|resolved|addressed|implemented|added|removed|updated|committed|pushed|all"
 _NOTHING = "none|nothing|n a|no|all done|done"
@@ -78,6 +78,10 @@ def is_landing(step: str) -> bool:
     plain = _plain(step)
     is_bare = _begins(plain, _LANDING_STEPS) and set(plain.split()) <= {*_list(_LANDING_STEPS), *_list(_LANDING_FILLER)}
     return is_bare or _holds(plain, _SAYS_IT_HAS_TO_LAND)
+
+
+def only_commits(step: str) -> bool:
+    return is_landing(step) and "commit" in step.lower() and not _holds(_plain(step), "push|pushed|merge|pr|local")
 
 
 def closing_question(answer: str) -> str:
@@ -116,6 +120,8 @@ def _announced(lines: list[str], number: int) -> list[str]:
     rest = rest.strip("* ")
     if not (colon or _is_heading(line)) or len(label) > 200:
         return []
+    if _holds(_plain(label.partition("(")[2]), "done|fixed|completed|resolved") and " not " not in _plain(label):
+        return []
     if _is_label(label):
         return [rest] if rest and not rest.endswith(":") else _below(lines, number)
     introduces = colon and not rest and not _is_item(line) and _says_so(sentences(f"{label}:")[-1])
@@ -147,7 +153,7 @@ def _below(lines: list[str], number: int) -> list[str]:
         if _depth(line) <= depth:
             if not _is_item(line) or _depth(line) < depth:
                 break
-            items.append(_unmarked(line).removeprefix("[ ] "))
+            items.append(_unmarked(line).removeprefix("[ ] ").removesuffix(":"))
     return items
 
 

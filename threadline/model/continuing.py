@@ -13,11 +13,10 @@ if TYPE_CHECKING:
 RECENT = 3 * times.DAY
 
 
-def continues(thread: Thread, requests: list[str], title: str, files: list[str], now: str) -> tuple[int, str]:
+def continues(thread: Thread, requests: list[str], title: str, now: str) -> tuple[int, str]:
     """How surely, and why. `requests` are the session's, oldest first."""
     if any(map(likeness.declines_to_go_on, requests)):
         return NO, ""
-    said = _said(thread)
     asked = {key for request in requests for key in ticket_keys(request)}
     known = {*thread.ticket_keys(), *ticket_keys(f"{thread.title}\n{thread.text('next_action')}")}
     if asked & known:
@@ -25,15 +24,17 @@ def continues(thread: Thread, requests: list[str], title: str, files: list[str],
     if asked and known:
         return NO, ""
     recent = (times.age(max(thread.activity, default=None), now) or 0) <= RECENT
-    if recent and likeness.same_files(files, thread.files):
-        return CLEARLY, "the same files"
-    telling = [request for request in requests if not likeness.is_chatter(request)]
-    if any(likeness.like_request(request, said) for request in telling):
-        return CLEARLY, "a like request"
-    if recent and title and likeness.titles_match(title, thread.title):
+    surely, why = asks_to_continue(requests, _said(thread))
+    if surely != CLEARLY and recent and title and likeness.titles_match(title, thread.title):
         return CLEARLY, "a matching title"
-    if not requests:
-        return PERHAPS, "it was offered here"
+    return (surely, why) if requests else (PERHAPS, "it was offered here")
+
+
+def asks_to_continue(requests: list[str], known: list[str]) -> tuple[int, str]:
+    """By the requests alone: whether they ask for the work that these texts describe."""
+    telling = [request for request in requests if not likeness.is_chatter(request)]
+    if any(likeness.like_request(request, known) for request in telling):
+        return CLEARLY, "a like request"
     return (PERHAPS, "it was asked to go on") if not telling and any(map(likeness.is_go_on, requests)) else (NO, "")
 
 

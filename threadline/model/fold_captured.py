@@ -89,6 +89,8 @@ def _turn(thread: Thread, session: dict[str, Any], event: Event) -> None:
         thread.first_request = thread.first_request or (get("said") or [thread.request])[0]
     thread.last_words, thread.asked, thread.running = get("last_words", ""), get("asked", ""), get("running", "")
     thread.recap, thread.remains = get("recap", ""), get("remains", thread.remains)
+    if "remains" in event:
+        thread.remains_are_older = bool(get("remains_are_older"))
     is_answered = thread.turn == "answered"
     answers = [*get("earlier_answers", ()), *([thread.last_words] if is_answered and thread.last_words else ())]
     thread.compaction = get("summary", "" if answers else thread.compaction)

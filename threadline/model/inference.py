@@ -34,12 +34,14 @@ def remaining_steps(thread: Thread) -> list[str]:
     """What the last answer says remains. "Not committed yet" goes once git, or later work, says otherwise."""
     if not thread.remains:
         return []
-    from threadline.model.answers import is_landing
+    from threadline.model.answers import is_landing, only_commits
 
     facts: Event = next(reversed(thread.git.values()), {})
     has_landed = facts.get("merged") and not (facts.get("own_dirty", facts.get("dirty")) or facts.get("unpushed"))
     has_landed = has_landed and ("dirty" in facts or facts["merged"] != "commits")
-    return [step for step in thread.remains if not (is_landing(step) and (has_landed or thread.turn == "working"))]
+    if has_landed or thread.turn == "working":
+        return [step for step in thread.remains if not is_landing(step)]
+    return [step for step in thread.remains if facts.get("dirty") != 0 or not only_commits(step)]
 
 
 def work_remains(thread: Thread) -> bool:

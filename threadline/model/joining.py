@@ -7,6 +7,8 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 
 from threadline.model import likeness, times
+from threadline.model.continuing import asks_to_continue
+from threadline.model.routing import NO
 
 WITHIN = 3 * times.DAY
 STARTED = "it started the thread"
@@ -32,6 +34,9 @@ class Piece:
     repos: set[str] = field(default_factory=set)
     files: set[str] = field(default_factory=set)
     title: str = ""
+    requests: list[str] = field(default_factory=list)
+    offered_in: list[str] = field(default_factory=list)  # its places on a default branch or outside git
+    left: list[str] = field(default_factory=list)  # what it leaves to do
 
     @property
     def began(self) -> float:
@@ -76,6 +81,7 @@ def join(pieces: list[Piece]) -> list[Group]:
     for piece in solid:
         began_in = [other for other in of_session.get(piece.origin, ()) if groups.may_be_alike(piece, other)]
         groups.join_first(piece, began_in[:1], "the same conversation")
+    _join_the_offered(groups, threads, solid)
     _join_alike(groups, threads, solid, _file_keys, _same_files, "the same files")
     _join_alike(groups, threads, solid, lambda each: likeness.own_terms(each.title), _same_title, "a matching title")
     return _with_the_slight(groups.all(), [each for each in new if each not in groups.of])
@@ -136,6 +142,18 @@ def _listed(pieces: list[Piece], keys: Callable[[Piece], Iterable[Hashable]]) ->
         for key in keys(piece):
             found[key].append(piece)
     return found
+
+
+def _join_the_offered(groups: _Groups, threads: list[Piece], solid: list[Piece]) -> None:
+    """Hooks would have offered each piece the latest in its place. It joins if it asks for what that left to do."""
+    in_place = _listed([*threads, *solid], lambda each: each.offered_in)
+    for piece in solid:
+        ended = [other for key in piece.offered_in for other in in_place[key] if other.spans[-1][1] < piece.began]
+        offered = max(ended, key=lambda other: other.spans[-1][1], default=None)
+        if offered and offered.left and groups.may_be_alike(piece, offered):
+            surely, why = asks_to_continue(piece.requests[:1], offered.left)
+            if surely != NO:
+                groups.merge(piece, offered, why)
 
 
 def _join_alike(

@@ -69,6 +69,7 @@ class Thread:
         self.last_words = ""  # the agent's, which in mid-turn are no answer
         self.answers: list[str] = []  # the last few
         self.remains: list[str] = []
+        self.remains_are_older = False  # than the last answer
         self.asked = ""
         self.turn = ""  # how the last one ended
         self.unanswered = ""

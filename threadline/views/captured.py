@@ -49,10 +49,14 @@ def ahead(thread: Thread) -> list[Line]:
     source, steps = inferred_steps(thread) or ("", [])
     others = {
         "open todos: " if thread.open_todos else "todos of an earlier session, perhaps done: ": thread.todos,
-        "the last answer says this remains: ": remaining_steps(thread),
+        f"{'an earlier' if thread.remains_are_older else 'the last'} answer says this remains: ": remaining_steps(
+            thread
+        ),
         f"{phrases.SOURCES['interrupted' if thread.turn == 'interrupted' else 'request']}: ": [thread.unanswered],
     }
-    lines = [Line(0.1, f"next ({phrases.SOURCES[source]}): ", _listed(steps), 400, 0.75)] if source else []
+    lines = (
+        [Line(0.1, f"next ({phrases.source_of_next(thread, source)}): ", _listed(steps), 400, 0.75)] if source else []
+    )
     lines.append(Line(0.2, "asked you: ", _without(thread.asked, steps)[:_LONGEST], 300, 0.5))
     for label, texts in others.items():
         lines.append(Line(6 if "earlier" in label else 1.7, label, _listed(texts) if texts != steps else "", 160, 0.75))

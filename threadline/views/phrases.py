@@ -65,8 +65,12 @@ def next_action(standing: Standing, limit: int) -> str:
 
 def next_with_source(standing: Standing, limit: int) -> str:
     if inferred := inferred_steps(standing.thread):
-        return f"({SOURCES[inferred[0]]}) {clip('; '.join(inferred[1]), limit)}"
+        return f"({source_of_next(standing.thread, inferred[0])}) {clip('; '.join(inferred[1]), limit)}"
     return next_action(standing, limit)
+
+
+def source_of_next(thread: Thread, source: str) -> str:
+    return "from an earlier answer" if source == "answer" and thread.remains_are_older else SOURCES[source]
 
 
 def overtaken(thread: Thread, declared: Event) -> str:

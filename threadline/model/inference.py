@@ -41,7 +41,8 @@ def remaining_steps(thread: Thread) -> list[str]:
     has_landed = has_landed and ("dirty" in facts or facts["merged"] != "commits")
     if has_landed or thread.turn == "working":
         return [step for step in thread.remains if not is_landing(step)]
-    return [step for step in thread.remains if facts.get("dirty") != 0 or not only_commits(step)]
+    is_clean = facts.get("dirty") == 0 and not facts.get("gone")
+    return [step for step in thread.remains if not (is_clean and only_commits(step))]
 
 
 def work_remains(thread: Thread) -> bool:

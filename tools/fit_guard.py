@@ -1,4 +1,4 @@
-"""Fits the points in threadline/model/resemblance.py to the tuning sets, and writes them there.
+"""Fits the points in threadline/features/recall/resemblance.py to the tuning sets, and writes them there.
 
 uv run --with scikit-learn python tools/fit_guard.py
 """
@@ -9,15 +9,15 @@ from pathlib import Path
 
 from sklearn.linear_model import LogisticRegression
 
-from threadline.model import resemblance
-from threadline.model.dead_ends import likeliest, read_prompt
+from threadline.features.recall import resemblance
+from threadline.features.recall.dead_ends import likeliest, read_prompt
 
 # The cue lists were written beside the two sets that come in pools, which therefore flatter the signs.
 WEIGHT_OF_A_WHOLE_SET = 2
 # An unrelated prompt is almost surely unrelated to the other sets' decisions too.
 WEIGHT_OF_A_STRANGER = 0.1
 
-paths = sorted(Path(__file__).parent.parent.glob("tests/model/labelled/guard_tuning*.json"))
+paths = sorted(Path(__file__).parent.parent.glob("tests/features/recall/labelled/guard_tuning*.json"))
 sets = {path.stem: json.loads(path.read_text(encoding="utf-8")) for path in paths}
 decisions = [((name, each.get("pool")), each) for name, data in sets.items() for each in data["decisions"]]
 rows, labels, weights = [], [], []

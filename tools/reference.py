@@ -27,8 +27,8 @@ def helps(command: click.Command, parent: click.Context | None = None) -> dict[s
 
 def reference() -> str:
     found, parts = helps(cli), [INTRODUCTION, "| Group | Commands |\n|---|---|"]
-    for group, names in GROUPS.items():
-        parts.append(f"| {group} | {', '.join(f'[`{name}`](#threadline-{name})' for name in names)} |")
+    for group, (_, names) in GROUPS.items():
+        parts.append(f"| {group} | {', '.join(f'[`{name}`](#threadline-{name})' for name in names.split())} |")
     parts += [f"\n## {path}\n\n```text\n{text}\n```" for path, text in found.items() if path != "threadline"]
     return "\n".join(parts) + "\n"
 

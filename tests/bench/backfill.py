@@ -25,7 +25,7 @@ for path in glob.iglob(sys.argv[1] + "/**/*.jsonl", recursive=True):
         for line in file:
             orjson.loads(line)
 """
-SOURCE = "".join(path.read_text() for path in sorted((PROJECT / "threadline/model").glob("*.py"))) * 4
+SOURCE = "".join(path.read_text() for path in sorted((PROJECT / "threadline/text").glob("*.py"))) * 4
 WORDS = sorted({word for word in SOURCE.split() if word.isalpha() and word.islower() and len(word) > 3})
 
 

@@ -8,7 +8,6 @@ import uuid
 from tests.bench import stores
 from tests.bench.timing import Job
 from tests.support.machine import BIN
-from tests.support.session import HOOK
 
 PROMPT = "Can you add a retry to the upload worker and cache the session token? The export test fails too."
 
@@ -16,7 +15,7 @@ PROMPT = "Can you add a retry to the upload worker and cache the session token? 
 def hook(session, name, event, prepare=lambda: None, expect="", **fields):
     """Through a shell, with the command as `install` writes it."""
     payload = {"session_id": session.id, "transcript_path": str(session.transcript), "cwd": str(session.cwd)}
-    command = f"{shlex.join(['/bin/sh', str(HOOK), name, sys.executable])} 2>/dev/null || true"
+    command = f"{shlex.join(['/bin/sh', str(session.machine.hook), name, sys.executable])} 2>/dev/null || true"
     stdin = json.dumps(payload | {"hook_event_name": event, **fields})
     return Job(["/bin/sh", "-c", command], session.cwd, session.machine.env | session.env, stdin, expect, prepare)
 

@@ -10,7 +10,7 @@ from tests.bench import jobs, stores
 from tests.bench.timing import Job, ratio, report
 from tests.support.checks import hook_errors
 from tests.support.machine import BIN, Machine
-from threadline.model import times
+from threadline.text import times
 
 EVENTS = 100_000
 BARE = "import orjson, sys\nfor line in open(sys.argv[1], 'rb'): orjson.loads(line)"

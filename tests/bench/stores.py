@@ -7,8 +7,8 @@ import time
 import uuid
 
 from tests.support.repos import pushed_repo
-from threadline.model import times
 from threadline.system import ids
+from threadline.text import times
 
 REPOSITORIES = 20
 BRANCH = "fix/login"

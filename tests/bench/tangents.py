@@ -11,14 +11,16 @@ from pathlib import Path
 from unittest import mock
 
 from tests.bench.timing import FLOOR, Job, report
+from tests.support.context import context
 from tests.support.machine import BIN, Machine
 from tests.support.pool import add_thread, field, status
-from threadline.actions.call import Call
-from threadline.actions.suggest import Suggester
+from threadline.features.tangents.suggest import Suggester
 
 LIMITS = {"dive": 12, "keystroke": 4}
 THREADS, OPEN, ROUNDS = 1000, 50, 31
-LABELLED = json.loads((Path(__file__).parents[1] / "model/labelled/suggest_heldout.json").read_text(encoding="utf-8"))
+LABELLED = json.loads(
+    (Path(__file__).parents[1] / "features/tangents/labelled/suggest_heldout.json").read_text(encoding="utf-8")
+)
 
 
 def build(machine):
@@ -51,7 +53,7 @@ def measure(machine):
     env, times = machine.env | session.env, {"floor": [], "dive": [], "keystroke": []}
     os.chdir(session.cwd)
     with mock.patch.dict(os.environ, machine.env, clear=True):
-        suggester = Suggester(Call())
+        suggester = Suggester(context())
         suggester.suggest("warm")
         for thought in (each["text"] for each in LABELLED["thoughts"][:ROUNDS]):
             times["floor"].append(timed(Job(FLOOR, session.cwd, env).run))

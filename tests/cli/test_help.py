@@ -12,7 +12,7 @@ HELPS = helps(cli)
 
 
 def test_every_command_of_every_group_exists():
-    assert {f"threadline {name}" for names in GROUPS.values() for name in names} <= HELPS.keys()
+    assert {f"threadline {name}" for _, names in GROUPS.values() for name in names.split()} <= HELPS.keys()
 
 
 @pytest.mark.parametrize("path", HELPS)

@@ -1,7 +1,7 @@
 import os
 
 from tests.support.repos import pushed_repo
-from threadline.model import times
+from threadline.text import times
 
 NOW = {"THREADLINE_NOW": "2026-07-31T12:00:00Z"}
 NO_PACKS = "No context packs found in ~/kb/docs/handoff/*.md or ~/kb/wiki/_threads.md.\n"

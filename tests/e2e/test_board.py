@@ -6,9 +6,9 @@ import time
 
 import pytest
 
+from tests.support.context import context
 from tests.support.machine import BIN
-from threadline.actions import refresh
-from threadline.actions.call import Call
+from threadline.features.links import refresh
 from threadline.system.locks import Lock
 
 NOW = {"THREADLINE_NOW": "2026-08-01T00:00:00Z"}
@@ -121,9 +121,9 @@ def starts(machine, monkeypatch):
     write(machine, "fresh", 31)
     monkeypatch.setattr(refresh.sys, "executable", "/usr/bin/false")
 
-    def at(minute, **call):
+    def at(minute, **caller):
         monkeypatch.setenv("THREADLINE_NOW", f"2026-08-01T00:{minute:02}:00Z")
-        return refresh.start_in_background_if_due(Call(**call))
+        return refresh.start_in_background_if_due(context(**caller))
 
     return at
 
@@ -134,7 +134,7 @@ def test_a_refresh_starts_when_the_last_attempt_is_over_15_minutes_old_or_in_the
 
 def test_none_starts_from_a_hook_beside_another_or_when_it_is_turned_off(machine, starts):
     assert not starts(0, hook="start")
-    with Lock(Call().root.local("refresh.lock")):
+    with Lock(context().root.local("refresh.lock")):
         assert not starts(0)
     machine.configure("auto_refresh = false\n")
     assert not starts(0)

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.faults import listed, notes_of
 from tests.support.machine import BIN
-from threadline.actions.repair import repair, store_problems
+from threadline.features.setup.repair import repair, store_problems
 
 NOW = "2026-07-31T12:00:00Z"
 

@@ -28,7 +28,7 @@ def reading_works(machine, mounts):
 
 
 def store_problems(machine, mounts):
-    script = "from threadline.actions.repair import *; repair(); print(store_problems())"
+    script = "from threadline.features.setup.repair import *; repair(); print(store_problems())"
     return mounts.sh(machine, f"{BIN}/python -c '{script}'").stdout
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from tests.support.checks import begin, hook_errors
 from tests.support.faults import holding, killed_at, listed, notes_of, outcome, writers
-from threadline.actions.repair import store_problems
-from threadline.store import removal
+from threadline.features.privacy import removal
+from threadline.features.setup.repair import store_problems
 from threadline.store.roots import Roots
 from threadline.system.locks import Busy, Lock
 

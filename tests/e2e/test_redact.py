@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.checks import begin, hook_errors
 from tests.support.faults import holding, killed_at, listed, notes_of, on_a_terminal, outcome, writers
-from threadline.actions.repair import store_problems
+from threadline.features.setup.repair import store_problems
 from threadline.store import heads, logs
 from threadline.store import hook_errors as error_log
 from threadline.store.roots import Roots

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from tests.support.github import HOST, ORDERS, github, url  # noqa: F401
-from threadline.model import times
+from threadline.text import times
 
 pytestmark = pytest.mark.usefixtures("github")
 # ruff: noqa: F811

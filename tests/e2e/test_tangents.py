@@ -5,8 +5,8 @@ from pathlib import Path
 
 from tests.support.pool import model_that_says
 from tests.support.stand_in import bash
-from threadline.outside.environment import belongs_to_session
-from threadline.outside.model_command import ask
+from threadline.services.environment import belongs_to_session
+from threadline.services.model_command import ask
 from threadline.system.config import Config
 
 

@@ -6,9 +6,9 @@ import pytest
 
 from tests.support.checks import hook_errors, next_brief, only_thread, working
 from tests.support.transcripts import NOW, Transcript
-from threadline.model import times
-from threadline.store import sessions
+from threadline.sessions.state import path
 from threadline.system import cache
+from threadline.text import times
 
 GOAL, CORRECTION, LAST = "Make the importer resumable", "Keep the cursor in Postgres", "Drop the old table"
 ANSWER = "Dropped. The runbook still needs a section."
@@ -53,7 +53,7 @@ def test_refresh_brings_back_nothing_that_was_redacted(machine, repo, past):
 def test_a_session_that_runs_across_the_upgrade_keeps_what_was_waiting(machine, repo):
     session = working(machine, repo, GOAL, "importer.py")
     session.stop()
-    file = sessions.path(session.id, "state")
+    file = path(session.id, "state")
     state = {name: value for name, value in cache.load(file, "session").items() if name != "captured"}
     pending = {"request": CORRECTION, "last_words": "Moved.", "files": ["cursor.py"], "todos": ["Write the docs"]}
     cache.store(file, "session", state | {"pending": pending})

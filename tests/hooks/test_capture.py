@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.support.checks import begin, only_thread, working
-from threadline.model import times
+from threadline.text import times
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
 

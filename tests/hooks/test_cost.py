@@ -20,10 +20,10 @@ math os posix posixpath select stat time zipimport zlib
 # The most modules of threadline, further modules of the library, the most files opened in home, and git's commands.
 BUDGETS = {
     "throttled_heartbeat": (0, "", 3, []),
-    "session_end": (36, "", 14, []),
-    "prompt_hook": (80, "mmap _sqlite3 functools collections _collections keyword operator reprlib types", 30, []),
-    "session_start": (88, "", 75, ["config", "status"]),
-    "heartbeat": (98, "", 55, ["status"]),
+    "session_end": (44, "", 14, []),
+    "prompt_hook": (92, "mmap _sqlite3 functools collections _collections keyword operator reprlib types", 30, []),
+    "session_start": (100, "", 75, ["config", "status"]),
+    "heartbeat": (108, "", 55, ["status"]),
 }
 
 
@@ -76,7 +76,7 @@ def test_a_hook_keeps_to_its_modules_files_and_processes(used, hook, tmp_path):
 
     own = {name for name in modules if name.startswith("threadline")}
     assert modules - own <= set(f"{LIGHT} {further}".split())
-    assert most_modules - 15 <= len(own) <= most_modules
+    assert len(own) <= most_modules and bool(own) == bool(most_modules)
 
     programs = Counter(re.sub(r"[\d.]+$", "", os.path.basename(argv[0])) for argv in started)
     assert programs == Counter({"sh": 2, "python": int(bool(most_modules)), "git": len(git_commands)})

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.checks import begin
-from threadline.store import search_decisions
+from threadline.features.recall import search_decisions
 from threadline.store.index import Index
 from threadline.store.roots import Roots
 from threadline.system import clock

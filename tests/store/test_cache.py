@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.histories import as_bytes, drafts, written_events
-from threadline.model import replay, thread
 from threadline.store import heads, logs, threads
 from threadline.store.index import Index
 from threadline.store.roots import Roots
+from threadline.threads import replay, thread
 
 numbers = itertools.count()
 ids = st.integers(1, 6)  # how far back: ids are random, so nothing can refer to one that is yet to be made

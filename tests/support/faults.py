@@ -13,7 +13,7 @@ from tests.support.machine import BIN
 _WRITER = """
 import sys
 from threadline.cli.main import cli
-from threadline.model.errors import Failure
+from threadline.text.errors import ThreadlineError
 
 name, count, *options = sys.argv[1:]
 print("ready", flush=True)
@@ -21,7 +21,7 @@ sys.stdin.read()
 for number in range(int(count)):
     try:
         cli.main(["note", f"{name} {number}", "--json", *options], standalone_mode=False)
-    except Failure as failure:
+    except ThreadlineError as failure:
         sys.exit(failure.cause)
 """
 

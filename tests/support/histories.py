@@ -4,8 +4,8 @@ import json
 
 from hypothesis import strategies as st
 
-from threadline.model import events
-from threadline.model.log import Log
+from threadline.events.event import COUNT_FIELDS, LIST_FIELDS, STATES, STATUSES, TEXT_FIELDS
+from threadline.events.log import Log
 
 texts = st.sampled_from(["a", "b", "use redis", "naïve 日本語", " "])
 ids = st.sampled_from(["A", "B", "C", "D", "E", "F"])
@@ -31,8 +31,8 @@ def drafts(references=ids):
         *(shaped(kind, **places) for kind in ("bind", "unbind")),
         shaped("evidence", commit=st.sampled_from(["1" * 40, "2" * 40]), **places),
         shaped("link", {"status": st.sampled_from(["open", "merged"])}, kind=st.just("pr"), ref=texts),
-        shaped("status", value=st.sampled_from(events.STATUSES)),
-        shaped("state", value=st.sampled_from(events.STATES)),
+        shaped("status", value=st.sampled_from(STATUSES)),
+        shaped("state", value=st.sampled_from(STATES)),
         shaped("attach", places, **sessions),
         *(shaped(kind, captured, **sessions) for kind in ("heartbeat", "detach")),
         shaped("of-a-later-release", text=texts),
@@ -52,7 +52,7 @@ any_json = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner, max_size=3),
     max_leaves=4,
 )
-_KEYS = sorted(events.TEXT_FIELDS | events.COUNT_FIELDS | events.LIST_FIELDS | {"key", "pinned", "redacted", "gone"})
+_KEYS = sorted(TEXT_FIELDS | COUNT_FIELDS | LIST_FIELDS | {"key", "pinned", "redacted", "gone"})
 wrongly_typed = st.builds(
     lambda event, wrong: event | wrong, written_events, st.dictionaries(st.sampled_from(_KEYS), any_json, max_size=3)
 )

@@ -14,7 +14,9 @@ BIN = Path(sys.executable).parent
 
 
 class Machine:
-    def __init__(self, home):
+    def __init__(self, home, release=None):
+        """`release` is a folder with another release's source, to run in place of this one."""
+        self.hook = (release or PROJECT) / "threadline" / "hooks" / "threadline-hook"
         home.mkdir(parents=True, exist_ok=True)
         self.home = home.resolve()
         self.store = self.home / ".threadline"
@@ -26,6 +28,7 @@ class Machine:
             "LANG": "C.UTF-8",
             "TZ": "UTC",
             "GIT_CONFIG_NOSYSTEM": "1",
+            **({"PYTHONPATH": str(release)} if release else {}),
         }
         (self.home / ".gitconfig").write_text(
             "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n"

@@ -32,7 +32,13 @@ class Session:
         payload = {"session_id": self.id, "transcript_path": str(self.transcript), "cwd": str(self.cwd)}
         payload |= {"hook_event_name": event, **fields}
         done = self.machine.run(
-            "/bin/sh", HOOK, name, sys.executable, cwd=payload["cwd"], env=self.env, input=json.dumps(payload)
+            "/bin/sh",
+            self.machine.hook,
+            name,
+            sys.executable,
+            cwd=payload["cwd"],
+            env=self.env,
+            input=json.dumps(payload),
         )
         output = json.loads(done.stdout or "{}")
         return Told(output.get("hookSpecificOutput", {}).get("additionalContext", ""), output.get("systemMessage", ""))

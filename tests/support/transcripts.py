@@ -5,7 +5,7 @@ import os
 import re
 import uuid
 
-from threadline.model import times
+from threadline.text import times
 
 NOW = "2026-08-01T12:00:00.000Z"
 _USAGE = {

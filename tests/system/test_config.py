@@ -1,7 +1,7 @@
 import pytest
 
-from threadline.model.errors import Failure
 from threadline.store.roots import Roots
+from threadline.text.errors import ThreadlineError
 
 GOOD = '# mine\n[roots.work]\nfolders = ["~/work"]\n'
 
@@ -41,12 +41,12 @@ def test_a_bom_and_crlf_are_allowed(machine, data):
     ],
 )
 def test_any_other_fault_is_refused_with_its_cause(machine, data, cause):
-    with pytest.raises(Failure, match=cause):
+    with pytest.raises(ThreadlineError, match=cause):
         load(machine, data)
 
 
 def test_a_config_too_large_to_read_is_not_read_in_part(machine):
-    with pytest.raises(Failure, match="larger than"):
+    with pytest.raises(ThreadlineError, match="larger than"):
         load(machine, "#" * (1 << 20) + "\n" + GOOD)
 
 
@@ -54,7 +54,7 @@ def test_a_config_too_large_to_read_is_not_read_in_part(machine):
 def test_a_config_that_named_roots_and_now_says_nothing_is_refused(machine, left):
     load(machine, GOOD)
     for _ in range(2):
-        with pytest.raises(Failure, match="named the root work"):
+        with pytest.raises(ThreadlineError, match="named the root work"):
             load(machine, left)
     assert list(load(machine, "[roots]\n").by_name) == ["personal"]
 
@@ -62,5 +62,5 @@ def test_a_config_that_named_roots_and_now_says_nothing_is_refused(machine, left
 def test_a_config_that_is_a_broken_symlink_is_refused(machine):
     machine.store.mkdir()
     (machine.store / "config.toml").symlink_to(machine.home / "dotfiles" / "threadline.toml")
-    with pytest.raises(Failure, match="cannot be read"):
+    with pytest.raises(ThreadlineError, match="cannot be read"):
         Roots()

@@ -2,8 +2,8 @@ import time
 
 import pytest
 
-from threadline.model.errors import WrongCall
 from threadline.system.when import typed_time
+from threadline.text.errors import UsageError
 
 
 @pytest.fixture(autouse=True)
@@ -51,5 +51,5 @@ def test_past_looks_back():
 
 @pytest.mark.parametrize("typed", ["", " ", "soon", "3", "01/02/2027", "25:00", "13pm", "31 feb", "9" * 30 + "d"])
 def test_an_unclear_time_is_refused(typed):
-    with pytest.raises(WrongCall, match="not a clear time"):
+    with pytest.raises(UsageError, match="not a clear time"):
         typed_time(typed)

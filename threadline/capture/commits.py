@@ -6,7 +6,7 @@ import os
 import re
 
 from threadline.capture import shell
-from threadline.model.thread import NO_HASH
+from threadline.threads.thread import NO_HASH
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

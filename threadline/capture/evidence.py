@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from threadline.capture import quoting
 from threadline.capture.kept import UNASKED, may_finish_work
-from threadline.model import names
-from threadline.model.text import excerpt
-from threadline.model.thread import ANSWERS_KEPT, NO_HASH, commit_key
+from threadline.text import names
+from threadline.text.strings import excerpt
+from threadline.threads.thread import ANSWERS_KEPT, NO_HASH, commit_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
 
     from threadline.capture.kept import Captured, Turn
-    from threadline.model.events import Event
-    from threadline.model.thread import Thread
+    from threadline.events.event import Event
+    from threadline.threads.thread import Thread
 
     Ending = Literal["", "ended", "left"]
 
@@ -196,7 +196,7 @@ def _untouched(remains: list[str], turn: Turn) -> list[str]:
     if not remains or may_finish_work(turn):
         return []
     from threadline.capture.requests import subjects_of
-    from threadline.model.answers import is_landing
+    from threadline.text.answers import is_landing
 
     if not all(map(is_landing, turn.get("remains", ()))):
         return []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from threadline.model.text import both_ends, valid_unicode
+from threadline.text.strings import both_ends, valid_unicode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ class TextPolicy:
 
     def clean(self, text: str) -> str:
         """Secrets go before a text is cut, since half a secret is no longer recognised."""
-        from threadline.model.secrets import scrub
+        from threadline.text.secrets import scrub
 
         if not self.keeps_text:
             return ""
@@ -29,7 +29,7 @@ class TextPolicy:
             text = f"{text[:_EACH_END]}\n{text[-_EACH_END:]}"
         text = scrub(valid_unicode(text))[0]
         if self.withheld:
-            from threadline.model.withheld import without
+            from threadline.text.fingerprints import without
 
             text = without(text, self.withheld)
         return text

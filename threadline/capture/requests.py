@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from threadline.model import likeness, names
-from threadline.model.memo import lru_cache
-from threadline.model.recall import subject_asked_about
-from threadline.model.tickets import ticket_keys
-from threadline.model.words import STOP_WORDS, terms, words
+from threadline.text import likeness, names
+from threadline.text.questions import subject_asked_about
+from threadline.text.tickets import ticket_keys
+from threadline.text.words import STOP_WORDS, terms, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +23,7 @@ again nit feedback suggestion finding description summary short give based curre
 anything everything recheck re simplify stash squash amend switch sync diff status option mind
 never leave forget
 """
+_ROUTINE_TERMS = set(terms(_ROUTINE))
 _LANDS = "commit push merge ship pr"
 _DOES_MORE = "do finish fix run rest remaining next steps continue address apply"
 _CALLS_OFF = ("never mind", "nevermind", "nvm", "forget it", "leave it")
@@ -66,17 +66,12 @@ def title_in(request: str) -> str:
         while named.startswith("/") and "/" not in named[1:].partition(" ")[0]:
             named = named.partition(" ")[2]
         is_pasted = line.startswith(_PASTED) or (line.startswith("[") and "] $" in line)
-        names_work = any(subjects_of(word) - _routine_terms() for word in named[:200].split())
+        names_work = any(subjects_of(word) - _ROUTINE_TERMS for word in named[:200].split())
         if names_work and not is_pasted and not likeness.is_chatter(named):
             leads_on = line.endswith(":") or (lines[number + 1 : number + 2] and lines[number + 1].startswith("- "))
             title = " ".join(lines[number:]) if leads_on and len(line) < _A_LEAD_IN else line
             return names.title_from(_without_courtesy(title.lstrip("# ")))
     return ""
-
-
-@lru_cache(maxsize=None)
-def _routine_terms() -> set[str]:
-    return set(terms(_ROUTINE))
 
 
 def _without_courtesy(title: str) -> str:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 import re
+from functools import lru_cache
 from itertools import pairwise
-
-from threadline.model.memo import lru_cache
 
 _LONGEST = 50_000
 _HERE_DOCUMENT = re.compile(r"(?s)<<-?\s*\\?(['\"]?)(\w+)\1([^\n]*)\n(.*?)(?:^|\n)[ \t]*\2\b")

@@ -6,7 +6,7 @@ from threadline.capture import commands, quoting
 from threadline.capture.kept import may_finish_work
 from threadline.capture.quoting import TextPolicy, shortened
 from threadline.clients import steps as step
-from threadline.model.text import excerpt
+from threadline.text.strings import excerpt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -111,7 +111,7 @@ class _Taker:
     def _read_answer(self, turn: Turn) -> None:
         if (text := self._unread.pop(id(turn), None)) is None:
             return
-        from threadline.model import answers
+        from threadline.text import answers
 
         text = self.policy.clean(text)
         turn["words"] = shortened(text, quoting.ANSWER, 0.35)
@@ -211,8 +211,8 @@ class _Taker:
 
 def _is_reply(text: str) -> bool:
     """A no, or a choice such as "2" or "the first one"."""
-    from threadline.model.likeness import refuses
-    from threadline.model.words import words
+    from threadline.text.likeness import refuses
+    from threadline.text.words import words
 
     said = words(text)
     choices = ("option", "first", "second", "both", "former", "latter")
@@ -221,6 +221,6 @@ def _is_reply(text: str) -> bool:
 
 
 def _last_sentence(turn: Turn) -> str:
-    from threadline.model.answers import sentences
+    from threadline.text.answers import sentences
 
     return "".join(sentences(turn.get("words", ""))[-1:])

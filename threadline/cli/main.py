@@ -9,31 +9,33 @@ from typing import NoReturn
 
 import click
 
-from threadline.model.errors import Failure, WrongCall
+from threadline.text.errors import ThreadlineError, UsageError
 
+# Each heading of --help, its module in `commands/`, and its commands.
 GROUPS = {
-    "Record": ("set", "decide", "wait", "block", "ask", "note", "resolve", "link"),
-    "Correct": ("undo", "move", "redact"),
-    "Threads": ("new", "attach", "detach", "close", "reopen", "state", "resume", "refresh"),
-    "Look": ("board", "brief", "show", "log", "versions", "search", "radar", "ui"),
-    "Tangents": ("dive", "suggest", "park", "dead-end", "merge", "graduate", "scout", "review"),
-    "Exchange": ("export", "import", "backfill", "mcp"),
-    "Set up": ("install", "uninstall", "doctor", "root", "completion"),
+    "Record": ("record", "set decide wait block ask note resolve link"),
+    "Correct": ("correct", "undo move redact"),
+    "Threads": ("threads", "new attach detach close reopen state resume refresh"),
+    "Look": ("look", "board brief show log versions search radar ui"),
+    "Tangents": ("tangents", "dive suggest park dead-end merge graduate scout review"),
+    "Exchange": ("exchange", "export import backfill mcp"),
+    "Set up": ("setup", "install uninstall doctor root completion"),
 }
-_NAMES = [name for names in GROUPS.values() for name in names]
+_MODULES = {name: module for module, names in GROUPS.values() for name in names.split()}
 
 
 class LazyGroup(click.Group):
-    """A command is the `command` of its module in `commands/`, which is imported only when it is wanted."""
+    """`dead-end` is the `dead_end_command` of its module, which is imported only when it is wanted."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in _NAMES if self.get_command(ctx, name)]
+        return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        module = {"import": "import_"}.get(cmd_name, cmd_name.replace("-", "_"))
-        if cmd_name not in _NAMES or not os.path.exists(f"{os.path.dirname(__file__)}/commands/{module}.py"):
+        if cmd_name not in _MODULES:
             return None
-        return importlib.import_module(f"threadline.cli.commands.{module}").command  # type: ignore[no-any-return]
+        module = importlib.import_module(f"threadline.cli.commands.{_MODULES[cmd_name]}")
+        command: click.Command = getattr(module, f"{cmd_name.replace('-', '_')}_command")
+        return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         is_board = not args or (args[0].startswith("-") and args[0] not in ("--help", "-h", "--version"))
@@ -42,16 +44,16 @@ class LazyGroup(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in _NAMES and not ctx.resilient_parsing:
+        if args[0] not in _MODULES and not ctx.resilient_parsing:
             import difflib
 
-            near = difflib.get_close_matches(args[0], _NAMES, 1)
-            raise WrongCall(f"there is no command {args[0]!r}", " ".join(("threadline", *near, "--help")))
+            near = difflib.get_close_matches(args[0], _MODULES, 1)
+            raise UsageError(f"there is no command {args[0]!r}", " ".join(("threadline", *near, "--help")))
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for heading, names in GROUPS.items():
-            commands = [(name, command) for name in names if (command := self.get_command(ctx, name))]
+        for heading, (_, names) in GROUPS.items():
+            commands = [(name, command) for name in names.split() if (command := self.get_command(ctx, name))]
             with formatter.section(heading):
                 formatter.write_dl([(name, command.get_short_help_str(66)) for name, command in commands])
 
@@ -84,30 +86,30 @@ def main() -> NoReturn:
     except click.ClickException as error:
         _fail(error.format_message(), "", error.exit_code)
     except Exception as error:
-        from threadline.views.failure import as_failure
+        from threadline.render.failure import as_failure
 
-        if os.environ.get("THREADLINE_DEBUG") and not isinstance(error, (Failure, OSError)):
+        if os.environ.get("THREADLINE_DEBUG") and not isinstance(error, (ThreadlineError, OSError)):
             raise
         failure = as_failure(error, "run it again with THREADLINE_DEBUG=1 to see where")
         _fail(failure.cause, _hint_for(failure), failure.exit_code)
     sys.exit(code if isinstance(code, int) else 0)
 
 
-def _hint_for(error: Failure) -> str:
+def _hint_for(error: ThreadlineError) -> str:
     if not (choices := getattr(error, "choices", None)):
         return error.hint
     import shlex
 
-    from threadline.model.secrets import scrub
+    from threadline.text.secrets import scrub
 
     verb, *rest = (scrub(word)[0] for word in sys.argv[1:])
     return "\n".join(shlex.join(["threadline", verb, "--thread", choice, *rest]) for choice in choices)
 
 
 def _fail(cause: str, hint: str, code: int) -> NoReturn:
-    from threadline.views.failure import failure_text
+    from threadline.render.failure import failure_text
 
-    print(f"threadline: {failure_text(Failure(cause, hint))}", file=sys.stderr)
+    print(f"threadline: {failure_text(ThreadlineError(cause, hint))}", file=sys.stderr)
     sys.exit(code)
 
 

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from threadline.model.errors import WrongCall
-from threadline.model.text import TEXT_LIMIT, decode_file
+from threadline.text.errors import UsageError
+from threadline.text.strings import TEXT_LIMIT, decode_file
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-    from threadline.actions.call import Call
+    from threadline.sessions.caller import Caller
+    from threadline.sessions.context import Context, Locked
 
 Command = Callable[..., Any]
 
@@ -25,12 +26,11 @@ FREE_TEXT = {"ignore_unknown_options": True}
 def complete_thread(ctx: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:
     from click.shell_completion import CompletionItem
 
-    from threadline.actions.call import Call
-    from threadline.model.errors import Failure
+    from threadline.text.errors import ThreadlineError
 
     try:
-        found = Call(root=ctx.params.get("root")).index.check_all()
-    except (Failure, OSError):
+        found = reading_context({"root": ctx.params.get("root")}).index.check_all()
+    except (ThreadlineError, OSError):
         return []
     ids = sorted(
         (each for each in found if each.startswith(typed) and each.isprintable()), key=lambda each: found[each].rank
@@ -59,16 +59,28 @@ def writing(command: Command) -> Command:
     return thread_option(root_option(by_option(json_option(command))))
 
 
-def call_from(options: dict[str, Any]) -> Call:
-    """The call that the shared options describe. A thread given as the argument counts as --thread."""
-    from threadline.actions.call import Call
+def reading_context(options: dict[str, Any]) -> Context:
+    from threadline.sessions.context import enter
+
+    return enter(_caller(options))
+
+
+def writing_context(options: dict[str, Any]) -> Locked:
+    from threadline.sessions.context import Locked
+
+    return Locked(_caller(options))
+
+
+def _caller(options: dict[str, Any]) -> Caller:
+    """A thread given as the argument counts as --thread."""
+    from threadline.sessions.caller import command_caller
 
     argument, option = options.get("thread_id"), options.get("thread")
     if argument and option and argument != option:
-        raise WrongCall(f"two threads are named: {argument} and {option}", "name one")
+        raise UsageError(f"two threads are named: {argument} and {option}", "name one")
     if "" in (argument, option):
-        raise WrongCall("the thread's id is empty", "threadline board --all")
-    return Call(thread=argument or option, root=options.get("root"), by=options.get("by"))
+        raise UsageError("the thread's id is empty", "threadline board --all")
+    return command_caller(thread=argument or option, root=options.get("root"), by=options.get("by"))
 
 
 def text_from(*words: str) -> str:
@@ -84,5 +96,5 @@ def _standard_input() -> str:
     data = sys.stdin.buffer.read(4 * TEXT_LIMIT)
     if rest := sum(map(len, iter(lambda: sys.stdin.buffer.read(1 << 20), b""))):
         cause = f"the text is {len(data) + rest:,} bytes, and the limit is {TEXT_LIMIT:,} (64 KiB); nothing was written"
-        raise WrongCall(cause, "put it in a file, then: threadline link PATH")
+        raise UsageError(cause, "put it in a file, then: threadline link PATH")
     return decode_file(data).rstrip("\r\n")

@@ -6,11 +6,11 @@ import os
 import sys
 from typing import TYPE_CHECKING, Any
 
-from threadline.model.text import valid_unicode
-from threadline.views.style import Style
+from threadline.render.style import Style
+from threadline.text.strings import valid_unicode
 
 if TYPE_CHECKING:
-    from threadline.actions.record import Written
+    from threadline.features.record.writing import Written
 
 # json leaves these as they are, and a terminal would obey them.
 _ESCAPED = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029, *range(0x202A, 0x202F))}
@@ -44,7 +44,7 @@ def say_json(data: Any) -> None:
 
 def say_written(written: Written, did: str, as_json: bool) -> None:
     """Name the thread that was written to, and whatever else the writer should know."""
-    from threadline.views import written as view
+    from threadline.features.record import view
 
     if as_json:
         say_json(written.as_json())

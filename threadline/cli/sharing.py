@@ -6,12 +6,12 @@ import sys
 
 import click
 
-from threadline.actions import share
-from threadline.actions.share import SharedCopy
-from threadline.formats.pensieve_copies import SHARED_REACHES
-from threadline.model.errors import Failure
-from threadline.views.share import edit_form, read_form
-from threadline.views.style import one_line
+from threadline.features.share import share
+from threadline.features.share.pensieve.copies import SHARED_REACHES
+from threadline.features.share.share import SharedCopy
+from threadline.features.share.view import edit_form, read_form
+from threadline.render.style import one_line
+from threadline.text.errors import ThreadlineError
 
 _QUESTION = "Write this copy? [y]es, [n]o, [a]sk the reader something, [e]dit, [d]rop resources"
 
@@ -26,7 +26,9 @@ def edited(copy: SharedCopy) -> SharedCopy:
     try:
         form = click.edit(edit_form(texts, with_summary), require_save=False, extension=".md")
     except click.ClickException as error:
-        raise Failure(f"{error.format_message()}; nothing was written", "set $EDITOR, or leave out --edit") from None
+        raise ThreadlineError(
+            f"{error.format_message()}; nothing was written", "set $EDITOR, or leave out --edit"
+        ) from None
     core, summaries = read_form(form or "", texts)
     known = {number: text for number, text in summaries.items() if number in with_summary}
     return share.revise(copy, ask=core.pop("ask", None), core=core, summaries=known)
@@ -42,10 +44,10 @@ def confirmed(copy: SharedCopy) -> SharedCopy:
         if answer == "y":
             return copy
         if answer in ("n", "q"):
-            raise Failure("nothing was written")
+            raise ThreadlineError("nothing was written")
         try:
             copy = _revised(copy, answer)
-        except Failure as error:  # what was typed before it is kept
+        except ThreadlineError as error:  # what was typed before it is kept
             print(one_line(error.cause), file=sys.stderr)
 
 

@@ -1,11 +1,13 @@
-"""What the rest of threadline asks of a client's transcripts. Hooks import this for the checker only."""
+"""What the rest of threadline asks of a client. Hooks import this for the checker only."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from threadline.clients.hook_input import HookInput
+from threadline.clients.setup import Check, Outcome
 from threadline.clients.steps import Step
 
 # Plain data that only its reader understands. It holds none of the session's words.
@@ -33,3 +35,56 @@ class PastSession:
     modified: float
     size: int  # its subagents' files included
     subagents: list[str] = field(default_factory=list)
+
+
+class Client(Protocol):
+    """What hooks and commands need. A module serves as one."""
+
+    def read_hook(self, fields: dict[str, Any]) -> HookInput: ...
+
+    def format_reply(self, name: str, hook: HookInput, context: str, message: str) -> dict[str, object]:
+        """`name` is threadline's for the hook. `context` is for the model, and `message` for the person."""
+
+    def session_from_environment(self) -> str:
+        """Empty outside a session."""
+
+    def process_from_environment(self) -> int | None: ...
+
+    def steps_in_prompt(self, prompt: str) -> list[Step]: ...
+
+    def find_transcript(self, session_id: str, *known: str) -> str | None:
+        """`known` are paths where it has been."""
+
+    def transcript(self, path: str) -> Transcript: ...
+
+    def resume_command(self, session_id: str | None) -> list[str]:
+        """With no id, it starts a new session."""
+
+
+class History(Protocol):
+    """The sessions that a client has left on disk."""
+
+    def folder(self) -> str: ...
+
+    def on_disk(self) -> list[PastSession]: ...
+
+    def running(self) -> set[str]: ...
+
+    def transcript(self, path: str, session_id: str, seen: dict[str, str], commands: CommandFilter) -> Transcript:
+        """`seen` holds the records read so far in any file, each with its session, since a fork copies them."""
+
+    def steps_in_sample(self, lines: Iterable[str]) -> Iterable[list[Step]]:
+        """The main agent's steps on each line, where the lines need not follow each other."""
+
+
+class Setup(Protocol):
+    """A client's configuration. `folders` are those that threadline's commands write to."""
+
+    def install(self, folders: list[str]) -> Outcome: ...
+
+    def uninstall(self, folders: list[str]) -> Outcome: ...
+
+    def allow_sandbox_writes(self, folders: list[str]) -> bool:
+        """Returns whether that changed anything. Before `install`, it does not."""
+
+    def examine(self, folders: Callable[[], list[str]]) -> list[Check]: ...

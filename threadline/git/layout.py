@@ -27,3 +27,6 @@ def layout(worktree: str) -> Layout | None:
     private = os.path.realpath(os.path.join(worktree, pointer.removeprefix("gitdir: ").rstrip("\r\n")))
     shared = files.read_text(os.path.join(private, "commondir")).rstrip("\r\n")
     return Layout(worktree, private, os.path.normpath(os.path.join(private, shared)))
+
+
+DEFAULT_NAMES = ("main", "master", "trunk", "develop")

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from threadline.git import run
+from threadline.git.layout import DEFAULT_NAMES
 from threadline.git.patches import Patch, patches
-
-DEFAULT_NAMES = ("main", "master", "trunk", "develop")
 
 _MOST_OWN_COMMITS = 250  # a longer branch is only compared as a whole
 _MOST_PATHS = 500

@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 
 from threadline.git import run
-from threadline.git.layout import Layout, layout
-from threadline.git.merged import DEFAULT_NAMES
+from threadline.git.layout import DEFAULT_NAMES, Layout, layout
 from threadline.git.reflog import Reflog
-from threadline.model import remotes
-from threadline.model.memo import cached_property, lru_cache
-from threadline.model.text import valid_unicode
 from threadline.system import files, paths
+from threadline.text import remotes
+from threadline.text.strings import valid_unicode
 
 _HEADS = "refs/heads/"
 _MOST_CHILDREN = 200
+# By clone and config file: git is asked once while that stays the same, however often the place is located.
+_settings: dict[tuple[str, str], list[tuple[str, str]]] = {}
 
 
 class Place:
@@ -24,6 +24,10 @@ class Place:
         self.folder = folder
         self.checkout = checkout
         self.failure: run.GitUnavailable | None = None
+        self._config_text = files.read_text(f"{checkout.common}/config") if checkout else ""
+        self._default_names: set[str] | None = None
+        self._repos: list[str] | None = None
+        self._reflog: Reflog | None = None
         self.branch = self._read_branch(checkout) if checkout else None
         # The main checkout, or a bare clone: what all of a repository's linked worktrees share.
         linked = checkout and checkout.common != checkout.private
@@ -40,10 +44,14 @@ class Place:
             return "detached" if self.checkout else "folder"
         return "default" if self.branch in self.default_names else "feature"
 
-    @cached_property
+    @property
     def default_names(self) -> set[str]:
+        self._default_names = self._default_names or self._read_default_names()
+        return self._default_names
+
+    def _read_default_names(self) -> set[str]:
         if not self.checkout:
-            return set()
+            return set(DEFAULT_NAMES)
         common = self.checkout.common
         heads = [
             files.read_text(f"{common}/refs/remotes/{name}/HEAD") for name in files.names_in(f"{common}/refs/remotes")
@@ -56,9 +64,13 @@ class Place:
             names.add(files.read_text(f"{common}/HEAD").strip().removeprefix(f"ref: {_HEADS}"))
         return {*DEFAULT_NAMES, *names}
 
-    @cached_property
+    @property
     def repos(self) -> list[str]:
         """The repository's names, the main one first: its remotes, or with none its first commit."""
+        self._repos = self._read_repos() if self._repos is None else self._repos
+        return self._repos
+
+    def _read_repos(self) -> list[str]:
         urls = {key[7:-4]: url for key, url in self._config if key.startswith("remote.") and key.endswith(".url")}
         if names := [self._remote_name(urls[name]) for name in sorted(urls, key=lambda name: name != "origin")]:
             return list(dict.fromkeys(names))
@@ -73,11 +85,12 @@ class Place:
         remote = settings.get(f"branch.{self.branch}.remote", ".") != "."
         return name if name and remote and name not in self.default_names else None
 
-    @cached_property
+    @property
     def reflog(self) -> Reflog:
-        return Reflog(self.checkout.common if self.checkout else "", self.branch)
+        self._reflog = self._reflog or Reflog(self.checkout.common if self.checkout else "", self.branch)
+        return self._reflog
 
-    @cached_property
+    @property
     def can_hold_threads(self) -> bool:
         """Outside git, only a folder that is not home, temporary or a parent of repositories identifies work."""
         if self.checkout:
@@ -95,6 +108,10 @@ class Place:
             return None
         return f"{self.checkout.private}/{'reftable/tables.list' if self._uses_reftable() else 'HEAD'}"
 
+    def take_names_from(self, other: Place) -> None:
+        """Another checkout of the same clone has asked git already."""
+        self._repos, self._default_names = other.repos, other.default_names
+
     def ask(self, *arguments: str) -> str | None:
         try:
             return run.ask(self.folder, *arguments)
@@ -105,19 +122,14 @@ class Place:
     def _uses_reftable(self) -> bool:
         return bool(self.checkout) and "reftable" in self._config_text.partition("[extensions]")[2].partition("[")[0]
 
-    @cached_property
-    def _config_text(self) -> str:
-        return files.read_text(f"{self.checkout.common}/config") if self.checkout else ""
-
-    @cached_property
+    @property
     def _config(self) -> list[tuple[str, str]]:
-        if "[remote" not in self._config_text and "[include" not in self._config_text:
-            return []
-        try:
-            return _remote_settings(self.folder, self._config_text)
-        except run.GitUnavailable as failure:
-            self.failure = failure
-            return []
+        key = (self.clone, self._config_text)
+        if key not in _settings and not self.failure and ("[remote" in key[1] or "[include" in key[1]):
+            listing = self.ask("config", "-z", "--get-regexp", r"^(remote|branch|url)\.") or ""
+            if not self.failure:
+                _settings[key] = [entry.partition("\n")[::2] for entry in reversed(listing.split("\0"))]
+        return _settings.get(key, [])
 
     def _remote_name(self, url: str) -> str:
         if "." not in url.partition("://")[2].partition("/")[0] + url.partition(":")[0]:  # a shorthand, as gh:me/repo
@@ -139,13 +151,6 @@ class Place:
             return head.removeprefix(_HEADS)
         start = files.read_text(f"{checkout.private}/BISECT_START").strip()
         return start if start and (len(start) < 40 or start.strip("0123456789abcdef")) else None
-
-
-@lru_cache(maxsize=64)
-def _remote_settings(folder: str, _config_text: str) -> list[tuple[str, str]]:
-    """Asked once while the config file stays the same, however often the place is located."""
-    listing = run.ask(folder, "config", "-z", "--get-regexp", r"^(remote|branch|url)\.") or ""
-    return [entry.partition("\n")[::2] for entry in reversed(listing.split("\0"))]
 
 
 def locate(folder: str) -> Place:

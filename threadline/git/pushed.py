@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from threadline.git import branches
 from threadline.git.place import Place
-from threadline.model import remotes
+from threadline.text import remotes
 
 _MOST_SUBJECTS = 200
 

@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import zlib
 
-from threadline.git import merged, status
+from threadline.git import branches, layout, merged, run, status
+from threadline.git.place import Place
+from threadline.git.reflog import Reflog
 from threadline.system import cache, files, paths
 
 TYPE_CHECKING = False
@@ -13,15 +15,12 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from threadline.git.place import Place
-    from threadline.git.reflog import Reflog
-
-    Marks = list[tuple[str, int, int]]  # each file's name, inode and time
+    Marks = list[tuple[str, int, int]]
 
 _MOST_ANSWERS = 200  # for each repository
 
 
-def how_merged(place: Place, commit: str, reflog: Reflog | None = None) -> str | None:
+def _how_merged(place: Place, commit: str, reflog: Reflog | None = None) -> str | None:
     """As `merged.merged`. `reflog` is that of the branch whose tip this commit is."""
     marks = _marks(place, _default_refs(place))
     # What was committed after the default branches last moved cannot be in them.
@@ -50,7 +49,7 @@ def common_folder(place: Place) -> str:
 def _default_refs(place: Place) -> list[str]:
     remotes = files.names_in(f"{common_folder(place)}/refs/remotes")
     folders = ["refs/heads", *(f"refs/remotes/{remote}" for remote in sorted(remotes))]
-    names = sorted({"HEAD", *merged.DEFAULT_NAMES, *place.default_names})
+    names = sorted({"HEAD", *layout.DEFAULT_NAMES, *place.default_names})
     return [f"{folder}/{name}" for folder in folders for name in names]
 
 
@@ -77,3 +76,11 @@ def _remembered(place: Place, question: str, marks: Marks, ask: Callable[[], Any
     answers.pop(question, None)
     cache.save(path, tag, dict([*answers.items(), (question, (proof, answer))][-_MOST_ANSWERS:]))
     return answer
+
+
+def how_merged(place: Place, commit: str, reflog: Reflog | None = None) -> str | None:
+    try:
+        return _how_merged(place, commit, reflog) if branches.is_hash(commit) else None
+    except run.GitUnavailable as failure:
+        place.failure = failure
+        return None

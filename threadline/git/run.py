@@ -6,8 +6,8 @@ import _thread
 import os
 import time
 
-from threadline.model.errors import Failure
 from threadline.system import process
+from threadline.text.errors import ThreadlineError
 
 # Other GIT_* variables, such as the GIT_DIR of a surrounding git hook, would point git at another repository.
 _KEPT = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
@@ -19,7 +19,7 @@ SECONDS_IN_A_HOOK = 0.7
 _this_thread = _thread._local()  # `threading.local`, without the import
 
 
-class GitUnavailable(Failure):
+class GitUnavailable(ThreadlineError):
     """git is missing, or did not answer in time."""
 
 
@@ -33,14 +33,14 @@ def allow(seconds: float) -> None:
     _this_thread.deadline = time.monotonic() + seconds
 
 
-def ration(seconds: float) -> None:
+def set_git_budget(seconds: float) -> None:
     """As `allow`, but only the time spent in git counts. It is for a hook, which has other slow work."""
-    _this_thread.ration = seconds
+    _this_thread.set_git_budget = seconds
 
 
 def time_left() -> float:
     until_deadline = getattr(_this_thread, "deadline", float("inf")) - time.monotonic()
-    return min(until_deadline, getattr(_this_thread, "ration", float("inf")))
+    return min(until_deadline, getattr(_this_thread, "set_git_budget", float("inf")))
 
 
 def run(
@@ -55,8 +55,8 @@ def run(
     except OSError as error:
         raise GitUnavailable(f"git cannot be run: {error.strerror}", "install git, or put it on the PATH") from None
     finally:
-        if hasattr(_this_thread, "ration"):
-            _this_thread.ration -= time.monotonic() - began
+        if hasattr(_this_thread, "set_git_budget"):
+            _this_thread.set_git_budget -= time.monotonic() - began
 
 
 def ask(folder: str, *arguments: str, timeout: float = 15) -> str | None:
@@ -70,5 +70,5 @@ def require(folder: str, *arguments: str, stdin: bytes = b"") -> str:
     finished = run(folder, *arguments, stdin=stdin)
     if finished.code != 0:
         said = os.fsdecode(finished.err).strip().partition("\n")[0].removeprefix("fatal: ").removeprefix("error: ")
-        raise Failure(said or f"git {arguments[0]} failed", "git status")
+        raise ThreadlineError(said or f"git {arguments[0]} failed", "git status")
     return os.fsdecode(finished.out).removesuffix("\n")

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 
 from threadline.git import filters, run
-from threadline.git.layout import layout
-from threadline.git.merged import DEFAULT_NAMES
+from threadline.git.layout import DEFAULT_NAMES, layout
 from threadline.system import files, paths
 
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}

@@ -1,4 +1,4 @@
-"""Each hook: the action that it runs, and what it tells the model and the person. Each imports only its own."""
+"""Each hook: what it runs, and what it tells the model and the person. Each imports only its own."""
 
 from __future__ import annotations
 
@@ -6,86 +6,74 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from threadline.clients.claude.payload import Payload
-    from threadline.model.briefing import Briefing
+    from threadline.clients.hook_input import HookInput
+    from threadline.features.brief.briefing import Briefing
 
-    Reply = dict[str, object]
+    Reply = tuple[str, str]  # for the model, and for the person
 
-
-def _reply(event: str, context: str, message: str = "") -> Reply:
-    reply: Reply = {"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}} if context else {}
-    return reply | ({"systemMessage": message} if message else {})
+_SILENCE = ("", "")
 
 
-def _briefed(event: str, briefing: Briefing) -> Reply:
-    from threadline.views.agent_brief import agent_brief
-    from threadline.views.brief import brief
-    from threadline.views.style import Style
+def _briefed(briefing: Briefing) -> Reply:
+    from threadline.features.brief.agent_brief import agent_brief
+    from threadline.features.brief.human_brief import brief
+    from threadline.render.style import Style
 
-    return _reply(event, agent_brief(briefing), brief(briefing, Style()))
-
-
-def _start(payload: Payload) -> Reply:
-    from threadline.actions.session_start import start
-
-    return _briefed("SessionStart", start(payload))
+    return agent_brief(briefing), brief(briefing, Style())
 
 
-def _tool(payload: Payload) -> Reply:
-    payload.file = ""  # only the edit hook's file was edited
+def _start(payload: HookInput) -> Reply:
+    from threadline.features.tracking.session_start import on_start
+
+    return _briefed(on_start(payload))
+
+
+def _tool(payload: HookInput) -> Reply:
+    payload.edited = ""  # only the edit hook's file was edited
     return _edit(payload)
 
 
-def _edit(payload: Payload) -> Reply:
-    from threadline.actions.heartbeat import beat
+def _edit(payload: HookInput) -> Reply:
+    from threadline.features.tracking.heartbeat import NUDGE, on_tool_use
 
-    event = "PostToolUseFailure" if payload.event == "PostToolUseFailure" else "PostToolUse"
-    briefing, nudge = beat(payload, turn_over=False)
-    if briefing:
-        return _briefed(event, briefing)
-    if nudge:
-        from threadline.views.agent_brief import NUDGE
-
-        return _reply(event, NUDGE)
-    return {}
+    briefing, nudge = on_tool_use(payload)
+    return _briefed(briefing) if briefing else (NUDGE if nudge else "", "")
 
 
-def _stop(payload: Payload) -> Reply:
-    from threadline.actions.heartbeat import beat
+def _stop(payload: HookInput) -> Reply:
+    from threadline.features.tracking.heartbeat import on_stop
 
-    beat(payload, turn_over=True)
-    return {}  # context from this hook would force another turn
-
-
-def _prompt(payload: Payload) -> Reply:
-    from threadline.actions.prompt import hear
-
-    briefing, rulings = hear(payload)
-    if briefing:
-        return _briefed("UserPromptSubmit", briefing)
-    if rulings:
-        from threadline.views.dead_ends import dead_end_lines
-
-        return _reply("UserPromptSubmit", dead_end_lines(rulings))
-    return {}
+    on_stop(payload)
+    return _SILENCE  # context from this hook would force another turn
 
 
-def _subagent(payload: Payload) -> Reply:
-    from threadline.actions.briefing import for_subagent
-    from threadline.views.agent_brief import subagent_brief
+def _prompt(payload: HookInput) -> Reply:
+    from threadline.features.tracking.prompt import on_prompt
+
+    briefing, rulings = on_prompt(payload)
+    if not rulings:
+        return _briefed(briefing) if briefing else _SILENCE
+    from threadline.features.recall.view import dead_end_lines
+
+    return dead_end_lines(rulings), ""
+
+
+def _subagent(payload: HookInput) -> Reply:
+    from threadline.features.brief.agent_brief import subagent_brief
+    from threadline.features.brief.gather import for_subagent
 
     briefing = for_subagent(payload)
-    return _reply("SubagentStart", subagent_brief(briefing) if briefing else "")
+    return subagent_brief(briefing) if briefing else "", ""
 
 
-def _end(payload: Payload) -> Reply:
-    from threadline.actions.session_end import end
+def _end(payload: HookInput) -> Reply:
+    from threadline.features.tracking.session_end import on_end
 
-    end(payload)
-    return {}
+    on_end(payload)
+    return _SILENCE
 
 
-HOOKS: dict[str, Callable[[Payload], Reply]] = {
+HOOKS: dict[str, Callable[[HookInput], Reply]] = {
     "start": _start,
     "prompt": _prompt,
     "tool": _tool,

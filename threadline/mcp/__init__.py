@@ -1,1 +1,0 @@
-"""The MCP server: five tools over the same actions as the CLI."""

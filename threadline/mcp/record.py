@@ -2,50 +2,49 @@
 
 from __future__ import annotations
 
-from threadline.actions import entries
-from threadline.actions.call import Call
-from threadline.actions.link import link
-from threadline.actions.record import Written
+from threadline.features.links.link import link
+from threadline.features.record import entries, view
+from threadline.features.record.writing import Written
 from threadline.mcp.schema import VERBS
-from threadline.model.errors import WrongCall
-from threadline.model.text import excerpt
-from threadline.views import written as view
-from threadline.views.style import Style, clip
+from threadline.render.style import Style, clip
+from threadline.sessions.context import Context, Locked
+from threadline.text.errors import UsageError
+from threadline.text.strings import excerpt
 
 
-def record(call: Call, verb: str, text: str, **given: str) -> str:
+def record(ctx: Context, verb: str, text: str, **given: str) -> str:
     if verb not in VERBS:
-        raise WrongCall(f"{excerpt(verb, 40)!r} is not a verb; nothing was written", f"use one of {', '.join(VERBS)}")
+        raise UsageError(f"{excerpt(verb, 40)!r} is not a verb; nothing was written", f"use one of {', '.join(VERBS)}")
     given = {name: value for name, value in given.items() if value}  # some models fill in every argument
     if stray := [name for name in given if name not in VERBS[verb]]:
         takes = ", ".join(("text", *VERBS[verb]))
-        raise WrongCall(f"{verb} takes no {' or '.join(stray)}; nothing was written", f"it takes {takes}")
-    with call:
-        written = _write(call, verb, text, given)
+        raise UsageError(f"{verb} takes no {' or '.join(stray)}; nothing was written", f"it takes {takes}")
+    with Locked(ctx.caller) as locked:
+        written = _write(locked, verb, text, given)
     return view.report(written, _did(written), Style())
 
 
-def _write(call: Call, verb: str, text: str, given: dict[str, str]) -> Written:
+def _write(ctx: Context, verb: str, text: str, given: dict[str, str]) -> Written:
     match verb:
         case "set":
             _require(given, "field", "set needs the field's name", "add field, such as next_action")
-            return entries.set_field(call, given["field"], text)
+            return entries.set_field(ctx, given["field"], text)
         case "decide":
             _require(given, "why", "a decision needs its reason", "add why")
-            return entries.decide(call, text, given["why"], given.get("replaces"))
+            return entries.decide(ctx, text, given["why"], given.get("replaces"))
         case "wait":
             _require(given, "kind", "a wait needs its kind", "add kind: human, pr, ci, time, thread or another word")
-            return entries.wait(call, given["kind"], text, given.get("until"), given.get("ref"))
+            return entries.wait(ctx, given["kind"], text, given.get("until"), given.get("ref"))
         case "resolve":
-            return entries.resolve(call, text, given.get("why"))
+            return entries.resolve(ctx, text, given.get("why"))
         case "link":
-            return link(call, text, **given)
-    return entries.say(call, verb, text)
+            return link(ctx, text, **given)
+    return entries.say(ctx, verb, text)
 
 
 def _require(given: dict[str, str], name: str, cause: str, mend: str) -> None:
     if not given.get(name, "").strip():
-        raise WrongCall(f"{cause}; nothing was written", mend)
+        raise UsageError(f"{cause}; nothing was written", mend)
 
 
 def _did(written: Written) -> str:

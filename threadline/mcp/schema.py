@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from threadline.model import events, resources
-from threadline.model.errors import WrongCall
-from threadline.model.text import excerpt
+from threadline.events.event import FIELDS
+from threadline.text import resources
+from threadline.text.errors import UsageError
+from threadline.text.strings import excerpt
 
 Schema = dict[str, Any]
 
@@ -62,7 +63,7 @@ TOOLS: dict[str, Schema] = {
             {
                 "verb": _text(enum=list(VERBS)),
                 "text": _text(),
-                "field": _text("set", enum=list(events.FIELDS)),
+                "field": _text("set", enum=list(FIELDS)),
                 "why": _text("decide (required), resolve"),
                 "replaces": _text("decide: an earlier decision's id or text"),
                 "kind": _text(f"wait (required): human, pr, ci, time, thread. link: {', '.join(resources.KINDS)}"),
@@ -109,7 +110,7 @@ _TYPES = {"string": str, "integer": int, "boolean": bool, "array": list, "object
 def checked(tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
     """The arguments, without the nulls that some models send. An unknown one is refused, or its words would be lost."""
     if tool not in TOOLS:
-        raise WrongCall(f"there is no tool {excerpt(tool, 40)!r}", f"use one of {', '.join(TOOLS)}")
+        raise UsageError(f"there is no tool {excerpt(tool, 40)!r}", f"use one of {', '.join(TOOLS)}")
     return dict(_checked(tool, arguments, TOOLS[tool]["inputSchema"]))
 
 
@@ -119,16 +120,16 @@ def _checked(name: str, value: Any, schema: Schema) -> Any:
     if schema["type"] == "string" and type(value) is int:
         return str(value)
     if type(value) is not _TYPES[schema["type"]]:
-        raise WrongCall(f"{name} has the wrong type; nothing was done", f"give it as a JSON {schema['type']}")
+        raise UsageError(f"{name} has the wrong type; nothing was done", f"give it as a JSON {schema['type']}")
     if isinstance(value, list):
         return [_checked(f"an item of {name}", each, schema["items"]) for each in value]
     if not isinstance(value, dict):
         return value
     given, known = {key: each for key, each in value.items() if each is not None}, schema["properties"]
     if unknown := [key for key in given if key not in known]:
-        raise WrongCall(
+        raise UsageError(
             f"{name} takes no {excerpt(unknown[0], 40)!r}; nothing was done", f"it takes {', '.join(known)}"
         )
     if missing := [key for key in schema.get("required", ()) if key not in given]:
-        raise WrongCall(f"{name} needs {' and '.join(missing)}; nothing was done", f"add {missing[0]}")
+        raise UsageError(f"{name} needs {' and '.join(missing)}; nothing was done", f"add {missing[0]}")
     return {key: _checked(key, each, known[key]) for key, each in given.items()}

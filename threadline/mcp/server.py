@@ -14,9 +14,10 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from threadline.mcp import read, record, schema, share
-from threadline.mcp.caller import Caller
-from threadline.model.text import valid_unicode
-from threadline.views.failure import cause_and_mends
+from threadline.mcp.client import McpClient
+from threadline.render.failure import cause_and_mends
+from threadline.sessions.context import enter
+from threadline.text.strings import valid_unicode
 
 _HANDLERS: dict[str, Callable[..., str]] = {
     "threads": read.threads,
@@ -37,7 +38,7 @@ def serve() -> None:
 
 
 async def _serve() -> None:
-    caller = Caller()
+    client = McpClient()
     tools = [types.Tool.model_validate({"name": name, **tool}) for name, tool in schema.TOOLS.items()]
 
     async def list_tools(*_: object) -> types.ListToolsResult:
@@ -45,7 +46,7 @@ async def _serve() -> None:
 
     async def call_tool(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
         loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(in_turn, _answer, caller, params.name, params.arguments or {})
+        return await loop.run_in_executor(in_turn, _answer, client, params.name, params.arguments or {})
 
     server = Server(
         "threadline",
@@ -59,11 +60,11 @@ async def _serve() -> None:
             await server.run(requests, answers, server.create_initialization_options())
 
 
-def _answer(caller: Caller, tool: str, arguments: dict[str, Any]) -> types.CallToolResult:
+def _answer(client: McpClient, tool: str, arguments: dict[str, Any]) -> types.CallToolResult:
     try:
         given = schema.checked(tool, arguments)
-        call = caller.call(*(given.pop(name, "") or None for name in ("thread", "root", "folder")))
-        return _result(_shortened(_HANDLERS[tool](call, **given)))
+        ctx = enter(client.caller(*(given.pop(name, "") or None for name in ("thread", "root", "folder"))))
+        return _result(_shortened(_HANDLERS[tool](ctx, **given)))
     except Exception as error:
         cause, mends = cause_and_mends(error)
         return _result("\n  ".join([cause, *map(_in_arguments, mends)]), failed=True)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from threadline.actions import lookup, share
-from threadline.actions.call import Call
-from threadline.views.style import one_line
+from threadline.features.share import share
+from threadline.render.style import one_line
+from threadline.sessions import lookup
+from threadline.sessions.context import Context
 
 
 def share_thread(
-    call: Call,
+    ctx: Context,
     version: int | None = None,
     ask: str | None = None,
     summaries: list[dict[str, str]] | None = None,
@@ -16,6 +17,6 @@ def share_thread(
     preview_only: bool = False,
 ) -> str:
     better = {each["resource"]: each["summary"] for each in summaries or ()}
-    copy = share.prepare(call, lookup.current(call), version=version, ask=ask, drop=drop or (), summaries=better)
+    copy = share.prepare(ctx, lookup.current(ctx), version=version, ask=ask, drop=drop or (), summaries=better)
     outcome = "Nothing was written." if preview_only else f"Saved, not sent: {one_line(share.write(copy))}"
     return f"{share.preview(copy)}\n\n{outcome}"

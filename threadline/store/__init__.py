@@ -1,1 +1,0 @@
-"""Logs, projections, the index and roots."""

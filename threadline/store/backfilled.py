@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from threadline.model import events
+from threadline.events.event import digest
 from threadline.store.roots import Root
 from threadline.system import files, ids
 
@@ -13,7 +13,7 @@ _FOLDER = "backfilled"
 
 def mark(session_id: str, thread_id: str) -> str:
     """A digest, since a removed thread's id is made of its words."""
-    return f"{events.digest(session_id)} {events.digest([session_id, thread_id])}"
+    return f"{digest(session_id)} {digest([session_id, thread_id])}"
 
 
 def marks(root: Root) -> set[str]:

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import marshal
 
-from threadline.model import events, times
-from threadline.model.states import Standing
-from threadline.model.text import valid_unicode
-from threadline.model.tickets import ticket_keys
+from threadline.events.event import STATES
+from threadline.text import times
+from threadline.text.strings import valid_unicode
+from threadline.text.tickets import ticket_keys
+from threadline.threads.states import DerivedState
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.model.thread import Thread
     from threadline.store.logs import Signature
+    from threadline.threads.thread import Thread
 
 
 class Card:
-    """What `Standing` said, with no session running. It holds from `made` until `expires`."""
+    """What `DerivedState` said, with no session running. It holds from `made` until `expires`."""
 
     __slots__ = ("expires", "keys", "listed", "made", "rank", "signature", "unfinished", "word")
 
@@ -35,7 +36,7 @@ class Card:
 
     @property
     def active(self) -> bool:
-        return self.word in events.STATES
+        return self.word in STATES
 
     @property
     def watched(self) -> bool:
@@ -49,7 +50,7 @@ class Card:
 
 
 def pack(thread: Thread, signature: Signature, now: str) -> bytes:
-    standing = Standing(thread, now)
+    standing = DerivedState(thread, now)
     found_by = [key("ticket", ticket) for ticket in (*thread.ticket_keys(), *ticket_keys(thread.title[:300]))]
     found_by += [key("session", session) for session in thread.sessions]
     found_by += [key("parent", parent) for parent in thread.parents]

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import gc
 
-from threadline.model.thread import restored
 from threadline.store import logs, writer
 from threadline.system import cache, files
+from threadline.threads.thread import restored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.model.events import Event
-    from threadline.model.thread import Thread
+    from threadline.events.event import Event
     from threadline.store.logs import Signature
     from threadline.store.roots import Root
+    from threadline.threads.thread import Thread
 
 # Raise it whenever reading, folding or the states change: every cache is then rebuilt.
 CACHE_VERSION = 10
@@ -39,7 +39,7 @@ def current(root: Root, thread_id: str, signature: Signature) -> Thread:
 
 def whole(root: Root, thread_id: str, signature: Signature, *, project: bool = True) -> Thread:
     """Replay every log, and bring the caches up to date."""
-    from threadline.model.replay import replay
+    from threadline.threads.replay import replay
 
     collecting = gc.isenabled()
     gc.disable()  # events hold no cycles, and the collector would double the time
@@ -83,7 +83,7 @@ def _withdraw_if_rewritten(root: Root, thread_id: str, signature: Signature) -> 
 
 def history(root: Root, thread_id: str) -> list[Event]:
     """Every event of the thread in order, retracted ones too."""
-    from threadline.model import replay
+    from threadline.threads import replay
 
     folder = root.folder_of(thread_id)
     return replay.history(logs.read_all(folder, logs.signature(folder)))
@@ -91,7 +91,7 @@ def history(root: Root, thread_id: str) -> list[Event]:
 
 def _advance(root: Root, head: Thread, before: Signature, signature: Signature) -> bool:
     """Fold only what this machine has appended, when nothing else has changed."""
-    from threadline.model.replay import advance
+    from threadline.threads.replay import advance
 
     changed = set(signature) - set(before)
     if len(changed) != 1 or not writer.is_as_left(root, head.id, grown := changed.pop()):
@@ -112,9 +112,9 @@ def _save(root: Root, thread: Thread, signature: Signature) -> Thread:
 
 
 def _project(root: Root, thread: Thread) -> None:
-    from threadline.model.projection import projection
-    from threadline.model.quick_json import dumps
-    from threadline.model.text import valid_unicode
+    from threadline.text.quick_json import dumps
+    from threadline.text.strings import valid_unicode
+    from threadline.threads.projection import projection
 
     path = f"{root.folder_of(thread.id)}/thread.json"
     # One key a line. The `indent` option would do more, but only in json's slow encoder.

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from threadline.model import quick_json, times
-from threadline.model.errors import Failure
 from threadline.system import clock, files, paths
+from threadline.text import quick_json, times
+from threadline.text.errors import ThreadlineError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,9 +25,9 @@ def _start_failed() -> str:
 
 
 def record(hook: str, error: BaseException) -> None:
-    from threadline.model.secrets import scrub
+    from threadline.text.secrets import scrub
 
-    cause = error.cause if isinstance(error, Failure) else f"{type(error).__name__}: {error}"
+    cause = error.cause if isinstance(error, ThreadlineError) else f"{type(error).__name__}: {error}"
     line = quick_json.dumps({"ts": clock.now(), "hook": hook, "cause": scrub(cause)[0][:500]}, ascii_only=True) + "\n"
     try:
         files.make_folder(paths.local())

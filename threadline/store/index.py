@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import os
 
-from threadline.model import names, times
-from threadline.model.memo import cached_property
 from threadline.store import cards, heads, logs
 from threadline.store.cards import Card
 from threadline.store.catalog import Catalog, settled_time
 from threadline.store.tombstones import Tombstones
 from threadline.system import clock, files, paths
 from threadline.system.locks import Busy, Lock
+from threadline.text import names, times
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from threadline.model.thread import Thread
     from threadline.store.roots import Root
+    from threadline.threads.thread import Thread
 
 _UNSAVED_CARDS = 16  # watched threads are checked anyway, so saving their cards can wait
 _SECONDS_TO_CATCH_UP, _SECONDS_TO_ANSWER = 0.5, 0.25
@@ -45,6 +44,7 @@ class Index:
         self._repacked: set[str] = set()
         self._must_save = False
         self._tombstones = Tombstones(self.root)
+        self._home_device = os.stat(home).st_dev if os.path.isdir(home := paths.store_home()) else -1
 
     @property
     def _catalog(self) -> Catalog:
@@ -52,10 +52,6 @@ class Index:
             self._loaded = Catalog(self.root)
             self._must_save |= self._loaded.lacks_extract
         return self._loaded
-
-    @cached_property
-    def _home_device(self) -> int:
-        return os.stat(home).st_dev if os.path.isdir(home := paths.store_home()) else -1
 
     def check_open(self) -> dict[str, Card]:
         """Check the folder listing and the unfinished threads. Returns their cards."""

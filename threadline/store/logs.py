@@ -6,9 +6,9 @@ import codecs
 import errno
 import os
 
-from threadline.model.log import Log
-from threadline.model.text import wide_encoding
+from threadline.events.log import Log
 from threadline.system import clock, files
+from threadline.text.strings import wide_encoding
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from threadline.model import names
-from threadline.model.errors import Failure, WrongCall
-from threadline.model.text import shell_word
 from threadline.system import config, files, paths
+from threadline.text import names
+from threadline.text.errors import ThreadlineError, UsageError
+from threadline.text.strings import shell_word
 
 _TEMPLATES = os.path.join(os.path.dirname(__file__), "templates")
 _GUIDES = {
@@ -31,7 +31,7 @@ class Root:
 
     def folder_of(self, thread_id: str) -> str:
         if not names.can_be_id(thread_id):
-            raise WrongCall(f"{thread_id!r} cannot be a thread's id", "threadline board --all")
+            raise UsageError(f"{thread_id!r} cannot be a thread's id", "threadline board --all")
         return f"{self.threads}/{thread_id}"
 
     def local(self, *parts: str) -> str:
@@ -41,7 +41,7 @@ class Root:
     def require(self) -> None:
         """Only the default root in its usual place is made on demand: any other may be a disk that is not mounted."""
         if self.path != os.path.join(paths.store_home(), config.DEFAULT_ROOT) and self._is_missing():
-            raise Failure(
+            raise ThreadlineError(
                 f"the folder of root {self.name} is missing: {self.path}",
                 f"mount or restore it; or, to start it empty: mkdir -p {shell_word(self.threads)}",
             )
@@ -68,7 +68,7 @@ class Root:
 
 
 class Roots:
-    """All of this machine's roots, by name. Raises Failure when the config is broken."""
+    """All of this machine's roots, by name. Raises ThreadlineError when the config is broken."""
 
     def __init__(self, settings: config.Config | None = None) -> None:
         self.config = settings or config.load()
@@ -91,7 +91,7 @@ class Roots:
 
     def named(self, name: str) -> Root:
         if name not in self.by_name:
-            raise WrongCall(f"no root is named {name}; there is {', '.join(self.by_name)}", "threadline root list")
+            raise UsageError(f"no root is named {name}; there is {', '.join(self.by_name)}", "threadline root list")
         return self.by_name[name]
 
     def containing(self, *folders: str) -> Root:
@@ -114,14 +114,16 @@ class Roots:
         for root in self.all():
             real = os.path.realpath(root.path)
             if root.syncable and paths.contains(real, os.path.realpath(paths.local())):
-                raise Failure(f"root {root.name} is syncable, but holds this machine's own {paths.local()}", mend)
+                raise ThreadlineError(
+                    f"root {root.name} is syncable, but holds this machine's own {paths.local()}", mend
+                )
             if paths.contains(os.path.realpath(paths.local()), real):
-                raise Failure(
+                raise ThreadlineError(
                     f"root {root.name} lies inside this machine's own {paths.local()}, which is a cache", mend
                 )
             for other in self.all():
                 if other is not root and paths.contains(os.path.realpath(other.path), real):
                     kind = "syncable root" if other.syncable else "root"
-                    raise Failure(f"root {root.name} lies inside the {kind} {other.name}: {real}", mend)
+                    raise ThreadlineError(f"root {root.name} lies inside the {kind} {other.name}: {real}", mend)
                 if other is not root and (shared := set(root.folders) & set(other.folders)):
-                    raise Failure(f"{min(shared)} is a folder of both {root.name} and {other.name}", mend)
+                    raise ThreadlineError(f"{min(shared)} is a folder of both {root.name} and {other.name}", mend)

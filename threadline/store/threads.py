@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import os
 
-from threadline.model import names
-from threadline.model.errors import Failure
 from threadline.store import heads, logs, writer
 from threadline.store.tombstones import Tombstones
 from threadline.system import files, ids
 from threadline.system.locks import Lock
+from threadline.text import names
+from threadline.text.errors import ThreadlineError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from threadline.model.events import Event
-    from threadline.model.thread import Thread
+    from threadline.events.event import Event
     from threadline.store.index import Index
     from threadline.store.roots import Root
+    from threadline.threads.thread import Thread
 
 
-class Gone(Failure):
+class Gone(ThreadlineError):
     """The thread was removed between being chosen and being written to."""
 
 
@@ -32,7 +32,7 @@ def starting_lock(root: Root) -> Lock:
 
 def start(index: Index, title: str, drafts: list[Event], thread_id: str | None = None) -> tuple[str, list[Event]]:
     """Make a thread from its first events, under an id made from the title. Returns the id and the events."""
-    from threadline.model.secrets import scrub
+    from threadline.text.secrets import scrub
 
     root = index.root
     root.require()

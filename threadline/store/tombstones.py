@@ -9,14 +9,15 @@ from __future__ import annotations
 
 import os
 
-from threadline.model import events, names, quick_json
-from threadline.model.text import decode_file
+from threadline.events.event import VERSION, digest, encode
 from threadline.store import logs
 from threadline.system import clock, files, ids
+from threadline.text import names, quick_json
+from threadline.text.strings import decode_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.model.log import Log
+    from threadline.events.log import Log
     from threadline.store.roots import Root
 
 _SHORTEST_CHECK = 2  # hex digits
@@ -62,9 +63,9 @@ def leave(root: Root, thread_id: str, reason: str) -> None:
         marks = [[ts, check if random else check[:digits]] for ts, check, random in _first_events(thread_id, read)]
         if not any(_bears(other, its_logs, marks) for other, its_logs in others.items()):
             break
-    tombstone = {"v": events.VERSION, "ts": clock.now(), "type": reason, "logs": marks}
+    tombstone = {"v": VERSION, "ts": clock.now(), "type": reason, "logs": marks}
     path = f"{_folder(root)}/{_shape(thread_id)}_{ids.random_text(8)}.json"
-    files.replace(path, events.encode(tombstone), durable=True)
+    files.replace(path, encode(tombstone), durable=True)
     files.sync_folder(root.path)
 
 
@@ -99,7 +100,7 @@ def _logs_of(root: Root, thread_id: str) -> list[Log]:
 def _first_events(thread_id: str, read: list[Log]) -> list[tuple[str, str, bool]]:
     """Each log's first event: its time, its check, and whether its id is a random one."""
     first = {(log.events[0]["ts"], log.events[0]["id"]) for log in read if log.events}
-    return sorted((ts, events.digest([_composed(thread_id), own]), ids.is_event_id(own)) for ts, own in first)
+    return sorted((ts, digest([_composed(thread_id), own]), ids.is_event_id(own)) for ts, own in first)
 
 
 def _bears(thread_id: str, read: list[Log], marks: list[list[str]]) -> bool:

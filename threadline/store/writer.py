@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import os
 
-from threadline.model import events, times
-from threadline.model.errors import Failure, WrongCall
-from threadline.model.log import LINE_LIMIT
+from threadline.events.event import PROSE_FIELDS, VERSION, encode
+from threadline.events.log import LINE_LIMIT
 from threadline.store import logs
 from threadline.system import clock, files, ids
 from threadline.system.locks import Lock
+from threadline.text import times
+from threadline.text.errors import ThreadlineError, UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.model.events import Event
+    from threadline.events.event import Event
     from threadline.store.logs import FileSignature
     from threadline.store.roots import Root
 
@@ -47,7 +48,7 @@ def stamped(drafts: list[Event], latest: str) -> list[Event]:
     position = now if now > latest else times.shifted(latest, 0.001)
     whole = []
     for draft in drafts:
-        event = {"v": events.VERSION, "id": ids.event_id(), "ts": now, "type": draft["type"]}
+        event = {"v": VERSION, "id": ids.event_id(), "ts": now, "type": draft["type"]}
         event |= {"by": None, "session": None, "host": ids.host()} | _without_secrets(draft)
         if "ts" not in draft or draft.get("order") is True:
             event["order"] = None if event["ts"] == position else position
@@ -56,18 +57,18 @@ def stamped(drafts: list[Event], latest: str) -> list[Event]:
 
 
 def _without_secrets(draft: Event) -> Event:
-    if not (prose := [key for key in draft if key in events.PROSE_FIELDS and isinstance(draft[key], str)]):
+    if not (prose := [key for key in draft if key in PROSE_FIELDS and isinstance(draft[key], str)]):
         return draft
-    from threadline.model.secrets import scrub
+    from threadline.text.secrets import scrub
 
     return draft | {key: scrub(draft[key])[0] for key in prose}
 
 
 def append(root: Root, thread_id: str, lock: Lock, whole: list[Event]) -> None:
     """Write the events in one go and make them durable. The caller holds the thread's lock."""
-    lines = [events.encode(event) for event in whole]
+    lines = [encode(event) for event in whole]
     if (longest := max(map(len, lines))) > LINE_LIMIT:
-        raise WrongCall(f"the entry is {longest:,} bytes as a log line, and the limit is 1 MiB", "shorten it")
+        raise UsageError(f"the entry is {longest:,} bytes as a log line, and the limit is 1 MiB", "shorten it")
     folder, data = root.folder_of(thread_id), b"".join(lines)
     try:
         writer, mark = ids.writer_id(), os.pread(lock.descriptor, _MARK_SIZE, 0)
@@ -76,7 +77,7 @@ def append(root: Root, thread_id: str, lock: Lock, whole: list[Event]) -> None:
             was_used = name.startswith(writer) or os.path.lexists(f"{folder}/{writer}.jsonl")
             _begin(folder, f"{writer}-{ids.random_text(6)}.jsonl" if was_used else f"{writer}.jsonl", lock, data)
     except OSError as error:
-        raise Failure(f"nothing was written to {folder}: {error.strerror}", "threadline doctor") from None
+        raise ThreadlineError(f"nothing was written to {folder}: {error.strerror}", "threadline doctor") from None
 
 
 def _extend(folder: str, name: str, mark: bytes, lock: Lock, data: bytes) -> bool:

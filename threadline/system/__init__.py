@@ -1,1 +1,0 @@
-"""Config, clock, ids, locks, atomic writes and child processes."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from threadline.model import times
+from threadline.text import times
 
 _deadline = float("inf")
 

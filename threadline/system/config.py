@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from threadline.model.errors import Failure
 from threadline.system import cache, files, paths
+from threadline.text.errors import ThreadlineError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,12 +39,12 @@ def load() -> Config:
         data = files.read(path(), _LARGEST + 1)
     except (FileNotFoundError, NotADirectoryError):
         if os.path.islink(path()):
-            raise Failure(f"{path()} cannot be read: it links to no file", f"ls -l {path()}") from None
+            raise ThreadlineError(f"{path()} cannot be read: it links to no file", f"ls -l {path()}") from None
         data = b""
     except OSError as error:
-        raise Failure(f"{path()} cannot be read: {error.strerror}", f"ls -l {path()}") from None
+        raise ThreadlineError(f"{path()} cannot be read: {error.strerror}", f"ls -l {path()}") from None
     if len(data) > _LARGEST:
-        raise Failure(f"{path()} is larger than 1 MiB", f"$EDITOR {path()}")
+        raise ThreadlineError(f"{path()} is larger than 1 MiB", f"$EDITOR {path()}")
     if not data.strip():
         _refuse_if_roots_were_named()
         return Config({})
@@ -67,7 +67,7 @@ def _refuse_if_roots_were_named() -> None:
     named = [*last.get("roots", ()), *(name for name in on_disk if os.path.isfile(f"{home}/{name}/FORMAT.md"))]
     named += [name for name in files.names_in(paths.local("roots")) if name != DEFAULT_ROOT and name[0] != "."]
     if named:
-        raise Failure(
+        raise ThreadlineError(
             f"{path()} is gone or names no roots, but it named the root {named[0]}; nothing can be filed without it",
             f"restore the file; or, to go on with no roots: echo '[roots]' >> {path()}",
         )

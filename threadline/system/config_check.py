@@ -6,8 +6,8 @@ import re
 import tomllib
 from typing import Any
 
-from threadline.model.errors import Failure
-from threadline.model.text import wide_encoding
+from threadline.text.errors import ThreadlineError
+from threadline.text.strings import wide_encoding
 
 _TOP = {"capture": bool, "nudge": bool, "auto_refresh": bool, "model_command": str, "launcher": str}
 _TABLES = {"roots": dict, "radar": dict, "scout": dict}
@@ -29,9 +29,9 @@ def parse(data: bytes, path: str) -> dict[str, Any]:
         _check(table)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise Failure(f"{path}: line {line} is not UTF-8", f"save {path} as UTF-8") from None
+        raise ThreadlineError(f"{path}: line {line} is not UTF-8", f"save {path} as UTF-8") from None
     except (ValueError, RecursionError) as error:
-        raise Failure(f"{path}: {error}", f"$EDITOR {path}") from None
+        raise ThreadlineError(f"{path}: {error}", f"$EDITOR {path}") from None
     return dict(json.loads(json.dumps(table, default=str)))  # dates become text, so that the table can be cached
 
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import zlib
 
-from threadline.model.memo import lru_cache
 from threadline.system import files, paths
 from threadline.system.locks import Lock
 
 _LETTERS = "abcdefghjkmnpqrstvwxyz"
 _ALPHABET = "0123456789" + _LETTERS
 _EVENT_ID_LENGTH = 10
+_first_names: dict[str, str] = {}
 
 
 def random_text(length: int, alphabet: str = _ALPHABET) -> str:
@@ -34,10 +34,11 @@ def thread_suffix() -> str:
 
 def host() -> str:
     """This machine's name when it first wrote. A host name can change with the network, and its checkouts do not."""
-    return os.environ.get("THREADLINE_HOST") or _first_name(paths.local("writer"))
+    if (writer := paths.local("writer")) not in _first_names:
+        _first_names[writer] = _first_name(writer)
+    return os.environ.get("THREADLINE_HOST") or _first_names[writer]
 
 
-@lru_cache(maxsize=8)
 def _first_name(writer: str) -> str:
     _, inode, name = [*files.read_text(writer).split(" ", 2), "", ""][:3]
     # A copied home is another machine.

@@ -6,13 +6,13 @@ import fcntl
 import os
 import time
 
-from threadline.model.errors import Failure
 from threadline.system import clock, files
+from threadline.text.errors import ThreadlineError
 
 _PATIENCE = 60.0
 
 
-class Busy(Failure):
+class Busy(ThreadlineError):
     pass
 
 

@@ -4,20 +4,13 @@ from __future__ import annotations
 
 import os
 
-from threadline.model.memo import lru_cache
-
 
 def user_home() -> str:
     return os.path.expanduser("~")
 
 
 def store_home() -> str:
-    return _resolved(os.environ.get("THREADLINE_HOME") or "~/.threadline", os.environ.get("HOME"))
-
-
-@lru_cache(maxsize=8)
-def _resolved(path: str, _home: str | None) -> str:
-    return os.path.abspath(os.path.expanduser(path))
+    return os.path.abspath(os.path.expanduser(os.environ.get("THREADLINE_HOME") or "~/.threadline"))
 
 
 def local(*parts: str) -> str:
@@ -33,12 +26,7 @@ def is_agents_own(real: str) -> bool:
     """Whether it is one of the client's plans, memories or settings. A transcript may come from another home."""
     home, found, rest = real.partition("/.claude/")
     is_in_a_home = bool(found) and (home == "/root" or os.path.dirname(home) in ("/home", "/Users"))
-    return is_in_a_home or rest.startswith(("plans/", "projects/")) or contains(_real(claude_home()), real)
-
-
-@lru_cache(maxsize=8)
-def _real(path: str) -> str:
-    return os.path.realpath(path)
+    return is_in_a_home or rest.startswith(("plans/", "projects/")) or contains(os.path.realpath(claude_home()), real)
 
 
 def contains(folder: str, path: str) -> bool:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from datetime import datetime, timedelta
 
-from threadline.model import times
-from threadline.model.errors import WrongCall
 from threadline.system import clock
+from threadline.text import times
+from threadline.text.errors import UsageError
 
 _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _MONTHS = "january february march april may june july august september october november december"
@@ -33,7 +33,7 @@ def typed_time(text: str, *, past: bool = False) -> str:
     except (ValueError, OverflowError, OSError):
         unclear = " (day and month could be either way round)" if re.match(r"\d\d?[/.]\d\d?[/.]", words) else ""
         hint = "write it as 3d, 2h, friday, 'tomorrow 9am', 2027-01-31 or '2027-01-31 18:00'"
-        raise WrongCall(f"{text[:60]!r} is not a clear time{unclear}", hint) from None
+        raise UsageError(f"{text[:60]!r} is not a clear time{unclear}", hint) from None
 
 
 def _span(words: str) -> float:

@@ -1,1 +1,0 @@
-"""The terminal UI, over the same actions as the CLI."""

@@ -7,7 +7,7 @@ from functools import partial
 
 from textual.app import App
 
-from threadline.actions.resume import Launch
+from threadline.sessions.resume import Launch
 from threadline.store.changes import changes
 from threadline.store.roots import Root
 from threadline.tui.home import Home

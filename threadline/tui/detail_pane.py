@@ -9,13 +9,13 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Static
 
+from threadline.features.browse.versions_view import versions_text
+from threadline.render.failure import failure_text
+from threadline.render.phrases import typed
+from threadline.render.style import Style
 from threadline.tui.lanes import Lane
 from threadline.tui.pager import Pager
 from threadline.tui.pool import Page, Pool
-from threadline.views.failure import failure_text
-from threadline.views.phrases import typed
-from threadline.views.style import Style
-from threadline.views.versions import versions_text
 
 _LONGEST = 100_000  # characters; wrapping more would hold up the keys
 

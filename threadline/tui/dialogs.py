@@ -11,8 +11,8 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
-from threadline.views.failure import cause_and_mends, failure_text
-from threadline.views.style import one_line
+from threadline.render.failure import cause_and_mends, failure_text
+from threadline.render.style import one_line
 
 
 class Line(Input):

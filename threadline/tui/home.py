@@ -12,7 +12,11 @@ from textual.containers import Container
 from textual.screen import Screen
 from textual.widgets import Footer, Static
 
-from threadline.actions.record import Written
+from threadline.features.record.view import secrets_notice
+from threadline.features.record.writing import Written
+from threadline.features.tangents.view import dived
+from threadline.render.failure import failure_text
+from threadline.render.style import one_line
 from threadline.tui.detail_pane import DetailPane
 from threadline.tui.dialogs import CannotResume, Line, Reason
 from threadline.tui.inbox import DEFAULT_REASON, Inbox
@@ -21,10 +25,6 @@ from threadline.tui.lanes import Lane
 from threadline.tui.pool import Listing, Pool, Row
 from threadline.tui.sharing import Sharing
 from threadline.tui.thread_list import ThreadList
-from threadline.views import tangents
-from threadline.views.failure import failure_text
-from threadline.views.style import one_line
-from threadline.views.written import secrets_notice
 
 _TABS: dict[str, tuple[Callable[[Row], bool], str]] = {
     "Open": (lambda row: row.listed, "No open threads. Press n to catch an idea."),
@@ -182,7 +182,7 @@ class Home(Screen[None]):
             self._half_thought = outcome or ""
             return
         self._half_thought = ""
-        said = f"{one_line(outcome.thread)}: {tangents.dived(outcome.event.get('parents', []))}"
+        said = f"{one_line(outcome.thread)}: {dived(outcome.event.get('parents', []))}"
         self.notify(said + (f"; {secrets_notice(outcome.secrets)}" if outcome.secrets else ""), markup=False)
         self.reload(outcome.thread)
 

@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 from textual.widget import Widget
 
-from threadline.actions.record import Written
+from threadline.features.record.writing import Written
+from threadline.render.failure import failure_text
+from threadline.render.style import clip
 from threadline.tui.lanes import Lane
 from threadline.tui.pool import Pool, Row
-from threadline.views.failure import failure_text
-from threadline.views.style import clip
 
 DEFAULT_REASON = "turned down in the inbox, without being tried"
 _SAID = {"active": "Accepted", "parked": "Parked", "dead-end": "Killed"}

@@ -11,15 +11,14 @@ from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
-from threadline.actions.record import Written
-from threadline.actions.suggest import Suggester
-from threadline.model.tangents import Suggestion
+from threadline.features.record.writing import Written
+from threadline.features.tangents.suggest import Suggester
+from threadline.features.tangents.view import Suggestion, suggestions_text
+from threadline.render.failure import failure_text
+from threadline.render.style import Style, one_line
 from threadline.tui.dialogs import Box, Line
 from threadline.tui.lanes import Lane
 from threadline.tui.pool import Pool
-from threadline.views.failure import failure_text
-from threadline.views.style import Style, one_line
-from threadline.views.tangents import suggestions_text
 
 
 class Intake(ModalScreen[Written | str]):
@@ -57,7 +56,7 @@ class Intake(ModalScreen[Written | str]):
 
     @cached_property
     def _suggester(self) -> Suggester:
-        return Suggester(self.pool.call())
+        return Suggester(self.pool.context())
 
     def on_input_changed(self, event: Input.Changed) -> None:
         self._suggest(event.value)

@@ -4,22 +4,27 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from threadline.actions import lifecycle, lookup, share, versions
-from threadline.actions.board import board
-from threadline.actions.call import Call
-from threadline.actions.dive import dive
-from threadline.actions.record import Written
-from threadline.actions.refresh import start_in_background_if_due
-from threadline.actions.resume import Launch, launch_for
-from threadline.actions.show import detail
-from threadline.actions.undo import undo
-from threadline.model.errors import Failure
-from threadline.model.states import Standing
-from threadline.model.versions import Version
+from threadline.features.browse.board import board
+from threadline.features.browse.show import detail
+from threadline.features.browse.show_view import show_text
+from threadline.features.links.refresh import start_in_background_if_due
+from threadline.features.record import lifecycle
+from threadline.features.record.undo import undo
+from threadline.features.record.writing import Written
+from threadline.features.share import share
+from threadline.features.tangents.dive import dive
+from threadline.render import phrases
+from threadline.render.style import Style, clip, span, width_of
+from threadline.sessions import lookup
+from threadline.sessions.caller import Caller
+from threadline.sessions.context import Context, enter
+from threadline.sessions.resume import Launch, launch_for
+from threadline.store import versions
 from threadline.store.roots import Root
-from threadline.views import phrases
-from threadline.views.show import show_text
-from threadline.views.style import Style, clip, span, width_of
+from threadline.system import paths
+from threadline.text.errors import ThreadlineError
+from threadline.threads.states import DerivedState
+from threadline.threads.versions import Version
 
 _LINE = 200
 
@@ -59,50 +64,52 @@ class Pool:
     def __init__(self, root: Root) -> None:
         self.root = root
 
-    def call(self) -> Call:
+    def context(self) -> Context:
         """A person is at the keys, even in a terminal that inherited a session's variables."""
-        return Call(session_id="", root=self.root.name, by="human")
+        return enter(Caller("human", paths.working_folder(), root=self.root.name))
 
     def listing(self) -> Listing:
-        call = self.call()
-        found = board(call, everything=True)
-        start_in_background_if_due(call)
+        ctx = self.context()
+        found = board(ctx, everything=True)
+        start_in_background_if_due(ctx)
         rows = [_row(standing) for standing in found.rows]
         return Listing(rows, next((row.id for row in rows if row.id == found.current and row.listed), None))
 
     def page(self, thread_id: str, version: int | None, *, with_git: bool) -> Page:
-        call = self.call()
+        ctx = self.context()
         if version is not None:
-            found = detail(call, thread_id, versions.thread_at(call, thread_id, version))
+            found = detail(ctx, thread_id, versions.thread_at(ctx.index.root, thread_id, version))
         else:
-            found = detail(call, thread_id, None if with_git else call.index.whole(thread_id))
+            found = detail(ctx, thread_id, None if with_git else ctx.index.whole(thread_id))
         found.version = version
-        return Page(thread_id, version, show_text(found, Style(colour=True)), versions.versions(call, thread_id))
+        return Page(
+            thread_id, version, show_text(found, Style(colour=True)), versions.versions(ctx.index.root, thread_id)
+        )
 
     def judge_draft(self, thread_id: str, status: str, reason: str | None) -> Written:
-        with self.call() as call:
-            if (now := lookup.head_of(call, thread_id).status) != "draft":
-                raise Failure(f"{thread_id} is {now} by now, and was left so")
-            return lifecycle.set_status(call, thread_id, status, reason)
+        ctx = self.context()
+        if (now := lookup.head_of(ctx, thread_id).status) != "draft":
+            raise ThreadlineError(f"{thread_id} is {now} by now, and was left so")
+        return lifecycle.set_status(ctx, thread_id, status, reason)
 
     def take_back(self, written: Written) -> None:
-        with self.call() as call:
-            undo(call, written.thread, written.event["id"])
+        ctx = self.context()
+        undo(ctx, written.thread, written.event["id"])
 
     def dive(self, text: str, parent: str) -> Written:
-        with self.call() as call:
-            return dive(call, text, parent)
+        ctx = self.context()
+        return dive(ctx, text, parent)
 
     def launch(self, thread_id: str, version: int | None, *, here: bool) -> Launch:
-        launch = launch_for(self.call(), thread_id, fresh=version is not None, version=version, here=here)
+        launch = launch_for(self.context(), thread_id, fresh=version is not None, version=version, here=here)
         launch.program()  # a missing client is told while the UI is still there
         return launch
 
     def shared_copy(self, thread_id: str, version: int | None) -> share.SharedCopy:
-        return share.prepare(self.call(), thread_id, version=version)
+        return share.prepare(self.context(), thread_id, version=version)
 
 
-def _row(standing: Standing) -> Row:
+def _row(standing: DerivedState) -> Row:
     thread = standing.thread
     title, headline = clip(thread.title, _LINE), phrases.headline(standing, _LINE)
     about = thread.text("about")[: _LINE * 5]

@@ -9,12 +9,12 @@ from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from threadline.actions import share
+from threadline.features.share import share
+from threadline.render.failure import cause_and_mends
 from threadline.tui.dialogs import Box, Line
 from threadline.tui.lanes import Lane
 from threadline.tui.pager import Pager
 from threadline.tui.pool import Pool
-from threadline.views.failure import cause_and_mends
 
 
 class Sharing(ModalScreen[str]):

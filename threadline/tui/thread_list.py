@@ -12,9 +12,9 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from threadline.render.phrases import WORD_COLOURS
+from threadline.render.style import fit, pad
 from threadline.tui.pool import Row
-from threadline.views.phrases import WORD_COLOURS
-from threadline.views.style import fit, pad
 
 _WORD, _AGE = 10, 4
 

@@ -1,4 +1,4 @@
-"""Rebuilds threadline/model/data, after a change to the lists here or to `words.stem`. Takes about five minutes.
+"""Rebuilds threadline/text/data, after a change to the lists here or to `words.stem`. Takes about five minutes.
 
     uv run --with sentence-transformers python tools/word_vectors/build.py [FOLDER FOR CACHED EMBEDDINGS]
 
@@ -16,11 +16,11 @@ import numpy as np
 from huggingface_hub import hf_hub_download
 from sentence_transformers import SentenceTransformer
 
-from threadline.model.lexicon import DIMENSIONS, MIDDLE, SCALE
-from threadline.model.words import STOP_WORDS, stem
+from threadline.text.lexicon import DIMENSIONS, MIDDLE, SCALE
+from threadline.text.words import STOP_WORDS, stem
 
 HERE = Path(__file__).parent
-DATA = HERE.parents[1] / "threadline/model/data"
+DATA = HERE.parents[1] / "threadline/text/data"
 # A frame draws out the sense that a word has at work: "branch" the git one, not the tree's.
 MODELS = {"all-mpnet-base-v2": "problem with {}", "all-MiniLM-L6-v2": "app {}"}
 PULL = 1.2  # of a word's groups, against 1 for its own meaning

@@ -1,4 +1,4 @@
-"""Rebuilds threadline/model/data/topics.txt, after a change to the lists in topics/ or to `words.terms`.
+"""Rebuilds threadline/text/data/topics.txt, after a change to the lists in topics/ or to `words.terms`.
 
     python tools/word_vectors/build_topics.py
 
@@ -10,11 +10,11 @@ from collections import defaultdict
 from math import hypot
 from pathlib import Path
 
-from threadline.model.topics import WHOLE, pairs
-from threadline.model.words import terms
+from threadline.features.tangents.topics import WHOLE, pairs
+from threadline.text.words import terms
 
 HERE = Path(__file__).parent
-TABLE = HERE.parents[1] / "threadline/model/data/topics.txt"
+TABLE = HERE.parents[1] / "threadline/text/data/topics.txt"
 NAME = 1.2  # the weight of a word that names a topic, against 1 for a detail
 PART = 0.4  # of a phrase's weight, for each of its words alone
 LEAST = 8  # a smaller share decides nothing

@@ -12,8 +12,8 @@ from tests.support.transcripts import Transcript
 from threadline.capture import commands
 from threadline.capture.quoting import TextPolicy
 from threadline.capture.turns import capture
-from threadline.clients import steps
-from threadline.clients.claude import cursors, lines, transcript
+from threadline.clients import cursors, lines, steps
+from threadline.clients.claude import client, transcript
 from threadline.clients.claude.transcript import ClaudeTranscript
 
 
@@ -71,8 +71,8 @@ def test_a_bookmark_goes_on_in_a_transcript_that_has_moved(session):
     cursor = cursors.from_bookmark(cursors.bookmark_at(path, os.path.getsize(path), ""))
     session.edit("b")
     shutil.move(session.path.parent, session.path.parent.with_name("elsewhere"))
-    assert edits(read(cursors.find(session.id, path), cursor)) == ["b"]
-    assert cursors.find("another") is None and cursors.from_bookmark("-1 x") == {}
+    assert edits(read(client.find_transcript(session.id, path), cursor)) == ["b"]
+    assert client.find_transcript("another") is None and cursors.from_bookmark("-1 x") == {}
 
 
 def test_a_fork_passes_over_the_records_of_its_original(session):

@@ -1,1 +1,0 @@
-"""Claude Code's payloads, transcripts and settings, and tend's notes."""

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import orjson
 
-from threadline.clients.claude import liveness, records
+from threadline.clients.claude import records
 from threadline.clients.claude.transcript import ClaudeTranscript
+from threadline.clients.hook_input import text_in
 from threadline.clients.protocol import CommandFilter, PastSession
-from threadline.system import files, paths
+from threadline.clients.steps import AgentMessage, Moved, Step
+from threadline.system import files, liveness, paths
+from threadline.text import times
 
 _SUFFIX = ".jsonl"
 
 
-def projects_folder() -> str:
+def folder() -> str:
     return os.path.join(paths.claude_home(), "projects")
 
 
@@ -24,7 +28,7 @@ def on_disk() -> list[PastSession]:
     """Each session once. Of a transcript that is in two projects, the later is the whole."""
     found: dict[str, PastSession] = {}
     delegated: list[tuple[str, str]] = []
-    for project in _entries(projects_folder()):
+    for project in _entries(folder()):
         for entry in _entries(project.path):
             name = entry.name.removesuffix(_SUFFIX)
             if name == entry.name:
@@ -43,6 +47,16 @@ def on_disk() -> list[PastSession]:
 def transcript(path: str, session_id: str, seen: dict[str, str], commands: CommandFilter) -> ClaudeTranscript:
     """A reader for one file among many."""
     return ClaudeTranscript(path, session_id, seen=seen, commands=commands, parse=_parsed)
+
+
+def steps_in_sample(lines: Iterable[str]) -> Iterator[list[Step]]:
+    reader = records.Records({})
+    for line in lines:
+        record = _parsed(line.encode(errors="replace")) or {}
+        steps = [] if record.get("isSidechain") else reader.steps_of(record)
+        steps += [AgentMessage(words)] if (words := records.words_of(record)) else []
+        cwd, time = text_in(record, "cwd"), times.read_logged(record.get("timestamp")) or ""
+        yield [step.at(time, cwd) for step in (Moved(), *steps)]
 
 
 def _parsed(line: bytes) -> dict[str, Any] | None:

@@ -7,7 +7,7 @@ import zlib
 from threadline.clients.claude import messages
 from threadline.clients.claude.tools import TOOLS_WITH_STEPS, ToolCall
 from threadline.clients.steps import Compacted, Interjection, Linked, Recap, Step, Titled, UserMessage, Woken
-from threadline.model import quick_json
+from threadline.text import quick_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

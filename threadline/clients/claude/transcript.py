@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from threadline.clients.claude import lines, records
+from threadline.clients import lines
+from threadline.clients.claude import records
 from threadline.clients.claude.tools import EDIT_TOOLS, REJECTION, TOOLS_WITH_STEPS
 from threadline.clients.steps import (
     AgentMessage,
@@ -18,8 +19,8 @@ from threadline.clients.steps import (
     ToolCalls,
     UserMessage,
 )
-from threadline.model import times
 from threadline.system import clock, files
+from threadline.text import times
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,0 +1,113 @@
+import base64
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from threadline.text.secrets import scrub
+
+# Tokens are put together here, so that no scanner finds one in the repository.
+NOISE = "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8cF0hL" * 4
+UUID = "5b45d64d-1c2e-4f6a-9b3d-7e8f9a0b1c2d"
+COMMIT = "3f2a9c1d4e5b6a7c8d9e0f1a2b3c4d5e6f7a8b9c"
+BEGIN, END = (f"-----{edge} RSA PRIVATE" + " KEY-----" for edge in ("BEGIN", "END"))
+TOKENS = [
+    *(prefix + NOISE[:48] for prefix in ("sk-ant-" + "api03-", "sk-" + "proj-", "sk-", "github_" + "pat_", "ya29.")),
+    *(prefix + "_" + NOISE[:36] for prefix in ("ghp", "gho", "ghs", "npm", "hf", "sk_live", "rk_test", "whsec")),
+    "glpat" + "-" + NOISE[:20],
+    "AKIA" + NOISE[:16].upper(),
+    "AIza" + NOISE[:35],
+    "xoxb" + "-1234567890-" + NOISE[:24],
+    "pypi-" + "AgE" + NOISE[:60],
+    "eyJ" + NOISE[:20] + ".eyJ" + NOISE[:30] + "." + NOISE[:43],
+    f"{BEGIN}\n{NOISE[:64]}\n{NOISE[:64]}\nAb==\n{END}",
+    f"{BEGIN}\\n{NOISE[:64]}\\n{NOISE[:64]}\\n{END}",
+    f"{BEGIN}\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,0A1B\n\n{NOISE[:64]}\n{END}",
+    f"{BEGIN}\n{NOISE[:64]}\n{NOISE[:30]}",
+]
+IN_PLACE = [
+    ("https://hooks.slack.com/services/{}", "T0000AAAA/B0000BBBB/" + NOISE[:24]),
+    ("postgres://app:{}@db.example.com:5432/orders", "hunter2"),
+    ("postgres://app:{}@db.example.com/orders", "k9Zt/Qw+3x/a=="),
+    ("redis://:{}@localhost", "p@ss:word"),
+    ("Authorization: Bearer {}", NOISE[:30]),
+    ("Authorization: Basic {}", base64.b64encode(b"user:hunter2").decode()),
+    ("Authorization: token {}", COMMIT),
+    ("export DB_PASSWORD={} && make", "hunter2"),
+    ("PGPASSWORD={} psql", "correcthorse"),
+    ("password: {}.", "Tr0ub4dor&3"),
+    ('{{"password": "{}", "user": "app"}}', "swordfish"),
+    ("api_key: {}", NOISE[:24]),
+    ("apiKey = '{}'", NOISE[:24]),
+    ("HEROKU_API_KEY={}", UUID),
+    ("aws_secret_access_key = {}", NOISE[:13] + "/" + NOISE[:7] + "/" + NOISE[:18]),
+    ("https://example.com/a?access_token={}&page=2", NOISE[:24]),
+    ("https://example.com/a?v=1&sig={}", NOISE[:40]),
+    ("curl -u admin:{} example.com", "hunter2"),
+    ("login --token {}", NOISE[:24]),
+    ("cut off: {}", f"{BEGIN}\n{NOISE[:64]}\naB3d"),
+]
+WORDS = [
+    f"reverted {COMMIT} in session {UUID}",
+    f"the commit that broke the token: {COMMIT}",
+    f"token: {UUID}",
+    "password: required",
+    "password: argon2id",
+    "password: 12-character minimum",
+    "the token expired",
+    "Token: expired again, see auth.py:42",
+    "refresh token: ABC-123",
+    "Bearer authentication and basic configuration",
+    "bearer token-based-auth-v2",
+    "token = get_token(user_id)",
+    "password = settings.db_password2",
+    "password=os.environ['DB_PASSWORD']",
+    "api_key=OPENAI_API_KEY_V2",
+    "accessToken: refreshedAccessTokenValue",
+    "PASSWORD=$DB_PASSWORD TOKEN=${TOKEN} API_KEY=<your-key> SECRET=********",
+    "PWD=/home/dev/src/app2",
+    "private_key: ~/.ssh/id_ed25519",
+    "secret: config/secrets/prod2.yaml",
+    "max_token=100000 next_page_token=" + NOISE[:20],
+    "postgres://user:password@localhost/db and postgres://app:${PASS}@db",
+    "http://localhost:8080/pkg/Vue3@latest file://C:/Users/Dana@work docker://tools:stable/base@sha256",
+    "https://example.com:8080/users/@me ssh://git@example.com:22/a.git git@example.com:a/b.git",
+    "task-runner-configuration-for-nightly-builds sk-learn-pipeline-for-the-churn-model",
+    "npm_config_registry_override_for_ci hf_hub_download_with_retries_and_backoff",
+    f"the file starts with {BEGIN} and so is PKCS1",
+]
+
+
+@pytest.mark.parametrize("token", TOKENS, ids=range(len(TOKENS)))
+def test_a_known_shape_is_masked_and_its_neighbours_stay(token):
+    assert scrub(f"use {token} for now") == ("use [secret] for now", 1)
+    assert scrub(f'TOKEN="{token}", then ({token}).') == ('TOKEN="[secret]", then ([secret]).', 2)
+
+
+@pytest.mark.parametrize(("frame", "secret"), IN_PLACE, ids=[frame for frame, _ in IN_PLACE])
+def test_a_value_in_a_telling_place_is_masked(frame, secret):
+    assert scrub(frame.format(secret)) == (frame.format("[secret]"), 1)
+
+
+@pytest.mark.parametrize("text", WORDS)
+def test_words_are_left_alone(text):
+    assert scrub(text) == (text, 0)
+
+
+PIECES = [*TOKENS, *WORDS, *(frame.format(secret) for frame, secret in IN_PLACE), *" \n=:@'\"", "token", "[secret]"]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=8).map("".join))
+def test_scrubbing_twice_changes_nothing(text):
+    once, _ = scrub(text)
+    assert scrub(once) == (once, 0)
+
+
+def test_ordinary_text_compiles_no_pattern():
+    script = (
+        "import re; re.finditer = None; from threadline.text.secrets import scrub;"
+        "print(scrub('next: rotate the token, since the password check failed')[1])"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "0\n"

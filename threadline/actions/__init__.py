@@ -1,1 +1,0 @@
-"""What a person or a hook can do, one file per job. Actions return data and print nothing."""

@@ -1,0 +1,281 @@
+"""The commands under Look, which change nothing."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from threadline.cli import options, output
+from threadline.events.event import STATES, STATUSES
+from threadline.git.place import locate
+from threadline.render.style import Style
+from threadline.system import paths
+from threadline.text.errors import ThreadlineError
+
+if TYPE_CHECKING:
+    from threadline.features.brief.briefing import Briefing
+    from threadline.features.browse.board import Board
+    from threadline.store.roots import Root
+
+
+@click.command("board")
+@click.option("--all", "everything", is_flag=True, help="Show finished, parked and closed threads too.")
+@click.option(
+    "--status",
+    type=click.Choice([*STATUSES, *STATES], case_sensitive=False),
+    metavar="WORD",
+    help="Only threads with this status or state: draft, parked, dead-end, landed, complete, …",
+)
+@click.option("--all-roots", is_flag=True, help="Show every root's board.")
+@click.option("--plain", is_flag=True, help="One tab-separated line a thread, for fzf and scripts.")
+@click.option("--watch", is_flag=True, help="Redraw whenever a log changes, until Ctrl-C.")
+@options.root_option
+@options.json_option
+def board_command(
+    everything: bool, status: str | None, all_roots: bool, plain: bool, watch: bool, as_json: bool, **shared: Any
+) -> None:
+    """List the open threads. `threadline` alone does the same.
+
+    \b
+    Example:
+      threadline board --all
+      threadline board --plain | fzf | cut -f1
+    """
+
+    from threadline.features.browse.board import board
+
+    def draw() -> None:
+        ctx = options.reading_context(shared)
+        roots = _present(ctx.roots.all()) if all_roots else [ctx.root]
+        _print([board(ctx, root, everything=everything, status=status) for root in roots], plain, as_json)
+        if sys.stdout.isatty():
+            from threadline.features.links.refresh import start_in_background_if_due
+
+            for root in roots:
+                start_in_background_if_due(ctx, root)
+
+    if watch:
+        from threadline.cli.watch import redraw_on_change
+
+        ctx = options.reading_context(shared)
+        redraw_on_change(_present(ctx.roots.all()) if all_roots else [ctx.root], draw)
+    else:
+        draw()
+
+
+def _present(roots: list[Root]) -> list[Root]:
+    """A disk that is not mounted is named, and does not hide the other boards."""
+    found = []
+    for root in roots:
+        try:
+            root.require()
+            found.append(root)
+        except ThreadlineError as error:
+            output.warn(error.cause)
+    return found
+
+
+def _print(boards: list[Board], plain: bool, as_json: bool) -> None:
+    from threadline.features.browse.board import board_json, board_plain, board_text
+
+    if as_json:
+        output.say_json(board_json(boards))
+    elif plain:
+        output.say("\n".join(filter(None, map(board_plain, boards))))
+    else:
+        output.say("\n\n".join(board_text(each, output.style(), titled=len(boards) > 1) for each in boards))
+
+
+def brief_text(briefing: Briefing, for_agent: bool) -> str:
+    from threadline.features.brief.agent_brief import agent_brief
+    from threadline.features.brief.human_brief import brief
+
+    return agent_brief(briefing) if for_agent else brief(briefing, output.style())
+
+
+@click.command("brief")
+@options.thread_argument
+@click.option("--agent/--human", "for_agent", default=None, help="Whose brief. The default is the caller's.")
+@options.reading
+def brief_command(for_agent: bool | None, as_json: bool, **shared: Any) -> None:
+    """Print what a new session here would be told.
+
+    \b
+    Example:
+      threadline brief --agent
+    """
+    from threadline.features.brief.agent_brief import agent_brief
+    from threadline.features.brief.gather import on_request
+    from threadline.features.brief.human_brief import brief
+
+    ctx = options.reading_context(shared)
+    briefing = on_request(ctx)
+    if as_json:
+        thread = briefing.standing and briefing.standing.thread.id
+        texts = {"context": agent_brief(briefing), "message": brief(briefing, Style())}
+        output.say_json({"thread": thread, "relation": thread and briefing.relation, **texts})
+    else:
+        output.say(brief_text(briefing, ctx.caller.by == "agent" if for_agent is None else for_agent))
+
+
+@click.command("show")
+@options.thread_argument
+@click.option("--related", is_flag=True, help="Add coworkers' commits in the same folders, and related threads.")
+@click.option("--version", type=int, metavar="N", help="Show it as it was at this version; see threadline versions.")
+@options.reading
+def show_command(related: bool, version: int | None, as_json: bool, **shared: Any) -> None:
+    """Show one thread in full.
+
+    \b
+    Example:
+      threadline show orders-api
+      threadline show orders-api --related
+    """
+    from threadline.features.browse.show import detail
+    from threadline.features.browse.show_view import show_json, show_text
+    from threadline.sessions import lookup
+
+    ctx = options.reading_context(shared)
+    thread_id, as_it_was = lookup.current(ctx), None
+    if version is not None:
+        from threadline.store.versions import thread_at
+
+        as_it_was = thread_at(ctx.index.root, thread_id, version)
+    found = detail(ctx, thread_id, as_it_was)
+    found.version = version
+    if related:
+        from threadline.features.browse.related import related as related_to
+
+        found.related = related_to(ctx, found.standing.thread)
+    if as_json:
+        output.say_json(show_json(found))
+    else:
+        output.say(show_text(found, output.style()))
+
+
+@click.command("log")
+@options.thread_argument
+@click.option("--entries", is_flag=True, help="Leave out what the tool keeps about sessions and places.")
+@options.reading
+def log_command(entries: bool, as_json: bool, **shared: Any) -> None:
+    """List a thread's events, oldest first.
+
+    \b
+    Example:
+      threadline log orders-api --entries
+    """
+    from threadline.features.browse.log_view import log_text
+    from threadline.features.browse.show import history
+    from threadline.sessions import lookup
+
+    ctx = options.reading_context(shared)
+    thread_id = lookup.current(ctx)
+    events, retracted = history(ctx, thread_id, only_entries=entries)
+    if as_json:
+        output.say_json({"thread": thread_id, "events": events, "retracted": sorted(retracted)})
+    else:
+        output.say(log_text(events, retracted, output.style()))
+
+
+@click.command("versions")
+@options.thread_argument
+@options.reading
+def versions_command(as_json: bool, **shared: Any) -> None:
+    """List the points where a thread changed, oldest first.
+
+    `show`, `export` and `resume --new` take one of the numbers as --version.
+
+    \b
+    Example:
+      threadline versions orders-api
+    """
+    from threadline.features.browse.versions_view import versions_json, versions_text
+    from threadline.sessions import lookup
+    from threadline.store.versions import versions
+
+    ctx = options.reading_context(shared)
+    thread_id = lookup.current(ctx)
+    found = versions(ctx.index.root, thread_id)
+    if as_json:
+        output.say_json({"thread": thread_id, "versions": versions_json(found)})
+    else:
+        output.say(versions_text(found, output.style()))
+
+
+@click.command("search", context_settings=options.FREE_TEXT)
+@click.argument("words", nargs=-1, required=True)
+@click.option("--limit", type=click.IntRange(min=1), default=20, show_default=True, help="How many threads to list.")
+@options.root_option
+@options.json_option
+def search_command(words: tuple[str, ...], limit: int, as_json: bool, **shared: Any) -> None:
+    """Find threads, closed ones too, by any of their words.
+
+    It lists those with all of the words, or when there are none, those with some.
+
+    \b
+    Example:
+      threadline search login collision
+    """
+    from threadline.features.search.search import search
+    from threadline.features.search.view import search_json, search_text
+
+    ctx = options.reading_context(shared)
+    hits, total = search(ctx, options.text_from(*words), limit)
+    if as_json:
+        output.say_json(search_json(hits, total, ctx.root.name))
+    else:
+        output.say(search_text(hits, total, output.style()))
+
+
+@click.command("radar")
+@click.argument("folders", nargs=-1, metavar="[FOLDER]...", type=click.Path(file_okay=False, readable=False))
+@options.root_option
+@options.json_option
+def radar_command(folders: tuple[str, ...], as_json: bool, **shared: Any) -> None:
+    """Find unsaved and forgotten work in every repository.
+
+    It sweeps the given folders, else those in config.toml, else home four levels deep. It only reads.
+
+    \b
+    Example:
+      threadline radar
+      threadline radar ~/src ~/lab --json
+    """
+    from threadline.features.radar.radar import sweep
+    from threadline.features.radar.view import radar_text
+
+    ctx = options.reading_context(shared)
+    report = sweep(ctx.root, list(folders))
+    for folder in report["folders"]:  # a session that has seen a private root's work has been in that root
+        ctx.note_visit(ctx.root_of(locate(folder)))
+    if as_json:
+        output.say_json(report)
+    else:
+        output.say(radar_text(report, output.style(), os.path.realpath(paths.user_home())))
+
+
+@click.command("ui")
+@options.root_option
+def ui_command(**shared: Any) -> None:
+    """Browse, resume and share threads, catch ideas and sort drafts.
+
+    \b
+    Example:
+      threadline ui
+    """
+    if not all(map(os.isatty, (0, 1, 2))) or os.environ.get("TERM") == "dumb":
+        raise ThreadlineError("ui needs a terminal, and there is none here", "threadline board")
+    root = options.reading_context(shared).root
+    root.require()
+    from threadline.tui.app import ThreadlineApp  # Textual is slow to import, and --help loads every command
+
+    app = ThreadlineApp(root)
+    launch = app.run()
+    if app.crash:
+        raise app.crash
+    if launch:
+        sys.stdout.flush()
+        launch.take_over()

@@ -1,0 +1,260 @@
+"""The commands under Set up."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.shell_completion import get_completion_class
+
+from threadline.cli import asking, options, output
+from threadline.cli.commands.exchange import run_backfill
+from threadline.render.phrases import typed
+from threadline.render.style import one_line
+from threadline.system import paths
+from threadline.text.errors import ThreadlineError
+from threadline.text.strings import count
+
+if TYPE_CHECKING:
+    from threadline.store.roots import Root
+
+
+@click.command("install")
+@click.option("--no-input", is_flag=True, help="Ask nothing, even on a terminal.")
+@options.json_option
+def install_command(no_input: bool, as_json: bool) -> None:
+    """Set threadline up in Claude Code.
+
+    Adds the hooks, the allow rules, the sandbox's write paths, the MCP server and two skills, after a backup.
+    On a terminal it then asks which folders are work, and offers a backfill. It is safe to run again.
+
+    \b
+    Example:
+      threadline install
+    """
+    from threadline.features.backfill.backfill import transcripts_on_disk
+    from threadline.features.setup import install
+    from threadline.features.setup.view import install_text
+    from threadline.store.roots import Roots
+
+    outcome = install.install()
+    if as_json:
+        output.say_json(outcome.as_json())
+        return
+    output.say(install_text(outcome))
+    if no_input or not (asking.has_terminal() and sys.stdout.isatty()):
+        return
+    # Roots come first, so that backfill files each session in the right one.
+    if len(Roots().all()) == 1:
+        _ask_for_work_folders()
+    sessions = transcripts_on_disk()
+    if sessions and asking.agrees(f"\nBuild threads from the {count(sessions, 'session')} already on disk?"):
+        run_backfill()
+
+
+def _ask_for_work_folders() -> None:
+    from threadline.features.privacy import add_root
+    from threadline.features.setup import install
+
+    output.say("\nThreads from work folders can have a root of their own, which is never synced.")
+    while True:
+        answer = click.prompt("Which folders are work? (such as ~/work; Enter for none)", "", show_default=False)
+        if answer.strip().lower() in ("", "n", "no", "none"):
+            output.say("To add some later: threadline root add work --for FOLDER")
+            return
+        try:
+            root = add_root.add("work", _folders_in(answer.strip())).root
+            break
+        except ThreadlineError as failure:
+            output.warn(one_line(failure.cause))
+    install.allow_sandbox_writes(root)
+    output.say(f"Threads from {one_line(', '.join(root.folders))} go to {one_line(root.path)}")
+    offer_to_move(root)
+
+
+def _folders_in(answer: str) -> list[str]:
+    """One folder, or several between spaces or commas. A mistyped one would let work into the syncable root."""
+
+    def from_home(word: str) -> str:
+        return os.path.join(paths.user_home(), os.path.expandvars(os.path.expanduser(word.strip())))
+
+    try:
+        words = [word.rstrip(",") for word in shlex.split(answer)]
+    except ValueError:
+        words = [answer]
+    for reading in ([answer], answer.split(","), words):
+        folders = [from_home(word) for word in reading if word.strip()]
+        if not (missing := [folder for folder in folders if not os.path.isdir(folder)]):
+            return folders
+    raise ThreadlineError(f"there is no folder {missing[0]}")
+
+
+@click.command("uninstall")
+@options.json_option
+def uninstall_command(as_json: bool) -> None:
+    """Take threadline out of Claude Code. The threads stay.
+
+    \b
+    Example:
+      threadline uninstall
+    """
+    from threadline.features.setup.install import uninstall
+    from threadline.features.setup.view import uninstall_text
+
+    outcome = uninstall()
+    if as_json:
+        output.say_json({"changed": outcome.changed, "store": paths.store_home()})
+    else:
+        output.say(uninstall_text(outcome, paths.store_home()))
+
+
+@click.command("doctor")
+@click.option("--repair", is_flag=True, help="First rebuild caches, acknowledge damage and clear hook errors.")
+@options.json_option
+def doctor_command(repair: bool, as_json: bool) -> int:
+    """Check the set-up, and say how to mend each fault.
+
+    Runs every installed hook against a scratch store. Exits 1 if anything is wrong.
+
+    \b
+    Example:
+      threadline doctor --repair
+    """
+    from threadline.features.setup import doctor
+    from threadline.features.setup.view import doctor_json, doctor_text
+
+    repaired = doctor.mend() if repair else []
+    checks = doctor.examine()
+    if as_json:
+        output.say_json(doctor_json(checks, repaired))
+    else:
+        output.say(doctor_text(checks, repaired, output.style()))
+    return int(any(check.problems for check in checks))
+
+
+@click.group("root", invoke_without_command=True)
+@click.pass_context
+def root_command(ctx: click.Context) -> None:
+    """Keep the threads of some folders in a store of their own.
+
+    \b
+    Example:
+      threadline root add work --for ~/work
+      threadline root list --syncable
+    """
+    if ctx.invoked_subcommand is None:
+        ctx.invoke(root_list)
+
+
+@root_command.command("add")
+@click.argument("name")
+@click.argument("more_folders", nargs=-1, metavar="", type=click.Path())
+@click.option("--for", "folders", multiple=True, required=True, metavar="FOLDER...", help="Where its work happens.")
+@click.option("--path", metavar="DIR", help="Where to keep its threads.  [default: beside the others]")
+@click.option("--sync", is_flag=True, help="It may be handed to a sync tool.")
+@click.option("--move/--no-move", default=None, help="Move the threads bound to its folders, or not, without asking.")
+@options.json_option
+def root_add(
+    name: str,
+    more_folders: tuple[str, ...],
+    folders: tuple[str, ...],
+    path: str | None,
+    sync: bool,
+    move: bool | None,
+    as_json: bool,
+) -> None:
+    """Add a root, or more folders to one.
+
+    \b
+    Example:
+      threadline root add work --for ~/work ~/clients/acme
+    """
+    from threadline.features.privacy import add_root
+    from threadline.features.setup import install
+
+    added = add_root.add(name, [*folders, *more_folders], path, sync=sync)
+    if not as_json:
+        output.say(_line(added.root))
+    for folder in added.missing_folders:
+        output.warn(f"there is no folder {one_line(folder)} yet")
+    try:
+        install.allow_sandbox_writes(added.root)
+    except ThreadlineError as failure:
+        output.warn(f"the sandbox cannot write there yet: {one_line(failure.cause)}\n  {failure.hint}")
+    threads = offer_to_move(added.root, move, quiet=as_json)
+    if as_json:
+        output.say_json(_as_json(added.root) | threads)
+
+
+def offer_to_move(root: Root, move: bool | None = None, *, quiet: bool = False) -> dict[str, list[str]]:
+    """Offer to move the threads that began in the root's folders. Returns the ids that `moved` and that were `left`."""
+    from threadline.features.privacy import add_root, move_root
+    from threadline.features.privacy.view import COPIES_REMAIN, thread_moved
+    from threadline.store.roots import Roots
+
+    say = (lambda text: None) if quiet else output.say
+    if not (strays := add_root.strays(root)):
+        return {"moved": [], "left": []}
+    say(f"Other roots hold {count(len(strays), 'thread')} bound to its folders:")
+    say("\n".join(f"  {one_line(each.id)}  {one_line(each.title)}" for each in strays))
+    if move is None:
+        move = asking.has_terminal() and asking.agrees(f"Move {count(len(strays), 'thread')} to {root.name}?")
+    if not move:
+        say("To move them:")
+        say("\n".join(f"  threadline move {typed(each.id)} --root {root.name}" for each in strays))
+        return {"moved": [], "left": [each.id for each in strays]}
+    known, moved = Roots(), []
+    for stray in strays:
+        moved.append(move_root.move(known, stray.root, stray.id, known.named(root.name)))
+        say(thread_moved(*moved[-1]))
+    (output.warn if quiet else say)(COPIES_REMAIN)
+    return {"moved": [each.thread for each in moved], "left": []}
+
+
+@root_command.command("list")
+@click.option("--syncable", is_flag=True, help="Print only the paths that may be handed to a sync tool.")
+@options.json_option
+def root_list(syncable: bool = False, as_json: bool = False) -> None:
+    """List this machine's roots.
+
+    \b
+    Example:
+      threadline root list --syncable
+    """
+    from threadline.store.roots import Roots
+
+    listed = [root for root in Roots().all() if root.syncable or not syncable]
+    if as_json:
+        output.say_json({"roots": [_as_json(root) for root in listed]})
+    else:
+        output.say("\n".join(root.path if syncable else _line(root) for root in listed))
+
+
+def _line(root: Root) -> str:
+    folders = ", ".join([*root.folders, *(["everything else"] if root.is_default else [])]) or "no folder"
+    missing = "" if root.is_default or os.path.isdir(root.path) else " (missing)"
+    kind = "syncable" if root.syncable else "not syncable"
+    return one_line(root.name) + "  " + "  ".join(map(one_line, (root.path + missing, kind, f"for {folders}")))
+
+
+def _as_json(root: Root) -> dict[str, Any]:
+    return {"name": root.name, "path": root.path, "folders": root.folders, "syncable": root.syncable}
+
+
+@click.command("completion")
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion_command(ctx: click.Context, shell: str) -> None:
+    """Print the script that completes commands and thread ids.
+
+    \b
+    Example:
+      eval "$(threadline completion bash)"    # in ~/.bashrc; likewise for zsh
+      threadline completion fish | source     # in config.fish
+    """
+    completer = get_completion_class(shell)
+    assert completer  # click knows all three
+    output.say(completer(ctx.find_root().command, {}, "threadline", "_THREADLINE_COMPLETE").source())

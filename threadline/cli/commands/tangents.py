@@ -1,0 +1,251 @@
+"""The commands under Tangents: the pool of ideas beside the work."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from threadline.cli import options, output
+from threadline.render.style import one_line
+from threadline.system import config
+from threadline.text.errors import ThreadlineError, UsageError
+
+if TYPE_CHECKING:
+    from threadline.sessions.context import Context
+
+
+@click.command("dive", context_settings=options.FREE_TEXT)
+@click.argument("text", nargs=-1, metavar="TEXT")
+@click.option(
+    "--parent",
+    "--thread",
+    metavar="ID",
+    shell_complete=options.complete_thread,
+    help="Its parent, if not the current thread.",
+)
+@click.option("--open", "opens", is_flag=True, help="Also open a fresh session on it, in tmux or the launcher.")
+@click.option(
+    "--resume", metavar="ID", shell_complete=options.complete_thread, help="Record nothing; open one on this thread."
+)
+@options.root_option
+@options.by_option
+@options.json_option
+def dive_command(
+    text: tuple[str, ...], parent: str | None, opens: bool, resume: str | None, as_json: bool, **shared: Any
+) -> None:
+    """Catch a half-thought or a URL, and stay where you are.
+
+    It becomes a child of the current thread. TEXT can be -, for standard input.
+
+    \b
+    Example:
+      threadline dive 'could the importer stream its rows?'
+    """
+    from threadline.features.tangents import view
+    from threadline.features.tangents.dive import dive
+    from threadline.features.tangents.suggest import Suggester
+    from threadline.sessions import thread_names
+
+    if resume is not None:
+        ctx = options.reading_context(shared)
+        if text or parent:
+            raise UsageError("--resume takes no text and no parent; nothing was written", "threadline dive --help")
+        thread_id = thread_names.named(ctx, resume)
+        _finish(ctx, {"thread": thread_id}, opens=True, as_json=as_json)
+        return
+    words = options.text_from(*text)
+    with options.writing_context(shared) as ctx:
+        ctx = ctx if parent == "" else thread_names.where_to_write(ctx, parent)
+        written = dive(ctx, words, parent)
+    parents = written.event.get("parents", [])
+    if not as_json:
+        output.say_written(written, view.dived(parents), as_json=False)
+    close = Suggester(ctx).suggest(words, leave_out=written.thread)
+    if not as_json:
+        output.say(view.suggestions_text(close, output.style()))
+    _finish(ctx, written.as_json() | {"parents": parents, "suggestions": view.suggestions_json(close)}, opens, as_json)
+
+
+def _finish(ctx: Context, data: dict[str, Any], opens: bool, as_json: bool) -> None:
+    """The JSON is printed even when opening fails, since the thread is recorded by then."""
+    from threadline.features.tangents import view
+
+    failure = None
+    if opens:
+        from threadline.features.tangents.open_beside import open_beside
+
+        try:
+            opened = open_beside(ctx, data["thread"])
+        except ThreadlineError as error:
+            failure = error
+        else:
+            data |= {"opened": opened.through, "command": opened.command}
+            output.say("" if as_json else view.opened_text(data["thread"], *opened))
+    if as_json:
+        output.say_json(data)
+    if failure:
+        raise failure
+
+
+@click.command("suggest", context_settings=options.FREE_TEXT)
+@click.argument("text", nargs=-1, required=True, metavar="TEXT")
+@click.option("--limit", type=click.IntRange(min=1), default=3, show_default=True, help="How many at most.")
+@options.root_option
+@options.json_option
+def suggest_command(text: tuple[str, ...], limit: int, as_json: bool, **shared: Any) -> None:
+    """List the threads that a thought may belong to, dead ends first.
+
+    \b
+    Example:
+      threadline suggest 'keep the sessions in Redis'
+    """
+    from threadline.features.tangents import view
+    from threadline.features.tangents.suggest import Suggester
+
+    if not (words := options.text_from(*text)).strip():
+        raise UsageError("the text is empty", "threadline suggest 'half a thought or a URL'")
+    close = Suggester(options.reading_context(shared)).suggest(words, limit)
+    if as_json:
+        output.say_json({"threads": view.suggestions_json(close)})
+    else:
+        output.say(view.suggestions_text(close, output.style()))
+
+
+@click.command("park")
+@options.thread_argument
+@click.argument("why", required=False, metavar="[REASON]")
+@click.option("--reason", help="Why it is put aside, or until when.")
+@options.writing
+def park_command(why: str | None, reason: str | None, as_json: bool, **shared: Any) -> None:
+    """Put a thread aside. It leaves the board until it is reopened.
+
+    \b
+    Example:
+      threadline park solar-srec --reason 'after the audit'
+    """
+    from threadline.features.record import lifecycle
+    from threadline.sessions import lookup
+
+    reason = options.text_from(*filter(None, (why, reason))) or None
+    with options.writing_context(shared) as ctx:
+        written = lifecycle.set_status(*lookup.to_change(ctx), "parked", reason)
+    output.say_written(written, "parked", as_json)
+
+
+@click.command("dead-end", context_settings=options.FREE_TEXT)
+@click.argument("words", nargs=-1, metavar="ID REASON", shell_complete=options.complete_thread)
+@click.option("--reason", help="The reason, as an option.")
+@options.writing
+def dead_end_command(words: tuple[str, ...], reason: str | None, as_json: bool, **shared: Any) -> None:
+    """Record that a thread leads nowhere, and why.
+
+    The reason is shown to whoever has the idea again. It can be -, for standard input.
+
+    \b
+    Example:
+      threadline dead-end redis-sessions 'ops will not run a second datastore'
+    """
+    from threadline.features.record.lifecycle import dead_end
+
+    typed, *rest = (shared["thread"], *words) if shared["thread"] else words or ("",)
+    why = options.text_from(*rest, *([reason] if reason else []))
+    with options.writing_context(shared) as ctx:
+        written = dead_end(ctx, typed, why)
+    output.say_written(written, "marked as a dead end", as_json)
+
+
+@click.command("merge")
+@click.argument("ids", nargs=-1, required=True, metavar="ID ID...", shell_complete=options.complete_thread)
+@click.option("--title", help="The new thread's title. Without it, the parents' titles joined.")
+@options.root_option
+@options.by_option
+@options.json_option
+def merge_command(ids: tuple[str, ...], title: str | None, as_json: bool, **shared: Any) -> None:
+    """Make one thread of two, with their decisions and open items.
+
+    Both become its parents, and are closed as merged. Nothing is deleted.
+
+    \b
+    Example:
+      threadline merge search-cache faster-search --title 'Search speed'
+    """
+    from threadline.features.tangents.merge import merge
+
+    with options.writing_context(shared) as ctx:
+        written = merge(ctx, list(ids), title)
+    output.say_written(written, f"merged from {one_line(' and '.join(written.event['parents']))}", as_json)
+
+
+@click.command("graduate")
+@click.argument("typed", metavar="ID", shell_complete=options.complete_thread)
+@click.argument("path", type=click.Path(readable=False))
+@options.root_option
+@options.by_option
+@options.json_option
+def graduate_command(typed: str, path: str, as_json: bool, **shared: Any) -> None:
+    """Turn a thread into a new repository, and mark it landed.
+
+    PATH must be a new or empty folder. It gets CLAUDE.md and PLAN.md, written from the thread.
+
+    \b
+    Example:
+      threadline graduate solar-srec ~/src/srec-tracker
+    """
+    from threadline.features.tangents.graduate import graduate
+
+    with options.writing_context(shared) as ctx:
+        written, project, notices = graduate(ctx, typed, path)
+    if as_json:
+        output.say_json(written.as_json() | {"project": project})
+    else:
+        output.say_written(written, f"landed in {one_line(project)}", as_json=False)
+    for notice in notices:
+        output.warn(one_line(notice))
+
+
+@click.command("scout")
+@click.option("--dry-run", is_flag=True, help="Print the digest, and add nothing.")
+@options.root_option
+@options.json_option
+def scout_command(dry_run: bool, as_json: bool, **shared: Any) -> None:
+    """Read the configured sources, and add at most five drafts.
+
+    The sources and the rubric are under [scout] in config.toml.
+
+    \b
+    Example:
+      threadline scout --dry-run
+    """
+    from threadline.features.tangents.scout import view
+    from threadline.features.tangents.scout.scout import scout
+
+    digest = scout(options.reading_context(shared), dry_run=dry_run)
+    if as_json:
+        output.say_json(view.digest_json(digest))
+    else:
+        output.say(view.digest_text(digest, output.style()))
+    if len(digest.failures) == digest.sources:
+        raise ThreadlineError("no source could be read", f"check the network, or: $EDITOR {config.path()}")
+
+
+@click.command("review")
+@options.root_option
+@options.json_option
+def review_command(as_json: bool, **shared: Any) -> None:
+    """Propose which active threads to park, merge or close.
+
+    Each comes with its reason and its command. Nothing is changed.
+
+    \b
+    Example:
+      threadline review
+    """
+    from threadline.features.tangents import view
+    from threadline.features.tangents.review import review
+
+    proposals = review(options.reading_context(shared))
+    if as_json:
+        output.say_json(view.review_json(proposals, shared["root"]))
+    else:
+        output.say(view.review_text(proposals, shared["root"], output.style()))

@@ -1,0 +1,210 @@
+"""The commands under Threads: what is done to a thread as a whole."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+import click
+
+from threadline.cli import options, output
+from threadline.cli.commands.look import brief_text
+from threadline.events.event import STATES
+from threadline.render.style import one_line
+
+
+@click.command("new", context_settings=options.FREE_TEXT)
+@click.argument("title", nargs=-1, required=True, metavar="TITLE")
+@options.root_option
+@options.by_option
+@options.json_option
+def new_command(title: tuple[str, ...], as_json: bool, **shared: Any) -> None:
+    """Start a thread here, and attach this session to it.
+
+    \b
+    Example:
+      threadline new 'Orders API upgrade'
+    """
+    from threadline.features.record import lifecycle
+
+    words = options.text_from(*title)
+    with options.writing_context(shared) as ctx:
+        written = lifecycle.new(ctx, words)
+    output.say_written(written, "started", as_json)
+
+
+@click.command("attach")
+@options.thread_argument
+@options.writing
+def attach_command(as_json: bool, **shared: Any) -> None:
+    """Attach this session to a thread, and print its brief.
+
+    The attachment holds until it is changed. Outside a session, it binds this worktree and branch to the thread.
+
+    \b
+    Example:
+      threadline attach orders-api
+    """
+    from threadline.features.brief.gather import of_thread
+    from threadline.features.record import lifecycle
+    from threadline.sessions import lookup
+
+    with options.writing_context(shared) as ctx:
+        ctx, thread_id = lookup.to_change(ctx)
+        briefing, _ = of_thread(ctx, thread_id, "attached", [])  # first: attaching marks the news as seen
+        written = lifecycle.attach(ctx, thread_id)
+    output.say_written(written, "attached" if ctx.caller.session_id else "bound to this place", as_json)
+    if not as_json:
+        output.say(brief_text(briefing, for_agent=ctx.caller.by == "agent"))
+
+
+@click.command("detach")
+@options.thread_argument
+@options.writing
+def detach_command(as_json: bool, **shared: Any) -> None:
+    """Take this session off its thread.
+
+    Its next entry or edit starts another. Outside a session, it unbinds this worktree and branch from the thread.
+
+    \b
+    Example:
+      threadline detach
+    """
+    from threadline.features.record import lifecycle
+
+    with options.writing_context(shared) as ctx:
+        written = lifecycle.detach(ctx)
+    output.say_written(written, "detached" if ctx.caller.session_id else "no longer bound to this place", as_json)
+
+
+@click.command("close")
+@click.argument("ids", nargs=-1, metavar="[ID]...", shell_complete=options.complete_thread)
+@click.option("--reason", help="Why it is closed.")
+@options.writing
+def close_command(ids: tuple[str, ...], reason: str | None, as_json: bool, **shared: Any) -> None:
+    """Close threads. They leave the board, and can still be searched.
+
+    \b
+    Example:
+      threadline close orders-api solar-srec --reason shipped
+    """
+    from threadline.features.record import lifecycle
+
+    named = [*ids, *([shared["thread"]] if shared["thread"] else [])]
+    with options.writing_context(shared) as ctx:
+        closed = lifecycle.close(ctx, named, reason and options.text_from(reason))
+    if as_json:
+        output.say_json(closed[0].as_json() | {"threads": [written.as_json() for written in closed]})
+        return
+    for written in closed:
+        output.say_written(written, "closed", as_json=False)
+
+
+@click.command("reopen")
+@options.thread_argument
+@options.writing
+def reopen_command(as_json: bool, **shared: Any) -> None:
+    """Make a closed, parked, draft or dead-end thread active.
+
+    \b
+    Example:
+      threadline reopen orders-api
+    """
+    from threadline.features.record import lifecycle
+
+    with options.writing_context(shared) as ctx:
+        written = lifecycle.reopen(ctx)
+    output.say_written(written, "active", as_json)
+
+
+@click.command("state")
+@click.argument("value", shell_complete=lambda _, __, typed: [name for name in STATES if name.startswith(typed)])
+@options.thread_argument
+@options.writing
+def state_command(value: str, as_json: bool, **shared: Any) -> None:
+    """Override a thread's state until its next activity.
+
+    VALUE is todo, open, loose_ends, complete or forgotten. This is for people; an agent uses close.
+
+    \b
+    Example:
+      threadline state complete --thread orders-api
+    """
+    from threadline.features.record import lifecycle
+
+    with options.writing_context(shared) as ctx:
+        written = lifecycle.override_state(ctx, value)
+    output.say_written(written, written.event["value"] + " until its next activity", as_json)
+
+
+@click.command("resume")
+@options.thread_argument
+@click.option("--new", "fresh", is_flag=True, help="Start a fresh session, with the brief, even if the last exists.")
+@click.option("--version", type=int, metavar="N", help="With --new: brief it on the thread as it was at this version.")
+@click.option("--here", is_flag=True, help="Open it in the current folder, not in the thread's worktree.")
+@click.option("--print", "only_print", is_flag=True, help="Print the command instead of running it.")
+@options.reading
+def resume_command(
+    fresh: bool, version: int | None, here: bool, only_print: bool, as_json: bool, **shared: Any
+) -> None:
+    """Open Claude Code in a thread's worktree, attached to it.
+
+    It resumes the last session while its transcript exists, and otherwise starts a fresh one.
+
+    \b
+    Example:
+      threadline resume orders-api
+    """
+    from threadline.sessions import lookup
+    from threadline.sessions.resume import launch_for
+
+    ctx = options.reading_context(shared)
+    thread_id = lookup.current(ctx)
+    if version is not None:
+        from threadline.store.versions import thread_at
+
+        if not fresh:
+            raise click.UsageError("--version needs --new: an old session cannot be wound back.")
+        thread_at(ctx.index.root, thread_id, version)
+    launch = launch_for(ctx, thread_id, fresh=fresh, version=version, here=here)
+    if as_json:
+        output.say_json(launch.as_json())
+    elif only_print:
+        output.say(one_line(launch.command))
+    else:
+        launch.take_over()
+
+
+@click.command("refresh")
+@options.thread_argument
+@click.option("--all", "everything", is_flag=True, help="Refresh every thread on the board.")
+@click.option("--background", is_flag=True, hidden=True)
+@options.reading
+def refresh_command(everything: bool, background: bool, as_json: bool, **shared: Any) -> None:
+    """Ask git and GitHub what has changed, and end the waits that are over.
+
+    It checks the thread's branches, PRs and GitHub issues. Where there is no thread, it checks them all.
+
+    \b
+    Example:
+      threadline refresh --all
+    """
+    from threadline.features.links import refresh
+    from threadline.features.links.view import problems, refresh_json, refresh_text
+    from threadline.sessions.caller import Caller
+    from threadline.sessions.context import enter
+
+    if background:
+        os.chdir("/")  # it belongs to no place and no session
+        refresh.refresh_in_background(enter(Caller("tool", "/", root=shared["root"])))
+        return
+    if everything and (shared["thread_id"] or shared["thread"]):
+        raise click.UsageError("Name a thread or give --all, not both.")
+    ctx = options.reading_context(shared)
+    result = refresh.refresh_all(ctx) if everything else refresh.refresh(ctx)
+    for problem in problems(result):
+        output.warn(problem)
+    if as_json:
+        output.say_json(refresh_json(result))
+    else:
+        output.say(refresh_text(result, output.style()))

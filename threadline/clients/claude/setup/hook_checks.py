@@ -1,0 +1,112 @@
+"""Runs each installed hook as the client would, in a scratch home.
+
+A hook exits 0 whatever happens, so each must show that it worked: by what it says, or by what it writes.
+"""
+
+import json
+import os
+import shlex
+import tempfile
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+
+from threadline.clients.claude.setup.checks import INSTALL
+from threadline.clients.claude.setup.entries import HOOKS, Hook
+from threadline.clients.claude.setup.merging import our_hooks
+from threadline.clients.claude.setup.settings_file import Json
+from threadline.clients.setup import Problem
+from threadline.system import clock, process
+
+_BRANCH = "fix/TRY-1-trial"
+_REASON = "only doctor reads this"
+_SPEAKING = ("start", "subagent")
+
+
+def hook_problems(settings: Json) -> list[Problem]:
+    # The very first run compiles the package, which on a slow machine can use up a hook's time.
+    return list(_try_all(settings)) and list(_try_all(settings))
+
+
+def _try_all(settings: Json) -> Iterator[Problem]:
+    installed: dict[Hook, list[str]] = {}
+    for hook, _, entry in our_hooks(settings):
+        installed.setdefault(hook, []).append(str(entry["command"]))
+    faults: dict[str, list[str]] = {}
+    with tempfile.TemporaryDirectory(prefix="threadline-doctor-") as scratch:
+        trial = _Trial(Path(scratch).resolve())
+        for hook in HOOKS:
+            commands = installed.get(hook, [])
+            if len(commands) == 1:
+                fault = trial.fault_of(hook, commands[0])
+            else:
+                fault = "installed more than once" if commands else "not installed"
+            if fault:
+                faults.setdefault(fault, []).append(hook.event)
+    for fault, events in faults.items():
+        which = "every hook" if len(events) == len(HOOKS) else ", ".join(dict.fromkeys(events))
+        yield f"{which}: {fault}", INSTALL
+
+
+class _Trial:
+    """One session in a repository that has a thread."""
+
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.repo = home / "trial"
+        self.thread = home / ".threadline" / "personal" / "threads" / "trial"
+        self.local = home / ".threadline" / "local"
+        self.session = str(uuid.uuid4())
+        self.env = {k: v for k, v in os.environ.items() if not k.startswith(("CLAUDE", "THREADLINE", "XDG_"))}
+        self.env |= {"HOME": str(home), "CLAUDE_PID": str(os.getpid())}
+        init = ["git", "init", "--quiet", "--template=", f"--initial-branch={_BRANCH}", str(self.repo)]
+        process.run(init, timeout=30, env={name: value for name, value in self.env.items() if name[:4] != "GIT_"})
+        events = [
+            {"type": "open", "title": "TRY-1 trial"},
+            {"type": "bind", "worktree": str(self.repo), "branch": _BRANCH},
+            {"type": "decide", "what": "tried each hook", "why": _REASON},
+        ]
+        self.thread.mkdir(parents=True)
+        (self.thread / "trial.jsonl").write_text("".join(json.dumps(e | {"ts": clock.now()}) + "\n" for e in events))
+
+    def fault_of(self, hook: Hook, command: str) -> str | None:
+        errors = self.local / "hook-errors.log"
+        for leftover in (errors, *self.local.glob("sessions/*.gate")):  # a gate would throttle the next heartbeat
+            leftover.unlink(missing_ok=True)
+        before = self._written(hook)
+        try:
+            said = self._run(hook, command)
+        except TimeoutError:
+            return "did not end in time"
+        if errors.exists():
+            return str(json.loads(errors.read_text().splitlines()[-1])["cause"])
+        worked = _REASON.encode() in said.out or (hook.name not in _SPEAKING and self._written(hook) != before)
+        if not worked:
+            return _missing_file(command) or "ran, and did nothing"
+        return f"exited with {said.code}" if said.code else None
+
+    def _run(self, hook: Hook, command: str) -> process.Finished:
+        edited = self.repo / f"{hook.event}-{hook.name}.txt"
+        edited.write_text("A change for the heartbeat to notice.\n")
+        payload = {"session_id": self.session, "cwd": str(self.repo), "hook_event_name": hook.event}
+        payload |= {"source": "startup", "prompt": "where did I leave off on TRY-1?", "reason": "other"}
+        tool = {"tool_name": "Write", "tool_input": {"file_path": str(edited)}} if hook.name == "edit" else {}
+        return process.run(
+            ["/bin/sh", "-c", f"cd {shlex.quote(str(self.repo))} && {command}"],
+            timeout=hook.entry()["timeout"],
+            env=self.env | {"CLAUDE_CODE_SESSION_ID": self.session},
+            stdin=json.dumps(payload | tool).encode(),
+        )
+
+    def _written(self, hook: Hook) -> dict[Path, bytes]:
+        """A request waits in the session's own file; the other hooks append to the thread."""
+        found = self.local.glob("sessions/*") if hook.name == "prompt" else self.thread.glob("*.jsonl")
+        return {path: path.read_bytes() for path in found}
+
+
+def _missing_file(command: str) -> str | None:
+    try:
+        named = [word for word in shlex.split(command) if word.startswith("/")]
+    except ValueError:
+        return "its command has an unclosed quote"
+    return next((f"{path} is missing" for path in named if not os.path.exists(path)), None)

@@ -1,0 +1,40 @@
+"""How far a transcript has been read.
+
+A cursor's `offset` and `proof` say where to go on, and `time` is its last message's. `after` hides older records,
+and `own` those of other sessions. The rest is what the reader remembers.
+"""
+
+from __future__ import annotations
+
+import os
+
+from threadline.system import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.clients.protocol import Cursor
+
+
+def is_at_the_end(path: str, cursor: Cursor) -> bool:
+    try:
+        return bool(os.path.getsize(path) == cursor.get("offset", 0))
+    except OSError:
+        return True
+
+
+def bookmark(cursor: Cursor) -> str | None:
+    """A `detach` event's `read_to`, from which a resumed session goes on."""
+    return f"{cursor['offset']} {cursor['proof']} {cursor['time']}" if cursor.get("offset") else None
+
+
+def from_bookmark(text: str) -> Cursor:
+    offset, proof, time = [*text.split(" "), "", ""][:3]
+    return {"offset": int(offset), "proof": proof, "time": time} if offset.isdecimal() and len(offset) < 16 else {}
+
+
+def bookmark_at(path: str, position: int, time: str) -> str:
+    """The bookmark of a read that stopped at `position`, after a record of that time."""
+    from threadline.clients.lines import proof
+
+    with open(files.open_regular(path), "rb", buffering=0) as file:
+        return f"{position} {proof(file, position)} {time}"

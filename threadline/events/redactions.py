@@ -1,0 +1,164 @@
+"""A cut says where text was redacted from one event, and nothing of the text. Replay makes it in every copy."""
+
+from __future__ import annotations
+
+import json
+
+from threadline.events.event import TIME_FIELDS, Unreadable, digest
+from threadline.text.strings import REDACTED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from threadline.events.event import Event
+
+    Cut = dict[str, Any]
+    Spans = list[tuple[int, int]]
+
+# What makes an event what it is, rather than what it says.
+_FRAME = frozenset(("v", "id", "type", "by", "session", "field", "redacted", *TIME_FIELDS))
+_DIGEST_LENGTH = 12
+_DERIVED_ID_SHOWN = 2  # such an id is a hash of the line, so more of it could confirm a guess
+
+
+def cut_for(event: Event, find: Callable[[str], Spans], run: str) -> Cut | None:
+    """The cut that takes out what `find` finds, if it finds anything. One `redact` is one `run`."""
+    found = ((number, text, find(text)) for number, text in enumerate(_texts(event)))
+    if not (parts := [[number, len(text), [*map(list, spans)]] for number, text, spans in found if spans]):
+        return None
+    target = {"item": _item(event), "at": event["ts"], "of": event["type"]}
+    return {"run": run, **target, "after": _made_in(event), "parts": parts}
+
+
+def has_derived_id(event: Event) -> bool:
+    return _is_digest(event["id"].rpartition("-")[2])
+
+
+def read_cut(written: Event) -> Cut:
+    """The cut in a `redact` line. Raises Unreadable."""
+    try:
+        cut: Cut = {name: str(written[name]) for name in ("run", "item", "at", "of")}
+        cut["after"] = [str(name) for name in written["after"]]
+        cut["parts"] = [
+            [int(number), int(size), [[int(start), int(end)] for start, end in spans]]
+            for number, size, spans in written["parts"]
+        ]
+    except (KeyError, TypeError, ValueError, OverflowError):
+        raise Unreadable('a "redact" event that does not say what was cut') from None
+    return cut
+
+
+def healer(cuts: list[Cut]) -> Callable[[Event], Event]:
+    """A function that makes these cuts in an event. It returns the very same event when none is due."""
+    runs: dict[tuple[str, str, str], dict[str, list[Cut]]] = {}
+    for cut in sorted(cuts, key=lambda cut: (len(cut["after"]), _name(cut), cut["run"])):
+        runs.setdefault((cut["at"], cut["of"], cut["item"]), {}).setdefault(cut["run"], []).append(cut)
+    stamps = {cut["at"] for cut in cuts}
+
+    def heal(event: Event) -> Event:
+        if event["ts"] in stamps:
+            for run in runs.get((event["ts"], event["type"], _item(event)), {}).values():
+                event = _after_run(run, event)
+        return event
+
+    return heal
+
+
+def apply_redactions(ordered: list[Event], cuts: list[Cut]) -> list[Event]:
+    """The events with the cuts made. A copy that came back becomes a duplicate of the line that was rewritten."""
+    heal = healer(cuts)
+    rewritten = {_content(event): event for event in ordered if "redacted" in event}
+    result = []
+    for event in ordered:
+        if (clean := heal(event)) is not event:
+            # A line that shared its id with another was rewritten under the longer id that replay gave it.
+            twin = rewritten.get(_content(clean), clean)
+            clean = twin if twin["id"].startswith(clean["id"] + "-") else clean
+        result.append(clean)
+    return result
+
+
+def without(text: str, spans: Spans) -> str:
+    starts, ends = [0, *(end for _, end in spans)], [*(start for start, _ in spans), len(text)]
+    return REDACTED.join(text[start:end] for start, end in zip(starts, ends, strict=True))
+
+
+def changed_texts(value: Any, change: Callable[[str], str]) -> Any:
+    """Plain data with each text in it changed. Texts are met in the order of their keys."""
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, dict):
+        result = dict(value)
+        for key in sorted(value):
+            result[key] = changed_texts(value[key], change)
+        return result
+    if isinstance(value, list | tuple):
+        return type(value)([changed_texts(item, change) for item in value])
+    return value
+
+
+def _after_run(run: list[Cut], event: Event) -> Event:
+    """A run has several cuts for one id only where a hand-writer gave that id to several events."""
+    already = _made_in(event)
+    if any(_name(cut) in already for cut in run):
+        return event
+    sizes = dict(enumerate(map(len, _texts(event))))
+    for cut in run:
+        if cut["after"] == already and all(sizes.get(number) == size for number, size, _ in cut["parts"]):
+            return _made(cut, event, exactly=True)
+    # Another machine cut it too, or an earlier cut has yet to arrive. The positions are void, so the whole text goes.
+    shifted = next((cut for cut in run if cut["after"] != already), None)
+    return _made(shifted, event, exactly=False) if shifted else event
+
+
+def _made(cut: Cut, event: Event, *, exactly: bool) -> Event:
+    texts = _texts(event)
+    for number, _, spans in cut["parts"]:
+        if 0 <= number < len(texts):
+            texts[number] = without(texts[number], spans) if exactly else REDACTED
+    texts.reverse()
+    said: Event = changed_texts(_said(event), lambda _: texts.pop())
+    return event | said | {"redacted": sorted([*_made_in(event), _name(cut)])}
+
+
+def _texts(event: Event) -> list[str]:
+    texts: list[str] = []
+
+    def note(text: str) -> str:
+        texts.append(text)
+        return text
+
+    changed_texts(_said(event), note)
+    return texts
+
+
+def _said(event: Event) -> Event:
+    fixed = _FRAME | {"value"} if event["type"] in ("status", "state") else _FRAME
+    return {key: value for key, value in event.items() if key not in fixed}
+
+
+def _item(event: Event) -> str:
+    """The event's id, without any hash of its content."""
+    copied, _, last = str(event["id"]).rpartition("-")
+    item = copied if copied and _is_digest(last) else str(event["id"])
+    return item[:_DERIVED_ID_SHOWN] if _is_digest(item) else item
+
+
+def _is_digest(text: str) -> bool:
+    return len(text) == _DIGEST_LENGTH and not text.strip("0123456789abcdef")
+
+
+def _made_in(event: Event) -> list[str]:
+    names = event.get("redacted")
+    return [str(name) for name in names] if isinstance(names, list) else []
+
+
+def _name(cut: Cut) -> str:
+    """The same wherever the same cut is made, so that two machines can redact one text while apart."""
+    return digest([cut["after"], cut["parts"]])[:6]
+
+
+def _content(event: Event) -> str:
+    return json.dumps(event | {"id": ""}, sort_keys=True)

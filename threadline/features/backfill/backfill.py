@@ -1,0 +1,171 @@
+"""Builds threads from the transcripts that are already on disk."""
+
+from __future__ import annotations
+
+import gc
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from threadline.clients import registry
+from threadline.clients.protocol import PastSession
+from threadline.features.backfill import filing, joining, rereading
+from threadline.features.backfill.found import Found
+from threadline.features.backfill.known import Known
+from threadline.features.backfill.past_sessions import Sessions
+from threadline.sessions import state as sessions
+from threadline.sessions.context import Context
+from threadline.store import backfilled
+from threadline.store.roots import Root
+from threadline.system import files, paths
+from threadline.text.errors import ThreadlineError
+
+Progress = Callable[[int, int], None]  # bytes read, of how many
+
+_PATIENCE = 60
+
+
+@dataclass
+class Outcome:
+    """`threads` holds each thread's `id`, `title`, `root`, `new`, and `sessions` with `id` and `joined`."""
+
+    folder: str
+    dry_run: bool
+    transcripts: int = 0
+    sessions: int = 0
+    threads: list[dict[str, Any]] = field(default_factory=list)
+    left_out: dict[str, int] = field(default_factory=dict)
+    unreadable: list[dict[str, str]] = field(default_factory=list)
+    refreshed: list[dict[str, str]] = field(default_factory=list)  # each with `session`, `thread` and `root`
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "folder": self.folder,
+            "dry_run": self.dry_run,
+            "transcripts": self.transcripts,
+            "sessions": self.sessions,
+            "threads": self.threads,
+            "left_out": self.left_out,
+            "unreadable": self.unreadable,
+            "refreshed": self.refreshed,
+        }
+
+
+def transcripts_on_disk() -> int:
+    """How many sessions a backfill would look at."""
+    return len(registry.history().on_disk())
+
+
+def backfill(
+    ctx: Context, *, since: str = "", dry_run: bool = False, refresh: bool = False, progress: Progress | None = None
+) -> Outcome:
+    """`since` is a stamp. Each session goes to the root of its own folders, wherever the call is made."""
+    outcome = Outcome(registry.history().folder(), dry_run)
+    if not (on_disk := registry.history().on_disk()):
+        return outcome
+    with _alone(dry_run), _without_collection():
+        known = Known(ctx.roots.all(), with_stays=refresh)
+        reader = Sessions(ctx, known, since)
+        found, reasons = _read(reader, on_disk, outcome, progress)
+        for session_id in () if dry_run else reader.private:
+            sessions.mark_private(session_id)  # it can be resumed
+        for root in ctx.roots.all():
+            _refresh(root, [each for each in reader.rereads if each.stay.root is root], outcome)
+            _file(root, [each for each in found if each.root is root], known, outcome)
+    added = {session["id"] for thread in outcome.threads for session in thread["sessions"]}
+    reread = {each["session"] for each in outcome.refreshed}
+    outcome.transcripts, outcome.sessions = len(on_disk), len(added)
+    outcome.left_out = dict(
+        Counter(reason for session_id, reason in reasons.items() if session_id not in added | reread)
+    )
+    return outcome
+
+
+@contextmanager
+def _alone(dry_run: bool) -> Iterator[None]:
+    if dry_run:
+        yield
+        return
+    from filelock import FileLock, Timeout
+
+    files.make_folder(paths.local())
+    try:
+        with FileLock(paths.local("backfill.lock"), timeout=_PATIENCE, mode=0o600):
+            yield
+    except Timeout:
+        raise ThreadlineError("another backfill is running", "wait for it to end, then: threadline backfill") from None
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Records hold no cycles, and the collector would walk all that has been found again and again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+def _read(
+    reader: Sessions, on_disk: list[PastSession], outcome: Outcome, progress: Progress | None
+) -> tuple[list[Found], dict[str, str]]:
+    """What the sessions add, and for each the reason to give if it ends up in no thread."""
+    found: list[Found] = []
+    reasons = {}
+    done, total = 0, sum(past.size for past in on_disk)
+    ordered = reader.in_order(on_disk)
+    for past, reading in zip(ordered, reader.readings(ordered), strict=True):
+        try:
+            result = reader.add(past, reading)
+        except OSError as error:
+            result = "unreadable"
+            outcome.unreadable.append({"file": past.path, "problem": error.strerror or str(error)})
+        if isinstance(result, str):
+            reasons[past.id] = result
+        else:
+            reasons[past.id] = "known" if past.id in reader.known.sessions else "short"
+            found += result
+        done += past.size
+        if progress:
+            progress(done, total)
+    return found, reasons
+
+
+def _refresh(root: Root, rereads: list[rereading.Reread], outcome: Outcome) -> None:
+    index = filing.BulkIndex(root)
+    for each in sorted(rereads, key=lambda each: each.stay.last):
+        if outcome.dry_run or rereading.write(index, each):
+            outcome.refreshed.append({"session": each.session, "thread": each.stay.thread, "root": root.name})
+    if rereads and not outcome.dry_run:
+        index.check_all()
+
+
+def _file(root: Root, found: list[Found], known: Known, outcome: Outcome) -> None:
+    index = filing.BulkIndex(root)
+    by_piece = {each.piece: each for each in found}
+    existing = index.heads(index.check_all()) if found else []
+    groups = joining.join([*map(filing.piece_of, existing), *by_piece])
+    thread_ids = [group.existing.thread if group.existing else "" for group in groups]
+    members = [[(by_piece[piece], why) for piece, why in group.members.items()] for group in groups]
+    written = thread_ids if outcome.dry_run else filing.write_all(index, thread_ids, members)
+    for thread_id, group, its_members in zip(written, groups, members, strict=True):
+        if thread_id is not None:
+            outcome.threads.append(_row(root, thread_id, group, its_members))
+            known.pairs[root] |= {(each.session, thread_id) for each, _ in its_members}
+    if not outcome.dry_run:
+        backfilled.remember(root, known.pairs[root])
+        filing.record_git_facts(index, list(filter(None, written)))
+
+
+def _row(root: Root, thread_id: str, group: joining.Group, members: list[tuple[Found, str]]) -> dict[str, Any]:
+    joined = {each.session: why for each, why in reversed(members)}
+    return {
+        "id": thread_id or None,
+        "title": group.existing.title if group.existing else filing.title_for(members),
+        "root": root.name,
+        "new": not group.existing,
+        "last_activity": max(each.detach["ts"] for each, _ in members),
+        "sessions": [{"id": session_id, "joined": why} for session_id, why in reversed(joined.items())],
+    }

@@ -1,0 +1,127 @@
+"""Writes what past sessions add to a root's threads."""
+
+from __future__ import annotations
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+from threadline.features.backfill.found import Found, repo_key
+from threadline.features.backfill.joining import Piece
+from threadline.git.run import GitUnavailable
+from threadline.sessions import git_facts
+from threadline.store import threads
+from threadline.store.index import Index
+from threadline.text import times
+from threadline.text.tickets import ticket_keys
+from threadline.threads.fold import fold
+from threadline.threads.states import is_default_bind
+from threadline.threads.thread import Thread, place_key
+
+if TYPE_CHECKING:
+    from threadline.events.event import Event
+
+_NAMES = ("branch", "upstream")
+_WRITERS = 8  # a write mostly waits for the disk, which syncs several files as fast as one
+
+
+class BulkIndex(Index):
+    """For many writes in a row: saving the cards after each would take quadratic time."""
+
+    def written(self, thread_id: str) -> None:
+        self.forget(thread_id)
+
+
+def piece_of(thread: Thread) -> Piece:
+    """A thread that exists, as something to join."""
+    opened = thread.opened or {}
+    spans = [(session["started"], session["last"]) for session in thread.sessions.values()]
+    spans += [(moment, moment) for moment in (*thread.activity, opened.get("ts") or thread.latest or times.NEVER)]
+    binds = list(thread.places.values())
+    named = ticket_keys(thread.title) if opened.get("by") != "tool" or "title" in thread.fields else []
+    return Piece(
+        sorted(((times.seconds(start), times.seconds(end)) for start, end in spans), key=lambda span: span[1]),
+        thread=thread.id,
+        sessions=set(thread.sessions),
+        closed=float("inf") if thread.status == "active" else times.seconds(thread.status_event["ts"]),
+        tickets=[*thread.ticket_keys(), *named],
+        branches=[
+            (repo_key(bind), bind[name]) for bind in filter(_is_feature, binds) for name in _NAMES if name in bind
+        ],
+        repos={bind.get("repo") or bind.get("clone") or bind["worktree"] for bind in binds},
+        files=set(thread.files),
+        title=thread.title,
+        offered_in=[_place(bind) for bind in binds if not _is_feature(bind)],
+        left=[*thread.open_todos, *thread.remains, *filter(None, (thread.unanswered, thread.text("next_action")))],
+    )
+
+
+def write_all(index: BulkIndex, thread_ids: list[str], members: list[list[tuple[Found, str]]]) -> list[str | None]:
+    """An empty id asks for a new thread. Returns each thread's id, or None where it has just been removed."""
+    if thread_ids:
+        index.root.create()
+    with ThreadPoolExecutor(_WRITERS) as pool:
+        return list(pool.map(partial(write, index), thread_ids, members))
+
+
+def write(index: Index, thread_id: str, members: list[tuple[Found, str]]) -> str | None:
+    """All in one append, so that a run that is killed leaves each segment whole or absent."""
+    if thread_id:
+        try:
+            threads.append(index, thread_id, lambda thread: _drafts(members, thread))
+        except threads.Gone:
+            return None
+        return thread_id
+    first, thread = members[0][0], Thread("")
+    thread.opened = {"type": "open", "by": "tool", "session": first.session, "title": title_for(members)}
+    drafts = _drafts(members, thread)
+    return threads.start(index, thread.title, [thread.opened | {"ts": min(each["ts"] for each in drafts)}, *drafts])[0]
+
+
+def title_for(members: list[tuple[Found, str]]) -> str:
+    """That of the first session which names its work."""
+    telling = sorted((found for found, _ in members), key=lambda found: (found.piece.slight, not found.piece.title))
+    return telling[0].title
+
+
+def _drafts(members: list[tuple[Found, str]], thread: Thread) -> list[Event]:
+    """`thread` takes them in, since what each session adds depends on those before it."""
+    bound = list(thread.places.values())
+    binds = [*bound, *(found.bind for found, _ in members if found.bind)]
+    # Work that has a feature branch is not what the next session on the default branch should be offered.
+    has_branch = {bind.get("repo") for bind in binds if _is_feature(bind)}
+    places = set(map(_place, bound))
+    drafts = []
+    for found, why in members:
+        bind = found.bind
+        if bind and _place(bind) not in places and (_is_feature(bind) or bind.get("repo") not in has_branch):
+            places.add(_place(bind))
+            drafts.append(bind)
+        heartbeat = found.heartbeat(thread)
+        fold(thread, [heartbeat])
+        drafts += [found.attach | {"joined": why}, heartbeat, found.detach]
+    return drafts
+
+
+def _place(bind: Event) -> str:
+    return place_key(bind["worktree"], bind.get("branch"))
+
+
+def _is_feature(bind: Event) -> bool:
+    return bool(bind.get("branch")) and not is_default_bind(bind)
+
+
+def record_git_facts(index: Index, thread_ids: list[str]) -> None:
+    """So that merged work does not fill the board. Only a feature branch that would be listed is worth git's time."""
+    listed = (index.head(each) for each in thread_ids if (card := index.card(each)) and card.listed)
+    heads = (head for head in listed if head and any(map(_is_feature, head.places.values())))
+    with ThreadPoolExecutor(_WRITERS) as pool:  # git works on the first while the later are indexed
+        list(pool.map(partial(_record_git_facts, index), heads))
+    if thread_ids:
+        index.check_all()
+
+
+def _record_git_facts(index: Index, thread: Thread) -> None:
+    with suppress(GitUnavailable, threads.Gone):
+        threads.append(index, thread.id, git_facts.new_evidence(thread))

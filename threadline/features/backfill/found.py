@@ -1,0 +1,166 @@
+"""A segment of a past session as the events that hooks would have written, dated when they happened."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from threadline.capture.evidence import evidence, has_a_result, leaves_work, tickets_of, title_of
+from threadline.capture.kept import Captured, requests_in
+from threadline.capture.quoting import TextPolicy
+from threadline.capture.turns import capture
+from threadline.clients import cursors
+from threadline.clients.protocol import PastSession
+from threadline.clients.steps import FileEdit, Step
+from threadline.features.backfill.joining import Piece
+from threadline.features.backfill.known import SOURCE
+from threadline.features.backfill.places import Map
+from threadline.features.backfill.segments import Move, WorkSegment, in_git, repo_of
+from threadline.git.place import Place
+from threadline.sessions import binding
+from threadline.sessions.git_facts import with_hashes
+from threadline.store.roots import Root
+from threadline.system import clock
+from threadline.text import names, times
+from threadline.text.strings import valid_unicode
+from threadline.threads.thread import NO_HASH, Thread, place_key
+
+if TYPE_CHECKING:
+    from threadline.capture.evidence import Ending
+    from threadline.events.event import Event
+
+
+@dataclass(eq=False)
+class Found:
+    """What one segment adds."""
+
+    session: str
+    root: Root
+    piece: Piece
+    title: str
+    captured: Captured
+    ending: Ending
+    bind: Event | None
+    attach: Event
+    facts: Event  # of git
+    detach: Event
+
+    def heartbeat(self, thread: Thread) -> Event:
+        news = evidence(self.captured, thread, self.ending)
+        if self.piece.slight:
+            news.pop("tickets", None)  # or a second run would join more by them than the first
+            news.pop("title", None)
+        signed = {name: self.detach[name] for name in ("by", "session", "source", "ts")}
+        return signed | {"type": "heartbeat"} | news | self.facts
+
+
+def found_in(
+    past: PastSession, segment: WorkSegment, moves: list[Move], title: list[Step], ending: Ending, known: Map
+) -> Found:
+    """`moves` are those of the segment that are not yet in the store."""
+    place = segment.place
+    began, ended = _times(moves, past)
+    captured = captured_in(segment, moves, title, known)
+    works = leaves_work(captured, ended=True)
+    bind = _bind(place, began, ended, known)
+    own_keys: list[str] = bind.get("tickets", [])
+    piece = Piece(
+        [(times.seconds(began), times.seconds(ended))],
+        sessions={past.id},
+        slight=not (works or has_a_result(captured)),
+        tickets=list(dict.fromkeys([*own_keys, *tickets_of(captured.get("turns", []), captured)])),
+        ticket_is_sure=bool(own_keys),
+        branches=[(repo_key(bind), place.key[1])] if place.kind == "feature" else [],
+        bound=works,
+        repos={valid_unicode(repo_of(place))},
+        files=set(captured.get("files", ())),
+        title=names.title_from(captured.get("title") or title_of(captured)),
+        requests=requests_in(captured),
+        offered_in=[] if place.kind == "feature" else [place_key(*place.key)],
+        left=_left_to_do(captured),
+    )
+    signed = {"by": "tool", "session": past.id, "source": SOURCE}
+    worktree, branch = place.key
+    cwd = valid_unicode(moves[-1].scene.cwd)
+    attach = signed | {"type": "attach", "ts": began, "worktree": worktree, "branch": branch or None}
+    read = {"read_from": moves[0].scene.start, "read_to": cursors.bookmark_at(past.path, moves[-1].scene.end, ended)}
+    holds = works and (in_git(place) or place.can_hold_threads)
+    return Found(
+        past.id,
+        segment.root,
+        piece,
+        piece.title or _plain_title(place, captured),
+        captured,
+        ending,
+        signed | bind | {"ts": began} if holds else None,
+        attach | {"cwd": cwd if cwd not in ("", worktree) else None},
+        _git_facts(place, moves, captured),
+        signed | {"type": "detach", "ts": ended} | read,
+    )
+
+
+def captured_in(segment: WorkSegment, moves: list[Move], title: list[Step], known: Map) -> Captured:
+    place, top = segment.place, segment.place.folder.rstrip("/") + "/"
+    captured = capture(title, {}, TextPolicy(segment.root.capture))
+    for quotable, alike in groupby(moves, lambda move: move.quotable):
+        steps: list[Step] = []
+        for move in alike:
+            own = [(path, time) for at, path, time in move.edits if known.root_of(at) is segment.root]
+            steps += move.scene.steps
+            steps += [FileEdit(valid_unicode(path.removeprefix(top))).at(time) for path, time in own]
+        captured = capture(steps, captured, TextPolicy(segment.root.capture and quotable), place.folder)
+    if place.checkout and any(commit.startswith(NO_HASH) for commit in captured.get("commits", ())):
+        until = times.shifted(max(move.scene.ended for move in moves) or clock.now(), times.MINUTE)
+        captured["commits"] = with_hashes(captured["commits"], place, segment.root.capture, until=until)
+    return captured
+
+
+def _left_to_do(captured: Captured) -> list[str]:
+    news = evidence(captured, Thread(""), "ended")
+    return [*news.get("todos", ()), *news.get("remains", ()), *filter(None, [news.get("unanswered")])]
+
+
+def repo_key(bind: Event) -> str:
+    """The repository of a bind's branch, told apart from that of a later branch with the same name."""
+    repo: str = bind.get("repo") or bind.get("clone") or bind["worktree"]
+    return f"{repo} earlier" if bind.get("superseded") else repo
+
+
+def _times(moves: list[Move], past: PastSession) -> tuple[str, str]:
+    began = next(filter(None, (move.scene.began for move in moves)), None)
+    ended = next(filter(None, (move.scene.ended for move in reversed(moves))), None)
+    # A time in the future would put every later entry after it.
+    ended = min(ended or times.stamp(past.modified), clock.now())
+    return min(began or ended, ended), ended
+
+
+def _bind(place: Place, began: str, ended: str, known: Map) -> Event:
+    bind = binding.bind_of(place)
+    moment = times.seconds(ended)
+    reborn = "born" in bind and moment < place.reflog.born - 1 and not place.reflog.from_remote
+    if reborn and known.places.existed_at(place, moment):
+        return bind | {"born": f"{times.seconds(began):.3f}", "superseded": True}
+    return bind
+
+
+def _git_facts(place: Place, moves: list[Move], captured: Captured) -> Event:
+    """Where git stood, as far as the transcript tells: its last commit, by which a merge can be found later."""
+    last = next((move for move in reversed(moves) if move.scene.commits or move.edits), None)
+    hashes = [commit[:7] for commit in captured.get("commits", ()) if not commit.startswith(NO_HASH)]
+    if not last or not place.branch or (place.kind == "feature" and not hashes):
+        return {}
+    facts: Event = {"branch": place.key[1], "commit": "".join(hashes[-1:])}
+    if place.kind == "feature":
+        return facts | {"worked": True}
+    # Edits that no commit followed reopen what an earlier session finished.
+    done = last.scene.commits and not (last.edits and last.scene.edited_last)
+    return facts | {"merged": "commits" if done else None}
+
+
+def _plain_title(place: Place, captured: Captured) -> str:
+    folder, files = os.path.basename(place.key[0]), captured.get("files")
+    if place.kind == "feature":
+        return names.title_from(place.key[1])
+    return names.title_from(f"{folder}: {files[0]}" if files else f"Session in {folder}")

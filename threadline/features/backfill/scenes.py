@@ -1,0 +1,108 @@
+"""A past session's steps, in scenes that can each be given a place."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from threadline.capture import commands
+from threadline.capture.commits import folders_committed_in
+from threadline.clients import registry
+from threadline.clients.protocol import Cursor, PastSession
+from threadline.clients.steps import Command, Continues, FileEdit, Moved, Step, Titled, UserMessage
+
+_MAY_MATTER = commands.may_matter()
+
+
+@dataclass(eq=False)
+class Scene:
+    """What happened in one folder on one branch, from one request up to the next at most."""
+
+    cwd: str
+    branch: str
+    start: int  # positions in the transcript
+    end: int = 0
+    began: str = ""
+    ended: str = ""
+    asks: bool = False
+    steps: list[Step] = field(default_factory=list)  # all but the edits
+    edits: list[tuple[str, str]] = field(default_factory=list)  # paths, each with its time
+    delegated: list[tuple[str, str]] = field(default_factory=list)  # what its subagents edited
+    commits: list[str] = field(default_factory=list)
+    edited_last: bool = False  # no commit has followed the last edit
+
+
+class Reading:
+    """One session. `seen` is shared by the sessions read so far, since a fork copies records."""
+
+    def __init__(self, past: PastSession, seen: dict[str, str], cuts: Iterable[int] = ()) -> None:
+        """No scene reaches across one of the `cuts`, which are positions."""
+        self.seen = seen
+        self.scenes: list[Scene] = []
+        self.folders: dict[str, None] = {}  # every one that it was in, the launch folder first
+        self.committed_in: set[str] = set()
+        self.launch_branch = ""
+        self.title: list[Step] = []
+        self.origin = ""  # the session in which its conversation began
+        transcript = registry.history().transcript(past.path, past.id, seen, _MAY_MATTER)
+        cursor: Cursor = {}
+        for cut in (*sorted(cuts), None):
+            cwd, branch = cursor.get("place", ("", ""))
+            self._begin(cwd, branch, cursor.get("offset", 0))
+            steps, cursor = transcript.read(cursor, cut)
+            for step in steps:
+                self._take(step)
+            self.scenes[-1].end = cursor["offset"]
+        for path in past.subagents:
+            self._add_subagent(registry.history().transcript(path, past.id, seen, _MAY_MATTER).read({})[0])
+
+    def _take(self, step: Step) -> None:
+        scene = self.scenes[-1]
+        if isinstance(step, Titled):
+            self.title = [step]
+            return
+        if isinstance(step, Continues):
+            self.origin = step.session_id
+            return
+        if isinstance(step, Moved):
+            self.launch_branch = self.launch_branch if self.folders else step.branch
+            self.folders[step.folder] = None
+            self._begin(step.folder, step.branch, step.position)
+            return
+        if isinstance(step, UserMessage):
+            scene = self._begin(step.folder, step.branch, step.position)
+            scene.asks = True
+        scene.began, scene.ended = scene.began or step.time, step.time or scene.ended
+        if edits := [(path, step.time) for path in commands.edited_by(step)]:
+            (scene.delegated if step.by_subagent else scene.edits).extend(edits)
+            scene.edited_last = True
+        if step.by_subagent or isinstance(step, FileEdit):
+            return
+        if isinstance(step, Command):
+            if made := commands.committed_by(step):
+                scene.commits, scene.edited_last = scene.commits + made, False
+                self.committed_in.update(folders_committed_in(step))
+            elif not commands.check_run_by(step):
+                return
+        scene.steps.append(step)
+
+    def _begin(self, cwd: str, branch: str, position: int) -> Scene:
+        """A scene in which nothing happened gives its room to the next."""
+        last = self.scenes[-1] if self.scenes else None
+        if last and not (last.steps or last.edits or last.delegated or last.end):
+            last.cwd, last.branch = cwd, branch
+            return last
+        if last:
+            last.end = position
+        self.scenes.append(Scene(cwd, branch, position))
+        return self.scenes[-1]
+
+    def _add_subagent(self, steps: list[Step]) -> None:
+        """Each of its edits goes to the scene that was under way."""
+        scenes = [scene for scene in self.scenes if scene.began] or self.scenes
+        starts = [scene.began for scene in scenes]
+        for step in steps:
+            self.folders |= {step.folder: None} if step.folder else {}
+            edits = [(path, step.time) for path in commands.edited_by(step)]
+            scenes[max(0, bisect_right(starts, step.time) - 1)].delegated += edits

@@ -1,0 +1,44 @@
+"""What a session is told about the work where it is. Actions fill it in, and views word it."""
+
+from __future__ import annotations
+
+from threadline.render.style import clip
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.threads.states import DerivedState
+
+
+class Briefing:
+    """One thread's brief, or with no `standing` a short board.
+
+    `relation` is the session's to that thread: `attached`; `offered`; `shown`, as another session holds it;
+    `visiting` its place while attached to `own_thread`; or `recalled`, because a request asked for it.
+    """
+
+    def __init__(self, standing: DerivedState | None = None, relation: str = "attached") -> None:
+        self.standing = standing
+        self.relation = relation
+        self.own_thread = ""
+        self.ancestors: list[DerivedState] = []
+        self.others: list[DerivedState] = []  # the place's other threads, or the board's rows
+        self.open_count = 0  # of the root's threads on the board, apart from this one
+        self.names: dict[str, str] = {}  # short ids
+        self.place = ""  # the key of the session's place, for its git facts
+        self.missing_work = ""  # where the last commit or edits are, when they are not here
+        self.changed_files: list[str] = []  # of those that the brief names, since its last session
+        self.moved_from = ""  # the commit at which that session left the branch, if it has moved
+        self.checked: str | None = None  # when `refresh` last got its answers
+        self.version: int | None = None  # when it is the thread as it once was
+        self.stale = False
+
+    def name(self, thread_id: str) -> str:
+        return self.names.get(thread_id, thread_id)
+
+
+def recheck(briefing: Briefing) -> str:
+    """What has changed since the record was made."""
+    files = [clip(name, 60) for name in briefing.changed_files]
+    names = ", ".join(files[:3]) + (f" and {len(files) - 3} more" if files[3:] else "")
+    parts = [f"{names} {'have' if files[1:] else 'has'} changed since"] if files else []
+    return " · ".join(parts + ([f"the branch has moved since {briefing.moved_from}"] if briefing.moved_from else []))

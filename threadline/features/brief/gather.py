@@ -1,0 +1,119 @@
+"""Gathers what a session is told: a thread's brief, or the short board."""
+
+from __future__ import annotations
+
+from threadline.features.brief.briefing import Briefing
+from threadline.sessions import attachment, session_location
+from threadline.sessions.context import Context, enter
+from threadline.sessions.derived_state import ancestors, check_git, derived_state_of
+from threadline.sessions.routing_facts import choose_thread, parent_thread
+from threadline.store import checks
+from threadline.store.cards import key
+from threadline.text import names
+from threadline.threads.thread import place_key
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.clients.hook_input import HookInput
+    from threadline.events.event import Event
+    from threadline.sessions.routing import Choice
+
+_ROWS = 5
+_RELATIONS = {"offer": "offered", "show": "shown"}
+
+
+def for_choice(ctx: Context, choice: Choice) -> tuple[Briefing, list[Event]]:
+    """The brief, and the drafts for what git showed that the thread's log does not yet hold."""
+    session = ctx.session
+    if choice.action in _RELATIONS and choice.thread:
+        session.known.offered, session.known.shown = (
+            (choice.thread, "") if choice.action == "offer" else ("", choice.thread)
+        )
+    return of_thread(ctx, choice.thread, _RELATIONS.get(choice.action, "attached"), choice.others)
+
+
+def of_thread(ctx: Context, thread_id: str | None, relation: str, others: list[str]) -> tuple[Briefing, list[Event]]:
+    from threadline.sessions.git_facts import changed_since, missing_work
+
+    index = ctx.index
+    listed = {each: card for each, card in index.check_open().items() if card.listed}
+    thread = index.head(thread_id) if thread_id else None
+    briefing, evidence = Briefing(None, relation), []
+    if thread:
+        briefing.missing_work = missing_work(thread, ctx.place) if ctx.place.checkout else ""
+        evidence = check_git(ctx, thread)
+        briefing.standing, briefing.checked = derived_state_of(ctx, thread), checks.last_check(ctx.root, thread.id)
+        if not any(each.attachment.working for each in ctx.sessions_on(thread.id)):
+            briefing.changed_files, briefing.moved_from = changed_since(thread)
+        lineage = ancestors(index, thread)
+        ctx.session.known.briefed.append(thread.id)
+    else:
+        here = [key("repo", repo) for repo in ctx.place.repos] + [key("place", *ctx.place.key)]
+        others = sorted(listed, key=lambda each: (any(k in listed[each].keys for k in here), listed[each].rank))[::-1]
+        parent = parent_thread(ctx) if listed else None
+        lineage = [parent, *ancestors(index, parent)] if parent else []
+    briefing.ancestors = [derived_state_of(ctx, each) for each in lineage]
+    briefing.others = [derived_state_of(ctx, head) for head in index.heads(others[:_ROWS])]
+    briefing.open_count = len(listed.keys() - {thread_id})
+    mentioned = [*others[:_ROWS], *(each.id for each in lineage), *([thread.id] if thread else [])]
+    briefing.names = names.shortened(mentioned, index.folder_names())
+    briefing.place, briefing.stale = place_key(*ctx.place.key), index.stale
+    return briefing, evidence
+
+
+def wind_back(ctx: Context, briefing: Briefing, thread_id: str, version: int) -> None:
+    from threadline.store.versions import thread_at
+
+    briefing.standing, briefing.version = derived_state_of(ctx, thread_at(ctx.index.root, thread_id, version)), version
+
+
+def on_request(ctx: Context) -> Briefing:
+    """The brief of the named thread, or what a session here is told. It changes nothing."""
+    choice = choose_thread(ctx, "read")
+    if not ctx.caller.thread:
+        return for_choice(ctx, choice)[0]
+    return of_thread(ctx, choice.thread, "attached" if choice.thread == ctx.attached else "recalled", [])[0]
+
+
+def on_arrival(ctx: Context, choice: Choice | None) -> Briefing | None:
+    """The brief of a thread whose place the session has just reached, once for each."""
+    session = ctx.session
+    just_walked_in, session.where.visited = session.where.visited != ctx.cwd_place.key, ctx.cwd_place.key
+    if (
+        choice
+        and choice.thread
+        and choice.action in ("join", "pin", *_RELATIONS)
+        and choice.thread not in session.known.briefed
+    ):
+        # What another session starts next door is no reason to interrupt this one.
+        if choice.action not in _RELATIONS or just_walked_in:
+            briefing, _ = for_choice(ctx, choice)
+            if briefing.standing:
+                attachment.update_notes(ctx, briefing.standing.thread, only_own=True)
+            return briefing
+        return None
+    there = choice.others if choice and choice.action == "use" else []
+    walked_elsewhere = just_walked_in and ctx.cwd_place.key != ctx.place.key and ctx.cwd_place.checkout
+    if not there and walked_elsewhere and ctx.root_of(ctx.cwd_place) is ctx.root:
+        ctx = ctx.go_to(ctx.cwd_place, ctx.root)
+        there = choose_thread(ctx, "arrive").others
+    if not there or there[0] in session.known.briefed:
+        return None
+    briefing, _ = of_thread(ctx, there[0], "visiting", there[1:])
+    briefing.own_thread = session.thread
+    return briefing
+
+
+def for_subagent(payload: HookInput) -> Briefing | None:
+    """The parent's thread, or the one that it was offered."""
+    ctx = enter(session_location.hook_caller(payload, "subagent"))
+    where = ctx.session.where
+    in_another_root = ctx.cwd_place.checkout and ctx.root_of(ctx.cwd_place).name != where.root and not where.edited_in
+    if where.root not in ctx.roots.by_name or in_another_root:
+        return None
+    choice = choose_thread(ctx := ctx.go_to(ctx.place, ctx.roots.named(where.root)), "delegate")
+    if not (thread := choice.thread and ctx.index.head(choice.thread)):
+        return None
+    briefing = Briefing(derived_state_of(ctx, thread), _RELATIONS.get(choice.action, "attached"))
+    briefing.ancestors = [derived_state_of(ctx, each) for each in ancestors(ctx.index, thread)]
+    return briefing

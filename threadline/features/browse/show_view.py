@@ -1,0 +1,194 @@
+"""One thread in full, as text and as JSON."""
+
+from __future__ import annotations
+
+from threadline.events.event import FIELDS, wording
+from threadline.render import phrases
+from threadline.render.phrases import WHOLE
+from threadline.render.rows import row_json
+from threadline.render.style import Style, ago, clip, lines_of, one_line
+from threadline.text import times
+from threadline.text.strings import count
+from threadline.threads import links
+from threadline.threads.inference import inferred_steps, user_said
+from threadline.threads.projection import places, projection
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from threadline.events.event import Event
+    from threadline.features.browse.show import Detail
+
+_SESSIONS, _FILES, _COMMITS = 10, 30, 10
+
+
+def show_json(detail: Detail) -> dict[str, Any]:
+    standing = detail.standing
+    data = projection(standing.thread) | row_json(standing, detail.root)
+    going_on = {wait["id"] for wait in standing.waits}
+    data["waits"] = [wait for wait in data["waits"] if wait["id"] in going_on]
+    data["links"] = links.distinct(data["links"])
+    data["sessions"] = [session | {"live": session["id"] in detail.live} for session in data["sessions"]]
+    for place in data["places"]:
+        place["uncommitted"] = detail.uncommitted.get(place["worktree"]) if place["dirty"] else []
+    lineage = {"ancestors": [each.id for each in detail.ancestors], "children": [each.id for each in detail.children]}
+    if detail.related:
+        from threadline.features.browse.related_view import related_json
+
+        data["related"] = related_json(detail.related, detail.root)
+    data["version"] = detail.version
+    return data | lineage | {"news": standing.news, "resume": detail.resume, "checked": detail.checked}
+
+
+def show_text(detail: Detail, style: Style) -> str:
+    standing, thread = detail.standing, detail.standing.thread
+    why = thread.status_event.get("reason", "") if thread.status != "active" else standing.reason
+    word = style.paint(phrases.word(standing), phrases.WORD_COLOURS.get(standing.word, "dim"))
+    lines = [
+        style.paint(f"▸ {phrases.imported(thread.opened or {})}{one_line(thread.title)}", "bold"),
+        f"  {one_line(thread.id)} · {detail.root} · last active {ago(standing.last_activity, standing.now)}",
+        f"  {word}{f': {one_line(why)}' if why else ''}",
+    ]
+    if thread.status != "active":
+        lines[-1] += f"  {_byline(thread.status_event, standing.now, style)}"
+    if detail.version is not None:
+        lines.insert(
+            0, style.paint(f"Version {detail.version}, as it stood at {phrases.moment(standing.now)}", "yellow")
+        )
+    sections = _sections(detail, style)
+    if detail.related:
+        from threadline.features.browse.related_view import related_sections
+
+        sections += related_sections(detail.related, standing.now)
+    for heading, body in sections:
+        if body := [line for line in body if line]:
+            lines += ["", style.paint(heading, "cyan"), *(f"  {line}" for line in body)]
+    return "\n".join(lines)
+
+
+def _sections(detail: Detail, style: Style) -> list[tuple[str, list[str]]]:
+    standing, thread, now = detail.standing, detail.standing.thread, detail.standing.now
+
+    def entries(found: Any) -> list[str]:
+        return [line for each in found for line in _entry(each, now, style)]
+
+    if "next_action" in thread.fields:
+        heading = (
+            "Next (stale: much work has followed it)"
+            if standing.next_is_stale
+            else f"Next{phrases.overtaken(thread, thread.fields['next_action'])}"
+        )
+        first = (heading, entries([thread.fields["next_action"]]))
+    else:
+        first = ("Next", [phrases.next_with_source(standing, WHOLE)])
+    fields = [name for name in FIELDS[2:] if name in thread.fields]
+    waiting = [
+        line
+        for each in standing.waits
+        for line in (
+            *_entry(each, now, style),
+            style.paint(
+                f"  {phrases.wait_check(thread, each, detail.checked, now)}{phrases.overtaken(thread, each)}", "dim"
+            ),
+        )
+    ]
+    return [
+        ("Since the last session", [one_line(news["text"]) for news in standing.news]),
+        first,
+        ("Asked you", [one_line(thread.asked)]),
+        ("Failing", list(map(one_line, phrases.failures(thread)))),
+        *((name.replace("_", " ").capitalize(), entries([thread.fields[name]])) for name in fields),
+        ("Blocked", entries(thread.blocks.values())),
+        ("Waiting", waiting),
+        ("Questions", entries(thread.questions.values())),
+        ("Decisions", entries(thread.decisions.values())),
+        ("Notes", entries(thread.notes.values())),
+        ("Links", [_link(each, detail, style) for each in links.distinct(thread.links.values())]),
+        ("Lineage", _lineage(detail)),
+        ("Evidence", _evidence(detail)),
+        ("Worktrees", _places(detail)),
+        ("Sessions", _sessions(detail)),
+        ("State overrides", entries(thread.overrides)),
+        ("Damage", [f"{one_line(each['file'])}:{each['line']}: {one_line(each['problem'])}" for each in thread.damage]),
+        ("Clock", ["some entries are dated in the future, and left out of ages"] if standing.has_future_time else []),
+    ]
+
+
+def _byline(event: Event, now: str, style: Style) -> str:
+    return style.paint(f"[{phrases.author(event)}, {ago(event['ts'], now)}, {one_line(event['id'])}]", "dim")
+
+
+def _entry(event: Event, now: str, style: Style) -> list[str]:
+    if event["type"] == "wait":
+        first, rest = phrases.wait(event, now, WHOLE), []
+    else:
+        first, *rest = lines_of(wording(event))
+        first = phrases.imported(event) + first
+    rest += lines_of(f"why: {event['why']}") if event.get("why") else []
+    return [f"{first}  {_byline(event, now, style)}", *(f"  {line}" for line in rest)]
+
+
+def _link(link: Event, detail: Detail, style: Style) -> str:
+    is_dead = link["ref"] in detail.dead_links
+    answered = link.get("by") == "tool" and link.get("service") == "github" and not is_dead
+    known_at = max(link["ts"], detail.checked or "") if answered else link["ts"]
+    as_of = style.paint(f"[{phrases.author(link)}, as of {ago(known_at, detail.standing.now)}]", "dim")
+    dead = " · not found on GitHub" if is_dead else ""
+    return f"{clip(link.get('kind', 'link'), 12):<7} {phrases.link(link, WHOLE)}{dead}  {as_of}"
+
+
+def _lineage(detail: Detail) -> list[str]:
+    thread, known = detail.standing.thread, {each.id for each in detail.ancestors}
+    lines = [f"parent    {one_line(each)}" for each in thread.parents if each not in known]
+    for label, relatives in (("ancestor", detail.ancestors), ("child", detail.children)):
+        for each in relatives:
+            name = "parent" if label == "ancestor" and each.id in thread.parents else label
+            status = f" ({each.status})" if each.status != "active" else ""
+            lines.append(f"{name:<9} {one_line(each.id)}  {clip(each.title, 80)}{status}")
+    project = thread.status_event.get("project")
+    return lines + ([f"project   {one_line(project)}"] if project else [])
+
+
+def _evidence(detail: Detail) -> list[str]:
+    thread = detail.standing.thread
+    labelled = [
+        ("first request", thread.first_request),
+        *(("the user said", text) for text in user_said(thread, all_of_it=True)[::-1]),
+        ("plan", thread.plan),
+        ("last words", thread.last_words),
+        *(("remains", step) for step in (() if (inferred_steps(thread) or "-")[0] == "answer" else thread.remains)),
+        ("left running", thread.running),
+        ("recap", thread.recap or thread.compaction),
+        *(("todo", todo) for todo in thread.todos),
+        ("files", phrases.files(thread, _FILES)),
+        *(("commit", commit) for commit in list(thread.commits)[-_COMMITS:]),
+        *(("pull request", url) for url in thread.prs),
+        ("tickets", ", ".join(thread.tickets)),
+    ]
+    return [f"{label:<15}{one_line(text)}" for label, text in labelled if text]
+
+
+def _places(detail: Detail) -> list[str]:
+    lines = []
+    for place in places(detail.standing.thread):
+        facts = phrases.git(place["branch"], place) if place["branch"] or place["commit"] else ""
+        facts += f" · {place['ahead']} ahead" if place["ahead"] else ""
+        facts += f" · on {clip(place['host'], 40)}" if place["host"] not in (None, detail.host) else ""
+        lines.append(f"{one_line(place['worktree'])}  {facts}".rstrip())
+        if changed := place["dirty"] and detail.uncommitted.get(place["worktree"]):
+            more = f" and {len(changed) - _FILES} more" if len(changed) > _FILES else ""
+            lines.append(f"  {len(changed)} uncommitted: {one_line(', '.join(changed[:_FILES]))}{more}")
+    return lines
+
+
+def _sessions(detail: Detail) -> list[str]:
+    thread, now = detail.standing.thread, detail.standing.now
+    known = list(thread.sessions.values())
+    lines = [count(len(known) - _SESSIONS, "earlier session")] if len(known) > _SESSIONS else []
+    for session in known[-_SESSIONS:]:
+        state = "live" if session["id"] in detail.live else "cut off" if session.get("cut_off") else "last seen"
+        when = "" if state == "live" or times.is_future(session["last"], now) else f" {ago(session['last'], now)}"
+        joined = f" · joined: {one_line(session['joined'])}" if session.get("joined") else ""
+        lines.append(f"{clip(session['id'], 40)}  {clip(session.get('host') or '', 40)} · {state}{when}{joined}")
+    return lines + ([f"resume: {one_line(detail.resume)}"] if detail.resume else [])

@@ -1,0 +1,137 @@
+"""What is left to do in a thread, and which thread is closest to done."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from threadline.events.event import wording
+from threadline.render import phrases
+from threadline.render.style import ago, clip, one_line
+from threadline.text.strings import count
+from threadline.threads.completion import is_done_ticket
+from threadline.threads.inference import remaining_steps
+from threadline.threads.states import is_default_bind
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from threadline.events.event import Event
+    from threadline.features.browse.board import Board
+    from threadline.threads.states import DerivedState
+    from threadline.threads.thread import Thread
+
+# How far each stage is from done, in steps. Work that has not begun has few known steps, but is the furthest.
+_MERGED, _APPROVED, _IN_REVIEW, _PUSHED, _COMMITTED, _BEGUN, _NOT_BEGUN = 0, 1, 2, 3, 4, 5, 8
+_SAID_TO_BE_LEFT = re.compile(r"(?:^|[.;\n]) {0,4}(?:left|remaining|to ?do) ?:(.*)", re.IGNORECASE | re.DOTALL)
+_NOTHING = ("", "nothing", "none")
+_MOST_IN_A_SUMMARY = 50
+
+
+@dataclass(frozen=True)
+class Left:
+    """`steps` are in the order in which they would be taken. `distance` only orders threads."""
+
+    standing: DerivedState
+    steps: tuple[str, ...]
+    distance: int
+
+
+def closest_first(standings: Iterable[DerivedState]) -> list[Left]:
+    """Of two that are equally close, the one that the board puts higher comes first."""
+    in_board_order = sorted(standings, key=lambda each: (each.rank, each.thread.id), reverse=True)
+    return sorted(map(steps_left, in_board_order), key=lambda left: left.distance)
+
+
+def steps_left(standing: DerivedState) -> Left:
+    thread = standing.thread
+    held = [f"unblock: {_said(each)}" for each in thread.blocks.values()]
+    held += [f"wait for: {_said(each)}" for each in standing.waits]
+    held += [f"get an answer: {_said(each)}" for each in thread.questions.values()]
+    held += [f"get an answer: {thread.asked}"] if thread.asked else []
+    work = [_said(thread.fields["next_action"])] if "next_action" in thread.fields else []
+    for step in (*_left_in_summary(thread), *thread.open_todos, *remaining_steps(thread)):
+        work += [step] if step.casefold() not in map(str.casefold, work) else []
+    work = work or ([f"a request that got no answer: {thread.unanswered}"] if thread.unanswered else [])
+    stage, landing = (_MERGED, []) if standing.completed_at else _landing(thread)
+    tickets = [
+        f"finish {each.get('key') or each['ref']}" for each in thread.links_of("ticket") if not is_done_ticket(each)
+    ]
+    # Every thread has a next step, said or not, so saying it must not count against it.
+    distance = stage + 2 * len(held) + max(len(work), 1)
+    return Left(standing, (*held, *work, *landing, *tickets), distance)
+
+
+def _said(event: Event) -> str:
+    return ("[imported] " if event.get("imported") else "") + wording(event).strip()
+
+
+def _left_in_summary(thread: Thread) -> list[str]:
+    """A summary is written as "Done: … Left: one thing; another"."""
+    found = _SAID_TO_BE_LEFT.search(thread.text("summary"))
+    parts = [each.strip(" \t\r.-*") for each in re.split(r"[;\n]", found[1])] if found else []
+    steps = [each for each in parts if each.lower() not in _NOTHING][:_MOST_IN_A_SUMMARY]
+    return [_said(thread.fields["summary"] | {"value": each}) for each in steps]
+
+
+def _landing(thread: Thread) -> tuple[int, list[str]]:
+    """The stage of the work that is furthest behind, and the steps from there to the default branch."""
+    facts = [each for each in thread.git.values() if not each.get("gone")]
+    prs = [each for each in thread.links_of("pr") if each.get("status", "").lower() not in ("merged", "closed")]
+    stages, steps = [], []
+    if dirty := any(each.get("own_dirty", each.get("dirty")) for each in facts):
+        stages.append(_BEGUN)
+        steps.append("commit the changes")
+    if any(each.get("unpushed") and not each.get("merged") for each in facts):
+        stages.append(_COMMITTED)
+        steps.append("push")
+    on_a_branch = any(bind.get("branch") and not is_default_bind(bind) for bind in thread.places.values())
+    if not prs and on_a_branch and (dirty or any(each.get("worked") and not each.get("merged") for each in facts)):
+        stages.append(_PUSHED)
+        steps.append("open a PR, or merge the branch")
+    for pr in prs:
+        before = _before_merging(pr)
+        stages.append(
+            _APPROVED if pr.get("review") == "approved" and not before else _IN_REVIEW + max(len(before) - 1, 0)
+        )
+        steps += [*before, f"merge {pr['ref']}"]
+    return max(stages, default=_BEGUN if thread.files or thread.commits else _NOT_BEGUN), steps
+
+
+def _before_merging(pr: Event) -> list[str]:
+    steps = {"failed": ["fix the checks of"], "pending": ["wait for the checks of"]}.get(pr.get("checks", ""), [])
+    steps += ["finish the draft"] if pr.get("status", "").lower() == "draft" else []
+    steps += ["make the changes requested in"] if pr.get("review") == "changes requested" else []
+    steps += ["get a review of"] if pr.get("review") in ("pending", "changes requested") else []
+    return [f"{step} {pr['ref']}" for step in steps]
+
+
+_STEPS, _LINE = 8, 200
+
+
+def steps_left_text(board: Board, ranked: list[Left], limit: int) -> str:
+    if not ranked:
+        return f"No open threads in the root {board.root}."
+    lines = [f"{count(len(ranked), 'open thread')} in the root {board.root}, closest to done first."]
+    for left in ranked[:limit]:
+        lines += ["", *_thread(left, left.standing.thread.id == board.current)]
+    if len(ranked) > limit:
+        lines += ["", f"{len(ranked) - limit:,} more; raise limit to see them."]
+    return "\n".join(lines)
+
+
+def _thread(left: Left, is_current: bool) -> list[str]:
+    standing, thread = left.standing, left.standing.thread
+    facts = [phrases.word(standing), f"active {ago(standing.last_activity, standing.now)}"]
+    facts += ["the thread here"] if is_current else ["another session is on it"] if standing.running else []
+    facts += ["its next action is stale"] if standing.next_is_stale else []
+    declared = thread.fields.get("next_action")
+    is_overtaken = declared and not standing.next_is_stale and phrases.overtaken(thread, declared)
+    facts += ["later work may have overtaken its next action"] if is_overtaken else []
+    title = phrases.imported(thread.opened or {}) + clip(thread.title, _LINE)
+    lines = [f"{one_line(thread.id)}: {title} ({', '.join(facts)})"]
+    lines += [f"  {number}. {clip(step, _LINE)}" for number, step in enumerate(left.steps[:_STEPS], 1)]
+    if len(left.steps) > _STEPS:
+        lines.append(f"  and {count(len(left.steps) - _STEPS, 'more step')}")
+    return lines if left.steps else [*lines, f"  {phrases.next_action(standing, _LINE) or 'no steps are recorded'}"]

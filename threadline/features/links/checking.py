@@ -1,0 +1,122 @@
+"""Asks local git and GitHub about some threads, and appends what changed. None of it is activity, or a session's."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from threadline.events.event import content
+from threadline.features.links import github_facts
+from threadline.features.links.github_queries import Inquiry
+from threadline.features.links.view import Refreshed
+from threadline.features.record.writing import checked
+from threadline.sessions.derived_state import awaited_and_finished, derived_state_of
+from threadline.sessions.git_facts import new_evidence
+from threadline.store import checks, dead_links, threads
+from threadline.system.parallel import in_parallel
+from threadline.text.errors import ThreadlineError
+from threadline.threads import waits
+from threadline.threads.thread import place_key
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from threadline.events.event import Event
+    from threadline.sessions.context import Context
+    from threadline.threads.thread import Thread
+
+
+def gather(ctx: Context, thread_ids: list[str]) -> Refreshed:
+    result = Refreshed(ctx.index.now)
+    found = _read(ctx, list(dict.fromkeys(thread_ids)))
+    words = {thread.id: derived_state_of(ctx, thread).word for thread in found}
+    result.appended = {thread.id: [] for thread in found}
+    _from_git(ctx, found, result)
+    _from_github(ctx, _read(ctx, list(words)), result)
+    # Last, since the threads that are waited for may only just have finished.
+    for thread in _read(ctx, list(words)):
+        _append(ctx, result, thread, _ended_by_the_logs(ctx, thread))
+    for thread in _read(ctx, list(words)):
+        result.states[thread.id] = (words[thread.id], derived_state_of(ctx, thread).word)
+    return result
+
+
+def _read(ctx: Context, thread_ids: list[str]) -> list[Thread]:
+    index = ctx.index
+    return [
+        index.whole(head.id) if head.omitted.keys() & {"links", "waits"} else head for head in index.heads(thread_ids)
+    ]
+
+
+def _from_git(ctx: Context, found: list[Thread], result: Refreshed) -> None:
+    def ask(thread: Thread) -> list[Event]:
+        try:
+            return new_evidence(thread)
+        except ThreadlineError as failure:
+            result.problems.append(failure)
+            return []
+
+    jobs: list[Callable[[], list[Event]]] = [partial(ask, thread) for thread in found]
+    for thread, drafts in zip(found, in_parallel(jobs), strict=True):
+        _append(ctx, result, thread, drafts)
+
+
+def _from_github(ctx: Context, found: list[Thread], result: Refreshed) -> None:
+    asked = {thread.id: github_facts.questions(thread) for thread in found}
+    inquiry = Inquiry([question for questions in asked.values() for question in questions])
+    result.problems += inquiry.problems
+    for thread in found:
+        links = [checked(draft)[0] for draft in github_facts.link_drafts(thread, inquiry.answers)]
+        drafts = [link for link in links if link != content(thread.links.get(link["ref"], {}))]
+        for wait in thread.waits.values():
+            over_already = waits.ending(thread, wait, result.now, {})
+            if not over_already and (why := github_facts.why_wait_ended(thread, wait, inquiry.answers)):
+                drafts.append({"type": "resolve", "item": wait["id"], "note": why})
+        written = _append(ctx, result, thread, drafts)
+        # A branch on another kind of forge is nothing to report; a link to a GitHub that gh does not know is.
+        due = [each for each in asked[thread.id] if each.about != "branch" or each not in inquiry.skipped]
+        for host in {each.host for each in due if each in inquiry.skipped}:
+            result.problems.append(
+                ThreadlineError(f"gh is not logged in to {host}", f"gh auth login --hostname {host}")
+            )
+        if not all(each in inquiry.answers or each in inquiry.missing for each in due):
+            linked = (link["ts"] for link in thread.links.values() if "status" in link)
+            result.unanswered[thread.id] = checks.last_check(ctx.root, thread.id) or max(linked, default=None)
+        elif due and written:
+            dead = {ref for ref, link in thread.links.items() if github_facts.about_link(link) in inquiry.missing}
+            dead_links.note(ctx.root, thread, dead)
+            checks.note_check(ctx.root, thread.id, result.now)
+
+
+def _ended_by_the_logs(ctx: Context, thread: Thread) -> list[Event]:
+    """A wait that is over stays over, even when the thread or PR that it was for is reopened."""
+    finished, drafts = awaited_and_finished(ctx.index, thread, ctx), []
+    for wait in thread.waits.values():
+        if waits.kind_of(wait) != "time" and (ended := waits.ending(thread, wait, ctx.index.now, finished)):
+            # An end that someone has seen is dated when it happened, or it would be news again.
+            when = {"ts": ended[0]} if ended[0] <= thread.seen else {}
+            drafts.append({"type": "resolve", "item": wait["id"], "note": ended[1], **when})
+    return drafts
+
+
+def _append(ctx: Context, result: Refreshed, read: Thread, drafts: list[Event]) -> bool:
+    """What others wrote since the thread was `read` is newer than these drafts, and stays."""
+
+    def still_news(head: Thread) -> list[Event]:
+        now = ctx.index.whole(head.id) if head.omitted.keys() & {"links", "waits"} else head
+        return [draft | {"by": "tool"} for draft in drafts if _replaced(now, draft) == _replaced(read, draft)]
+
+    try:
+        result.appended[read.id] += threads.append(ctx.index, read.id, still_news) if drafts else []
+    except ThreadlineError as failure:  # one thread's trouble is not the others'
+        result.problems.append(failure)
+        return False
+    return True
+
+
+def _replaced(thread: Thread, draft: Event) -> object:
+    """What the draft would take the place of."""
+    if draft["type"] == "evidence":
+        key = place_key(draft["worktree"], draft["branch"])
+        return thread.git.get(key), thread.places.get(key)
+    return thread.links.get(draft["ref"]) if draft["type"] == "link" else thread.waits.get(draft["item"])

@@ -1,0 +1,109 @@
+"""Takes a thread that began in the wrong root to the right one, with its sessions."""
+
+import os
+from contextlib import ExitStack
+from typing import NamedTuple
+
+from threadline.features.privacy import removal, traces
+from threadline.git.place import locate
+from threadline.sessions import gate, lookup
+from threadline.sessions import state as sessions
+from threadline.sessions.context import Context
+from threadline.store.cards import key
+from threadline.store.index import Index
+from threadline.store.roots import Root, Roots
+from threadline.text import names
+from threadline.text.errors import UsageError
+from threadline.text.strings import shell_word
+from threadline.threads.thread import Thread
+
+
+class Moved(NamedTuple):
+    thread: str  # its id now
+    root: str
+    was: str
+    was_in: str
+    sessions: int
+    places_elsewhere: list[str]  # its worktrees that still belong to another root
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "thread": self.thread,
+            "root": self.root,
+            "was": self.was,
+            "was_in": self.was_in,
+            "sessions": self.sessions,
+            "places_elsewhere": self.places_elsewhere,
+        }
+
+
+def find(ctx: Context, target: Root) -> tuple[Root, str]:
+    """The thread that the call names or is about, in whichever other root it is. `--from` is the call's named root."""
+    others = [root for root in ([ctx.root] if ctx.caller.root else ctx.roots.all()) if root is not target]
+    others = [root for root in others if ctx.caller.root or os.path.isdir(root.path)]
+    typed = ctx.caller.thread
+    if not typed and ctx.session.thread and ctx.session.where.root in ctx.roots.by_name and not ctx.caller.root:
+        found = [(root, ctx.session.thread) for root in others if root.name == ctx.session.where.root]
+    elif not typed and ctx.root in others:
+        found = [(ctx.root, lookup.current(ctx))]
+    else:
+        found = [(root, each) for root in others for each in _matching(ctx, ctx.workspace.index(root), typed)]
+        found = [each for each in found if each[1] == typed] or found
+    if len(found) > 1:
+        choices = (
+            f"threadline move {shell_word(each)} --from {root.name} --root {target.name}" for root, each in found
+        )
+        raise UsageError(f"that could mean {len(found)} threads; nothing was moved", "\n".join(list(choices)[:8]))
+    if not found:
+        which = f"matches {typed!r}" if typed else "belongs to this session or place"
+        raise UsageError(f"no thread outside the root {target.name} {which}", "threadline board --all --all-roots")
+    return found[0]
+
+
+def _matching(ctx: Context, index: Index, typed: str | None) -> list[str]:
+    known = index.check_all()
+    if not typed:
+        return sorted(index.having(key("place", *ctx.place.key)))
+    if typed in index.hidden_copies():
+        return [typed]
+    return names.matching(typed, list(known)) or sorted(index.having(key("ticket", typed.upper())))
+
+
+def move(roots: Roots, source: Root, thread_id: str, target: Root, stem: str | None = None) -> Moved:
+    """With `stem`, the thread also gets a new id, and `target` may be its own root. The caller holds no session."""
+    source.require()
+    with ExitStack() as locks:
+        # Its sessions wait, so that none finds the thread gone and starts another in the wrong root.
+        on_it = sorted(each.id for each in sessions.load_all() if each.is_on(source.name, thread_id))
+        for session_id in on_it:
+            locks.enter_context(sessions.lock(session_id))
+        new_id = removal.move(source, thread_id, target, stem)
+        followed = [each for each in on_it if _follow(roots, each, (source.name, thread_id), target, new_id)]
+    traces.forget_thread(source, thread_id)
+    (index := Index(target)).written(new_id)
+    elsewhere = _places_elsewhere(roots, index.head(new_id) or Thread(new_id), target)
+    return Moved(new_id, target.name, thread_id, source.name, len(followed), elsewhere)
+
+
+def _follow(roots: Roots, session_id: str, old: tuple[str, str], target: Root, new_id: str) -> bool:
+    session = sessions.load(session_id)
+    if session is None or not session.is_on(*old):
+        return False
+    if not target.syncable:
+        sessions.mark_private(session_id)
+    session.where.root, session.attachment.thread, session.known = target.name, new_id, sessions.KnownThreads(new_id)
+    session.declined, session.last_written = [], session.last_written and (target.name, new_id)
+    # Where it works now counts as the new root's, for as long as it stays on this thread.
+    places = map(locate, session.folders)
+    old_root = [place for place in places if roots.containing(place.folder, place.clone).name == old[0]]
+    kept = {(new_id, clone): target.name for _, clone in session.where.root_overrides}
+    session.where.root_overrides = kept | {(new_id, place.clone): target.name for place in old_root}
+    sessions.save(session)
+    gate.open_now(session_id)
+    return True
+
+
+def _places_elsewhere(roots: Roots, thread: Thread, target: Root) -> list[str]:
+    worktrees = dict.fromkeys(bind["worktree"] for bind in thread.places.values())
+    places = [locate(each) for each in worktrees if os.path.isabs(each) and os.path.isdir(each)]
+    return [place.folder for place in places if roots.containing(place.folder, place.clone) is not target]

@@ -1,0 +1,106 @@
+"""Removes text, or a whole thread, from this machine. Each job has a look first, so that the person can be asked."""
+
+from typing import NamedTuple
+
+from threadline.events import event as events
+from threadline.events import redactions
+from threadline.features.privacy import log_rewriting, move_root, redact_copies, removal, traces
+from threadline.features.privacy.unwanted import Unwanted
+from threadline.sessions import thread_names
+from threadline.sessions.context import Context
+from threadline.store import backfilled, heads, logs
+from threadline.store.index import Index
+from threadline.store.roots import Root
+from threadline.text import names
+from threadline.text.errors import ThreadlineError, UsageError
+from threadline.text.strings import count, shell_word, valid_unicode
+
+
+class Redacted(NamedTuple):
+    thread: str  # its id now
+    events: int
+    logs: int
+    in_id: bool = False  # the id gives the text away
+    derived_ids: int = 0  # of the changed events, those whose id is a hash of the line as it was
+    files: tuple[str, ...] = ()  # in its folder, that still hold the text
+    other_threads: tuple[str, ...] = ()  # that hold it too, or share entries with a removed thread
+    other_roots: tuple[dict[str, str], ...] = ()  # the same, in other roots
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "thread": self.thread,
+            "events": self.events,
+            "logs": self.logs,
+            "in_id": self.in_id,
+            "derived_ids": self.derived_ids,
+            "files": self.files,
+            "other_threads": self.other_threads,
+            "other_roots": self.other_roots,
+        }
+
+
+def find(ctx: Context) -> tuple[Context, str]:
+    """The named thread, or by its whole name a hidden copy of one."""
+    typed = ctx.caller.thread or ""
+    if typed in ctx.index.hidden_copies():
+        return ctx, typed
+    return (ctx := thread_names.where_to_write(ctx)), thread_names.named(ctx, typed)
+
+
+def entries_in(root: Root, thread_id: str) -> set[str]:
+    history = heads.history(root, thread_id)
+    return {event["id"] for event in history if event["type"] in events.ENTRIES and event.get("by") != "tool"}
+
+
+def whole_thread(ctx: Context, thread_id: str, agreed: set[str]) -> Redacted:
+    """`agreed` is what `entries_in` said when the person was asked: nothing written since then is thrown away."""
+    root = ctx.root
+    history, number_of_logs = heads.history(root, thread_id), len(logs.signature(root.folder_of(thread_id)))
+
+    def unchanged() -> None:
+        if new := entries_in(root, thread_id) - agreed:
+            cause = f"{thread_id} gained {count(len(new), 'item')} just now; nothing was removed"
+            raise ThreadlineError(cause, f"look, then redact it again: threadline log {shell_word(thread_id)}")
+
+    backfilled.remember(root, [(event["session"], thread_id) for event in history if "session" in event])
+    removal.remove(root, thread_id, unchanged)
+    traces.forget_thread(root, thread_id, {event["session"] for event in history if "session" in event})
+    others = redact_copies.sharing_entries(ctx, thread_id, history)
+    return Redacted(thread_id, len(history), number_of_logs, other_threads=others.here, other_roots=others.elsewhere)
+
+
+def look_for_text(root: Root, thread_id: str, words: str | None) -> Redacted:
+    """What `text` would do. No `words` means the copies of earlier redactions. Fails when there is nothing to do."""
+    if words is not None and not words.strip():
+        raise UsageError("the text is empty; nothing was changed", "to remove the whole thread, leave the text out")
+    unwanted = Unwanted(valid_unicode(words or ""))
+    plan, in_id = log_rewriting.plan(root, thread_id, unwanted), unwanted.shows_in_id(thread_id)
+    if not (plan.rewrites or in_id):
+        lacks = "copy of redacted text" if words is None else "such text (letter case counts)"
+        raise ThreadlineError(
+            f"{thread_id} holds no {lacks}; nothing was changed", f"threadline log {shell_word(thread_id)}"
+        )
+    return Redacted(thread_id, len(plan.changed), len(plan.rewrites), in_id)
+
+
+def text(ctx: Context, thread_id: str, words: str | None, *, rename: bool = False) -> Redacted:
+    root, unwanted = ctx.root, Unwanted(valid_unicode(words or ""))
+    traces.forget_in_sessions(root, thread_id, unwanted)  # first too, or a heartbeat could put it back in the log
+    done = log_rewriting.take_out(root, thread_id, unwanted)
+    if rename and unwanted.shows_in_id(thread_id):
+        thread_id = move_root.move(ctx.roots, root, thread_id, root, _clean_stem(root, thread_id, unwanted)).thread
+    traces.forget_text(root, thread_id, unwanted)
+    return Redacted(
+        thread_id,
+        len(done.changed),
+        len(done.rewrites),
+        unwanted.shows_in_id(thread_id),
+        sum(map(redactions.has_derived_id, done.changed)),
+        tuple(redact_copies.files_holding(root, thread_id, unwanted)),
+        *redact_copies.holding(ctx, thread_id, unwanted),
+    )
+
+
+def _clean_stem(root: Root, thread_id: str, unwanted: Unwanted) -> str:
+    stem = names.slug(Index(root).whole(thread_id).title)
+    return "redacted" if unwanted.shows_in_id(stem) else stem

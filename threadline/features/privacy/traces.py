@@ -1,0 +1,123 @@
+"""Clears what a thread's words leave on this machine outside its logs: caches, sessions, tend notes, hook errors."""
+
+import os
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, suppress
+
+from threadline.features.privacy.unwanted import Unwanted
+from threadline.services import tend
+from threadline.sessions import gate, state
+from threadline.store import heads, hook_errors
+from threadline.store.index import Index
+from threadline.store.roots import Root
+from threadline.system import clock, files, paths
+from threadline.system.locks import Lock
+from threadline.text.strings import decode, excerpt
+
+_PER_THREAD = ("heads", "checks", "dead-links", "acknowledged", "locks")
+
+
+def forget_text(root: Root, thread_id: str, unwanted: Unwanted) -> None:
+    folder = root.folder_of(thread_id)
+    for name in files.names_in(folder):  # a sync tool's copies of the projection too
+        if (name.startswith("thread.") and name.endswith(".json")) or files.is_temporary(name):
+            files.remove(f"{folder}/{name}")
+    forget_in_sessions(root, thread_id, unwanted)
+    hook_errors.forget(unwanted.is_in)
+    heads.forget(root, thread_id)
+    _rebuild_caches(root, unwanted)
+    for name in files.names_in(_notes_folder()):
+        line = files.read_text(f"{_notes_folder()}/{name}").rstrip("\n")
+        if (clean := unwanted.taken_from(line)) != line:
+            _set_note(name, excerpt(clean, tend.NOTE_LIMIT))
+
+
+def forget_in_sessions(root: Root, thread_id: str, unwanted: Unwanted) -> None:
+    """The thread's own sessions also stop capturing it: their transcripts still have it, and repeat their titles."""
+
+    def clean(session: state.SessionState) -> None:
+        if session.thread and session.where.root != root.name:
+            return
+        if thread_id in (session.thread, session.known.left, session.known.offered):
+            session.redacted_fingerprints = list(
+                dict.fromkeys([*session.redacted_fingerprints, *unwanted.fingerprints])
+            )
+        said = [session.reading.prompt, session.captured, session.cited]
+        session.reading.prompt, session.captured, session.cited = unwanted.taken_from(said)
+
+    _change_sessions(clean)
+
+
+def forget_thread(root: Root, thread_id: str, its_sessions: Iterable[str] = ()) -> None:
+    """The thread has left this root. The sessions that are still on it come off, and forget what they gathered."""
+
+    def clean(session: state.SessionState) -> None:
+        if session.last_written == (root.name, thread_id):
+            session.last_written = None
+        if session.where.root != root.name:
+            return
+        if thread_id in (session.thread, session.known.offered):
+            _set_note(state.file_name(session.id), "")
+        if session.thread == thread_id:
+            session.attachment, session.captured = state.Attachment(), {}
+            after = session.reading.cursor | {"after": clock.now()}  # nor what it has yet to read of that work
+            session.reading = state.Reading(session.reading.transcript, after)
+            files.remove(state.path(session.id, "edits"))
+            session.where.crossed_roots = True  # so that its title, which sums up that work, is not captured again
+            gate.open_now(session.id)
+        known = session.known
+        known.left, known.offered, known.shown = (
+            each * (each != thread_id) for each in (known.left, known.offered, known.shown)
+        )
+        known.briefed = [each for each in known.briefed if each != thread_id]
+        session.declined = [each for each in session.declined if each != thread_id]
+        session.where.root_overrides = {
+            key: name for key, name in session.where.root_overrides.items() if key[0] != thread_id
+        }
+        session.cited = []
+
+    _change_sessions(clean)
+    for session_id in its_sessions:
+        if state.load(session_id) is None:
+            _set_note(state.file_name(session_id), "")
+    by_id = Unwanted(f"/{thread_id}")
+    hook_errors.forget(lambda line: by_id.is_in(line) or Unwanted(f"thread {thread_id}").is_in(line))
+    for kind in _PER_THREAD:
+        files.remove(root.local(kind, thread_id))
+    _rebuild_caches(root, Unwanted(""))
+
+
+def _change_sessions(change: Callable[[state.SessionState], None]) -> None:
+    for known in state.load_all():
+        with state.lock(known.id):
+            if session := state.load(known.id):
+                change(session)
+                state.save(session)
+    state.change_handovers(change)
+
+
+def _rebuild_caches(root: Root, unwanted: Unwanted) -> None:
+    """The indexes span threads, so they go whole. So does a file that a killed writer left with the text in it."""
+    shared = sorted(name for name in files.names_in(root.local()) if name.startswith(("search", "cards")))
+    with ExitStack() as locks:
+        for name in shared:
+            if name.endswith(".lock"):
+                locks.enter_context(Lock(root.local(name)))
+        for name in shared:
+            if not name.endswith(".lock"):
+                files.remove(root.local(name))
+    for folder in (root.local(), root.local("heads"), paths.local("sessions")):
+        for path in (f"{folder}/{name}" for name in files.names_in(folder) if files.is_temporary(name)):
+            with suppress(OSError):
+                if folder != paths.local("sessions") or unwanted.is_in(decode(files.read(path))):
+                    files.remove(path)
+    Index(root).check_all()  # now, so that the next hook need not
+
+
+def _notes_folder() -> str:
+    return os.path.join(paths.user_home(), ".claude", "tend-note")
+
+
+def _set_note(name: str, line: str) -> None:
+    with suppress(OSError):
+        tend.write_note(name, line)

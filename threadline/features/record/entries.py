@@ -1,0 +1,102 @@
+"""The recording verbs, from what was typed to an entry. The CLI and the MCP server share them."""
+
+from __future__ import annotations
+
+from threadline.events.event import FIELDS, field_name, wording
+from threadline.features.record.writing import Written, finish, record
+from threadline.sessions import lookup, thread_names
+from threadline.sessions.routing_facts import choose_thread
+from threadline.store import heads
+from threadline.text.errors import UsageError
+from threadline.text.secrets import scrub
+from threadline.text.strings import excerpt, shell_word
+from threadline.threads import replay
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.events.event import Event
+    from threadline.sessions.context import Context
+
+_RESOLVABLE = ("wait", "block", "ask", "decide")
+
+
+def set_field(ctx: Context, field: str, value: str) -> Written:
+    if (name := field_name(field)) not in FIELDS:
+        cause = f"{excerpt(field, 40)!r} is not a field; the fields are {', '.join(FIELDS)}"
+        raise UsageError(cause, "threadline set next_action 'what to do next'")
+    return record(ctx, {"type": "set", "field": name, "value": value})
+
+
+def say(ctx: Context, kind: str, text: str) -> Written:
+    """`kind` is `block`, `ask` or `note`."""
+    return record(ctx, {"type": kind, "text": text})
+
+
+def decide(ctx: Context, what: str, why: str, replaces: str | None = None) -> Written:
+    if not why.strip():
+        raise UsageError("a decision needs its reason; nothing was written", "threadline decide 'what' 'why'")
+    draft = {"type": "decide", "what": what, "why": why}
+    if replaces is None:
+        return record(ctx, draft)
+    ctx, thread_id = lookup.to_change(ctx)
+    return record(ctx, draft | {"replaces": _item(ctx, thread_id, replaces, ("decide",))[0]["id"]}, thread_id)
+
+
+def wait(ctx: Context, kind: str, text: str, until: str | None = None, ref: str | None = None) -> Written:
+    kind = kind.strip().lower()
+    if len(kind.split()) != 1 or not (text.strip() or until or ref):
+        raise UsageError("a wait needs a kind, in one word, and what is waited for", "threadline wait human 'a reply'")
+    draft: Event = {"type": "wait", "kind": kind, "text": text if text.strip() else ref or until, "ref": ref}
+    if when := until or (text if kind == "time" else None):
+        from threadline.system.when import typed_time
+
+        draft["until"] = typed_time(when)
+    if kind == "thread":
+        draft["ref"] = thread_names.named(ctx, ref or text)
+        if draft["ref"] == choose_thread(ctx, "write").thread:
+            raise UsageError(f"{draft['ref']} cannot wait for itself", "name the waiting thread with --thread ID")
+    elif kind in ("pr", "ci") and not ref:
+        draft["ref"] = next((word.rstrip(".,;)") for word in text.split() if "://" in word), None)
+    return record(ctx, draft)
+
+
+def resolve(ctx: Context, item: str, note: str | None = None) -> Written:
+    ctx, thread_id = lookup.to_change(ctx)
+    entry, done_by = _item(ctx, thread_id, item, _RESOLVABLE)
+    if done_by and done_by["type"] == "resolve":
+        written = Written(thread_id, done_by)
+        written.retry = True
+        return finish(ctx, written)
+    return record(ctx, {"type": "resolve", "item": entry["id"], "note": note}, thread_id)
+
+
+def _item(ctx: Context, thread_id: str, typed: str, kinds: tuple[str, ...]) -> tuple[Event, Event | None]:
+    """The open entry that `typed` names. For a retry: the entry, and the session's last one, which ended it."""
+    history = heads.history(ctx.root, thread_id)
+    thread = replay.thread_from(thread_id, history)
+    found = matching_entries(typed, [entry for kind in kinds for entry in thread.items(kind).values()])
+    last = next((each for each in history if each["id"] == thread.last_entries.get(ctx.caller.session_id)), None)
+    ended = [each for each in history if last and each["id"] == last.get("item", last.get("replaces"))]
+    if ctx.caller.session_id and matching_entries(typed, ended) and not any(_is_named(each, typed) for each in found):
+        return ended[0], last
+    what = "decision" if kinds == ("decide",) else "wait, block, question or decision"
+    if not found:
+        cause = f"no open {what} in {thread_id} matches {excerpt(typed, 60)!r}"
+        raise UsageError(cause, f"threadline show {shell_word(thread_id)}")
+    if len({(entry["type"], wording(entry)) for entry in found}) > 1:
+        choices = "\n".join(f"{entry['id']}  {excerpt(wording(entry), 70)}" for entry in found[:8])
+        raise UsageError(f"{excerpt(typed, 60)!r} matches {len(found)} entries; give one's id", choices)
+    return found[-1], None
+
+
+def _is_named(entry: Event, typed: str) -> bool:
+    return typed.strip() in (entry["id"], wording(entry).strip())
+
+
+def matching_entries(typed: str, entries: list[Event]) -> list[Event]:
+    """By id or exact text; failing that, by the start of an id or a part of the text."""
+    typed = scrub(typed.strip())[0]
+    if not typed or (exact := [entry for entry in entries if _is_named(entry, typed)]):
+        return exact if typed else []
+    by_id = [entry for entry in entries if len(typed) >= 4 and entry["id"].upper().startswith(typed.upper())]
+    return by_id or [entry for entry in entries if typed.casefold() in wording(entry).casefold()]

@@ -1,0 +1,102 @@
+"""Moves an entry, or all that one session wrote, to another thread of the same root."""
+
+from __future__ import annotations
+
+from threadline.events.event import ENTRIES
+from threadline.features.record.undo import entries_of, one_entry, source_thread
+from threadline.features.record.writing import Written
+from threadline.sessions import attachment, lookup, thread_names
+from threadline.sessions.context import Context, as_session
+from threadline.store import heads, threads
+from threadline.store.cards import key
+from threadline.system import ids
+from threadline.text.errors import ThreadlineError, UsageError
+from threadline.threads import replay
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.events.event import Event
+
+
+def move_entry(ctx: Context, entry: str, target: str) -> tuple[Written, int]:
+    """Returns the last copy, and how many entries moved."""
+    ctx, target_id = ctx.naming(ctx.caller.thread), thread_names.named(ctx, target)  # the target says where
+    source, found = _find(ctx, entry, target_id)
+    standing = replay.standing_events(heads.history(ctx.root, source))
+    endings = [each for each in standing if each["type"] == "resolve" and each["item"] == found["id"]]
+    return _move(ctx, source, [found, *endings], target_id)
+
+
+def move_session(ctx: Context, typed: str, target: str) -> tuple[Written, int]:
+    """`typed` is a session's id or the start of one; empty for the calling session."""
+    if not (typed := typed or ctx.caller.session_id):
+        raise UsageError("which session? Outside one, --session needs its id", "threadline log")
+    ctx, target_id = ctx.naming(ctx.caller.thread), thread_names.named(ctx, target)  # the target says where
+    source = (
+        thread_names.named(ctx, ctx.caller.thread) if ctx.caller.thread else _thread_of_session(ctx, typed, target_id)
+    )
+    standing = replay.standing_events(heads.history(ctx.root, source))
+    found = {each["session"] for each in standing if each.get("session", "").startswith(typed)}
+    if len(found := {typed} if typed in found else found) != 1:
+        raise UsageError(f"{len(found) or 'no'} sessions in {source} match {typed}", f"threadline log {source}")
+    session_id = found.pop()
+    own = [each for each in standing if each.get("session") == session_id and each["type"] not in ("open", "retract")]
+    others_remain = any(each.get("session") not in (session_id, None) or each.get("by") == "human" for each in standing)
+    # Where others work too, the place stays theirs as well.
+    moved = _move(ctx, source, [each for each in own if not (others_remain and "bind" in each["type"])], target_id)
+    as_session(ctx, session_id, lambda theirs: _reattach(theirs, source, target_id))
+    return moved
+
+
+def _find(ctx: Context, entry: str, target_id: str) -> tuple[str, Event]:
+    """The entry in the current thread; or, by its whole id, in any thread of the root."""
+    try:
+        source = source_thread(ctx, None)[1]
+        return source, one_entry(entry, entries_of(ctx, source), source)
+    except UsageError:
+        for source in () if ctx.caller.thread else ctx.index.check_all().keys() - {target_id}:
+            if found := [each for each in entries_of(ctx, source) if each["id"] == entry]:
+                return source, found[0]
+        raise
+
+
+def _thread_of_session(ctx: Context, typed: str, target_id: str) -> str:
+    ctx.index.check_all()
+    found = sorted(ctx.index.having(key("session", typed)[:-1]).keys() - {target_id})
+    if len(found) > 1:
+        raise lookup.Ambiguous(f"that session wrote to {len(found)} threads; say which to move from", found)
+    return found[0] if found else source_thread(ctx, None)[1]
+
+
+def _move(ctx: Context, source: str, moving: list[Event], target_id: str) -> tuple[Written, int]:
+    if source == target_id:
+        raise UsageError(f"it is already in {target_id}", f"threadline log {target_id}")
+    if not moving:
+        raise ThreadlineError(f"there is nothing to move in {source}", f"threadline log {source}")
+    # The copy is durable before the retraction, and one left by a move that was killed is not made twice.
+    there = {each.get("moved_from"): each for each in replay.standing_events(heads.history(ctx.root, target_id))}
+    copies = {each["id"]: there.get(f"{source}/{each['id']}") or {"id": ids.event_id()} for each in moving}
+    drafts = []
+    for event in moving:
+        if len(copy := copies[event["id"]]) == 1:
+            renamed = {name: copies[event[name]]["id"] for name in ("item", "replaces") if event.get(name) in copies}
+            copy |= event | renamed | {"id": copy["id"], "order": True, "moved_from": f"{source}/{event['id']}"}
+            drafts.append(copy)
+    threads.append(ctx.index, target_id, drafts)
+    threads.append(ctx.index, source, [ctx.caller.signed({"type": "retract", "item": each["id"]}) for each in moving])
+    left = lookup.head_of(ctx, source)
+    if not (entries_of(ctx, source) or left.files or left.sessions or left.status != "active"):
+        closing = {"type": "status", "value": "closed", "reason": f"moved to {target_id}"}
+        threads.append(ctx.index, source, [ctx.caller.signed(closing, "tool")])
+    for thread_id in (source, target_id):
+        attachment.update_notes(ctx, lookup.head_of(ctx, thread_id))
+    entries = [copy for copy in copies.values() if copy["type"] in ENTRIES]
+    return Written(target_id, (entries or list(copies.values()))[-1]), len(entries)
+
+
+def _reattach(ctx: Context, source: str, target_id: str) -> None:
+    """A running session follows its words."""
+    if ctx.attached == source:
+        attachment.switch(ctx, target := lookup.head_of(ctx, target_id))
+        ctx.session.last_written = (ctx.root.name, target_id)
+        attachment.update_notes(ctx, target, only_own=True)

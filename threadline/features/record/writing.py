@@ -1,0 +1,156 @@
+"""Records one entry in the right thread, starting one when there is none."""
+
+from __future__ import annotations
+
+from threadline.events.event import NEEDS, PROSE_FIELDS, content, wording
+from threadline.sessions import attachment, binding, lookup, thread_names
+from threadline.sessions.routing import Choice
+from threadline.sessions.routing_facts import choose_thread
+from threadline.store import threads
+from threadline.text import names
+from threadline.text.errors import UsageError
+from threadline.text.secrets import scrub
+from threadline.text.strings import TEXT_LIMIT, valid_unicode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.events.event import Event
+    from threadline.sessions.context import Context
+    from threadline.threads.thread import Thread
+
+
+class Written:
+    """What a write did. `passed_over` is a thread that was on offer here, but that the session did not continue."""
+
+    def __init__(self, thread: str, event: Event, secrets: int = 0) -> None:
+        self.thread = thread
+        self.event = event
+        self.secrets = secrets
+        self.password_dropped = False
+        self.started = False
+        self.retry = False
+        self.passed_over: str | None = None
+        self.head: Thread | None = None  # of the thread, afterwards
+
+    @property
+    def status(self) -> str:
+        return self.head.status if self.head else "active"
+
+    def as_json(self) -> dict[str, object]:
+        return {"thread": self.thread, "event": self.event["id"], "started": self.started, "secrets": self.secrets}
+
+
+def checked(draft: Event) -> tuple[Event, int]:
+    """The draft with valid text within the limit and no secrets, and how many secrets it had."""
+    clean, secrets = {name: value for name, value in draft.items() if value is not None}, 0
+    for name, value in clean.items():
+        if isinstance(value, str):
+            clean[name] = value = valid_unicode(value)
+            if (size := len(value.encode())) > TEXT_LIMIT:
+                cause = f"the text is {size:,} bytes, and the limit is {TEXT_LIMIT:,} (64 KiB); nothing was written"
+                raise UsageError(cause, "put it in a file, then: threadline link PATH")
+            if name in PROSE_FIELDS:
+                clean[name], found = scrub(value)
+                secrets += found
+    for name in NEEDS[draft["type"]]:
+        if not clean[name].strip() and (draft["type"], name) != ("set", "value"):
+            raise UsageError("the text is empty; nothing was written", f"threadline {draft['type']} --help")
+    return clean, secrets
+
+
+def record(ctx: Context, draft: Event, thread_id: str | None = None) -> Written:
+    """Write to `thread_id`, or else to the thread that the rules choose."""
+    draft, secrets = checked(draft)
+    ctx = ctx if thread_id else thread_names.where_to_write(ctx)
+    choice = Choice("use", thread_id) if thread_id else choose_thread(ctx, "write")
+    ctx.require_writable()
+    is_named = thread_id or ctx.caller.thread
+    if not is_named and ctx.caller.root and ctx.session.thread and not ctx.attached:
+        written = _aside(ctx, draft)
+    else:
+        written = _append(ctx, str(choice.thread), draft) if is_named else _route(ctx, choice, draft)
+    written.secrets = secrets
+    return finish(ctx, written)
+
+
+def finish(ctx: Context, written: Written) -> Written:
+    """What follows every entry: the session's own record, and tend's notes."""
+    session, thread = ctx.session, lookup.head_of(ctx, written.thread)
+    session.last_written, session.pace.unrecorded_work = (ctx.root.name, thread.id), 0
+    session.attachment.working |= ctx.attached == thread.id and written.event["type"] not in ("link", "status", "state")
+    written.head = thread
+    attachment.update_notes(ctx, thread)
+    return written
+
+
+def _aside(ctx: Context, draft: Event) -> Written:
+    """An entry for another root, from a session that stays on its own thread."""
+    root, last = ctx.session.last_written or ("", "")
+    if root == ctx.root.name and (thread := ctx.index.head(last)) and thread.status == "active":
+        return _append(ctx, last, draft)
+    title = _title_for(draft)
+    thread_id, whole = threads.start(
+        ctx.index, title, [ctx.caller.signed({"type": "open", "title": title}), ctx.caller.signed(draft)]
+    )
+    written = Written(thread_id, whole[-1])
+    written.started = True
+    return written
+
+
+def _title_for(draft: Event) -> str:
+    if title := names.title_from(draft.get("title") or wording(draft)):
+        return title
+    raise UsageError("there is no thread here, so nothing to clear", "threadline board")
+
+
+def _route(ctx: Context, choice: Choice, draft: Event) -> Written:
+    if choice.action == "start":
+        title = _title_for(draft)
+        with threads.starting_lock(ctx.root):
+            ctx.index.look_again()
+            ctx.index.check_all()
+            choice = choose_thread(ctx, "write")
+            if choice.action == "start":
+                thread_id, entries = attachment.start(ctx, title, [ctx.caller.signed(draft)])
+                written = Written(thread_id, entries[-1])
+                written.started, written.passed_over = True, next(iter(choice.others), None)
+                return written
+    if choice.thread is None:
+        raise lookup.several_here(choice.others)
+    if choice.action == "join":
+        attachment.join(ctx, choice.thread, choice.why)
+    elif choice.thread == ctx.attached and not ctx.session.attachment.bound_places and ctx.place.checkout:
+        _bind_if_placeless(ctx, choice.thread)
+    return _append(ctx, choice.thread, draft)
+
+
+def _bind_if_placeless(ctx: Context, thread_id: str) -> None:
+    """A thread that began in a parent folder or as a conversation must be found here by the next session."""
+    if not lookup.head_of(ctx, thread_id).places and choose_thread(ctx, "edit").action == "bind":
+        threads.append(ctx.index, thread_id, [ctx.caller.signed(binding.bind_of(ctx.place), "tool")])
+        binding.remember_place(ctx.session, ctx.place)
+
+
+def _append(ctx: Context, thread_id: str, draft: Event) -> Written:
+    repeated: list[Event] = []
+
+    def unless_a_retry(thread: Thread) -> list[Event]:
+        last = thread.in_force(thread.last_entries.get(ctx.caller.session_id, ""))
+        by_an_agent = ctx.caller.session_id or ctx.caller.by == "agent"
+        if by_an_agent and last and last.get("by") == ctx.caller.by and _says_the_same(last, draft):
+            repeated.append(last)
+        return [] if repeated else [ctx.caller.signed(draft)]
+
+    written = Written(thread_id, [*threads.append(ctx.index, thread_id, unless_a_retry), *repeated][0])
+    written.retry = bool(repeated)
+    return written
+
+
+def _says_the_same(last: Event, draft: Event) -> bool:
+    said = content(last)
+    if "until" in said and "until" in draft:  # "3d" is a little later each time it is typed
+        from threadline.text.times import read_logged, seconds
+
+        before = read_logged(said["until"])
+        said["until"] = draft["until"] if before and abs(seconds(before) - seconds(draft["until"])) < 120 else None
+    return said == draft

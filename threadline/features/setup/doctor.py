@@ -1,0 +1,61 @@
+"""Checks the whole set-up, and gives the mend for each fault."""
+
+import os
+import shlex
+from collections import Counter
+from collections.abc import Iterator
+
+from threadline.clients import registry, setup
+from threadline.clients.setup import Check, Problem, check
+from threadline.features.setup.install import store_folders
+from threadline.features.setup.repair import repair, store_problems
+from threadline.store import hook_errors
+from threadline.store.roots import Roots
+from threadline.system import paths, process
+
+_MOST_ERRORS = 5
+
+
+def examine() -> list[Check]:
+    return [
+        *registry.setup().examine(lambda: store_folders(Roots())),
+        check("path", f"threadline is {process.find('threadline')}", _path_problems),
+        check("store", paths.store_home(), store_problems),
+        check("hook errors", "none in the last week", _recent_errors),
+    ]
+
+
+def mend() -> list[str]:
+    """Rebuild caches, acknowledge damage and forget past hook errors. Returns what was done."""
+    done = repair()
+    if errors := hook_errors.recent():
+        done.append(f"cleared the hook errors ({len(errors)})")
+    hook_errors.clear()
+    return done
+
+
+def _path_problems() -> Iterator[Problem]:
+    own, found = setup.own_command(), process.find("threadline")
+    link = os.path.join(paths.user_home(), ".local", "bin", "threadline")
+    folder = os.path.dirname(link if os.path.realpath(link) == os.path.realpath(own[0]) else own[0])
+    export = f'export PATH={shlex.quote(folder)}:"$PATH"   # and add this line to your shell\'s profile'
+    if found is None:
+        yield "threadline is not on the PATH, so agents cannot record anything", export
+    elif len(own) == 1 and os.path.realpath(found) != os.path.realpath(own[0]) and not _is_shim(found):
+        yield f"the PATH finds {found}, which is not this threadline", export
+    if process.find("git") is None:
+        yield "git is not on the PATH", "install git"
+
+
+def _is_shim(program: str) -> bool:
+    """A version manager such as pyenv starts this very copy through a script of its own."""
+    return os.path.basename(os.path.dirname(program)) == "shims"
+
+
+def _recent_errors() -> Iterator[Problem]:
+    errors = hook_errors.recent()
+    counts = Counter((error["hook"], error["cause"]) for error in errors)
+    latest = {(error["hook"], error["cause"]): error["ts"] for error in errors}
+    for hook, cause in sorted(latest, key=latest.__getitem__, reverse=True)[:_MOST_ERRORS]:
+        when = f"{counts[hook, cause]}×, last at {latest[hook, cause]}"
+        yield f"the {hook} hook failed ({when}): {cause}", "threadline doctor --repair   # once the cause is mended"

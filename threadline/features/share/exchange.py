@@ -1,0 +1,81 @@
+"""A thread on its way out, and the names by which its copies know each other without giving anything away."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from threadline.events.event import digest
+
+if TYPE_CHECKING:
+    from threadline.events.event import Event
+    from threadline.threads.states import DerivedState
+    from threadline.threads.thread import Thread
+
+KEY_PREFIX = "tl:"
+# The texts that lead a page, and the fields that hold them here.
+CORE_FIELDS = {"problem": "problem", "goal": "goal", "state": "summary", "next": "next_action"}
+CORE = ("title", *CORE_FIELDS, "question")
+
+
+@dataclass(frozen=True)
+class Resource:
+    """Something that the work rests on. `ref` has the keys of the exchange format, a local `path` among them."""
+
+    kind: str
+    title: str
+    reach: str
+    ref: dict[str, str] = field(default_factory=dict)
+    summary: str = ""
+    summary_by: str = ""
+    link: Event | None = None  # the entry that named it, if one did
+    session: str = ""
+
+    def names(self) -> set[str]:
+        """Each way in which a text could point at it."""
+        linked = [self.link["ref"]] if self.link else []
+        return {*linked, *(self.ref[key] for key in ("url", "key", "path") if key in self.ref)}
+
+
+@dataclass(frozen=True)
+class Material:
+    """All that a copy is made from. `history` ends at `version`, when one was asked for."""
+
+    standing: DerivedState
+    history: list[Event]
+    resources: list[Resource]
+    key: str
+    holder: str
+    sender: str
+    generator: str
+    version: int | None = None
+    private_since: list[Resource] = field(default_factory=list)  # linked after `version`
+
+    @property
+    def private(self) -> list[Resource]:
+        return [*(each for each in self.resources if each.reach == "private"), *self.private_since]
+
+
+def holder_key(thread: Thread) -> str:
+    """Names this thread of this store. Its id would not do: that is made from the title."""
+    return digest([thread.id, (thread.opened or {}).get("ts")])
+
+
+def thread_key(thread: Thread) -> str:
+    """Names the work. A thread that was imported keeps the name it came with, so a reply finds its way back."""
+    source = (thread.opened or {}).get("imported")
+    return source if isinstance(source, str) and source.startswith(KEY_PREFIX) else KEY_PREFIX + holder_key(thread)
+
+
+def entry_key(key: str, event: Event) -> str:
+    origin = event.get("origin")
+    return origin if event.get("imported") and is_key(origin) else digest([key, event["id"]])  # type: ignore[return-value]
+
+
+def made_key(holder: str, *parts: str) -> str:
+    """Names what exists only in a copy: an ask, an edited text, a summary. Its maker's store never imports it."""
+    return f"{holder}-{digest(parts)}"
+
+
+def is_key(value: object) -> bool:
+    return isinstance(value, str) and len(value) in (12, 25) and not value.strip("0123456789abcdef-")

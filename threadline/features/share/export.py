@@ -1,0 +1,117 @@
+"""A thread as one file: gathering what it is made from, the local copy, and saving a copy."""
+
+from __future__ import annotations
+
+import os
+from importlib.metadata import version as installed_version
+from itertools import count
+from typing import TYPE_CHECKING
+
+from threadline.features.share import exchange, page
+from threadline.features.share.exchange import Material
+from threadline.features.share.export_resources import private_since, resources_of
+from threadline.features.share.pensieve import finding
+from threadline.features.share.pensieve.copies import local_copy
+from threadline.git import run
+from threadline.sessions import lookup
+from threadline.sessions.derived_state import check_git, derived_state_of
+from threadline.sessions.resume import resume_command
+from threadline.store.versions import history_at
+from threadline.system import files, paths
+from threadline.text import names
+from threadline.text.errors import ThreadlineError, UsageError
+from threadline.text.strings import shell_word, valid_unicode
+from threadline.threads.replay import thread_from
+
+if TYPE_CHECKING:
+    from threadline.features.share.pensieve.writing import Document
+    from threadline.sessions.context import Context
+    from threadline.threads.thread import Thread
+
+
+def gather(ctx: Context, thread_id: str, version: int | None = None) -> Material:
+    lookup.head_of(ctx, thread_id)
+    history = history_at(ctx.index.root, thread_id, version)
+    thread = thread_from(thread_id, history)
+    present = thread if version is None else ctx.index.whole(thread_id)
+    if version is None:
+        check_git(ctx, thread)
+    return Material(
+        standing=derived_state_of(ctx, thread),
+        history=history,
+        resources=resources_of(thread, present),
+        key=exchange.thread_key(present),
+        holder=exchange.holder_key(present),
+        sender=_sender(thread),
+        generator=f"threadline {installed_version('threadline')}",
+        version=version,
+        private_since=private_since(thread, present),
+    )
+
+
+def _sender(thread: Thread) -> str:
+    """The name on this person's commits."""
+    worktrees = (bind["worktree"] for bind in reversed(thread.places.values()))
+    try:
+        return valid_unicode(run.ask(next(filter(os.path.isdir, worktrees), "/"), "config", "user.name") or "")
+    except run.GitUnavailable:
+        return ""
+
+
+def local_document(ctx: Context, thread_id: str, version: int | None = None) -> Document:
+    """For the person's own use: it holds paths, private links and the resume command."""
+    material = gather(ctx, thread_id, version)
+    return local_copy(material, None if version else resume_command(ctx, material.standing.thread))
+
+
+def save(document: Document, path: str | None = None) -> str:
+    """Write the page, or for a name that ends in .json the data. `path` may be a folder. Returns the file's path."""
+    path = destination(document, path)
+    text = page.as_json(document) if path.lower().endswith(".json") else page.as_html(document)
+    mode = 0o644 if document["locality"] == "shared" else 0o600
+    try:
+        files.replace(os.path.realpath(path), text.encode(), durable=True, mode=mode)
+    except OSError as error:
+        raise ThreadlineError(f"{path} cannot be written: {error.strerror}", "choose another place with -o") from None
+    return os.path.abspath(path)
+
+
+def destination(document: Document, path: str | None) -> str:
+    """The file that `save` would write. Raises if it may not."""
+    path = os.path.expanduser(path) if path else os.path.join(paths.user_home(), "Downloads", "")
+    if os.path.isdir(path) or path.endswith("/"):
+        path = _free_name(document, path)
+    elif not _may_replace(document, path):
+        cause = f"{path} exists and is not an earlier export of this thread; nothing was written"
+        raise UsageError(cause, f"choose another name with -o, or: rm {shell_word(path)}")
+    folder = os.path.dirname(os.path.realpath(path))
+    while not os.path.lexists(folder):
+        folder = os.path.dirname(folder)
+    if not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
+        raise ThreadlineError(
+            f"{path} cannot be written: {folder} is not a writable folder", "choose another place with -o"
+        )
+    return path
+
+
+def _free_name(document: Document, folder: str) -> str:
+    """From the title as it goes out, since a file's name is sent with it."""
+    version = document["copy"].get("version")
+    name = names.slug(document["title"]) + (f"-v{version}" if version else "")
+    name += "-local" if document["locality"] == "local" else ""
+    choices = (os.path.join(folder, f"{name}{f'-{number}' if number > 1 else ''}.html") for number in count(1))
+    return next(path for path in choices if _may_replace(document, path))
+
+
+def _may_replace(document: Document, path: str) -> bool:
+    """The page that a colleague sent has the same id, but is not ours to replace."""
+    if not os.path.lexists(path):
+        return True
+    try:
+        data = files.read(path, 4 * finding.SIZE_LIMIT)
+        earlier = finding.documents_in(data) if data else []
+    except (OSError, finding.BadFile):
+        return False
+    return all(
+        isinstance(each.get("copy"), dict) and each["copy"].get("from") == document["copy"]["from"] for each in earlier
+    )

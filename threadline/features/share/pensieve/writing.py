@@ -1,0 +1,182 @@
+"""A thread as `pensieve-thread/2`. Every key is named here, and every text passes through `clean`."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from threadline.events.event import ENTRIES, STATES, is_understood, wording
+from threadline.features.share.exchange import CORE_FIELDS, Material, Resource, entry_key, made_key
+from threadline.text import times
+from threadline.text.strings import excerpt
+from threadline.threads.replay import standing_events
+from threadline.threads.thread import ITEMS
+from threadline.threads.versions import versions_in
+
+if TYPE_CHECKING:
+    from threadline.events.event import Event
+
+SCHEMA, SCRIPT_ID = "pensieve-thread/2", "pensieve-thread"
+Document = dict[str, Any]
+
+ENTRY_TEXTS = {
+    "decide": ("what", "why"),
+    "wait": ("text", "kind"),
+    "block": ("text",),
+    "ask": ("text",),
+    "note": ("text",),
+}
+_STATES = {"draft": "todo", "parked": "loose_ends", "dead-end": "complete", "landed": "complete", "closed": "complete"}
+_TIMELINE = 40
+
+
+def filled(data: Mapping[str, Any]) -> Document:
+    return {key: value for key, value in data.items() if value not in (None, "", [], {})}
+
+
+class Writer:
+    """`edits` replace core texts. What only a local copy holds is added by its maker."""
+
+    def __init__(self, material: Material, clean: Callable[[str], str], edits: Mapping[str, str]) -> None:
+        self.material, self.clean, self.edits = material, clean, edits
+        self.standing, self.thread = material.standing, material.standing.thread
+        self.kept = standing_events(material.history)
+        self.in_force = {each["id"] for each in (*self.standing.waits, *self.thread.fields.values())}
+        self.in_force |= {each for kind in ITEMS if kind != "wait" for each in self.thread.items(kind)}
+
+    def document(self, locality: str, fields: tuple[str, ...], resources: list[Document], ask: str = "") -> Document:
+        material, thread, now = self.material, self.thread, self.standing.now
+        entries = {name: self._entries(kind) for kind, name in ITEMS.items()}
+        values = [entry for name in fields if (entry := self._field(name))]
+        said = {entry["field"]: entry["value"] for entry in values}
+        left = [{"step": step, "who": "agent"} for step in map(self.clean, thread.open_todos) if step]
+        core = {name: said.get(field, "") for name, field in CORE_FIELDS.items()}
+        core["next"] = core["next"] or (left[0]["step"] if left and "next" not in self.edits else "")
+        core["question"] = entries["questions"][-1]["text"] if entries["questions"] else ""
+        as_of = min(max((event["ts"] for event in material.history), default=now), now)
+        return filled(
+            {
+                "schema": SCHEMA,
+                "id": material.key,
+                "title": self.clean(self.edits.get("title", thread.title)) or "Untitled thread",
+                "kind": "ticket" if any(each["kind"] == "ticket" for each in resources) else "work",
+                "locality": locality,
+                "state": self._state(),
+                "made_at": now,
+                "last_activity": self.standing.last_activity,
+                "last_session": thread.last_session().get("last"),
+                "origin": filled({"by": self.clean(material.sender), "generator": material.generator}),
+                "ask": self.clean(ask),
+                "core": filled(core | {"as_of": as_of}),
+                "left": left,
+                "resources": resources,
+                "handoff": filled({"next": core["next"], **_commands(resources)}),
+                "history": [self._override(each) for each in thread.overrides if each["value"] in STATES],
+                # The keys from here on are threadline's own.
+                "copy": filled({"from": material.holder, "version": material.version}),
+                "status": self._status(),
+                "fields": values,
+                **entries,
+                "ended": self._ended(),
+            }
+        )
+
+    def timeline(self, shows: Callable[[Event], bool]) -> list[Document]:
+        """Newest first. A text is cleaned whole, and only then cut short."""
+        found = []
+        for version in reversed(versions_in([event for event in self.kept if shows(event)], whole_texts=True)):
+            source = "git" if version.event["type"] not in ENTRIES else self.byline(version.event).get("author")
+            for change in reversed(version.changes):
+                label, colon, text = change.partition(": ")
+                cleaned = self.clean(text if colon and label.isalpha() else change)
+                title = f"{label}: {cleaned}" if colon and label.isalpha() else cleaned
+                if cleaned or label == "started":
+                    title = "started" if label == "started" else excerpt(title, 200)
+                    found.append({"at": version.ts, "source": source or "thread", "title": title})
+            if len(found) >= _TIMELINE:
+                break
+        return found[:_TIMELINE]
+
+    def byline(self, event: Event) -> Document:
+        by = event["by"] if event.get("by") in ("human", "agent", "tool") else ""
+        name = self.material.sender
+        author = event.get("author") or {"human": name, "agent": f"{name}'s agent" if name else ""}.get(by) or by
+        key = entry_key(self.material.key, event)
+        return filled({"id": key, "at": event["ts"], "by": by, "author": self.clean(author or event.get("by", ""))})
+
+    def _edited(self, name: str) -> Document:
+        key = made_key(self.material.holder, name, self.edits[name])
+        return self.byline({"id": "", "ts": self.standing.now, "by": "human"}) | {"id": key}
+
+    def _field(self, field: str) -> Document | None:
+        name = next((name for name in CORE_FIELDS if CORE_FIELDS[name] == field), field)
+        if not (value := self.clean(self.edits.get(name, self.thread.text(field)))):
+            return None
+        byline = self._edited(name) if name in self.edits else self.byline(self.thread.fields[field])
+        return {"field": field, "value": value} | byline
+
+    def _entries(self, kind: str) -> list[Document]:
+        found = []
+        for event in self.standing.waits if kind == "wait" else self.thread.items(kind).values():
+            entry = {name: self.clean(event.get(name, "")) for name in ENTRY_TEXTS[kind]}
+            if kind == "wait":
+                ref = event.get("ref", "") if entry["kind"] != "thread" else ""  # another thread's id holds its title
+                entry |= {
+                    "ref": ref if self.clean(ref) == ref else "",
+                    "until": times.read_logged(event.get("until")) or "",
+                }
+            if entry[ENTRY_TEXTS[kind][0]]:
+                found.append(filled(entry) | self.byline(event))
+        if kind == "ask" and "question" in self.edits:
+            text = self.clean(self.edits["question"])
+            found[-1:] = [{"text": text} | self._edited("question")] if text else []
+        return found
+
+    def _ended(self) -> list[Document]:
+        """The entries that an earlier copy may have held, and that are no longer in force."""
+        endings = {event["item"]: event for event in self.kept if event["type"] == "resolve"}
+        found = []
+        for event in self.material.history:
+            if event["type"] in ITEMS and is_understood(event) and event["id"] not in self.in_force:
+                ending = endings.get(event["id"]) or endings.get(wording(event))
+                said = self.byline(ending) | {"note": self.clean(ending.get("note", ""))} if ending else {}
+                found.append(filled(said | {"id": entry_key(self.material.key, event)}))
+        return found
+
+    def _state(self) -> Document:
+        thread = self.thread
+        if thread.status == "active":
+            set_by = "user" if thread.override else "auto"
+            return {"value": self.standing.state, "why": self.standing.reason, "set_by": set_by}
+        why = ": ".join(filter(None, (thread.status, self.clean(thread.status_event.get("reason", "")))))
+        set_by = {"agent": "agent", "tool": "auto"}.get(thread.status_event.get("by", ""), "user")
+        return {"value": _STATES[thread.status], "why": why, "set_by": set_by}
+
+    def _status(self) -> Document:
+        event = self.thread.status_event
+        said = {"value": self.thread.status, "reason": self.clean(event.get("reason", ""))}
+        return filled(said) | (self.byline(event) if event else {})
+
+    def _override(self, event: Event) -> Document:
+        return {"at": event["ts"], "state": event["value"], "by": "user", "reason": "set by hand"}
+
+    def resource(self, resource: Resource, said: Document) -> Document:
+        """`said` with who linked it, or else with a name that only this store's copies use."""
+        made = {"id": made_key(self.material.holder, said["kind"], said["title"], said.get("summary", ""))}
+        return filled(said) | (self.byline(resource.link) if resource.link else made)
+
+
+def _commands(resources: list[Document]) -> Document:
+    """How a reader gets the work, and its state of the day."""
+    refs = [
+        (each["kind"], each["ref"]) for each in resources if each["reach"] == "git" and "url" in each.get("ref", {})
+    ]
+    prs = [ref for kind, ref in refs if kind == "pr" and ref.get("state") not in ("merged", "closed")]
+    on_github = [ref["url"] for ref in prs if "/pull/" in ref["url"]]
+    start = [shlex.join(["gh", "pr", "checkout", url]) for url in on_github[-1:]] or [
+        f"{shlex.join(['git', 'fetch', ref['git'], ref['commit']])} && git switch --detach FETCH_HEAD"
+        for kind, ref in refs
+        if kind == "branch" and "git" in ref and "commit" in ref
+    ]
+    return {"start": start, "refresh": [shlex.join(["gh", "pr", "view", url]) for url in on_github]}

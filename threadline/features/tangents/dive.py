@@ -1,0 +1,77 @@
+"""Records a tangent as a thread of its own, and leaves the calling session where it is."""
+
+from __future__ import annotations
+
+import sys
+
+from threadline.features.record.writing import Written, checked
+from threadline.sessions import lookup, thread_names
+from threadline.sessions.routing_facts import choose_thread
+from threadline.store import threads
+from threadline.system import files, process
+from threadline.text import names, urls
+from threadline.text.errors import UsageError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.events.event import Event
+    from threadline.sessions.context import Context
+    from threadline.threads.thread import Thread
+
+
+def dive(ctx: Context, text: str, parent: str | None = None) -> Written:
+    """`parent` is as typed: None for the current thread, if any, and empty for none.
+
+    The event that it returns is the `open`, with the `parents`.
+    """
+    if not text.strip():
+        raise UsageError("the text is empty; nothing was written", "threadline dive 'half a thought or a URL'")
+    note, secrets = checked({"type": "note", "text": text.strip()})
+    text, title = note["text"], names.title_from(note["text"])
+    ctx = ctx if parent == "" else thread_names.where_to_write(ctx, parent)
+    parents = [] if parent == "" else list(filter(None, [choose_thread(ctx, "write").thread]))
+    ctx.require_writable()
+    url = next(iter(urls.found_in(text.partition("\n")[0])), None)
+    name = title.replace("https://", "").replace("http://", "").replace("www.", "")
+    drafts: list[Event] = [{"type": "open", "title": title, "parents": parents or None, "source": "dive"}]
+    drafts += [note] if text != title else []
+    drafts += [urls.page_link(url)] if url else []
+    ctx.index.check_all()
+    with threads.starting_lock(ctx.root):
+        written = _recorded_before(ctx, name, drafts)
+        if written is None:
+            thread_id, whole = threads.start(ctx.index, name, [ctx.caller.signed(draft) for draft in drafts])
+            written = Written(thread_id, whole[0])
+            written.started = True
+    written.secrets = secrets
+    ctx.session.last_written = (ctx.root.name, written.thread)  # or `undo` would take back the entry before the dive
+    if url and "[secret]" not in url and not lookup.head_of(ctx, written.thread).text("about"):
+        _describe_in_background(ctx, written.thread, url)
+    return written
+
+
+def _recorded_before(ctx: Context, name: str, drafts: list[Event]) -> Written | None:
+    """The same dive from the same parent, while that thread is active."""
+    start = f"{names.slug(name)}-"
+    listing = files.names_in(ctx.root.threads)  # afresh: a racing dive may have got there first
+    for thread_id in (each for each in listing if each.startswith(start) and len(each) == len(start) + 4):
+        if _began_with(thread := ctx.index.whole(thread_id), drafts) and thread.opened:
+            written = Written(thread_id, thread.opened)
+            written.retry = True
+            return written
+    return None
+
+
+def _began_with(thread: Thread, drafts: list[Event]) -> bool:
+    said = [thread.opened or {}, *thread.notes.values(), *thread.links.values()]
+    return thread.status == "active" and all(
+        any(all(entry.get(field) == value for field, value in draft.items()) for entry in said) for draft in drafts
+    )
+
+
+def _describe_in_background(ctx: Context, thread_id: str, url: str) -> None:
+    module = "threadline.features.tangents.describe_page"
+    try:
+        process.start_detached([sys.executable, "-X", "utf8", "-P", "-m", module, ctx.root.name, thread_id, url])
+    except OSError:
+        pass  # the thread is recorded, and can do without

@@ -1,0 +1,109 @@
+"""UserPromptSubmit: note the request, and recall a thread that it asks about or a dead end that it walks into."""
+
+from __future__ import annotations
+
+import os
+
+from threadline.capture.quoting import TextPolicy
+from threadline.clients import registry
+from threadline.clients.steps import Plan, UserMessage
+from threadline.sessions import session_location
+from threadline.sessions.context import Context, Locked
+from threadline.store.cards import key
+from threadline.store.logs import OutOfTime
+from threadline.text.likeness import is_chatter
+from threadline.text.questions import subject_asked_about
+from threadline.text.tickets import ticket_keys
+from threadline.text.words import terms
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.clients.hook_input import HookInput
+    from threadline.events.event import Event
+    from threadline.features.brief.briefing import Briefing
+    from threadline.threads.thread import Thread
+
+_LONGEST = 8000  # what follows is a paste
+
+
+def on_prompt(payload: HookInput) -> tuple[Briefing | None, list[tuple[Thread, Event]]]:
+    """The brief that the request asks for, and the decisions that rule it out, each with its thread."""
+    steps = registry.client().steps_in_prompt(payload.prompt)
+    if not (typed := [step.text for step in steps if isinstance(step, UserMessage | Plan)]):
+        return None, []
+    request = "\n".join(typed)[:_LONGEST]
+    with Locked(session_location.hook_caller(payload, "prompt")) as ctx:
+        ctx = session_location.locate_session(ctx, payload)
+        ctx.session.reading.prompt = TextPolicy(ctx.root.capture, ctx.session.redacted_fingerprints).clean(typed[0])
+        ctx.index.check_open()
+        if briefing := _recalled(ctx, request):
+            return briefing, []
+        return None, _dead_ends(ctx, request)
+
+
+def _recalled(ctx: Context, request: str) -> Briefing | None:
+    subject, keys = subject_asked_about(request), ticket_keys(request[:2000])
+    keys = keys or ticket_keys(subject or "", branch=True)  # someone who asks about it may type it in lower case
+    cards = ctx.index.having(*(key("ticket", each) for each in keys)) if 0 < len(keys) <= 3 else {}
+    found = sorted(cards, key=lambda each: (cards[each].listed, cards[each].rank), reverse=True)
+    if subject is None:
+        # Naming a ticket is reason enough for the brief of unfinished work on it, once.
+        known = {*ctx.session.known.briefed, ctx.session.thread}
+        found = [] if known & cards.keys() else [each for each in found if cards[each].listed]
+    elif not found and subject:
+        found = _by_words(ctx, " ".join(keys) or subject, anywhere=bool(keys))
+    if not found:
+        return None
+    from threadline.features.brief.gather import of_thread
+
+    return of_thread(ctx, found[0], "attached" if found[0] == ctx.attached else "recalled", found[1:])[0]
+
+
+def _by_words(ctx: Context, subject: str, anywhere: bool) -> list[str]:
+    """Threads with all the words: a ticket key anywhere, other words mostly in the title or the next action."""
+    from threadline.features.search import search_threads
+
+    wanted = terms(subject)
+    found = ctx.index.heads(search_threads.ranked(ctx.index, wanted, need_all=True)[:5]) if wanted else []
+    if anywhere:
+        return [
+            each.id
+            for each in found
+            if any(subject in line[2].upper() for line in search_threads.lines_of(ctx.index, each.id))
+        ]
+    named = [(each.id, terms(f"{each.title} {each.text('next_action')[:300]}")) for each in found]
+    return [thread_id for thread_id, own in named if 2 * sum(term in own for term in wanted) > len(wanted)]
+
+
+def _dead_ends(ctx: Context, request: str) -> list[tuple[Thread, Event]]:
+    if not os.path.isdir(ctx.root.threads) or is_chatter(request):
+        return []
+    from threadline.features.recall import search_decisions
+    from threadline.features.recall.dead_ends import read_prompt, resembling
+
+    if not (prompt := read_prompt(request)):
+        return []
+    cited = ctx.session.cited
+    found = [each for each in search_decisions.candidates(ctx.index, prompt.clues()) if each[2] not in cited]
+    rulings = []
+    for number in resembling(prompt, [each[2:] for each in found]):
+        thread_id, event_id, what, _ = found[number]
+        if what not in cited and (ruling := _in_force(ctx, thread_id, event_id, what)):
+            rulings.append(ruling)
+            cited.append(what)
+    return rulings
+
+
+def _in_force(ctx: Context, thread_id: str, event_id: str, what: str) -> tuple[Thread, Event] | None:
+    """The logs have the last word: a replaced or withdrawn decision is never cited."""
+    from threadline.features.recall.search_decisions import rulings
+
+    thread = ctx.index.head(thread_id)
+    if thread and event_id not in rulings(thread) and "decisions" in thread.omitted:
+        try:
+            thread = ctx.index.whole(thread_id)
+        except OutOfTime:
+            return None
+    if not thread or ctx.index.stale or rulings(thread).get(event_id, ("",))[0] != what:
+        return None
+    return thread, thread.decisions.get(event_id, thread.status_event)

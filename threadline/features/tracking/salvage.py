@@ -1,0 +1,73 @@
+"""Finds the sessions that ended without a stamp, and salvages what they left unread."""
+
+from __future__ import annotations
+
+import time
+
+from threadline.sessions import state
+from threadline.store.logs import OutOfTime
+from threadline.system import clock, liveness, paths
+from threadline.system.locks import Busy
+from threadline.text import times
+from threadline.text.errors import ThreadlineError
+
+_PRESUMED_DEAD = 12 * times.HOUR  # after its last hook, where its process cannot be seen
+_UNRELATED_AT_ONCE = 3
+_TIME_TO_BRIEF = 1.0
+
+
+def salvage_all(folder: str, starting: str, replaced: liveness.ProcessId | None) -> None:
+    """Salvage the dead sessions that worked in or under `folder`, and a few others.
+
+    `starting` is the new session. `replaced` is its client, when it takes another session's place there.
+    """
+    dead = [
+        each
+        for each in state.load_all()
+        if _is_dead(each) or (each.id != starting and replaced and each.process.id == replaced)
+    ]
+    near = [each for each in dead if each.id == starting or any(paths.contains(folder, own) for own in each.folders)]
+    for session in near + [each for each in dead if each not in near][:_UNRELATED_AT_ONCE]:
+        if clock.time_left() < _TIME_TO_BRIEF:
+            return
+        from threadline.store import hook_errors
+
+        try:
+            salvage(session, cut_off=session.process.hooked and _is_dead(session))
+        except Busy:
+            continue  # another new session is on it
+        except (ThreadlineError, OSError, OutOfTime) as error:
+            hook_errors.record("start", error)
+    state.remove_strays(older_than=time.time() - times.HOUR)
+
+
+def _is_dead(session: state.SessionState) -> bool:
+    alive = liveness.is_alive(session.process.id)
+    return (times.age(session.process.seen, clock.now()) or 0) > _PRESUMED_DEAD if alive is None else not alive
+
+
+def salvage(found: state.SessionState, cut_off: bool) -> None:
+    from threadline.features.tracking import session_end
+    from threadline.features.tracking.route_edits import take_the_rest
+    from threadline.sessions import transcripts
+
+    with state.lock(found.id, patience=0.2):
+        if (session := state.load(found.id)) is None:
+            state.remove(found.id)
+            return
+        call = take_the_rest(session, transcripts.read_new_steps(session) if session.process.hooked else [], "start")
+        if session.reading.cursor.get("behind"):
+            state.save(session)  # the next start goes on with it
+            return
+        # Dated when it died: being found is not activity.
+        thread = call.index.head(call.attached) if call.attached else None
+        record = thread.sessions.get(session.id, {}) if thread else {}
+        last_seen = max(
+            session.process.seen, min(session.reading.cursor.get("time", ""), clock.now()), record.get("last", "")
+        )
+        ended = times.shifted(last_seen or clock.now(), 0.001)
+        # A hook that came after the stamp leaves state behind too.
+        session_end.stamp(session, call.roots, {"ts": ended, "cut_off": (cut_off and not record.get("ended")) or None})
+        if thread:
+            call.index.written(thread.id)
+        state.remove(session.id)

@@ -1,0 +1,77 @@
+"""SessionEnd: one append. Only a turn that no Stop followed, as after Esc, leaves it more to do."""
+
+from __future__ import annotations
+
+from threadline.clients import cursors, registry
+from threadline.sessions import state
+from threadline.store import heads, logs, writer
+from threadline.store.roots import Roots
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.clients.hook_input import HookInput
+    from threadline.events.event import Event
+
+
+def on_end(payload: HookInput) -> None:
+    with state.lock(payload.session_id):
+        if session := state.load(payload.session_id):
+            _take_the_rest(session, payload)
+            if payload.reason in ("clear", "resume"):
+                state.hand_over(session)
+            if session.reading.cursor.get("behind"):
+                state.save(session)  # it is salvaged from here
+                return
+            stamp(session, Roots(), {"reason": payload.reason or None})
+        state.remove(payload.session_id)
+
+
+def _take_the_rest(session: state.SessionState, payload: HookInput) -> None:
+    session.reading.transcript = (
+        registry.client().find_transcript(state.file_name(session.id), payload.transcript, session.reading.transcript)
+        or ""
+    )
+    is_unread = session.reading.prompt or state.subagent_edits(session.id, session.reading.subagent_edits_read)[0]
+    if not session.process.hooked or not (
+        is_unread
+        or _is_in_a_turn(session)
+        or not cursors.is_at_the_end(session.reading.transcript, session.reading.cursor)
+    ):
+        return
+    from threadline.sessions.transcripts import read_new_steps
+
+    if (steps := read_new_steps(session)) or _is_in_a_turn(session):
+        from threadline.features.tracking.route_edits import take_the_rest
+        from threadline.git import run
+
+        run.set_git_budget(run.SECONDS_IN_A_HOOK)
+        take_the_rest(session, steps, "end")
+
+
+def _is_in_a_turn(session: state.SessionState) -> bool:
+    return any(turn["state"] != "answered" for turn in session.captured.get("turns", [])[-1:])
+
+
+def stamp(session: state.SessionState, roots: Roots, fields: Event) -> None:
+    """Append the session's `detach`, with the evidence that was still waiting and where its transcript was left."""
+    root = roots.by_name.get(session.where.root)
+    if not root or not session.thread or (root.syncable and state.is_private(session.id)):
+        return
+    root.require()
+    with writer.thread_lock(root, session.thread) as lock:
+        if not (signature := logs.signature(root.folder_of(session.thread))):
+            return
+        draft = {
+            "type": "detach",
+            "by": "tool",
+            "session": session.id,
+            "read_to": cursors.bookmark(session.reading.cursor),
+        }
+        if session.captured.get("unlogged") or _is_in_a_turn(session):
+            from threadline.capture.evidence import evidence
+
+            head = heads.current(root, session.thread, signature)
+            latest, draft = head.latest, draft | evidence(session.captured, head, "ended")
+        else:
+            latest = cached[1].latest if (cached := heads.cached(root, session.thread)) else ""
+        writer.append(root, session.thread, lock, writer.stamped([draft | fields], latest))

@@ -1,1 +1,0 @@
-"""Events, replay and every rule: pure, with no I/O and no clock."""

@@ -1,0 +1,168 @@
+"""The wording that several views share. Each phrase is one safe line."""
+
+from __future__ import annotations
+
+from threadline.events.event import wording
+from threadline.render.style import ago, clip, span
+from threadline.text import times
+from threadline.text.strings import count, shell_word
+from threadline.threads import waits
+from threadline.threads.inference import cut_off_session, inferred_next, inferred_steps, is_overtaken
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.events.event import Event
+    from threadline.threads.states import DerivedState
+    from threadline.threads.thread import Thread
+
+WHOLE = 1 << 21  # a limit that no stored text reaches
+WORD_COLOURS = {"open": "green", "loose_ends": "yellow", "todo": "cyan", "dead-end": "red"}
+SOURCES = {
+    "todo": "an open todo",
+    "answer": "from the last answer",
+    "request": "a request that got no answer",
+    "interrupted": "a request that the user interrupted, so ask first",
+}
+_SHORT_SOURCES = {"request": "unanswered", "interrupted": "interrupted"}
+
+
+def word(standing: DerivedState) -> str:
+    return standing.word.replace("_", " ")
+
+
+def typed(thread_id: str) -> str:
+    """An id as it must be typed in a command."""
+    plain = thread_id.replace("-", "").replace("_", "").isalnum()
+    return clip(thread_id if plain else shell_word(thread_id), 300)
+
+
+def imported(event: Event) -> str:
+    return f"[imported, by {author(event)}] " if event.get("imported") else ""
+
+
+def author(event: Event) -> str:
+    return clip(event.get("author") or event.get("by") or "unknown", 40)
+
+
+def entry(event: Event, limit: int) -> str:
+    """An entry's text. A long decision keeps a share of the room for its reason."""
+    text = wording(event)
+    if why := event.get("why"):
+        what = clip(text, max(limit // 2, limit - len(why)))
+        return f"{imported(event)}{what}: {clip(why, limit - len(what))}"
+    return imported(event) + clip(text, limit)
+
+
+def next_action(standing: DerivedState, limit: int) -> str:
+    """With what qualifies it, as briefly as a row needs."""
+    thread = standing.thread
+    if declared := thread.fields.get("next_action"):
+        mark = "(stale) " if standing.next_is_stale else ""
+        return mark + entry(declared, limit) + ("" if mark else overtaken(thread, declared))
+    if not (inferred := inferred_steps(thread)):
+        return ""
+    return f"({_SHORT_SOURCES.get(inferred[0], 'inferred')}) {clip(inferred_next(thread) or '', limit)}"
+
+
+def next_with_source(standing: DerivedState, limit: int) -> str:
+    if inferred := inferred_steps(standing.thread):
+        return f"({source_of_next(standing.thread, inferred[0])}) {clip('; '.join(inferred[1]), limit)}"
+    return next_action(standing, limit)
+
+
+def source_of_next(thread: Thread, source: str) -> str:
+    return "from an earlier answer" if source == "answer" and thread.remains_are_older else SOURCES[source]
+
+
+def overtaken(thread: Thread, declared: Event) -> str:
+    return " [later work may have overtaken this]" if is_overtaken(thread, declared) else ""
+
+
+def cut_off(thread: Thread, now: str) -> str:
+    session = cut_off_session(thread)
+    return f"the last session was cut off (last seen {ago(session['last'], now)})" if session else ""
+
+
+def failures(thread: Thread) -> list[str]:
+    """The latest first."""
+    age = "" if "failing" in thread.set_by else " (in an earlier session, and not run since)"
+    parts = (each.partition("\n") for each in reversed(thread.failing))
+    return [command + (f": {', '.join(names.splitlines())}" if names else "") + age for command, _, names in parts]
+
+
+def pull_requests(thread: Thread) -> list[str]:
+    """The latest first, without those that a link tells more of."""
+    return [url for url in reversed(thread.prs) if url not in thread.links]
+
+
+def headline(standing: DerivedState, limit: int) -> str:
+    """What a board's row says about a thread."""
+    thread = standing.thread
+    marks = "⚠ damaged · " if thread.damage else ""
+    marks += "⚠ future time · " if standing.has_future_time else ""
+    marks += "wait ended · " if standing.wait_ended and thread.status == "active" else ""
+    marks += "imported · " if (thread.opened or {}).get("imported") else ""
+    if standing.still_noted and thread.status == "active":
+        return f"{marks}merged, still noted: {entry(thread.fields['next_action'], limit)}"
+    if thread.status != "active" and (reason := thread.status_event.get("reason")):
+        return marks + clip(reason, limit)
+    holding = [*thread.blocks.values(), *standing.waits]
+    waiting = entry(holding[-1], limit) if holding else thread.asked and f"asked you: {clip(thread.asked, limit)}"
+    return marks + (next_action(standing, limit) or waiting or clip(thread.title, limit))
+
+
+def moment(instant: str) -> str:
+    return f"{instant[:16].replace('T', ' ')} UTC"
+
+
+def wait(event: Event, now: str, limit: int) -> str:
+    facts = [clip(event.get("kind", ""), 20), span(times.age(event["ts"], now))]
+    if due := waits.due(event):
+        facts.append(f"{'until' if due > now else 'overdue since'} {moment(due)}")
+    return f"{entry(event, limit)} ({', '.join(filter(None, facts))})"
+
+
+def wait_check(thread: Thread, event: Event, checked: str | None, now: str) -> str:
+    """When a wait was last checked, and the command that settles it."""
+    kind = waits.kind_of(event)
+    if waits.is_on_github(thread, event):
+        link = waits.link_for(thread, event) or {}
+        last = max(checked or "", link["ts"] if "status" in link else "")
+        when = f"checked {ago(last, now)}" if last >= event["ts"] else "not checked yet"
+        return f"{when}: threadline refresh {typed(thread.id)}"
+    how = "ends by itself, or" if kind == "thread" or (kind == "time" and waits.due(event)) else "when it is over"
+    return f"{how}: threadline resolve {typed(event['id'])}"
+
+
+def git(branch: str | None, facts: Event) -> str:
+    parts = [clip(branch or "detached HEAD", 100)]
+    parts += ["dirty" if facts.get("dirty") else "", f"{facts['unpushed']} unpushed" if facts.get("unpushed") else ""]
+    parts += [f"{facts['behind']} behind" if facts.get("behind") else "", "gone" if facts.get("gone") else ""]
+    parts += ["merged" if facts.get("merged") not in (None, "commits") else ""]
+    return " · ".join(filter(None, parts))
+
+
+def git_line(thread: Thread, preferred_place: str) -> str:
+    known = thread.git or {key: bind for key, bind in thread.places.items() if not bind.get("folder")}
+    key = preferred_place if preferred_place in known else next(reversed(known), None)
+    return git(key.rpartition("\t")[2], thread.git.get(key, {})) if key else ""
+
+
+def link(event: Event, limit: int) -> str:
+    review = {"pending": "awaiting review"}.get(event.get("review", ""), event.get("review"))
+    facts = [event.get("status"), event.get("checks") and f"checks {event['checks']}", review]
+    details = ", ".join(clip(fact, 40) for fact in (*facts, event.get("assignee")) if fact)
+    title = f" {clip(event['title'], limit)}" if event.get("title") else ""
+    return f"{imported(event)}{clip(event['ref'], limit)}{title}{f' ({details})' if details else ''}"
+
+
+def files(thread: Thread, most: int) -> str:
+    names = list(thread.files)[::-1]
+    more = f" and {len(names) - most}{'+' if 'files' in thread.omitted else ''} more" if len(names) > most else ""
+    return ", ".join(clip(name, 100) for name in names[:most]) + more
+
+
+def damage(thread: Thread) -> str:
+    first = thread.damage[0]
+    where = f"{clip(first['file'], 60)}:{first['line']}"
+    return f"{count(len(thread.damage), 'damaged line')}, first {where}; threadline doctor"

@@ -1,0 +1,56 @@
+"""A thread as one row of a list, in text and in JSON."""
+
+from __future__ import annotations
+
+from threadline.render import phrases
+from threadline.render.style import Style, fit, one_line, pad, span, width_of
+from threadline.threads.inference import inferred_next, inferred_steps, is_overtaken
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from threadline.threads.states import DerivedState
+
+HEADLINE = 200
+
+
+def rows(standings: list[DerivedState], names: dict[str, str], style: Style, current: str | None = None) -> list[str]:
+    labels = [one_line(names.get(row.thread.id, row.thread.id)) for row in standings]
+    name_width = min(max(map(width_of, labels), default=0), max(12, style.width * 2 // 5) if style.width else 40)
+    word_width = max((len(row.word) for row in standings), default=0)
+    return [
+        style.row(
+            ("▸ " if row.thread.id == current else "  ", "cyan"),
+            (pad(fit(label, name_width) if style.width else label, name_width), "bold"),
+            (f"  {span(row.quiet_for):>3}  ", "dim"),
+            (phrases.word(row).ljust(word_width + 2), phrases.WORD_COLOURS.get(row.word, "dim")),
+            (phrases.headline(row, HEADLINE), ""),
+        )
+        for row, label in zip(standings, labels, strict=True)
+    ]
+
+
+def row_json(standing: DerivedState, root: str) -> dict[str, Any]:
+    thread = standing.thread
+    return {
+        "id": thread.id,
+        "title": thread.title,
+        "root": root,
+        "status": thread.status,
+        "state": standing.state,
+        "state_reason": standing.reason,
+        "next_action": thread.text("next_action") or None,
+        "next_action_stale": standing.next_is_stale,
+        "next_action_overtaken": "next_action" in thread.fields and is_overtaken(thread, thread.fields["next_action"]),
+        "inferred_next_action": inferred_next(thread),
+        "inferred_from": inferred[0] if (inferred := inferred_steps(thread)) else None,
+        "asked_you": thread.asked or None,
+        "last_activity": standing.last_activity,
+        "future_time": standing.has_future_time,
+        "live": standing.running,
+        "wait_ended": standing.wait_ended,
+        "still_noted": standing.still_noted,
+        "damaged": bool(thread.damage),
+        "imported": bool((thread.opened or {}).get("imported")),
+    }

@@ -1,0 +1,156 @@
+"""A caller at a location, with its session and the workspace. Going elsewhere gives a new context."""
+
+from __future__ import annotations
+
+import os
+
+from threadline.git.place import Place, locate
+from threadline.sessions import state
+from threadline.sessions.location import Location, write_refusal
+from threadline.sessions.workspace import Workspace
+from threadline.system import clock, paths
+from threadline.text.errors import ThreadlineError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Final
+
+    from threadline.sessions.caller import Caller
+    from threadline.store.index import Index
+    from threadline.store.roots import Root
+    from threadline.system.locks import Lock
+
+
+class Context:
+    def __init__(
+        self, caller: Caller, workspace: Workspace, session: state.SessionState, location: Location, cwd_place: Place
+    ) -> None:
+        self.caller: Final = caller
+        self.workspace: Final = workspace
+        self.session: Final = session
+        self.location: Final = location
+        self.cwd_place: Final = cwd_place
+        self.roots: Final = workspace.roots
+        self.root: Final = location.root
+        self.place: Final = location.place
+
+    @property
+    def index(self) -> Index:
+        return self.workspace.index(self.root)
+
+    @property
+    def attached(self) -> str | None:
+        """The session's thread, if it has one in this root."""
+        return self.session.thread or None if self.session.where.root == self.root.name else None
+
+    @property
+    def running_sessions(self) -> list[state.SessionState]:
+        """This one as it is now, and the others as they were saved."""
+        others = [each for each in self.workspace.running_sessions() if each.id != self.session.id]
+        return [*others, self.session] if self.session.id else others
+
+    def sessions_on(self, thread_id: str, root: Root | None = None) -> list[state.SessionState]:
+        return [each for each in self.running_sessions if each.is_on((root or self.root).name, thread_id)]
+
+    def root_of(self, place: Place) -> Root:
+        moved_to = self.session.where.root_overrides.get((self.session.thread, place.clone), "")
+        return self.roots.by_name.get(moved_to) or self.roots.containing(place.folder, place.clone)
+
+    def go_to(self, place: Place, root: Root | None = None) -> Context:
+        """A place's path and branch belong to its own root, so in any other the caller is nowhere."""
+        own = self.root_of(place)
+        root = root or (self.roots.named(self.caller.root) if self.caller.root else own)
+        self.note_visit(root)
+        location = Location(root, place if root is own else Place(os.devnull, None))
+        return Context(self.caller, self.workspace, self.session, location, self.cwd_place)
+
+    def naming(self, thread: str | None) -> Context:
+        """As if the caller had named this thread, which is saying where."""
+        caller = self.caller.but(thread=thread, said_where=True)
+        return Context(caller, self.workspace, self.session, self.location, self.cwd_place)
+
+    def note_visit(self, root: Root) -> None:
+        if not root.syncable:
+            try:
+                state.mark_private(self.caller.visitor)
+            except OSError as error:  # reading must work on a read-only home, where nothing can leak either
+                self.caller.log_hook_error(error)
+
+    def refusal(self) -> ThreadlineError | None:
+        caller, in_own_checkout = self.caller, self.place is self.cwd_place and self.place.checkout
+        return write_refusal(
+            self.roots,
+            self.location,
+            said_where=caller.said_where,
+            folder=os.path.realpath(caller.cwd) if in_own_checkout and self.roots.config.roots else "",
+            been_in_private=state.is_private(caller.visitor) if caller.visitor else None,
+            has_thread=bool(self.attached or caller.thread),
+        )
+
+    def require_writable(self) -> None:
+        if refusal := self.refusal():
+            raise refusal
+
+
+def enter(
+    caller: Caller, workspace: Workspace | None = None, session: state.SessionState | None = None, is_new: bool = False
+) -> Context:
+    """The caller where it is. Its session is read, and only `Locked` saves it. One that `is_new` is in no log."""
+    workspace, cwd_place = workspace or Workspace(), locate(caller.cwd)
+    known = session or state.load(caller.session_id)
+    session = known or state.SessionState(caller.session_id)
+    # A command run from a parent folder is about the repository where its session works.
+    in_parent = not cwd_place.checkout and paths.contains(cwd_place.folder, session.where.edited_in)
+    outset = Context(caller, workspace, session, Location(workspace.roots.default, cwd_place), cwd_place)
+    ctx = outset.go_to(locate(session.where.edited_in) if in_parent else cwd_place)
+    if session.id and not known and not is_new:
+        from threadline.sessions.recovery import recover_from_logs
+
+        try:
+            recover_from_logs(session, ctx.index)
+        except ThreadlineError:
+            pass  # the root is missing, which whatever needs it will say
+    return ctx
+
+
+class Locked:
+    """`with Locked(caller) as ctx`: as `enter`, with the session locked until it is saved at the end."""
+
+    def __init__(self, caller: Caller, workspace: Workspace | None = None, is_new: bool = False) -> None:
+        self._caller, self._workspace, self._is_new = caller, workspace or Workspace(), is_new
+        self._lock: Lock | None = None
+
+    def __enter__(self) -> Context:
+        try:
+            self._lock = state.lock(self._caller.session_id).__enter__() if self._caller.session_id else None
+        except OSError as error:  # an unwritable store can still be read
+            self._caller.log_hook_error(error)
+        try:
+            ctx = enter(self._caller, self._workspace, is_new=self._is_new)
+        except BaseException:
+            if self._lock:
+                self._lock.__exit__()
+            raise
+        self._session = ctx.session
+        return ctx
+
+    def __exit__(self, *_: object) -> None:
+        if self._lock is None:
+            return
+        try:
+            self._session.process.seen = clock.now()
+            state.save(self._session)
+        except OSError as error:
+            self._caller.log_hook_error(error)
+        finally:
+            self._lock.__exit__()
+
+
+def as_session(ctx: Context, session_id: str, change: Callable[[Context], None]) -> None:
+    """Make a change as a session of this machine, in this root. The caller's own is locked already."""
+    if session_id == ctx.session.id:
+        change(ctx)
+    elif session := state.load(session_id):
+        with Locked(ctx.caller.but(cwd=session.where.cwd or "/", session_id=session_id, root=ctx.root.name)) as theirs:
+            change(theirs)

@@ -1,0 +1,29 @@
+"""The file by which the shell entry skips a heartbeat without starting Python.
+
+Its time is when the next heartbeat is due. Its lines are the session's folder, then a file and that file's
+content for each repository whose branch matters.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from threadline.sessions import state
+from threadline.system import files
+
+_SECONDS_SHUT = 60
+
+
+def shut(session_id: str, folder: str, watched: list[str]) -> None:
+    lines = [folder]
+    for file in dict.fromkeys(watched):
+        lines += [file, files.read_text(file).replace("\n", "")]
+    path = state.path(session_id, "gate")
+    files.replace(path, os.fsencode("\n".join(lines) + "\n"))
+    due = time.time() + _SECONDS_SHUT
+    os.utime(path, (due, due))
+
+
+def open_now(session_id: str) -> None:
+    files.remove(state.path(session_id, "gate"))

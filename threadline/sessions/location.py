@@ -1,0 +1,40 @@
+"""A place in a root, and the one check of whether something may be written there. Both are pure."""
+
+from __future__ import annotations
+
+from threadline.text.errors import ThreadlineError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Final
+
+    from threadline.git.place import Place
+    from threadline.store.roots import Root, Roots
+
+
+class Location:
+    def __init__(self, root: Root, place: Place) -> None:
+        self.root: Final = root
+        self.place: Final = place
+
+
+def write_refusal(
+    roots: Roots, location: Location, *, said_where: bool, folder: str, been_in_private: bool | None, has_thread: bool
+) -> ThreadlineError | None:
+    """Why nothing may be written here unless the caller says where, if that is so.
+
+    `folder` is the caller's own, when that lies in the place's checkout. `been_in_private` is None for a lone command:
+    it has no past, and the refusals for sessions do not hold for it.
+    """
+    root, place = location.root, location.place
+    if not root.syncable or said_where:
+        return None
+    if not (own := roots.containing(folder) if folder else root).syncable:
+        cause = f"this folder is {own.name}'s, but its repository is {root.name}'s"
+    elif been_in_private:
+        cause = f"this session has been in a root that is not syncable, and {root.name} is"
+    elif been_in_private is not None and not has_thread and (below := roots.private_below(place.folder)):
+        cause = f"{place.folder} contains a folder of the root {below.name}, so the root is unclear"
+    else:
+        return None
+    return ThreadlineError(cause, f"say where it belongs: add --root NAME ({', '.join(roots.by_name)}) or --thread ID")

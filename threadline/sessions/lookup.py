@@ -1,0 +1,56 @@
+"""Which thread a command is about."""
+
+from __future__ import annotations
+
+from threadline.sessions.routing_facts import choose_thread
+from threadline.sessions.thread_names import MOST_CHOICES, where_to_write
+from threadline.store.cards import key
+from threadline.text.errors import ThreadlineError, UsageError
+from threadline.text.strings import shell_word
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.sessions.context import Context
+    from threadline.threads.thread import Thread
+
+
+class Ambiguous(UsageError):
+    """A front end that knows the whole command can offer it once for each of the `choices`."""
+
+    def __init__(self, cause: str, choices: list[str]) -> None:
+        self.choices = choices[:MOST_CHOICES]
+        super().__init__(cause, "\n".join(f"add --thread {shell_word(each)}" for each in self.choices))
+
+
+def current(ctx: Context, *, to_write: bool = False, any_status: bool = True) -> str:
+    """The thread that was named, or else the one for this session or place. It never starts or joins one."""
+    choice = choose_thread(ctx, "read")
+    if to_write and choice.others and not ctx.caller.session_id and choice.action != "use" and choice.thread:
+        raise several_here([choice.thread, *choice.others])
+    if choice.thread and not (to_write and choice.action == "show"):
+        return choice.thread
+    if any_status and not choice.thread:
+        if ctx.attached and ctx.index.head(ctx.attached):
+            return ctx.attached
+        if here := ctx.index.having(key("place", *ctx.place.key)):
+            return max(here, key=lambda each: here[each].rank[1])
+    raise UsageError("no thread belongs to this session or place; name one", "threadline board --all")
+
+
+def several_here(choices: list[str]) -> Ambiguous:
+    return Ambiguous(f"{len(choices)} threads belong to this place; nothing was written", choices)
+
+
+def head_of(ctx: Context, thread_id: str) -> Thread:
+    thread = ctx.index.head(thread_id)
+    if thread is None:
+        raise ThreadlineError(f"the thread {thread_id} is gone", "threadline board --all")
+    return thread
+
+
+def to_change(ctx: Context, typed: str | None = None) -> tuple[Context, str]:
+    """As `current`, for a command that appends, with the context in which it may."""
+    ctx = where_to_write(ctx, typed)
+    thread_id = current(ctx, to_write=True)
+    ctx.require_writable()
+    return ctx, thread_id

@@ -1,0 +1,25 @@
+"""A resumed session's local state is gone, but its thread's log knows it."""
+
+from __future__ import annotations
+
+from threadline.clients import cursors
+from threadline.sessions import binding
+from threadline.sessions.state import Attachment, SessionState
+from threadline.store import cards
+from threadline.store.index import Index
+
+
+def recover_from_logs(session: SessionState, index: Index) -> None:
+    index.check_open()
+    found = index.heads(index.having(cards.key("session", session.id)))
+    if not (thread := max(found, key=lambda each: each.sessions[session.id]["last"], default=None)):
+        return
+    record = thread.sessions[session.id]
+    session.reading.cursor = cursors.from_bookmark(record.get("read_to", "")) or {"after": record["last"]}
+    session.where.root = index.root.name
+    if record.get("left"):
+        session.known.left = thread.id
+        return
+    session.attachment = Attachment(thread.id, bool(record.get("pinned")))
+    binds = sorted(thread.places.values(), key=lambda bind: bind["worktree"] == record.get("worktree"))
+    session.attachment.bound_places = list(map(binding.home_from, binds))

@@ -1,0 +1,187 @@
+"""The one way to choose a thread: gathers the facts about a caller and its place, for `routing.choose`."""
+
+from __future__ import annotations
+
+from threadline.git import branches
+from threadline.sessions import binding, routing
+from threadline.sessions.routing import NO, PERHAPS, Candidate, Choice, Facts
+from threadline.store.cards import key
+from threadline.text.errors import ThreadlineError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.git.place import Place
+    from threadline.sessions.context import Context
+    from threadline.sessions.routing import Act
+    from threadline.store.cards import Card
+    from threadline.threads.thread import Thread
+
+
+def choose_thread(ctx: Context, act: Act, *, committed: bool = False) -> Choice:
+    """It changes nothing. `committed` says that the session has just made a commit."""
+    facts, session = Facts(act, ctx.place.kind), ctx.session
+    facts.named, facts.in_session = _named(ctx, act), bool(session.id)
+    if act == "delegate":
+        facts.attached, facts.offered = ctx.attached, session.known.offered
+    elif not facts.named:
+        _gather(ctx, facts, committed)
+    choice = routing.choose(facts)
+    choice.why = next((each.why for each in facts.candidates if each.id == choice.thread), "")
+    return choice
+
+
+def own_threads(ctx: Context) -> list[str]:
+    """The threads that this place is for, whatever the session is attached to."""
+    return routing.own_threads(_candidates(ctx))
+
+
+def _named(ctx: Context, act: Act) -> str | None:
+    """For hooks, THREADLINE_THREAD holds until the session is attached by name, and a wrong one is no obstacle."""
+    caller, is_pinned = ctx.caller, ctx.attached and ctx.session.attachment.pinned
+    if not caller.thread or (
+        caller.hook and (act == "delegate" or (is_pinned and caller.hook != "start") or ctx.refusal())
+    ):
+        return None
+    from threadline.sessions.thread_names import named
+
+    try:
+        return named(ctx, caller.thread)
+    except ThreadlineError as error:
+        if not caller.hook:
+            raise
+        caller.log_hook_error(error)
+        return None
+
+
+def _gather(ctx: Context, facts: Facts, committed: bool) -> None:
+    place, session, attachment = ctx.place, ctx.session, ctx.session.attachment
+    thread = ctx.index.head(ctx.attached) if ctx.attached else None
+    if thread and (thread.status == "active" or attachment.pinned):  # an automatic attachment ends with its thread
+        home = binding.home_in(session, place)
+        facts.attached, facts.pinned, facts.came_from = thread.id, attachment.pinned, _came_from(ctx, thread, home)
+        facts.switched = home is not None and home["worktree"] == place.key[0]
+        facts.loose = not (thread.recorded or thread.files) or (attachment.by_visit and not attachment.working)
+    if not facts.attached or facts.came_from != "here":
+        facts.candidates = _candidates(ctx)
+        tied, cleared_at = {each.id for each in facts.candidates}, session.where.cleared_at
+        # /clear sets aside the work where it was typed, not that of every place the session reaches later.
+        facts.cleared = cleared_at is not None and (cleared_at == place.key or session.known.left in tied)
+        if facts.attached and place.kind == "feature" and facts.came_from in ("default", "detached"):
+            facts.fresh = _is_fresh(place, committed or not ctx.caller.hook or facts.came_from == "detached")
+        if facts.act in ("write", "edit") and session.id:
+            facts.candidates += _near(ctx, facts.attached, tied)
+            _weigh(ctx, facts)
+    if place.failure:
+        ctx.caller.log_hook_error(place.failure)
+        facts.git_failed = bool(ctx.caller.hook)
+
+
+def _candidates(ctx: Context) -> list[Candidate]:
+    known, cleared_at = ctx.session.known, ctx.session.where.cleared_at
+    ctx.index.check_open()
+    ties = _ties(ctx)
+    before_clear = ctx.index.card(known.left) if cleared_at == ctx.place.key and not ties else None
+    if before_clear and before_clear.unfinished:
+        ties[known.left] = ("offer", before_clear, "")
+    first = (known.offered, known.left if cleared_at else "")
+    order = sorted(ties, key=lambda each: (each in first, ties[each][1].rank[1], each), reverse=True)
+    return [_candidate(ctx, each, *ties[each]) for each in order if each not in ctx.session.declined]
+
+
+def _candidate(ctx: Context, thread_id: str, tie: str, card: Card, why: str = "") -> Candidate:
+    held = any(each is not ctx.session for each in ctx.sessions_on(thread_id))
+    candidate = Candidate(thread_id, tie, done=card.word == "complete", held=held)
+    candidate.why = why
+    return candidate
+
+
+def _near(ctx: Context, attached: str | None, tied: set[str]) -> list[Candidate]:
+    """On a default branch, the thread just left; on a branch made by hand with no commits, the default's."""
+    index, place, found = ctx.index, ctx.place, {}
+    if place.kind == "default" and (left := attached or ctx.session.known.left) and (card := index.card(left)):
+        found = {left: card} if key("place", place.key[0], "")[:-1] in card.keys else {}
+    elif place.kind == "feature" and not tied and not attached and not place.reflog.has_commits:
+        found = index.having(*(key("place", place.key[0], name) for name in place.default_names))
+    oldest_first = sorted(found.keys() - tied - {*ctx.session.declined}, key=lambda each: found[each].rank)
+    return [_candidate(ctx, each, "near", found[each]) for each in oldest_first[::-1] if found[each].unfinished]
+
+
+def _ties(ctx: Context) -> dict[str, tuple[str, Card, str]]:
+    """For each thread with a tie to the place: the tie, its card, and the tie in words."""
+    index, place, (worktree, branch) = ctx.index, ctx.place, ctx.place.key
+    names = [branch, *place.reflog.former_names] if place.kind == "feature" else [branch]
+    here = index.having(*(key("place", worktree, name) for name in names))
+    if place.kind == "folder" and not (here and place.can_hold_threads):
+        return {}
+    names += [place.upstream] if place.kind == "feature" and place.upstream else []
+    elsewhere = index.having(*(key("branch", repo, name) for repo in place.repos for name in names if name))
+    ties: dict[str, tuple[str, Card, str]] = {}
+    offers_only, why = place.kind in ("default", "folder"), f"it ran on {branch}" if branch else f"it ran in {worktree}"
+    for thread_id, card in (elsewhere | here).items():
+        if not (card.unfinished or (card.active and not offers_only) or card.listed):
+            continue
+        in_this_repository = thread_id in elsewhere and offers_only
+        if in_this_repository or ((thread := index.head(thread_id)) and binding.still_holds(thread, place, names)):
+            ties[thread_id] = ("offer" if offers_only else "place" if thread_id in here else "branch", card, why)
+    if place.kind == "feature" and not ties:
+        from threadline.text.tickets import ticket_keys
+
+        for ticket in ticket_keys(branch, branch=True):
+            for thread_id, card in index.having(key("ticket", ticket)).items():
+                if card.unfinished and thread_id not in elsewhere | here:
+                    ties[thread_id] = ("ticket", card, f"the ticket {ticket}")
+    return ties
+
+
+def _weigh(ctx: Context, facts: Facts) -> None:
+    """Whether the session continues each thread that it is only offered."""
+    offered = [each for each in facts.candidates if facts.cleared or each.done or each.tie in ("offer", "near")]
+    if not offered:
+        return
+    from threadline.sessions.continuing import continues
+    from threadline.sessions.transcripts import requests_so_far
+
+    known, requests = ctx.session.known, requests_so_far(ctx.session, ctx.root.capture)
+    title = "" if known.left else ctx.session.captured.get("title", "")  # it outlives the work that it was for
+    for candidate in offered:
+        if not candidate.held and (thread := ctx.index.head(candidate.id)):
+            candidate.continues, candidate.why = continues(thread, requests, title, ctx.index.now)
+            unasked = thread.id == known.shown or (candidate.tie == "near" and not requests)
+            if candidate.continues == PERHAPS and unasked:
+                candidate.continues = NO
+
+
+def _came_from(ctx: Context, thread: Thread, home: dict[str, str] | None) -> str:
+    if home is None:
+        in_git = any(each["kind"] != "folder" for each in ctx.session.attachment.bound_places)
+        return "elsewhere" if in_git else "nowhere"
+    if (home["worktree"], home["branch"]) != ctx.place.key:
+        return home["kind"]
+    # The same name can mean a new branch by now.
+    return "feature" if ctx.place.kind == "feature" and binding.branch_was_recreated(thread, ctx.place) else "here"
+
+
+def _is_fresh(place: Place, made_its_commits: bool) -> bool:
+    """`git switch -c x && git commit` in one step leaves a branch whose only commits are the session's."""
+    if place.upstream and place.reflog.from_remote:
+        return False
+    own = branches.own_commits(place)
+    return not own or (made_its_commits and not place.reflog.from_remote and place.reflog.steps <= 2)
+
+
+def parent_thread(ctx: Context) -> Thread | None:
+    """The thread on whose unmerged commits this branch is stacked."""
+    place = ctx.place
+    if place.kind != "feature" or not ctx.index.having(*(key("repo", repo) for repo in place.repos)):
+        return None
+    below, sharing = branches.stacked_on(place)
+    for name in (*below, *sharing):
+        found = ctx.index.having(*(key("branch", repo, name) for repo in place.repos))
+        ids = [
+            each
+            for each, card in found.items()
+            if card.unfinished and (name in below or each == ctx.session.known.left)
+        ]
+        if ids:
+            return ctx.index.head(max(ids, key=lambda each: found[each].rank[1]))
+    return None

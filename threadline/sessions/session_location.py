@@ -1,0 +1,54 @@
+"""Where a session is, as its hooks see it, and so in which root."""
+
+from __future__ import annotations
+
+import os
+
+from threadline.clients import registry
+from threadline.git.place import Place, locate
+from threadline.sessions.caller import Caller, thread_from_environment
+from threadline.system import liveness
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.clients.hook_input import HookInput
+    from threadline.sessions.context import Context
+
+
+def hook_caller(payload: HookInput, hook: str) -> Caller:
+    thread = thread_from_environment(payload.session_id)
+    return Caller("tool", payload.cwd, payload.session_id, thread=thread, hook=hook)
+
+
+def locate_session(ctx: Context, payload: HookInput) -> Context:
+    """Take in what every hook learns of its session, and go to the session's place."""
+    process, reading = ctx.session.process, ctx.session.reading
+    process.hooked, process.id = True, liveness.identify(registry.client().process_from_environment()) or process.id
+    if os.path.isfile(payload.transcript) or not reading.transcript:
+        reading.transcript = payload.transcript
+    return move_session(ctx, _session_place(ctx, payload.cwd))
+
+
+def _session_place(ctx: Context, cwd: str) -> Place:
+    """That of the repository file it last edited, otherwise its folder's. Walking into another root starts afresh."""
+    where, here = ctx.session.where, ctx.cwd_place
+    edited = locate(where.edited_in) if where.edited_in else None
+    if edited and cwd != where.cwd and here.checkout and ctx.root_of(here) is not ctx.root_of(edited):
+        edited = None
+    where.cwd = cwd
+    if edited and edited.checkout:
+        return edited
+    where.edited_in = ""
+    return here
+
+
+def move_session(ctx: Context, place: Place) -> Context:
+    session = ctx.session
+    # Stepping out to a parent folder is not a visit to the default root.
+    steps_out = session.thread and not place.checkout and ctx.root_of(place) is ctx.roots.default
+    ctx = ctx.go_to(place, ctx.roots.by_name.get(session.where.root) if steps_out else None)
+    if session.where.root != ctx.root.name:
+        from threadline.sessions.attachment import enter_root
+
+        enter_root(ctx)
+    return ctx

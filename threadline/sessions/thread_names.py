@@ -1,0 +1,62 @@
+"""What someone typed, as a thread's id."""
+
+from __future__ import annotations
+
+from threadline.store.cards import key
+from threadline.text import names
+from threadline.text.errors import ThreadlineError, UsageError
+from threadline.text.strings import excerpt, shell_word, valid_unicode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.sessions.context import Context
+    from threadline.store.roots import Root
+MOST_CHOICES = 8
+
+
+def named(ctx: Context, typed: str) -> str:
+    """The id for an id, a unique prefix or a ticket key, in the caller's root."""
+    found = _matching(ctx, typed := typed.strip())
+    if len(found) == 1:
+        return found[0]
+    if found:
+        listing = ", ".join(found[:MOST_CHOICES]) + (", …" if len(found) > MOST_CHOICES else "")
+        raise UsageError(
+            f"{typed} could mean {len(found)} threads: {listing}", f"threadline show {shell_word(found[0])}"
+        )
+    if root := _other_root_with(ctx, typed):
+        raise UsageError(f"{typed} is in another root", f"add --root {root.name}")
+    raise UsageError(f"no thread matches {excerpt(valid_unicode(typed), 80)!r}", "threadline board --all")
+
+
+def where_to_write(ctx: Context, typed: str | None = None) -> Context:
+    """The context for a write to `typed`, or to the caller's own named thread. A whole id may be in another root."""
+    ctx = ctx.naming(typed) if typed else ctx
+    name = (ctx.caller.thread or "").strip()
+    root = _other_root_with(ctx, name) if name and not _matching(ctx, name) else None
+    return ctx.go_to(ctx.place, root) if root else ctx
+
+
+def _matching(ctx: Context, typed: str) -> list[str]:
+    if "\0" not in typed and ctx.index.head(typed):
+        return [typed]
+    found = [each for each in names.matching(typed, ctx.index.folder_names()) if ctx.index.card(each)]
+    return found if len(found) == 1 else _with_ticket(ctx, typed) or found
+
+
+def _other_root_with(ctx: Context, thread_id: str) -> Root | None:
+    for root in ctx.roots.all() if not ctx.caller.root and not ctx.caller.hook else ():
+        try:
+            if thread_id in ctx.workspace.index(root).folder_names():
+                return root
+        except ThreadlineError:
+            continue
+    return None
+
+
+def _with_ticket(ctx: Context, typed: str) -> list[str]:
+    if "-" not in typed or not typed[-1:].isdigit():
+        return []
+    ctx.index.check_all()
+    found = ctx.index.having(key("ticket", typed.upper()))
+    return sorted([each for each, card in found.items() if card.unfinished] or found)

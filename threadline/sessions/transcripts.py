@@ -1,0 +1,80 @@
+"""Feeds a running session's steps to `capture`: those of its transcript, and those that only its hooks know of."""
+
+from __future__ import annotations
+
+from threadline.capture import kept
+from threadline.capture.quoting import TextPolicy
+from threadline.capture.turns import capture
+from threadline.clients import registry
+from threadline.clients.steps import AgentMessage, FileEdit, Interjection, Step, Titled, UserMessage
+from threadline.sessions import state
+from threadline.system import clock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.clients.protocol import Cursor, Transcript
+    from threadline.sessions.state import SessionState
+
+_REQUESTS_WEIGHED = 4
+_PATHS_MATCHED = 200
+
+
+def read_new_steps(session: SessionState, edited: str = "", answer: str | None = None) -> list[Step]:
+    """`edited` and `answer` are what the calling hook was told, of which the transcript may not know yet."""
+    steps: list[Step] = []
+    if transcript := _transcript_of(session):
+        steps, session.reading.cursor = transcript.read(session.reading.cursor)
+    steps = [step for step in steps if not isinstance(step, FileEdit) or _is_news(session, step.path, 1)]
+    if session.reading.cursor.get("behind"):
+        return steps
+    reported: list[Step] = []
+    if session.reading.prompt and not any(isinstance(step, UserMessage | Interjection) for step in steps):
+        reported.append(UserMessage(session.reading.prompt))
+    session.reading.prompt = ""
+    delegated, session.reading.subagent_edits_read = state.subagent_edits(
+        session.id, session.reading.subagent_edits_read
+    )
+    for path in delegated:
+        reported.append(edit := FileEdit(path))
+        edit.by_subagent = True
+    reported += [FileEdit(edited)] if edited and _is_news(session, edited, -1) else []
+    reported += [AgentMessage(answer)] if answer is not None else []
+    for step in reported:
+        step.reported, step.time = True, clock.now()
+    return steps + reported
+
+
+def _is_news(session: SessionState, path: str, side: int) -> bool:
+    """Each edit counts once, whether its hook (-1) or the transcript (1) tells of it first."""
+    ahead = session.reading.edits_ahead.pop(path, 0)
+    if ahead + side:
+        session.reading.edits_ahead = dict(
+            [*session.reading.edits_ahead.items(), (path, ahead + side)][-_PATHS_MATCHED:]
+        )
+    return ahead * side >= 0
+
+
+def keep(session: SessionState, steps: list[Step], with_text: bool, top: str = "") -> None:
+    # A title sums up the whole session, other roots' work included.
+    if steps := [step for step in steps if not (session.where.crossed_roots and isinstance(step, Titled))]:
+        session.captured = capture(steps, session.captured, TextPolicy(with_text, session.redacted_fingerprints), top)
+
+
+def requests_so_far(session: SessionState, keeps_text: bool) -> list[str]:
+    """What the session was asked, even when no heartbeat has seen it yet or it may not be stored."""
+    # A fork's copied requests are no evidence of its own, but they do tell which work it is.
+    from_start = (session.where.forked and not session.known.left) or not keeps_text
+    cursor: Cursor = {name: value for name, value in session.reading.cursor.items() if name != "own" and not from_start}
+    steps = transcript.read(cursor)[0] if (transcript := _transcript_of(session)) else []
+    unread = [step.text[:8000] for step in steps if isinstance(step, UserMessage)]
+    asked = list(filter(None, (*kept.requests_in(session.captured), *unread, session.reading.prompt)))
+    if session.known.left and not session.where.cleared_at:
+        return asked[-1:]
+    return list(dict.fromkeys([*asked[:1], *asked[-_REQUESTS_WEIGHED:]]))
+
+
+def _transcript_of(session: SessionState) -> Transcript | None:
+    if (path := registry.client().find_transcript(state.file_name(session.id), session.reading.transcript)) is None:
+        return None
+    session.reading.transcript = path
+    return registry.client().transcript(path)

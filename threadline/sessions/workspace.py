@@ -1,0 +1,37 @@
+"""This machine's store: its roots, their indexes, and its running sessions. Making one writes nothing."""
+
+from __future__ import annotations
+
+from threadline.sessions import state
+from threadline.store.index import Index
+from threadline.store.roots import Root, Roots
+from threadline.system import clock, liveness
+from threadline.text import times
+
+_PRESUMED_ALIVE = 15 * times.MINUTE  # after its last hook, where its process cannot be seen
+
+
+class Workspace:
+    """It reads each thing once, so it serves one command or one hook."""
+
+    def __init__(self) -> None:
+        self.roots = Roots()
+        self._indexes: dict[str, Index] = {}
+        self._running: list[state.SessionState] | None = None
+
+    def index(self, root: Root) -> Index:
+        if root.name not in self._indexes:
+            root.require()
+            self._indexes[root.name] = Index(root)
+        return self._indexes[root.name]
+
+    def running_sessions(self) -> list[state.SessionState]:
+        if self._running is None:
+            self._running = [each for each in state.load_all() if _is_running(each.process)]
+        return self._running
+
+
+def _is_running(process: state.ClientProcess) -> bool:
+    if (alive := liveness.is_alive(process.id)) is None:
+        return process.hooked and (times.age(process.seen, clock.now()) or 0) < _PRESUMED_ALIVE
+    return alive

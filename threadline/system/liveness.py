@@ -1,0 +1,46 @@
+"""Whether the client that runs a session is still alive."""
+
+from __future__ import annotations
+
+import os
+
+from threadline.system import files
+
+ProcessId = tuple[int, str, str]  # its id, its start time, and the namespace in which those hold
+
+
+def identify(pid: int | None) -> ProcessId | None:
+    return (pid, _start_of(pid) or "gone", _namespace()) if pid else None
+
+
+def is_alive(process: ProcessId | None) -> bool | None:
+    """None when that cannot be told from here, as inside the client's sandbox."""
+    if process is None or process[2] != _namespace():
+        return None
+    return _start_of(process[0]) == process[1]
+
+
+def is_running(pid: int, started: str) -> bool:
+    """For a process that the client itself lists. Its start time tells it from a later one with the same id."""
+    start = _start_of(pid) if pid > 0 else None
+    return start is not None and (start == started or not (start.isdigit() and started.isdigit()))
+
+
+def _namespace() -> str:
+    try:
+        return os.readlink("/proc/self/ns/pid")
+    except OSError:
+        return ""
+
+
+def _start_of(pid: int) -> str | None:
+    if os.path.exists("/proc/self/stat"):
+        fields = files.read_text(f"/proc/{pid}/stat").rpartition(")")[2].split()
+        return fields[19] if len(fields) > 19 and fields[0] not in "ZX" else None
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return None
+    except OSError:
+        pass  # a sandbox may refuse the question, but only about a process that exists
+    return "running"

@@ -1,0 +1,165 @@
+"""Whether two pieces of work are the same. A wrong join misfiles someone's words, so doubt means no."""
+
+from __future__ import annotations
+
+from threadline.text.tickets import ticket_keys
+from threadline.text.words import STOP_WORDS, stem, terms, words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+_GO_ON_PHRASES = (
+    "go on|go ahead|go for it|continue|continuing|proceed|resume|carry on|keep going|keep at it|keep working|"
+    "where were we|where was i|where are we|left off|leave off|next|pick up|pick it up|pick this up|pick it back up|"
+    "pick that up|finish|do it|do the rest|what left|what is left|whats left|back to it|back to work|wrap it up"
+)
+_GO_ON_FILLER = """
+ok okay yes yeah yep sure right alright great good cool thanks thank hi hey hello morning well claude go ahead continue
+continuing proceed resume carry keep going work working left leave next step steps action task thing item one pick back
+finish rest last time yesterday earlier previous session stopped started thread plan planned wrap remaining today
+"""
+_CHATTER = "thx ty nice perfect lgtm looks sounds fine done y n nope bye yup k kk awesome cheers lot much"
+_GO_ON_WORDS = STOP_WORDS | frozenset(_GO_ON_FILLER.split())
+_CHATTER_WORDS = _GO_ON_WORDS | frozenset(_CHATTER.split())
+# Words that any task may hold: sharing them says nothing.
+_GENERIC = """
+add fix make update change remove delete write create implement use try get set run check look see find show tell need
+want help work finish continue resume start keep go pick back left next step still new old good better ok okay yes
+thanks test bug issue error fail failure problem broken flaky code file function method class module page feature thing
+refactor clean cleanup improve review debug investigate explain rename move handle ensure sure like one way first last
+app project repo branch commit pr src py js ts md unit yesterday today earlier rest remaining done really maybe wrong
+support upgrade bump doc documentation endpoint component button command script typo crash slow missing case flag option
+git push pull merge rebase ship draft open lint linting format ci comment address apply take go main master
+"""
+_GENERIC_TERMS = {stem(word) for word in _GENERIC.split()}
+_SHARED_BY_ALL_WORK = """
+readme changelog changes history news license contributing authors todo notes claude agents version makefile justfile
+dockerfile gemfile pipfile package.json package-lock.json npm-shrinkwrap.json pnpm-lock.yaml tsconfig.json
+pyproject.toml setup.py setup.cfg tox.ini cargo.toml go.mod go.sum pom.xml build.gradle build.gradle.kts composer.json
+cmakelists.txt docker-compose.yml compose.yaml __init__.py conftest.py schema.rb mkdocs.yml
+"""
+_REFUSALS = frozenset(
+    ("no", "nope", "nah", "not", "dont", "never", "stop", "wait", "cancel", "skip", "forget", "wrong", "undo", "revert")
+)
+_READ_CHARS = 4000  # what follows in a longer text is a paste
+
+
+def is_go_on(request: str) -> bool:
+    """Whether the request asks to carry on and names no work of its own."""
+    if len(request) > 200:
+        return False
+    said = words(request)
+    line = f" {' '.join(said)} "
+    if refuses(said):
+        return False
+    if line in (" go ", " ok go ", " 继续 ", " 続け けて ", " weiter ", " continua ", " continuer ", " 계속 "):
+        return True
+    return _GO_ON_WORDS.issuperset(said) and any(f" {phrase} " in line for phrase in _GO_ON_PHRASES.split("|"))
+
+
+def refuses(said: list[str]) -> bool:
+    """Whether these words of a short message hold a no."""
+    return not _REFUSALS.isdisjoint(said)
+
+
+def declines_to_go_on(request: str) -> bool:
+    """As in "don't continue that", or "forget that, add a theme"."""
+    opening = f" {' '.join(words(request[:120]))} "
+    noes = ("dont", "do not", "not", "never", "stop", "no need to", "dont want to", "instead of", "rather than")
+    going_on = ("continue", "continuing", "resume", "resuming", "go on", "carry on", "pick up", "finish", "keep going")
+    aside = ("forget that", "forget about that", "leave that", "never mind that", "something else", "new task")
+    return any(f" {no} {verb} " in opening for no in noes for verb in going_on) or any(
+        f" {phrase} " in opening for phrase in aside
+    )
+
+
+def is_chatter(request: str) -> bool:
+    """Whether it says nothing about what the work is: a greeting, thanks, a yes, or a plain "go on"."""
+    return (len(request) < 60 and _CHATTER_WORDS.issuperset(words(request))) or is_go_on(request)
+
+
+def like_request(request: str, known: list[str]) -> bool:
+    """Whether the request continues the work that these texts describe."""
+    request, known = request[:_READ_CHARS], [text[:_READ_CHARS] for text in known]
+    keys, known_keys = set(ticket_keys(request)), set(ticket_keys("\n".join(known)))
+    if keys and known_keys:
+        return bool(keys & known_keys)
+    generic = _GENERIC_TERMS
+    all_asked = set(terms(request))
+    asked = all_asked - generic
+    texts = [set(terms(text)) for text in known]
+    if asked and all_asked in texts:
+        return True
+    unknown = asked.difference(*texts)
+    if len(asked) == 1:  # "finish the login fix" continues; "add a login page" may not
+        return not unknown and any(_is_restated(request, all_asked, text) for text in texts)
+    shared = len(asked) - len(unknown)
+    if shared < 2 or not any(len(asked & text) >= 2 for text in texts):
+        return bool(shared >= 2 and not unknown)
+    if _points_back(request):
+        return shared >= len(unknown) / 2
+    if any(_swaps_its_subject(request, text, unknown, generic) for text in known):
+        return False
+    return shared >= len(unknown) if shared > 2 else len(unknown) <= 1
+
+
+def titles_match(a: str, b: str) -> bool:
+    """Whether two titles mostly match, and not just in their verbs or all but their subjects."""
+    keys_a, keys_b = set(ticket_keys(a)), set(ticket_keys(b))
+    if keys_a and keys_b and not keys_a & keys_b:
+        return False
+    generic = _GENERIC_TERMS
+    all_a, all_b = set(terms(a)), set(terms(b))
+    own_a, own_b = all_a - generic, all_b - generic
+    shared = own_a & own_b
+    if not shared or (own_a - shared and own_b - shared and len(shared) < 4):
+        return False
+    if len(shared) == 1:
+        return own_a == own_b and len(all_a & all_b) >= max(2, 0.6 * len(all_a | all_b))
+    return len(shared) >= 0.6 * len(own_a | own_b)
+
+
+def same_files(a: Iterable[str], b: Iterable[str]) -> bool:
+    """Whether two or more edits are shared, and half of the smaller set. Files that all work touches are left out."""
+    common = set(_SHARED_BY_ALL_WORK.split())
+    own_a, own_b = ({path for path in paths if not _is_housekeeping(path, common)} for paths in (a, b))
+    shared = len(own_a & own_b)
+    return shared > 1 and 2 * shared >= min(len(own_a), len(own_b))
+
+
+def _is_housekeeping(path: str, common: set[str]) -> bool:
+    name = path.rpartition("/")[2].lower()
+    base, _, extension = name.rpartition(".")
+    return (
+        name in common
+        or name.startswith((".git", ".env", ".ds_store"))
+        or extension in ("lock", "lockb")
+        or (extension in ("md", "rst", "txt") and (base in common or base.startswith("requirements")))
+    )
+
+
+def own_terms(text: str) -> set[str]:
+    """The terms that tell this work from any other. Titles that match share one."""
+    return set(terms(text)) - _GENERIC_TERMS
+
+
+def _points_back(request: str) -> bool:
+    opening = f" {' '.join(words(request[:80])[:6])} "
+    cues = ("continue", "resume", "finish", "back to", "carry on", "keep going", "keep working", "pick up")
+    return any(f" {cue} " in opening for cue in cues)
+
+
+def _is_restated(request: str, asked: set[str], text: set[str]) -> bool:
+    if _points_back(request):
+        return True
+    return len(asked & text) >= max(2, 0.75 * len(asked))
+
+
+def _swaps_its_subject(request: str, text: str, unknown: set[str], generic: set[str]) -> bool:
+    """`add rate limiting to search` after `add rate limiting to login`: one sentence, another subject."""
+    asked, told = terms(request), terms(text)
+    dropped = set(told) - set(asked) - generic
+    shared = set(asked) & set(told)
+    in_order = [term for term in asked if term in shared] == [term for term in told if term in shared]
+    return bool(unknown and dropped) and in_order and len(shared) >= max(2, len(dropped), len(unknown))

@@ -1,0 +1,123 @@
+"""Whether a thread's work is done, by its PRs, its tickets and git."""
+
+from __future__ import annotations
+
+from threadline.events.event import position
+from threadline.text import times
+from threadline.threads.inference import work_remains
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.events.event import Event
+    from threadline.threads.thread import Thread
+
+_DONE_TICKET = ("done", "closed", "resolved", "completed", "complete", "fixed", "released", "shipped", "merged")
+_DROPPED_TICKET = ("canceled", "cancelled", "duplicate", "won't do", "won't fix", "wontfix", "not planned")
+_PR_STATES = {"": "unknown", "unknown": "unknown", "merged": "merged", "closed": "closed"}
+_PR_STATES |= {"completed": "merged", "declined": "closed", "abandoned": "closed"}  # as other forges say it
+
+
+def links_of(thread: Thread, kind: str) -> list[Event]:
+    """The latest link to each PR, or to each ticket."""
+    return _distinct([link for link in thread.links.values() if _kind_of(link) == kind])
+
+
+def distinct_links(thread: Thread) -> list[Event]:
+    return _distinct(list(thread.links.values()))
+
+
+def _distinct(links: list[Event]) -> list[Event]:
+    if len(links) < 2:
+        return links
+    from threadline.threads.links import distinct
+
+    return distinct(links)
+
+
+def _kind_of(link: Event) -> str:
+    """A hand-writer may leave the kind out, or say "issue" or "pull request". Then the address tells."""
+    if (kind := link.get("kind", "").lower()) in ("pr", "ticket", "page", "message", "file"):
+        return str(kind)
+    from threadline.text.resources import resource
+
+    return resource(link["ref"]).kind
+
+
+def pr_state(link: Event) -> str:
+    """`merged`, `closed`, `open` or `unknown`. A draft, or a PR that is "in review", is open."""
+    return _PR_STATES.get(_status_of(link), "open")
+
+
+def is_done_ticket(link: Event) -> bool:
+    return _status_of(link) in (*_DONE_TICKET, *_DROPPED_TICKET)
+
+
+def is_default_bind(bind: Event) -> bool:
+    return bool(bind.get("default")) or bind.get("branch") in ("main", "master")
+
+
+def is_dirty(thread: Thread) -> bool:
+    return any(facts.get("own_dirty", facts.get("dirty")) for facts in thread.git.values())
+
+
+def completion(thread: Thread, last_activity: str) -> tuple[str, str] | None:
+    """When and why the work was done, if it is."""
+    prs, tickets = links_of(thread, "pr"), links_of(thread, "ticket")
+    # Threads are merged in order to go on, so what was over by then does not finish the new one.
+    began = thread.opened["ts"] if thread.opened and thread.opened.get("source") == "merge" else ""
+    earlier = [pr for pr in prs if began and pr_state(pr) in ("merged", "closed") and _over_at(pr) <= began]
+    if began:
+        prs = [pr for pr in prs if pr not in earlier]
+        tickets = [ticket for ticket in tickets if not is_done_ticket(ticket) or ticket["ts"] > began]
+    # A PR of unknown status may be open.
+    all_over = bool(prs) and all(pr_state(pr) in ("merged", "closed") for pr in prs)
+    if all_over and (done := _by_a_merged_pr(thread, prs, last_activity)):
+        return done
+    if is_dirty(thread):
+        return None
+    if all_over:
+        return max(pr["ts"] for pr in prs), "its PRs are all merged or closed"
+    if tickets and all(map(is_done_ticket, tickets)):
+        return max(ticket["ts"] for ticket in tickets), "its ticket is done"
+    return _by_the_default_branch(thread, began, [pr["branch"] for pr in earlier if pr.get("branch")])
+
+
+def _over_at(facts: Event) -> str:
+    return times.read_logged(facts.get("merged_at")) or str(facts["ts"])
+
+
+def _status_of(link: Event) -> str:
+    return " ".join(str(link.get("status", "")).lower().replace("_", " ").replace("’", "'").split())
+
+
+def _by_a_merged_pr(thread: Thread, prs: list[Event], last_activity: str) -> tuple[str, str] | None:
+    branches = [bind["branch"] for bind in thread.places.values() if bind.get("branch") and not is_default_bind(bind)]
+    for pr in (pr for pr in reversed(prs) if pr_state(pr) == "merged"):
+        if pr.get("own") or pr.get("branch") in branches:
+            return pr["ts"], "its PR is merged"
+        # Passing on a PR's status is an entry, but not something that happened after the merge.
+        said_at = "" if pr.get("by") == "tool" else position(pr)
+        if last_activity <= max(_over_at(pr), said_at):
+            return pr["ts"], "a PR is merged, and nothing happened after it"
+    return None
+
+
+def _by_the_default_branch(thread: Thread, began: str, earlier_branches: list[str]) -> tuple[str, str] | None:
+    worked = [
+        facts
+        for facts in thread.git.values()
+        if (_over_at(facts) > began if facts.get("merged") else facts.get("worked"))
+        and facts.get("branch") not in earlier_branches
+    ]
+    if not worked or not all(facts.get("merged") for facts in worked):
+        return None
+    if work_remains(thread):
+        return None
+    if branch := next((facts for facts in reversed(worked) if facts["merged"] != "commits"), None):
+        how = {"squashed": "squash-merged"}.get(branch["merged"], branch["merged"])
+        return _over_at(branch), f"its branch was {how} into the default branch"
+    last = thread.last_session()
+    was_killed_at_work = last.get("cut_off") and last.get("turn") != "answered"
+    left = "next_action" in thread.fields or thread.open_todos or thread.running or was_killed_at_work
+    left = left or (thread.failing and "failing" in thread.set_by)
+    return None if left else (worked[-1]["ts"], "its commits are in the default branch, and nothing is noted as left")

@@ -1,0 +1,210 @@
+"""What each type of event does to a thread."""
+
+from __future__ import annotations
+
+from threadline.events.event import ENTRIES, FIELDS, STATES, VERSION, field_name, status_name, word, wording
+from threadline.threads.fold_captured import CAPTURED, add_all, fold_captured, read_old_answer
+from threadline.threads.thread import ITEMS, Thread, place_key
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from threadline.events.event import Event
+
+_RESOLVABLE = ("wait", "block", "ask", "decide")
+_ACTIVITY_KEPT = 12
+
+
+def fold(thread: Thread, ordered: list[Event]) -> None:
+    handlers, entries, activity, last_entries = _HANDLERS, ENTRIES, thread.activity, thread.last_entries
+    early: list[str] = []
+    for event in ordered:
+        kind = event["type"]
+        if kind not in handlers or event.get("v", 1) > VERSION:
+            continue
+        if kind in entries:
+            by = event.get("by")
+            if active := by != "tool":
+                thread.recorded = True
+                session = event.get("session", "")
+                last_entries.pop(session, None)
+                last_entries[session] = event["id"]
+                if by == "human" and kind != "wait":
+                    _see(thread, event)
+        else:
+            active = "files" in event or "requests" in event or "request" in event or "commits" in event
+            active = active or "edits" in event or "said" in event
+        if active:
+            thread.override = None
+            activity.append(event["ts"])
+            if "order" in event:
+                activity.append(event["order"])
+        if unmatched := handlers[kind](thread, event):
+            early.append(unmatched)
+    # A hand-writer with no clock may have dated a resolve before its item; an id leaves no doubt.
+    for event_id in early:
+        for kind in _RESOLVABLE:
+            thread.items(kind).pop(event_id, None)
+    del activity[:-_ACTIVITY_KEPT]
+    read_old_answer(thread)
+
+
+def _see(thread: Thread, event: Event) -> None:
+    thread.seen = event["ts"]
+    if thread.news:
+        thread.news = []
+
+
+def _tell(thread: Thread, event: Event, kind: str, text: str) -> None:
+    thread.news.append({"ts": event["ts"], "kind": kind, "text": text})
+
+
+def _put_last(collection: dict[str, Any], key: str, value: Any) -> None:
+    collection.pop(key, None)
+    collection[key] = value
+
+
+def _open(thread: Thread, event: Event) -> None:
+    thread.opened = thread.opened or event
+
+
+def _set(thread: Thread, event: Event) -> None:
+    field = field_name(event["field"])
+    if field == "next_action":
+        thread.work_since_next = 0
+    if not event["value"].strip():
+        thread.fields.pop(field, None)
+    elif field in FIELDS:
+        thread.fields[field] = event
+
+
+def _item(thread: Thread, event: Event) -> None:
+    getattr(thread, ITEMS[event["type"]])[event["id"]] = event
+
+
+def _decide(thread: Thread, event: Event) -> str | None:
+    unmatched = "replaces" in event and not _take(thread, event["replaces"], ("decide",))
+    thread.decisions[event["id"]] = event
+    return event["replaces"] if unmatched and event["replaces"] != event["id"] else None
+
+
+def _resolve(thread: Thread, event: Event) -> str | None:
+    item = _take(thread, event["item"], _RESOLVABLE)
+    if item and item["type"] == "wait" and event.get("by") == "tool":
+        _tell(thread, event, "wait", f"the wait for {item['text']} ended: {event.get('note', 'done')}")
+    return None if item else event["item"]
+
+
+def _take(thread: Thread, item: str, kinds: tuple[str, ...]) -> Event | None:
+    """Remove and return the entry with this id, or else the entries of one kind with exactly this text."""
+    for kind in kinds:
+        if item in thread.items(kind):
+            return thread.items(kind).pop(item)
+    for kind in kinds:
+        if named := [entry for entry in thread.items(kind).values() if wording(entry).strip() == item.strip()]:
+            return [thread.items(kind).pop(entry["id"]) for entry in named][-1]
+    return None
+
+
+def _bind(thread: Thread, event: Event) -> None:
+    _put_last(thread.places, place_key(event["worktree"], event.get("branch")), event)
+    add_all(thread.tickets, event.get("tickets", ()))
+
+
+def _unbind(thread: Thread, event: Event) -> None:
+    key = place_key(event["worktree"], event.get("branch"))
+    thread.places.pop(key, None)
+    thread.git.pop(key, None)
+
+
+def _link(thread: Thread, event: Event) -> None:
+    before = thread.links.get(event["ref"], {})
+    _put_last(thread.links, event["ref"], event)
+    if event.get("by") == "tool":
+        for fact, says in (("status", "is"), ("checks", "checks"), ("review", "review:")):
+            if event.get(fact) not in (None, before.get(fact), "pending") and (before or event[fact] != "open"):
+                _tell(thread, event, fact, f"{event['ref']} {says} {event[fact]}")
+
+
+def _status(thread: Thread, event: Event) -> None:
+    thread.status, thread.status_event = status_name(event["value"]), event
+
+
+def _state(thread: Thread, event: Event) -> None:
+    thread.override = event if word(event["value"]) in STATES else None
+    thread.overrides.append(event)
+
+
+def _session(thread: Thread, event: Event) -> dict[str, Any]:
+    session = thread.sessions.pop(event["session"], None) or {"id": event["session"], "started": event["ts"]}
+    thread.sessions[event["session"]] = session
+    session["last"] = event["ts"]
+    session["host"] = event.get("host")
+    if "worktree" in event:
+        session["worktree"] = event["worktree"]
+    return session
+
+
+def _attach(thread: Thread, event: Event) -> None:
+    session = _session(thread, event)
+    session |= {key: event[key] for key in ("cwd", "transcript", "branch") if key in event}
+    session |= {"pinned": bool(event.get("pinned")), "ended": None, "cut_off": False, "left": False}
+    session.setdefault("joined", event.get("joined", ""))
+    if event.get("source") != "backfill":
+        _see(thread, event)
+
+
+def _detach(thread: Thread, event: Event) -> None:
+    _heartbeat(thread, event)  # the stamp carries the evidence that was still waiting
+    ending = {"ended": event["ts"], "cut_off": bool(event.get("cut_off")), "left": bool(event.get("left"))}
+    session = thread.sessions[event["session"]]
+    session |= ending
+    # Before there was `turn`, only a kill showed that a request with no words after it got no answer.
+    if ending["cut_off"] and "turn" not in session and not thread.last_words and thread.said:
+        thread.unanswered = thread.request if thread.said[-1][0] == session["id"] else ""
+
+
+def _heartbeat(thread: Thread, event: Event) -> None:
+    session = _session(thread, event)
+    if "dirty" in event or "commit" in event:
+        _put_last(thread.git, place_key(session.get("worktree", ""), event.get("branch")), event)
+        session["commit"], session["dirty"] = event.get("commit"), event.get("dirty", 1)
+    if "read_to" in event:
+        session["read_to"] = event["read_to"]
+    if not CAPTURED.isdisjoint(event):
+        fold_captured(thread, session, event)
+
+
+def _evidence(thread: Thread, event: Event) -> None:
+    key = place_key(event["worktree"], event.get("branch"))
+    before = thread.git.get(key, {})
+    _put_last(thread.git, key, event)
+    name = event.get("branch") or "the checkout"
+    if event.get("merged") not in (None, "commits") and not before.get("merged"):
+        _tell(thread, event, "merged", f"{name} is in the default branch ({event['merged']})")
+    elif (
+        before.get("commit")
+        and event.get("commit") not in (None, before["commit"])
+        and not thread.made(event["commit"])
+    ):
+        _tell(thread, event, "commits", f"new commits on {name}: {before['commit'][:7]}..{event['commit'][:7]}")
+
+
+_HANDLERS: dict[str, Callable[[Thread, Event], str | None]] = {
+    **dict.fromkeys(ITEMS, _item),
+    "open": _open,
+    "set": _set,
+    "decide": _decide,
+    "resolve": _resolve,
+    "bind": _bind,
+    "unbind": _unbind,
+    "link": _link,
+    "status": _status,
+    "state": _state,
+    "attach": _attach,
+    "heartbeat": _heartbeat,
+    "detach": _detach,
+    "evidence": _evidence,
+}

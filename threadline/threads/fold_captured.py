@@ -1,0 +1,126 @@
+"""What the captured fields of a `heartbeat` or a `detach` do to a thread."""
+
+from __future__ import annotations
+
+from threadline.threads.thread import ANSWERS_KEPT, WORK_IN_A_COMMIT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from threadline.events.event import Event
+    from threadline.threads.thread import Thread
+
+_OCCASIONAL = frozenset(("title", "todos", "plan", "failing", "prs", "tickets", "asides", "withdrawn", "reread"))
+CAPTURED = _OCCASIONAL | {"turn", "said", "request", "last_words", "files", "commits", "edits", "requests"}
+_UNREAD = "unread"  # as a thread's `turn`: its last words are from before there were `remains` and `asked`
+_WRAPPERS = ("<system_", "<task-", "Read the output file to retrieve")
+
+
+def fold_captured(thread: Thread, session: dict[str, Any], event: Event) -> None:
+    if not _OCCASIONAL.isdisjoint(event):
+        _occasional(thread, session, event)
+    if "edits" in event or "files" in event or "commits" in event:
+        add_all(thread.files, event.get("files", ()))
+        add_all(thread.commits, event.get("commits", ()))
+        thread.work_since_next += event.get("edits", 0) + WORK_IN_A_COMMIT * len(event.get("commits", ()))
+        thread.worked_at = event.get("worked_at") or event["ts"]
+        session["took_part"] = session["worked"] = True
+    thread.work_since_next += event.get("requests", 0)
+    if "turn" in event:
+        _turn(thread, session, event)
+    elif "request" in event or "last_words" in event:
+        _old_turn(thread, session, event)
+
+
+def add_all(collection: dict[str, None], keys: list[str]) -> None:
+    for key in keys:
+        collection.pop(key, None)
+        collection[key] = None
+
+
+def read_old_answer(thread: Thread) -> None:
+    """Older logs hold only an answer's start. One that was short enough to be whole still says what remains."""
+    if thread.turn == _UNREAD:
+        thread.turn = ""
+        if thread.last_words and not thread.last_words.endswith("…"):
+            from threadline.text import answers
+
+            said = "\n".join(answers.sentences(thread.last_words))
+            thread.remains, thread.asked = answers.what_remains(said), answers.closing_question(said)
+
+
+def _occasional(thread: Thread, session: dict[str, Any], event: Event) -> None:
+    own = session["id"]
+    if "title" in event and (opened := thread.opened) and opened.get("by") == "tool":
+        thread.captured_title = event["title"] if opened.get("session") == own else thread.captured_title
+    if "reread" in event:  # it tells the session's part again, whole
+        is_first = not thread.said or thread.said[0][0] == own
+        thread.said = [each for each in thread.said if each[0] != own]
+        if is_first:
+            thread.first_request, thread.has_goal, thread.answers = "", False, []
+        elif session.get("answered"):
+            del thread.answers[-session["answered"] :]
+    if withdrawn := event.get("withdrawn"):
+        thread.said = [each for each in thread.said if each[0] != own or each[1] not in withdrawn]
+        thread.answers = [each for each in thread.answers if each not in withdrawn]
+        thread.remains, thread.unanswered = [], ""
+        if any(text.startswith(thread.first_request[:100]) for text in withdrawn):
+            thread.first_request, thread.has_goal = "", False
+    if "asides" in event:
+        session["aside"] = True
+    if "todos" in event:
+        thread.todos, thread.todo_ids = event["todos"], event.get("todo_ids", [])
+    thread.plan, thread.failing = event.get("plan", thread.plan), event.get("failing", thread.failing)
+    thread.set_by |= {name: own for name in ("todos", "plan", "failing") if name in event}
+    add_all(thread.prs, event.get("prs", ()))
+    add_all(thread.tickets, event.get("tickets", ()))
+
+
+def _turn(thread: Thread, session: dict[str, Any], event: Event) -> None:
+    own, get = session["id"], event.get
+    session["took_part"] = True
+    thread.turn = session["turn"] = event["turn"]
+    thread.said += [(own, text) for text in get("said", ())]
+    if "first_request" in event and not thread.has_goal:
+        thread.first_request, thread.has_goal = event["first_request"], True
+    if "request" in event:
+        thread.request = event["request"]
+        thread.first_request = thread.first_request or (get("said") or [thread.request])[0]
+    thread.last_words, thread.asked, thread.running = get("last_words", ""), get("asked", ""), get("running", "")
+    thread.recap, thread.remains = get("recap", ""), get("remains", thread.remains)
+    if "remains" in event:
+        thread.remains_are_older = bool(get("remains_are_older"))
+    is_answered = thread.turn == "answered"
+    answers = [*get("earlier_answers", ()), *([thread.last_words] if is_answered and thread.last_words else ())]
+    thread.compaction = get("summary", "" if answers else thread.compaction)
+    thread.unanswered = get("unanswered", "" if is_answered or thread.turn == "left" else thread.unanswered)
+    if answers:
+        thread.answers = [*(each for each in thread.answers if each not in answers), *answers][-ANSWERS_KEPT:]
+        if "worked" in session or get("remains"):
+            _outrank_earlier_sessions(thread, own)
+
+
+def _old_turn(thread: Thread, session: dict[str, Any], event: Event) -> None:
+    """From a log that kept only the first request, the latest, and the start of the last words."""
+    own = session["id"]
+    session["took_part"] = True
+    thread.turn, thread.unanswered, thread.asked, thread.running, thread.recap = _UNREAD, "", "", "", ""
+    if "request" in event:
+        thread.request, thread.last_words = event["request"], ""
+        for text in (event.get("first_request"), event["request"]):
+            if text and not text.startswith(_WRAPPERS):
+                thread.said.append((own, text.removeprefix("Implement the following plan: # ")))
+                thread.first_request, thread.has_goal = thread.first_request or thread.said[-1][1], True
+    if "last_words" in event:
+        thread.last_words, thread.remains = event["last_words"], []
+        thread.answers = [*thread.answers[1 - ANSWERS_KEPT :], thread.last_words]
+        session["answered"] = session.get("answered", 0) + 1
+        if thread.set_by and "worked" in session:
+            _outrank_earlier_sessions(thread, own)
+
+
+def _outrank_earlier_sessions(thread: Thread, own: str) -> None:
+    thread.set_by = {name: session for name, session in thread.set_by.items() if session == own}
+    if "plan" not in thread.set_by:
+        thread.plan = ""

@@ -1,0 +1,191 @@
+"""Where a thread stands once its events are folded. It holds plain data only, so that it can be cached as it is."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from threadline.events.event import Event
+
+# The entries that stay in force until resolved, by event type.
+ITEMS = {"decide": "decisions", "wait": "waits", "block": "blocks", "ask": "questions", "note": "notes"}
+
+WORK_IN_A_COMMIT = 4  # counted in edits, both for a stale next action and for the nudge
+
+FILES_NAMED = 12  # in a brief
+ANSWERS_KEPT = 3
+NO_HASH = "?"  # stands for the hash of a commit that printed none
+
+# A head keeps the newest of each collection: this many at most.
+_HEAD_SIZES = {
+    "decisions": 30,
+    "waits": 30,
+    "blocks": 30,
+    "questions": 30,
+    "notes": 5,
+    "links": 100,
+    "sessions": 20,
+    "last_entries": 20,
+    "places": 100,
+    "git": 100,
+    "files": 100,
+    "commits": 20,
+    "tickets": 20,
+    "prs": 20,
+}
+_HEAD_LISTS = {"news": 10, "overrides": 5, "damage": 20, "said": 40}
+
+
+class Thread:
+    """Collections are dicts in order of last change, oldest first."""
+
+    def __init__(self, id: str) -> None:
+        self.id = id
+        self.opened: Event | None = None
+        self.fields: dict[str, Event] = {}  # the `set` in force, by field
+        self.status = "active"
+        self.status_event: Event = {}
+        self.override: Event | None = None
+        self.overrides: list[Event] = []
+
+        self.decisions: dict[str, Event] = {}  # these five by event id
+        self.waits: dict[str, Event] = {}
+        self.blocks: dict[str, Event] = {}
+        self.questions: dict[str, Event] = {}
+        self.notes: dict[str, Event] = {}
+        self.links: dict[str, Event] = {}  # by ref
+        self.last_entries: dict[str, str] = {}  # each session's last entry's id
+
+        self.places: dict[str, Event] = {}  # the `bind` in force, by place key
+        self.git: dict[str, Event] = {}  # the last event with git facts, by place key
+        self.sessions: dict[str, dict[str, Any]] = {}
+
+        self.captured_title = ""
+        self.first_request = ""
+        self.has_goal = False  # the first request names the work
+        self.request = ""
+        self.said: list[tuple[str, str]] = []  # by the user, each with its session
+        self.last_words = ""  # the agent's, which in mid-turn are no answer
+        self.answers: list[str] = []  # the last few
+        self.remains: list[str] = []
+        self.remains_are_older = False  # than the last answer
+        self.asked = ""
+        self.turn = ""  # how the last one ended
+        self.unanswered = ""
+        self.running = ""
+        self.recap = ""
+        self.compaction = ""
+        self.plan = ""
+        self.todos: list[str] = []
+        self.todo_ids: list[str] = []
+        self.failing: list[str] = []  # each a command and its failing names, a line each
+        self.set_by: dict[
+            str, str
+        ] = {}  # the session of the plan, the todos and the failures, until a later outranks it
+        self.worked_at = ""  # the last edit or commit
+        self.prs: dict[str, None] = {}
+        self.files: dict[str, None] = {}
+        self.commits: dict[str, None] = {}  # "<hash> <subject>"
+        self.tickets: dict[str, None] = {}  # keys seen in requests, commits and branch names
+        self.work_since_next = 0
+
+        self.recorded = False  # a person or an agent has said something
+        self.activity: list[str] = []  # the last few times; several, since a clock may have been wrong
+        self.seen = ""  # when a session was last briefed, or a person last wrote
+        self.news: list[dict[str, Any]] = []  # what evidence has shown since then
+        self.latest = ""  # the last position in the logs
+        self.damage: list[dict[str, Any]] = []  # in a head: only what has not been acknowledged
+        self.redacted = False
+        self.omitted: dict[str, int] = {}  # in a head: how many of each collection are left out
+        self.omitted_sessions = 0  # in a head: a Bloom filter of their ids
+
+    def text(self, field: str) -> str:
+        return str(self.fields[field]["value"]) if field in self.fields else ""
+
+    @property
+    def title(self) -> str:
+        return self.text("title") or self.captured_title or (self.opened or {}).get("title") or self.id
+
+    @property
+    def parents(self) -> list[str]:
+        return list((self.opened or {}).get("parents", ()))
+
+    def items(self, event_type: str) -> dict[str, Event]:
+        return getattr(self, ITEMS[event_type])  # type: ignore[no-any-return]
+
+    def links_of(self, kind: str) -> list[Event]:
+        return [link for link in self.links.values() if link.get("kind", "").lower() == kind]
+
+    def ticket_keys(self) -> list[str]:
+        linked = [str(link.get("key") or link["ref"]).upper() for link in self.links_of("ticket")]
+        return list(dict.fromkeys([*linked, *self.tickets]))
+
+    def made(self, commit: str) -> bool:
+        """Whether one of its sessions made the commit."""
+        return any(each[:7] == commit[:7] for each in self.commits)
+
+    def last_session(self) -> dict[str, Any]:
+        """One that only asked a side question does not count."""
+        return next(
+            (each for each in reversed(self.sessions.values()) if self.took_part(each) or "aside" not in each), {}
+        )
+
+    def took_part(self, session: dict[str, Any]) -> bool:
+        return "took_part" in session or session["id"] in self.last_entries
+
+    @property
+    def open_todos(self) -> list[str]:
+        """None once a later session has worked without them."""
+        return self.todos if "todos" in self.set_by else []
+
+    def in_force(self, event_id: str) -> Event | None:
+        """The entry with this id, while nothing has replaced or resolved it."""
+        current = [*self.fields.values(), *self.links.values(), self.status_event, self.override or {}]
+        found = (self.items(kind).get(event_id) for kind in ITEMS)
+        return next((entry for entry in (*found, *current) if entry and entry["id"] == event_id), None)
+
+    def may_have_omitted(self, session_id: str) -> bool:
+        bits = _filter_bits(session_id)
+        return self.omitted_sessions & bits == bits
+
+    def head(self) -> Thread:
+        """The part of bounded size that the board, a brief and a write need."""
+        head = restored(vars(self))
+        head.omitted = dict(self.omitted)
+        for session_id in list(self.sessions)[: -_HEAD_SIZES["sessions"]]:
+            head.omitted_sessions |= _filter_bits(session_id)
+        for name, size in _HEAD_SIZES.items():
+            whole = getattr(self, name)
+            if len(whole) > size:
+                setattr(head, name, {key: whole[key] for key in list(whole)[-size:]})
+                # Only what is added once can be counted without the whole at hand.
+                head.omitted[name] = self.omitted.get(name, 0) + len(whole) - size if name in ITEMS.values() else 1
+        head.damage = [fault for fault in self.damage if not fault.get("acknowledged")]
+        head.news = sorted(self.news, key=lambda news: news["kind"] == "wait")  # an ended wait is the last to go
+        if (unsaid := len(self.said) - _HEAD_LISTS["said"]) > 0:
+            head.omitted["said"] = self.omitted.get("said", 0) + unsaid
+        for name, size in _HEAD_LISTS.items():
+            setattr(head, name, getattr(head, name)[-size:])
+        return head
+
+
+def _filter_bits(text: str) -> int:
+    import zlib
+
+    checksum = zlib.crc32(text.encode(errors="replace"))
+    return 1 << (checksum & 0x3FFF) | 1 << (checksum >> 18)
+
+
+def restored(state: dict[str, Any]) -> Thread:
+    thread = Thread.__new__(Thread)
+    vars(thread).update(state)
+    return thread
+
+
+def place_key(worktree: str, branch: str | None) -> str:
+    return f"{worktree}\t{branch or ''}"
+
+
+def commit_key(commit: str) -> str:
+    return commit if commit.startswith(NO_HASH) else commit[:7]

@@ -1,1 +1,0 @@
-"""Data to text, JSON and HTML, with no I/O."""

@@ -2,7 +2,8 @@
 
 import pytest
 
-from threadline.events.event import normalise, position
+from threadline.events.event import position
+from threadline.events.normalise import normalise
 from threadline.text import times
 from threadline.threads.replay import thread_from
 from threadline.threads.states import DerivedState

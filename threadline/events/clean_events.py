@@ -18,7 +18,7 @@ _STAMP_MARKS = {4: "-", 7: "-", 10: "T", 13: ":", 16: ":", 19: ".", 23: "Z"}
 
 
 def all_clean(parsed: list[Any]) -> bool:
-    """Whether each is an event with an id that `events.normalise` would leave as it is."""
+    """Whether each is an event with an id that `normalise` would leave as it is."""
     if set(map(type, parsed)) - {dict}:
         return False
     shapes: dict[tuple[str, ...], list[Event]] = {}

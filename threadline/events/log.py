@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from threadline.events.event import VERSION, Unreadable, digest, normalise
+from threadline.events.event import VERSION, Unreadable, digest
 from threadline.text import quick_json, strings, times
 
 TYPE_CHECKING = False
@@ -93,6 +93,7 @@ class Log:
 
     def _take_loose(self, data: bytes, first_line: int) -> None:
         from threadline.events import loose_json
+        from threadline.events.normalise import normalise
 
         problems = list(_stray_bytes(data))
         for line, found, _, _ in loose_json.located(strings.decode(data).replace("\0", "")):

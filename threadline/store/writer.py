@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from threadline.events.event import PROSE_FIELDS, VERSION, encode
+from threadline.events.event import UNSCRUBBED, VERSION, encode
 from threadline.events.log import LINE_LIMIT
 from threadline.store import logs
 from threadline.system import clock, files, ids
@@ -49,19 +49,28 @@ def stamped(drafts: list[Event], latest: str) -> list[Event]:
     whole = []
     for draft in drafts:
         event = {"v": VERSION, "id": ids.event_id(), "ts": now, "type": draft["type"]}
-        event |= {"by": None, "session": None, "host": ids.host()} | _without_secrets(draft)
+        event |= {"by": None, "session": None, "host": ids.host()} | without_secrets(draft)[0]
         if "ts" not in draft or draft.get("order") is True:
             event["order"] = None if event["ts"] == position else position
         whole.append({key: value for key, value in event.items() if value is not None})
     return whole
 
 
-def _without_secrets(draft: Event) -> Event:
-    if not (prose := [key for key in draft if key in PROSE_FIELDS and isinstance(draft[key], str)]):
-        return draft
-    from threadline.text.secrets import scrub
+def without_secrets(draft: Event) -> tuple[Event, int]:
+    """The draft with every text scrubbed, but for the fields declared exempt, and how many secrets it had."""
+    found = 0
 
-    return draft | {key: scrub(draft[key])[0] for key in prose}
+    def clean(value: object) -> object:
+        nonlocal found
+        if not isinstance(value, str):
+            return [*map(clean, value)] if isinstance(value, list | tuple) else value
+        from threadline.text.secrets import scrub  # most heartbeats hold no text
+
+        text, count = scrub(value)
+        found += count
+        return text
+
+    return {name: value if name in UNSCRUBBED else clean(value) for name, value in draft.items()}, found
 
 
 def append(root: Root, thread_id: str, lock: Lock, whole: list[Event]) -> None:

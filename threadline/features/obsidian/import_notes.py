@@ -6,13 +6,12 @@ import os
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from threadline.events.event import PROSE_FIELDS
 from threadline.features.obsidian import matching, note, note_news, note_read
 from threadline.features.obsidian.matching import Filed, Links
 from threadline.features.obsidian.note_body import Entry
 from threadline.features.obsidian.vault import name_of, notes_under
 from threadline.sessions.context import Context
-from threadline.store import heads, logs, threads
+from threadline.store import heads, logs, threads, writer
 from threadline.system import clock, files
 from threadline.system.locks import Lock
 from threadline.text import names, times
@@ -21,7 +20,7 @@ from threadline.text.secrets import scrub
 from threadline.text.strings import TEXT_LIMIT, valid_unicode
 
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    pass
 
 _LONGEST_TITLE = 500
 _PATIENCE = 120
@@ -111,7 +110,7 @@ def _import(ctx: Context, filed: Filed, links: Links, result: Imported) -> None:
     drafts = note_news.news([part for entry in entries for part in _storable(entry)], history)
     result.secrets += sum(draft.pop("secrets", 0) for draft in drafts)
     now = clock.now()
-    marks = {"by": "human", "imported": note_news.SOURCE, "author": scrub(read.author[:100])[0] or None}
+    marks = {"by": "human", "imported": note_news.SOURCE, "author": read.author[:100] or None}
     if head:
         # An edit wins over all that the thread holds; what another export dated keeps its place.
         when = {"ts": min(max(read.updated, filed.modified), now), "order": True}
@@ -129,14 +128,13 @@ def _import(ctx: Context, filed: Filed, links: Links, result: Imported) -> None:
 
 def _storable(entry: Entry) -> list[Entry]:
     """As the log will hold it, so that the two compare: no secrets, and what is over the limit as further notes."""
-    draft: Event = {name: value for name, value in entry.draft.items() if value is not None}
-    more, secrets = [], 0
-    for name, value in draft.items():
-        if isinstance(value, str):
-            clean, found = scrub(valid_unicode(value)) if name in PROSE_FIELDS else (valid_unicode(value), 0)
-            draft[name], *rest = _within_limit(clean)
-            more += [Entry({"type": "note", "text": text}) for text in rest if text.strip()]
-            secrets += found
+    given = {name: value for name, value in entry.draft.items() if value is not None}
+    texts = {name: valid_unicode(value) for name, value in given.items() if isinstance(value, str)}
+    draft, secrets = writer.without_secrets(given | texts)
+    more = []
+    for name in texts:
+        draft[name], *rest = _within_limit(draft[name])
+        more += [Entry({"type": "note", "text": text}) for text in rest if text.strip()]
     return [replace(entry, draft=draft | {"secrets": secrets}), *more]
 
 

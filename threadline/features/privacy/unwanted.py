@@ -6,8 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 from threadline.events import loose_json, redactions
-from threadline.events.event import Unreadable, encode, normalise
+from threadline.events.event import Unreadable, encode
 from threadline.events.log import LINE_LIMIT, WHOLE_FILE_LIMIT, Log
+from threadline.events.normalise import normalise
 from threadline.text import fingerprints, names, strings
 
 Event = dict[str, Any]

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from threadline.events.event import NEEDS, PROSE_FIELDS, content, wording
+from threadline.events.event import NEEDS, content, wording
 from threadline.sessions import attachment, binding, lookup, thread_names
 from threadline.sessions.routing import Choice
 from threadline.sessions.routing_facts import choose_thread
-from threadline.store import threads
+from threadline.store import threads, writer
 from threadline.text import names
 from threadline.text.errors import UsageError
-from threadline.text.secrets import scrub
 from threadline.text.strings import TEXT_LIMIT, valid_unicode
 
 TYPE_CHECKING = False
@@ -42,20 +41,17 @@ class Written:
 
 def checked(draft: Event) -> tuple[Event, int]:
     """The draft with valid text within the limit and no secrets, and how many secrets it had."""
-    clean, secrets = {name: value for name, value in draft.items() if value is not None}, 0
+    clean = {name: value for name, value in draft.items() if value is not None}
     for name, value in clean.items():
         if isinstance(value, str):
             clean[name] = value = valid_unicode(value)
             if (size := len(value.encode())) > TEXT_LIMIT:
                 cause = f"the text is {size:,} bytes, and the limit is {TEXT_LIMIT:,} (64 KiB); nothing was written"
                 raise UsageError(cause, "put it in a file, then: threadline link PATH")
-            if name in PROSE_FIELDS:
-                clean[name], found = scrub(value)
-                secrets += found
     for name in NEEDS[draft["type"]]:
         if not clean[name].strip() and (draft["type"], name) != ("set", "value"):
             raise UsageError("the text is empty; nothing was written", f"threadline {draft['type']} --help")
-    return clean, secrets
+    return writer.without_secrets(clean)
 
 
 def record(ctx: Context, draft: Event, thread_id: str | None = None) -> Written:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from threadline.capture import quoting
 from threadline.capture.kept import UNASKED, may_finish_work
+from threadline.events.event import cast
 from threadline.text import names
 from threadline.text.strings import excerpt
 from threadline.threads.thread import ANSWERS_KEPT, NO_HASH, commit_key
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from typing import Literal
 
     from threadline.capture.kept import Captured, Turn
-    from threadline.events.event import Event
+    from threadline.events.schema import CapturedFields
     from threadline.threads.thread import Thread
 
     Ending = Literal["", "ended", "left"]
@@ -24,7 +25,7 @@ _A_PLEASANTRY, _A_FINDING, _A_RESULT = 200, 150, 400  # sizes of answers
 _MOST_TODOS, _MOST_TICKETS = 30, 10
 
 
-def evidence(captured: Captured, thread: Thread, ending: Ending = "") -> Event:
+def evidence(captured: Captured, thread: Thread, ending: Ending = "") -> CapturedFields:
     """All that the thread does not yet hold. `ending` says that the session has stopped, or gone to other work."""
     turns = captured.get("turns", [])
     fresh = [turn for turn in turns if not turn.get("logged")]
@@ -35,31 +36,34 @@ def evidence(captured: Captured, thread: Thread, ending: Ending = "") -> Event:
     known = {commit_key(commit) for commit in thread.commits} | {NO_HASH}
     commits = {commit_key(commit): commit for commit in captured.get("commits", ())}
     files = captured.get("files", [])
-    news: Event = {
+    news: CapturedFields = {
         **_what_was_said(told, thread, captured.get("withdrawn", [])),
         "asides": [text for turn in asides if not turn.get("counted") for text in turn.get("said", ())],
-        "withdrawn": captured.get("withdrawn"),
-        "plan": captured.get("plan"),
+        "withdrawn": captured.get("withdrawn", []),
+        "plan": captured.get("plan", ""),
         "files": files if files != list(thread.files)[-len(files) :] else [],  # a known file becomes the latest again
         "commits": [commit for key, commit in commits.items() if key not in known],
         "prs": [url for url in captured.get("prs", ()) if url not in thread.prs],
         "tickets": [key for key in tickets_of(told, captured) if key not in thread.tickets],
-        "edits": captured.get("edits"),
+        "edits": captured.get("edits", 0),
         "requests": sum(turn["kind"] not in UNASKED and not turn.get("counted") for turn in told),
-        "worked_at": captured.get("worked_at"),
+        "worked_at": captured.get("worked_at", ""),
     }
     title = captured.get("title") or (
         title_of(captured) if "first_request" in news and not captured.get("titled") else ""
     )
     news["title"] = title if title != thread.title and (told or not asides) else ""
-    news = {name: value for name, value in news.items() if value}
     return (
-        news
+        _filled(news)
         | _how_it_ended(told, ending)
         | _remains(told, thread)
         | _todos(captured, thread)
         | _failing(captured, thread)
     )
+
+
+def _filled(fields: CapturedFields) -> CapturedFields:
+    return cast("CapturedFields", {name: value for name, value in fields.items() if value})
 
 
 def is_undecided(captured: Captured, thread: Thread) -> bool:
@@ -147,42 +151,42 @@ def _is_among(turn: Turn, turns: list[Turn]) -> bool:
     return any(turn is each for each in turns)
 
 
-def _what_was_said(turns: list[Turn], thread: Thread, withdrawn: list[str]) -> Event:
+def _what_was_said(turns: list[Turn], thread: Thread, withdrawn: list[str]) -> CapturedFields:
     said = [text for turn in turns for text in turn.get("said", [])[turn.get("said_logged", 0) :]]
     asking = [turn for turn in turns if turn.get("said") and turn.get("request") and not turn.get("said_logged")]
     asking = [turn for turn in asking if turn["kind"] not in ("assent", "courtesy")]
-    news: Event = {"said": said, "request": asking and excerpt(asking[-1]["request"], quoting.REQUEST)}
+    news: CapturedFields = {"said": said, "request": excerpt(asking[-1]["request"], quoting.REQUEST) if asking else ""}
     has_goal = thread.has_goal and not any(text.startswith(thread.first_request[:100]) for text in withdrawn)
     if not has_goal and (goal := next((turn for turn in asking if turn.get("title")), None)):
         news["first_request"] = excerpt(goal["request"], quoting.REQUEST)
     return news
 
 
-def _how_it_ended(turns: list[Turn], ending: Ending) -> Event:
+def _how_it_ended(turns: list[Turn], ending: Ending) -> CapturedFields:
     if not turns:
         return {}
     last = turns[-1]
     answered = [turn for turn in turns if turn["state"] == "answered" and turn.get("words")]
     is_over = last["state"] == "answered"
     earlier = [turn["words"] for turn in answered[-ANSWERS_KEPT:] if turn is not last]
-    fields: Event = {
+    fields: CapturedFields = {
         "turn": "left" if ending == "left" and not is_over else last["state"],
         "earlier_answers": earlier,
-        "last_words": (is_over or ending) and last.get("words"),
-        "asked": last["state"] != "interrupted" and last.get("asked"),
-        "running": ending == "ended" and last.get("running"),
-        "recap": last.get("recap"),
+        "last_words": last.get("words", "") if is_over or ending else "",
+        "asked": last.get("asked", "") if last["state"] != "interrupted" else "",
+        "running": last.get("running", "") if ending == "ended" else "",
+        "recap": last.get("recap", ""),
         "summary": next(
             (turn["summary"] for turn in turns[::-1] if turn.get("summary") and _is_current(turn, turns)), ""
         ),
     }
-    fields = {name: value for name, value in fields.items() if value}
+    fields = _filled(fields)
     if not is_over and ending != "left" and (request := _unanswered(turns)) is not None:
         fields["unanswered"] = request
     return fields
 
 
-def _remains(turns: list[Turn], thread: Thread) -> Event:
+def _remains(turns: list[Turn], thread: Thread) -> CapturedFields:
     """What an answer left to do stands until a turn may have done it, or the user or a later answer speaks of it."""
     if not (answered := [turn for turn in turns if turn["state"] == "answered"]):
         return {}
@@ -223,7 +227,7 @@ def _unanswered(turns: list[Turn]) -> str | None:
     return None
 
 
-def _todos(captured: Captured, thread: Thread) -> Event:
+def _todos(captured: Captured, thread: Thread) -> CapturedFields:
     if not captured.get("todos_changed"):
         return {}
     # Ids go on across a resume or a fork, where the session knows the earlier items only from the log.
@@ -240,7 +244,7 @@ def _todos(captured: Captured, thread: Thread) -> Event:
     return {"todos": texts, "todo_ids": unfinished} if texts or thread.todos else {}
 
 
-def _failing(captured: Captured, thread: Thread) -> Event:
+def _failing(captured: Captured, thread: Thread) -> CapturedFields:
     runs = captured.get("checks", [])
     if not runs or not (thread.failing or any(run[0] == "failed" for run in runs)):
         return {}

@@ -11,7 +11,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from threadline.events.event import Event
 
 _STAMP_WIDTH = len("2026-07-31T18:04:11.204Z")
 _STAMP_MARKS = {4: "-", 7: "-", 10: "T", 13: ":", 16: ":", 19: ".", 23: "Z"}
@@ -21,7 +20,7 @@ def all_clean(parsed: list[Any]) -> bool:
     """Whether each is an event with an id that `normalise` would leave as it is."""
     if set(map(type, parsed)) - {dict}:
         return False
-    shapes: dict[tuple[str, ...], list[Event]] = {}
+    shapes: dict[tuple[str, ...], list[dict[str, Any]]] = {}
     for shape, event in zip(map(tuple, parsed), parsed, strict=True):
         try:
             shapes[shape].append(event)
@@ -33,7 +32,7 @@ def all_clean(parsed: list[Any]) -> bool:
         return False
 
 
-def _shape_is_clean(keys: tuple[str, ...], alike: list[Event]) -> bool:
+def _shape_is_clean(keys: tuple[str, ...], alike: list[dict[str, Any]]) -> bool:
     if not {"id", "ts", "type"} <= set(keys) or any(key != key.strip().lower() for key in keys):
         return False
     values = list(chain.from_iterable(map(dict.values, alike)))

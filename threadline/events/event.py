@@ -8,16 +8,21 @@ from threadline.text.strings import valid_unicode
 TYPE_CHECKING = False
 
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import TypeGuard
+    from typing import cast as cast
 
-    Event = dict[str, Any]
+    from threadline.events.schema import Draft, Event, FieldName, Fields, StateName, StatusName
 else:
-    Event = dict
+
+    def cast(_type, value):  # typing.cast, without the import that hooks cannot afford
+        return value
+
 
 VERSION = 1
+FIELDS: tuple[FieldName, ...]
 FIELDS = ("title", "next_action", "goal", "problem", "summary", "about", "boundary", "thinking", "resume_pack")
-STATUSES = ("draft", "active", "parked", "dead-end", "landed", "closed")
-STATES = ("todo", "open", "loose_ends", "complete", "forgotten")
+STATUSES: tuple[StatusName, ...] = ("draft", "active", "parked", "dead-end", "landed", "closed")
+STATES: tuple[StateName, ...] = ("todo", "open", "loose_ends", "complete", "forgotten")
 
 # Each known type, and the fields without which it means nothing. An entry is what a person or an agent says.
 _TYPES: dict[str, dict[str, tuple[str, ...]]] = {
@@ -56,7 +61,7 @@ _HOLDS = {
     # Capture scrubs these before it cuts them to size. A second pass would cost SessionEnd the import of `re`.
     "quotes": "said asides withdrawn earlier_answers remains todos failing commits",
     # Flags and keys, which are read as they were written.
-    "mark": """pinned left cut_off default folder superseded worked gone reread remains_are_older read_from
+    "mark": """pinned left cut_off default folder superseded worked gone own reread remains_are_older read_from
         key service title_from merged_into carried_from origin sender note_keys redacted digest as_of made""",
 }
 # The fields that say who wrote an event and when, rather than what it says.
@@ -95,21 +100,31 @@ def status_name(text: str) -> str:
     return word(text).replace("_", "-")
 
 
-def is_understood(event: Event) -> bool:
+def is_status(name: str) -> TypeGuard[StatusName]:
+    return name in STATUSES
+
+
+def is_understood(event: Fields) -> bool:
     """False for what a later release wrote: that is kept and ignored."""
-    return event["type"] in NEEDS and event.get("v", VERSION) <= VERSION
+    return event["type"] in NEEDS and int(event.get("v", VERSION)) <= VERSION
 
 
 def position(event: Event) -> str:
     """Where an event sorts."""
-    return event.get("order") or event["ts"]  # type: ignore[no-any-return]
+    return event.get("order") or event["ts"]
 
 
-def content(event: Event) -> Event:
+def with_id(event: Event, event_id: str) -> Event:
+    copy = event.copy()
+    copy["id"] = event_id
+    return copy
+
+
+def content(event: Fields) -> Draft:
     return {key: value for key, value in event.items() if key not in ENVELOPE}
 
 
-def wording(event: Event) -> str:
+def wording(event: Fields) -> str:
     """An entry's main text."""
     return next((str(event[key]) for key in ("what", "text", "value", "title", "ref", "item") if key in event), "")
 
@@ -122,5 +137,5 @@ def digest(value: object) -> str:
     ).hexdigest()
 
 
-def encode(event: Event) -> bytes:
+def encode(event: Fields) -> bytes:
     return valid_unicode(quick_json.dumps(event)).encode() + b"\n"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from threadline.events.event import VERSION, Unreadable, digest
+from threadline.events.event import VERSION, Unreadable, digest, with_id
 from threadline.text import quick_json, strings, times
 
 TYPE_CHECKING = False
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any
 
-    from threadline.events.event import Event
+    from threadline.events.schema import Event
 
 LINE_LIMIT = 1 << 20
 WHOLE_FILE_LIMIT = 1 << 20  # below it, an object may span lines
@@ -107,7 +107,7 @@ class Log:
             self.report(first_line + line, problem)
 
     def _take(self, event: Event) -> None:
-        if event["type"] == "redact" and event.get("v", VERSION) <= VERSION:
+        if str(event["type"]) == "redact" and event.get("v", VERSION) <= VERSION:
             from threadline.events.redactions import read_cut
 
             self.cuts.append(read_cut(event))
@@ -123,7 +123,7 @@ class Log:
         # Counting the identical lines before it keeps A, B, A from collapsing into A, B.
         key = digest(event)
         self._seen[key] = self._seen.get(key, 0) + 1
-        return {**event, "id": digest([key, self._seen[key]])}
+        return with_id(event, digest([key, self._seen[key]]))
 
 
 def _stray_bytes(data: bytes) -> Iterable[tuple[int, str]]:

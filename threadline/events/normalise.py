@@ -11,6 +11,8 @@ from threadline.events.event import (
     TEXT_FIELDS,
     TIME_FIELDS,
     Unreadable,
+    cast,
+    is_status,
     is_understood,
     status_name,
 )
@@ -20,12 +22,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from threadline.events.event import Event
+    from threadline.events.schema import Event
 
 
 def normalise(written: dict[str, Any]) -> Event:
     """The event as the tool would have written it, apart from a missing id. Raises Unreadable."""
-    event: Event = {}
+    event: dict[str, Any] = {}
     for key, value in written.items():
         name = key.strip().lower()
         if event.setdefault(name, value) is not value and event[name] != value:
@@ -44,7 +46,7 @@ def normalise(written: dict[str, Any]) -> Event:
         event[name] = _as_declared(name, event[name])
     if understood:
         _check_meaning(event)
-    return event
+    return cast("Event", event)
 
 
 def _as_declared(name: str, value: Any) -> Any:
@@ -71,12 +73,12 @@ def _as_count(value: Any) -> int:
         return 0
 
 
-def _check_meaning(event: Event) -> None:
+def _check_meaning(event: dict[str, Any]) -> None:
     kind = event["type"]
     if kind == "wait" and "text" not in event and (subject := event.get("ref") or event.get("until")):
         event["text"] = subject
     for name in NEEDS[kind]:
         if name not in event:
             raise Unreadable(f'a "{kind}" event needs "{name}"')
-    if kind == "status" and status_name(event["value"]) not in STATUSES:
+    if kind == "status" and not is_status(status_name(event["value"])):
         raise Unreadable(f'"{event["value"][:40]}" is not a status; use one of {", ".join(STATUSES)}')

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from threadline.events.event import TIME_FIELDS, Unreadable, digest
+from threadline.events.event import TIME_FIELDS, Unreadable, cast, digest
 from threadline.text.strings import REDACTED
 
 TYPE_CHECKING = False
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from threadline.events.event import Event
+    from threadline.events.schema import Event, Fields
 
     Cut = dict[str, Any]
     Spans = list[tuple[int, int]]
@@ -36,7 +36,7 @@ def has_derived_id(event: Event) -> bool:
     return _is_digest(event["id"].rpartition("-")[2])
 
 
-def read_cut(written: Event) -> Cut:
+def read_cut(written: Fields) -> Cut:
     """The cut in a `redact` line. Raises Unreadable."""
     try:
         cut: Cut = {name: str(written[name]) for name in ("run", "item", "at", "of")}
@@ -119,8 +119,8 @@ def _made(cut: Cut, event: Event, *, exactly: bool) -> Event:
         if 0 <= number < len(texts):
             texts[number] = without(texts[number], spans) if exactly else REDACTED
     texts.reverse()
-    said: Event = changed_texts(_said(event), lambda _: texts.pop())
-    return event | said | {"redacted": sorted([*_made_in(event), _name(cut)])}
+    said = changed_texts(_said(event), lambda _: texts.pop())
+    return cast("Event", {**event, **said, "redacted": sorted([*_made_in(event), _name(cut)])})
 
 
 def _texts(event: Event) -> list[str]:
@@ -134,7 +134,7 @@ def _texts(event: Event) -> list[str]:
     return texts
 
 
-def _said(event: Event) -> Event:
+def _said(event: Event) -> Fields:
     fixed = _FRAME | {"value"} if event["type"] in ("status", "state") else _FRAME
     return {key: value for key, value in event.items() if key not in fixed}
 

@@ -6,6 +6,10 @@ from threadline.git import run
 from threadline.git.layout import DEFAULT_NAMES
 from threadline.git.patches import Patch, patches
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.events.schema import HowMerged
+
 _MOST_OWN_COMMITS = 250  # a longer branch is only compared as a whole
 _MOST_PATHS = 500
 _OLDEST, _NEWEST = 400, 100  # of the default branches' commits to the same files since the fork
@@ -28,7 +32,7 @@ def defaults_among(refs: list[str], remote_heads: list[str]) -> list[str]:
     return list(dict.fromkeys([*heads, *remote, *local]))
 
 
-def merged(worktree: str, rev: str, defaults: list[str] | None = None) -> str | None:
+def merged(worktree: str, rev: str, defaults: list[str] | None = None) -> HowMerged | None:
     """How rev's work reached a default branch: "merged", "rebased" or "squashed". None when that is not shown."""
     defaults = default_refs(worktree) if defaults is None else defaults
     if not defaults or rev.startswith("-"):

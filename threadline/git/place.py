@@ -11,6 +11,10 @@ from threadline.system import files, paths
 from threadline.text import remotes
 from threadline.text.strings import valid_unicode
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.events.schema import PlaceKind
+
 _HEADS = "refs/heads/"
 _MOST_CHILDREN = 200
 # By clone and config file: git is asked once while that stays the same, however often the place is located.
@@ -39,7 +43,7 @@ class Place:
         return valid_unicode(self.folder), valid_unicode(self.branch or "")
 
     @property
-    def kind(self) -> str:
+    def kind(self) -> PlaceKind:
         if not self.branch:
             return "detached" if self.checkout else "folder"
         return "default" if self.branch in self.default_names else "feature"

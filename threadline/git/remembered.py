@@ -15,12 +15,14 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from threadline.events.schema import HowMerged
+
     Marks = list[tuple[str, int, int]]
 
 _MOST_ANSWERS = 200  # for each repository
 
 
-def _how_merged(place: Place, commit: str, reflog: Reflog | None = None) -> str | None:
+def _how_merged(place: Place, commit: str, reflog: Reflog | None = None) -> HowMerged | None:
     """As `merged.merged`. `reflog` is that of the branch whose tip this commit is."""
     marks = _marks(place, _default_refs(place))
     # What was committed after the default branches last moved cannot be in them.
@@ -29,7 +31,9 @@ def _how_merged(place: Place, commit: str, reflog: Reflog | None = None) -> str 
         written = _marks(place, [f"logs/refs/heads/{reflog.branch}"], only_those=True)
         if written and moved < min(written[0][2], (reflog.last[1] + 1) * 1e9):
             return None
-    answer: str | None = _remembered(place, f"merged {commit}", marks, lambda: merged.merged(place.folder, commit))
+    answer: HowMerged | None = _remembered(
+        place, f"merged {commit}", marks, lambda: merged.merged(place.folder, commit)
+    )
     return answer
 
 
@@ -78,7 +82,7 @@ def _remembered(place: Place, question: str, marks: Marks, ask: Callable[[], Any
     return answer
 
 
-def how_merged(place: Place, commit: str, reflog: Reflog | None = None) -> str | None:
+def how_merged(place: Place, commit: str, reflog: Reflog | None = None) -> HowMerged | None:
     try:
         return _how_merged(place, commit, reflog) if branches.is_hash(commit) else None
     except run.GitUnavailable as failure:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from threadline.features.links.link import link
 from threadline.features.record import entries, view
 from threadline.features.record.writing import Written
@@ -10,6 +12,10 @@ from threadline.render.style import Style, clip
 from threadline.sessions.context import Context, Locked
 from threadline.text.errors import UsageError
 from threadline.text.strings import excerpt
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.events.schema import RemarkType
 
 
 def record(ctx: Context, verb: str, text: str, **given: str) -> str:
@@ -39,7 +45,7 @@ def _write(ctx: Context, verb: str, text: str, given: dict[str, str]) -> Written
             return entries.resolve(ctx, text, given.get("why"))
         case "link":
             return link(ctx, text, **given)
-    return entries.say(ctx, verb, text)
+    return entries.say(ctx, cast("RemarkType", verb), text)
 
 
 def _require(given: dict[str, str], name: str, cause: str, mend: str) -> None:

@@ -11,7 +11,7 @@ from threadline.threads.inference import cut_off_session, inferred_next, inferre
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Event, Fields, LinkFacts, Wait
     from threadline.threads.states import DerivedState
     from threadline.threads.thread import Thread
 
@@ -36,15 +36,15 @@ def typed(thread_id: str) -> str:
     return clip(thread_id if plain else shell_word(thread_id), 300)
 
 
-def imported(event: Event) -> str:
+def imported(event: Fields) -> str:
     return f"[imported, by {author(event)}] " if event.get("imported") else ""
 
 
-def author(event: Event) -> str:
+def author(event: Fields) -> str:
     return clip(event.get("author") or event.get("by") or "unknown", 40)
 
 
-def entry(event: Event, limit: int) -> str:
+def entry(event: Fields, limit: int) -> str:
     """An entry's text. A long decision keeps a share of the room for its reason."""
     text = wording(event)
     if why := event.get("why"):
@@ -101,7 +101,7 @@ def headline(standing: DerivedState, limit: int) -> str:
     marks = "⚠ damaged · " if thread.damage else ""
     marks += "⚠ future time · " if standing.has_future_time else ""
     marks += "wait ended · " if standing.wait_ended and thread.status == "active" else ""
-    marks += "imported · " if (thread.opened or {}).get("imported") else ""
+    marks += "imported · " if thread.opening.get("imported") else ""
     if standing.still_noted and thread.status == "active":
         return f"{marks}merged, still noted: {entry(thread.fields['next_action'], limit)}"
     if thread.status != "active" and (reason := thread.status_event.get("reason")):
@@ -115,18 +115,18 @@ def moment(instant: str) -> str:
     return f"{instant[:16].replace('T', ' ')} UTC"
 
 
-def wait(event: Event, now: str, limit: int) -> str:
+def wait(event: Wait, now: str, limit: int) -> str:
     facts = [clip(event.get("kind", ""), 20), span(times.age(event["ts"], now))]
     if due := waits.due(event):
         facts.append(f"{'until' if due > now else 'overdue since'} {moment(due)}")
     return f"{entry(event, limit)} ({', '.join(filter(None, facts))})"
 
 
-def wait_check(thread: Thread, event: Event, checked: str | None, now: str) -> str:
+def wait_check(thread: Thread, event: Wait, checked: str | None, now: str) -> str:
     """When a wait was last checked, and the command that settles it."""
     kind = waits.kind_of(event)
     if waits.is_on_github(thread, event):
-        link = waits.link_for(thread, event) or {}
+        link: LinkFacts = waits.link_for(thread, event) or {}
         last = max(checked or "", link["ts"] if "status" in link else "")
         when = f"checked {ago(last, now)}" if last >= event["ts"] else "not checked yet"
         return f"{when}: threadline refresh {typed(thread.id)}"
@@ -134,7 +134,7 @@ def wait_check(thread: Thread, event: Event, checked: str | None, now: str) -> s
     return f"{how}: threadline resolve {typed(event['id'])}"
 
 
-def git(branch: str | None, facts: Event) -> str:
+def git(branch: str | None, facts: Fields) -> str:
     parts = [clip(branch or "detached HEAD", 100)]
     parts += ["dirty" if facts.get("dirty") else "", f"{facts['unpushed']} unpushed" if facts.get("unpushed") else ""]
     parts += [f"{facts['behind']} behind" if facts.get("behind") else "", "gone" if facts.get("gone") else ""]
@@ -143,12 +143,12 @@ def git(branch: str | None, facts: Event) -> str:
 
 
 def git_line(thread: Thread, preferred_place: str) -> str:
-    known = thread.git or {key: bind for key, bind in thread.places.items() if not bind.get("folder")}
+    known = list(thread.git) or [key for key, bind in thread.places.items() if not bind.get("folder")]
     key = preferred_place if preferred_place in known else next(reversed(known), None)
     return git(key.rpartition("\t")[2], thread.git.get(key, {})) if key else ""
 
 
-def link(event: Event, limit: int) -> str:
+def link(event: LinkFacts, limit: int) -> str:
     review = {"pending": "awaiting review"}.get(event.get("review", ""), event.get("review"))
     facts = [event.get("status"), event.get("checks") and f"checks {event['checks']}", review]
     details = ", ".join(clip(fact, 40) for fact in (*facts, event.get("assignee")) if fact)

@@ -52,5 +52,5 @@ def row_json(standing: DerivedState, root: str) -> dict[str, Any]:
         "wait_ended": standing.wait_ended,
         "still_noted": standing.still_noted,
         "damaged": bool(thread.damage),
-        "imported": bool((thread.opened or {}).get("imported")),
+        "imported": bool(thread.opening.get("imported")),
     }

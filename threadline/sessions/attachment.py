@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from threadline.events import make
 from threadline.services import tend
 from threadline.sessions import binding, gate, state
 from threadline.store import threads
@@ -12,7 +13,7 @@ from threadline.text.strings import excerpt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Draft, Event
     from threadline.sessions.context import Context
     from threadline.threads.thread import Thread
 
@@ -25,7 +26,7 @@ def join(
     if ctx.session.thread != thread_id:
         leave(ctx)
 
-    def drafts(thread: Thread) -> list[Event]:
+    def drafts(thread: Thread) -> list[Draft]:
         binds = binding.rebinding(thread, ctx.place) if bind else []
         return [ctx.caller.signed(draft, "tool") for draft in (*binds, *attach_event(ctx, why, pinned, source))]
 
@@ -35,7 +36,7 @@ def join(
 
 
 def start(
-    ctx: Context, title: str, drafts: list[Event], *, pinned: bool = False, bind: bool = True
+    ctx: Context, title: str, drafts: list[Draft], *, pinned: bool = False, bind: bool = True
 ) -> tuple[str, list[Event]]:
     """Start a thread here with these entries, and attach the session. Returns its id, and its `open` and entries."""
     from threadline.sessions.routing_facts import parent_thread
@@ -43,7 +44,7 @@ def start(
     enter_root(ctx)
     leave(ctx)
     parent = parent_thread(ctx) if bind else None
-    opening = ctx.caller.signed({"type": "open", "title": title, "parents": parent and [parent.id]})
+    opening = ctx.caller.signed(make.opening(title, [parent.id] if parent else None))
     binds = [binding.bind_of(ctx.place)] if bind and ctx.place.can_hold_threads else []
     around = [
         ctx.caller.signed(draft, "tool") for draft in (*binds, *attach_event(ctx, "it started the thread", pinned))
@@ -53,12 +54,12 @@ def start(
     return thread_id, [written[0], *written[1 + len(around) :]]
 
 
-def attach_event(ctx: Context, why: str, pinned: bool, source: str = "") -> list[Event]:
+def attach_event(ctx: Context, why: str, pinned: bool, source: str = "") -> list[Draft]:
     session, (worktree, branch) = ctx.session, ctx.place.key
     launched_above = session.where.cwd != worktree and paths.contains(session.where.cwd, worktree)
-    facts = {"worktree": worktree, "branch": branch, "cwd": session.where.cwd if launched_above else None}
-    facts = (facts if ctx.place.folder != os.devnull else {}) | {"joined": why, "source": source}
-    attach: Event = {"type": "attach", "pinned": pinned or None} | {name: fact or None for name, fact in facts.items()}
+    cwd = session.where.cwd if launched_above else None
+    attach = make.attach(worktree, branch, cwd) if ctx.place.folder != os.devnull else make.attach()
+    attach |= {"pinned": pinned or None, "joined": why or None, "source": source or None}
     return [attach] if ctx.caller.session_id else []
 
 
@@ -80,9 +81,7 @@ def leave(ctx: Context) -> Event | None:
         return threads.append(
             ctx.workspace.index(root),
             thread_id,
-            lambda thread: [
-                ctx.caller.signed({"type": "detach", "left": True, **evidence(stays, thread, "left")}, "tool")
-            ],
+            lambda thread: [ctx.caller.signed(make.detach(evidence(stays, thread, "left")) | {"left": True}, "tool")],
         )[0]
     except threads.Gone:
         return None

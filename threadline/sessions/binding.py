@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from threadline.events import make
 from threadline.git import branches
 from threadline.git.place import Place
 from threadline.system import ids
@@ -10,20 +11,17 @@ from threadline.threads.thread import place_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Bind, Binding, Draft, Fields, GitFacts
     from threadline.sessions.state import SessionState
     from threadline.threads.thread import Thread
 
 
-def bind_of(place: Place) -> Event:
+def bind_of(place: Place) -> Draft:
     from threadline.text.tickets import ticket_keys
 
     worktree, branch = place.key
     feature = place.kind == "feature"
-    bind = {
-        "type": "bind",
-        "worktree": worktree,
-        "branch": branch,
+    facts = {
         "repo": next(iter(place.repos), None),
         "clone": valid_unicode(place.clone) if place.clone != place.folder else None,
         "upstream": place.upstream if feature and place.upstream != branch else None,
@@ -32,14 +30,10 @@ def bind_of(place: Place) -> Event:
         "born": feature and place.reflog.born and f"{place.reflog.born:.3f}",
         "tickets": feature and ticket_keys(branch, branch=True),
     }
-    return {name: value for name, value in bind.items() if value}
+    return make.bind(worktree, branch) | {name: value for name, value in facts.items() if value}
 
 
-def unbind_of(worktree: str, branch: str) -> Event:
-    return {"type": "unbind", "worktree": worktree, "branch": branch or None}
-
-
-def rebinding(thread: Thread, place: Place) -> list[Event]:
+def rebinding(thread: Thread, place: Place) -> list[Draft]:
     """The events that bind the thread here, under the place's present names. None are needed when it already is."""
     if not place.can_hold_threads:
         return []
@@ -52,7 +46,7 @@ def rebinding(thread: Thread, place: Place) -> list[Event]:
         place.failure or all(known.get(name) == bind.get(name) for name in ("repo", "upstream"))
     )
     return [
-        *(unbind_of(worktree, name) for name in renamed),
+        *(make.unbind(worktree, name) for name in renamed),
         *([] if same and not branch_was_recreated(thread, place) else [bind]),
     ]
 
@@ -86,7 +80,7 @@ def still_holds(thread: Thread, place: Place, names: list[str]) -> bool:
     if not binds or place.kind == "folder":
         return bool(binds)
     facts = last_facts(thread, binds)
-    commit = facts.get("commit", "")
+    commit = facts.get("commit") or ""
     if place.repos and all(_is_another_repository(bind.get("repo"), place, commit) for bind in binds):
         return False
     if place.kind != "feature":
@@ -94,9 +88,9 @@ def still_holds(thread: Thread, place: Place, names: list[str]) -> bool:
     return not branch_was_recreated(thread, place) and not _moved_on_after_merge(facts, place)
 
 
-def last_facts(thread: Thread, binds: list[Event]) -> Event:
+def last_facts(thread: Thread, binds: list[Bind]) -> GitFacts:
     keys = {place_key(bind["worktree"], bind.get("branch")) for bind in binds}
-    return next((facts for key, facts in reversed(thread.git.items()) if key in keys), {})
+    return next((facts for key, facts in reversed(thread.git.items()) if key in keys), None) or {}
 
 
 def _is_another_repository(repo: str | None, place: Place, commit: str) -> bool:
@@ -122,15 +116,15 @@ def branch_was_recreated(thread: Thread, place: Place) -> bool:
     return not place.reflog.from_remote and facts.get("commit") not in branches.own_commits(place)
 
 
-def born_after(born: float, bind: Event) -> bool:
+def born_after(born: float, bind: Binding) -> bool:
     try:
         return round(born, 3) > float(bind["born"])
     except (KeyError, ValueError):
         return False
 
 
-def _moved_on_after_merge(facts: Event, place: Place) -> bool:
-    commit = facts.get("commit", "")
+def _moved_on_after_merge(facts: GitFacts, place: Place) -> bool:
+    commit = facts.get("commit") or ""
     if not (facts.get("worked") or facts.get("merged")) or not branches.is_hash(commit):
         return False
     if branches.tip(place) in (commit, None):
@@ -143,7 +137,7 @@ def _moved_on_after_merge(facts: Event, place: Place) -> bool:
     return bool(own and how_merged(place, commit))
 
 
-def home_from(bind: Event) -> dict[str, str]:
+def home_from(bind: Fields) -> dict[str, str]:
     """A bind as a session remembers it."""
     kind = "default" if bind.get("default") else "feature" if bind.get("branch") else "detached"
     home = {key: bind.get(key) or "" for key in ("worktree", "branch", "repo")}

@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Final
 
-    from threadline.events.event import Event
+    from threadline.events.schema import Actor, Draft
 
 
 class Caller:
@@ -23,7 +23,7 @@ class Caller:
 
     def __init__(
         self,
-        by: str,
+        by: Actor,
         cwd: str,
         session_id: str = "",
         *,
@@ -45,7 +45,7 @@ class Caller:
     def but(self, **changes: Any) -> Caller:
         return Caller(**vars(self) | changes)
 
-    def signed(self, draft: Event, by: str | None = None) -> Event:
+    def signed(self, draft: Draft, by: Actor | None = None) -> Draft:
         return {"by": by or self.by, "session": self.session_id or None} | draft
 
     def log_hook_error(self, error: BaseException) -> None:
@@ -56,7 +56,7 @@ class Caller:
             hook_errors.record(self.hook, error)
 
 
-def command_caller(thread: str | None = None, root: str | None = None, by: str | None = None) -> Caller:
+def command_caller(thread: str | None = None, root: str | None = None, by: Actor | None = None) -> Caller:
     """Whoever ran this process: a person, or an agent in its session."""
     session_id = registry.client().session_from_environment()
     in_an_agent = session_id or any(map(os.environ.get, ("CLAUDECODE", "AI_AGENT", "CODEX_THREAD_ID", "GEMINI_CLI")))

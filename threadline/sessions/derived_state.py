@@ -10,7 +10,7 @@ from threadline.threads.states import DerivedState
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Draft
     from threadline.sessions.context import Context
     from threadline.store.index import Index
     from threadline.threads.thread import Thread
@@ -51,7 +51,7 @@ def awaited_and_finished(index: Index, thread: Thread, ctx: Context | None = Non
     return finished
 
 
-def check_git(ctx: Context, thread: Thread) -> list[Event]:
+def check_git(ctx: Context, thread: Thread) -> list[Draft]:
     """Fold what local git says now into `thread`, in memory. Returns the drafts, for a caller that records them."""
     from threadline.sessions.git_facts import new_evidence
     from threadline.threads.fold import fold

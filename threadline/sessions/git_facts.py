@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 
 from threadline.capture import quoting
+from threadline.events import make
+from threadline.events.event import cast
 from threadline.git import branches, remembered, status
 from threadline.git.place import Place, locate
 from threadline.git.reflog import Reflog, left_at
@@ -20,7 +22,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from threadline.events.event import Event
+    from threadline.events.schema import Binding, Draft, GitFacts
     from threadline.threads.thread import Thread
 
 FACTS = ("commit", "dirty", "own_dirty", "unpushed", "ahead", "behind", "worked", "merged", "gone")
@@ -29,11 +31,13 @@ _CLOCK_SLACK = 0.01
 
 def from_status(
     thread: Thread, place: Place, found: status.Status, new_files: Iterable[str] = (), committed: bool = False
-) -> Event:
+) -> GitFacts:
     """The facts of a place that is checked out. Whether it is merged is not asked, only carried over."""
     worktree, branch = place.key
     before = thread.git.get(place_key(worktree, branch), {})
-    facts: Event = {"worktree": worktree, "branch": branch or None, "commit": found.commit, "dirty": len(found.changed)}
+    facts: GitFacts = {"worktree": worktree, "commit": found.commit, "dirty": len(found.changed)}
+    if branch:
+        facts["branch"] = branch
     in_step = found.upstream and not found.ahead and place.kind == "default"
     facts["unpushed"] = remembered.unpushed(place, found.commit) if found.commit and not in_step else 0
     facts |= {"ahead": found.ahead or None, "behind": found.behind or None}
@@ -51,36 +55,36 @@ def from_status(
     return facts
 
 
-def _committed_by_hand(place: Place, before: Event, commit: str | None, own: set[str]) -> bool:
+def _committed_by_hand(place: Place, before: GitFacts, commit: str | None, own: set[str]) -> bool:
     """Whether edits that the thread had left uncommitted are in the commits made since."""
-    last = before.get("commit", "")
+    last = before.get("commit") or ""
     if not before.get("own_dirty") or commit in (None, last) or not branches.is_hash(last):
         return False
     changed = place.ask("diff-tree", "-r", "-z", "--name-only", "--no-renames", last, str(commit), "--")
     return not own.isdisjoint((changed or "").split("\0"))
 
 
-def differ(facts: Event, before: Event) -> bool:
+def differ(facts: GitFacts, before: GitFacts) -> bool:
     return not before or _meaning(facts) != _meaning(before)
 
 
-def _meaning(facts: Event) -> list[object]:
+def _meaning(facts: GitFacts) -> list[object]:
     known = {"own_dirty": facts.get("dirty")} | facts
     return [known.get(name) or None for name in FACTS]
 
 
-def new_evidence(thread: Thread) -> list[Event]:
+def new_evidence(thread: Thread) -> list[Draft]:
     """An `evidence` draft for each of the thread's places on this machine whose facts have changed."""
     drafts = []
     for key in dict.fromkeys([*thread.places, *thread.git]):
         before = thread.git.get(key, {})
         worktree, _, branch = key.rpartition("\t")
-        bind = thread.places.get(key) or {"worktree": worktree, "branch": branch, "host": before.get("host")}
+        bind: Binding = thread.places.get(key) or {"worktree": worktree, "branch": branch}
         facts = None if bind.get("folder") or not is_path(key) else _of(thread, bind, before)
         if facts and differ(facts, before):
             if facts.get("merged") and before.get("merged"):  # deleting a merged branch does not merge it anew
                 facts["merged_at"] = before.get("merged_at") or before.get("ts")
-            drafts.append({"type": "evidence", "by": "tool", **facts, "worktree": worktree, "branch": branch or None})
+            drafts.append(make.evidence(worktree, branch, facts))
     return drafts
 
 
@@ -88,7 +92,7 @@ def is_path(logged: str) -> bool:
     return os.path.isabs(logged) and "\0" not in logged
 
 
-def _of(thread: Thread, bind: Event, before: Event) -> Event | None:
+def _of(thread: Thread, bind: Binding, before: GitFacts) -> GitFacts | None:
     branch, host = bind.get("branch") or None, before.get("host") or bind.get("host")
     place = locate(bind["worktree"])
     exists = bool(place.checkout) and place.key[0] == bind["worktree"]
@@ -106,7 +110,7 @@ def _of(thread: Thread, bind: Event, before: Event) -> Event | None:
         reflog = Reflog(remembered.common_folder(place), branch)
         facts = _of_branch(place, bind, before, reflog)
     if facts and exists and _is_replaced(place, bind, facts, before):
-        facts = {name: before.get(name) for name in ("commit", "worked", "merged")} | {"dirty": 0, "gone": True}
+        facts = _carried_over(before) | {"gone": True}
     elif facts and (is_default_bind(bind) or (checked_out and place.kind == "default")):
         if facts["dirty"] and _is_over_there(thread, before):
             facts["own_dirty"] = 0
@@ -117,7 +121,11 @@ def _of(thread: Thread, bind: Event, before: Event) -> Event | None:
     return facts
 
 
-def _is_replaced(place: Place, bind: Event, facts: Event, before: Event) -> bool:
+def _carried_over(before: GitFacts) -> GitFacts:
+    return {"commit": before.get("commit"), "worked": before.get("worked"), "merged": before.get("merged"), "dirty": 0}
+
+
+def _is_replaced(place: Place, bind: Binding, facts: GitFacts, before: GitFacts) -> bool:
     """Whether another repository has taken the path. One whose remote was changed still has its commits."""
     last = before.get("commit")
     if not last or facts.get("commit") == last or bind.get("repo") in (None, *place.repos):
@@ -125,16 +133,16 @@ def _is_replaced(place: Place, bind: Event, facts: Event, before: Event) -> bool
     return not branches.has_commit(place, last)
 
 
-def _is_over_there(thread: Thread, before: Event) -> bool:
+def _is_over_there(thread: Thread, before: GitFacts) -> bool:
     """What is edited on a default branch after a thread has committed there, or long after it finished, is not its."""
     standing = DerivedState(thread, clock.now())
     long_ago = (standing.quiet_for or 0) >= LOOSE_AFTER
     return bool(before and standing.state in FINISHED and (before.get("merged") or long_ago))
 
 
-def _landing(thread: Thread, place: Place, facts: Event, before: Event, reflog: Reflog) -> Event:
+def _landing(thread: Thread, place: Place, facts: GitFacts, before: GitFacts, reflog: Reflog) -> GitFacts:
     """Whether a feature branch's work is in a default branch."""
-    tip, last, gone = facts["commit"], before.get("commit", ""), facts.get("gone")
+    tip, last, gone = facts["commit"] or "", before.get("commit") or "", facts.get("gone")
     how = how_merged(place, tip, None if gone else reflog)
     # A branch that never had a commit is in the default branch too, but nothing of it was merged.
     brought = not gone and how != "merged" and (reflog.from_remote or reflog.steps != 1)
@@ -146,15 +154,15 @@ def _landing(thread: Thread, place: Place, facts: Event, before: Event, reflog: 
     moved_on = not how and tip != last and not its_own and (before.get("worked") or before.get("merged"))
     if moved_on and (earlier := before.get("merged") or how_merged(place, last)):
         # What is committed on a branch after it was merged is new work, unless the thread made it.
-        return dict.fromkeys(FACTS) | {"commit": last, "dirty": 0, "worked": True, "merged": earlier}
+        return cast("GitFacts", dict.fromkeys(FACTS)) | {"commit": last, "dirty": 0, "worked": True, "merged": earlier}
     return {"worked": True, "merged": how}
 
 
-def _of_branch(place: Place, bind: Event, before: Event, reflog: Reflog) -> Event:
+def _of_branch(place: Place, bind: Binding, before: GitFacts, reflog: Reflog) -> GitFacts:
     """The facts of a branch that is not checked out where it was, or is gone."""
     branch = bind.get("branch")
     tip = branches.tip(place, f"refs/heads/{branch}") if branch and place.folder != "/" else None
-    facts: Event = {name: before.get(name) for name in ("commit", "worked", "merged")} | {"dirty": 0}
+    facts = _carried_over(before)
     if tip is None and branch and place.checkout and not (before.get("gone") or facts["merged"]):
         known_at = times.seconds(before.get("ts") or bind.get("ts") or clock.now())
         if left := left_at(place.checkout.private, branch, known_at):
@@ -170,11 +178,11 @@ def _of_branch(place: Place, bind: Event, before: Event, reflog: Reflog) -> Even
 def missing_work(thread: Thread, place: Place) -> str:
     """Where the thread's last commit or edits are, when they are not in this checkout."""
     here = (place_key(*place.key), ids.host())
-    same = [key for key in thread.git if thread.places.get(key, {}).get("repo") in place.repos]
+    same = [key for key in thread.git if thread.repo_at(key) in place.repos]
     if not same or (same[-1], thread.git[same[-1]].get("host")) == here:
         return ""
     facts, (worktree, _, branch) = thread.git[same[-1]], same[-1].rpartition("\t")
-    commit = facts.get("commit", "")
+    commit = facts.get("commit") or ""
     missing = (
         [f"commit {commit[:7]}"]
         if commit and not facts.get("merged") and not branches.head_contains(place, commit)
@@ -191,7 +199,9 @@ def changed_since(thread: Thread) -> tuple[list[str], str]:
     session = next((each for each in reversed(thread.sessions.values()) if "took_part" in each), None)
     if not session or session.get("host") != ids.host() or not is_path(worktree := session.get("worktree", "")):
         return [], ""
-    now: Event = next((each for key, each in reversed(thread.git.items()) if key.startswith(f"{worktree}\t")), {})
+    now: GitFacts = (
+        next((each for key, each in reversed(thread.git.items()) if key.startswith(f"{worktree}\t")), None) or {}
+    )
     then, tip = session.get("commit") or "", now.get("commit") or ""
     moved = bool(then and tip) and then[:7] != tip[:7] and not thread.made(tip)
     # Switching branches touches files without changing them.

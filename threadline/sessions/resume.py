@@ -21,7 +21,7 @@ from threadline.threads.states import is_default_bind
 from threadline.threads.thread import Thread, place_key
 
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Bind, Binding
 
 
 @dataclass(frozen=True)
@@ -125,13 +125,13 @@ def _folder(ctx: Context, thread: Thread) -> str:
     raise _how_to_restore(ctx, thread, binds[0])
 
 
-def _binds(thread: Thread) -> list[Event]:
+def _binds(thread: Thread) -> list[Bind]:
     """Its places, the latest first, and feature branches before default ones."""
     keys = [place_key(place["worktree"], place["branch"]) for place in reversed(places(thread))]
     return sorted((thread.places[key] for key in keys if key in thread.places), key=is_default_bind)
 
 
-def _how_to_restore(ctx: Context, thread: Thread, bind: Event) -> ThreadlineError:
+def _how_to_restore(ctx: Context, thread: Thread, bind: Binding) -> ThreadlineError:
     worktree, branch = bind["worktree"], bind.get("branch")
     anyway = f"or, to go on in the current folder: threadline resume {shlex.quote(thread.id)} --here"
     exists = os.path.isdir(worktree)
@@ -142,7 +142,7 @@ def _how_to_restore(ctx: Context, thread: Thread, bind: Event) -> ThreadlineErro
         again = f"restore {worktree}" if repo.startswith("commit:") else f"clone {repo} again, and run this there"
         return ThreadlineError(f"the worktree of {thread.id} is gone: {worktree}", f"{again}\n{anyway}")
     clone, git = clones[0], ["git", "-C", clones[0].folder]
-    commit = thread.git.get(place_key(worktree, branch), {}).get("commit", "")
+    commit = thread.git.get(place_key(worktree, branch), {}).get("commit") or ""
     known = clone.ask("for-each-ref", f"refs/heads/{branch}", f"refs/remotes/*/{branch}")
     start = [commit] if branches.has_commit(clone, commit) else []
     if exists:

@@ -10,7 +10,7 @@ from threadline.threads.thread import restored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Event
     from threadline.store.logs import Signature
     from threadline.store.roots import Root
     from threadline.threads.thread import Thread

@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from threadline.events.event import Event
+    from threadline.events.schema import Draft, Event
     from threadline.store.index import Index
     from threadline.store.roots import Root
     from threadline.threads.thread import Thread
@@ -30,7 +30,7 @@ def starting_lock(root: Root) -> Lock:
     return Lock(root.local("starting.lock"))
 
 
-def start(index: Index, title: str, drafts: list[Event], thread_id: str | None = None) -> tuple[str, list[Event]]:
+def start(index: Index, title: str, drafts: list[Draft], thread_id: str | None = None) -> tuple[str, list[Event]]:
     """Make a thread from its first events, under an id made from the title. Returns the id and the events."""
     from threadline.text.secrets import scrub
 
@@ -60,7 +60,7 @@ def unused_id(root: Root, wanted: str | None, stem: str) -> str:
     return wanted
 
 
-def append(index: Index, thread_id: str, drafts: list[Event] | Callable[[Thread], list[Event]]) -> list[Event]:
+def append(index: Index, thread_id: str, drafts: list[Draft] | Callable[[Thread], list[Draft]]) -> list[Event]:
     """Add events, durably. Given a function, it gets the thread's head under the lock and returns the drafts."""
     root = index.root
     root.require()

@@ -11,7 +11,7 @@ from threadline.threads.replay import thread_from
 from threadline.threads.versions import Version, versions_in
 
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Event
     from threadline.store.roots import Root
     from threadline.threads.thread import Thread
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from threadline.events.event import UNSCRUBBED, VERSION, encode
+from threadline.events.event import UNSCRUBBED, VERSION, cast, encode
 from threadline.events.log import LINE_LIMIT
 from threadline.store import logs
 from threadline.system import clock, files, ids
@@ -14,7 +14,7 @@ from threadline.text.errors import ThreadlineError, UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Draft, Event
     from threadline.store.logs import FileSignature
     from threadline.store.roots import Root
 
@@ -39,7 +39,7 @@ def _mark(log: FileSignature) -> bytes:
     return os.fsencode("{}/{}/{}/{}/{}/".format(*log)).ljust(_MARK_SIZE)
 
 
-def stamped(drafts: list[Event], latest: str) -> list[Event]:
+def stamped(drafts: list[Draft], latest: str) -> list[Event]:
     """The drafts as whole events, with no secret in them, that sort after `latest`.
 
     A draft with its own `ts` is history and keeps its place, unless it asks for one with `order: True`.
@@ -53,10 +53,10 @@ def stamped(drafts: list[Event], latest: str) -> list[Event]:
         if "ts" not in draft or draft.get("order") is True:
             event["order"] = None if event["ts"] == position else position
         whole.append({key: value for key, value in event.items() if value is not None})
-    return whole
+    return cast("list[Event]", whole)
 
 
-def without_secrets(draft: Event) -> tuple[Event, int]:
+def without_secrets(draft: Draft) -> tuple[Draft, int]:
     """The draft with every text scrubbed, but for the fields declared exempt, and how many secrets it had."""
     found = 0
 

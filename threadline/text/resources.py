@@ -6,14 +6,14 @@ from threadline.text.sites import service_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    pass
+    from threadline.text.sites import LinkKind, Reach
 
-KINDS = ("pr", "ticket", "page", "message", "file")
-REACHES = ("local", "git", "mcp", "restricted", "public", "private")
+KINDS: tuple[LinkKind, ...] = ("pr", "ticket", "page", "message", "file")
+REACHES: tuple[Reach, ...] = ("local", "git", "mcp", "restricted", "public", "private")
 
 _FORGES = {"github.com": "github", "gitlab.com": "gitlab", "bitbucket.org": "bitbucket", "codeberg.org": "gitea"}
 # The word before a number in a path: the service that spells it so, and what the number names.
-_NUMBERED = {
+_NUMBERED: dict[str, tuple[str, LinkKind]] = {
     "pull": ("github", "pr"),
     "pulls": ("gitea", "pr"),
     "merge_requests": ("gitlab", "pr"),
@@ -26,7 +26,7 @@ _NUMBERED = {
 class Resource:
     """`ref` is the canonical spelling. `reach` is None when the address does not tell who can open it."""
 
-    def __init__(self, kind: str, ref: str, service: str | None = None, reach: str | None = None) -> None:
+    def __init__(self, kind: LinkKind, ref: str, service: str | None = None, reach: Reach | None = None) -> None:
         self.kind = kind
         self.ref = ref
         self.service = service

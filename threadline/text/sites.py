@@ -2,8 +2,15 @@
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    LinkKind = Literal["pr", "ticket", "page", "message", "file"]
+    Reach = Literal["local", "git", "mcp", "restricted", "public", "private"]
+
 # domain: (service, kind, reach). A domain covers its subdomains; a longer one comes before its parent.
-_SERVICES: dict[str, tuple[str, str, str | None]] = {
+_SERVICES: dict[str, tuple[str, LinkKind, Reach | None]] = {
     "atlassian.net": ("jira", "page", "mcp"),
     "linear.app": ("linear", "page", "mcp"),
     "app.asana.com": ("asana", "ticket", "mcp"),
@@ -43,10 +50,12 @@ docs.aws.amazon.com learn.microsoft.com developer.apple.com developer.android.co
 """
 
 
-def service_at(host: str, path: list[str]) -> tuple[str | None, str, str | None]:
+def service_at(host: str, path: list[str]) -> tuple[str | None, LinkKind, Reach | None]:
     """The service, kind and reach of a page, from its host and the parts of its path."""
     domains = [".".join(host.split(".")[-labels:]) for labels in (3, 2)]
-    service, kind, reach = next((_SERVICES[each] for each in domains if each in _SERVICES), (None, "page", None))
+    known = next((_SERVICES[each] for each in domains if each in _SERVICES), None)
+    kind: LinkKind
+    service, kind, reach = known or (None, "page", None)
     if service == "slack" and kind == "message":
         # Only a channel's id starts with C. The rest are direct and group messages.
         talks = [part for part in path[1:3] if part.isupper() and part[0] not in "TE"]

@@ -41,12 +41,6 @@ def _without_closing(url: str) -> str:
     return url[:end]
 
 
-def page_link(url: str) -> dict[str, str | None]:
-    """A link's draft. A PR or a ticket is only a page here: its end would mark the idea complete."""
-    found = resource(url)
-    return {"type": "link", "kind": "page", "ref": found.ref, "service": found.service, "reach": found.reach}
-
-
 def page_key(url: str) -> str:
     """Equal for addresses that differ only in scheme, `www.`, tracking parameters, a last slash or an anchor."""
     rest, _, anchor = resource(url).ref.partition("://")[2].partition("#")

@@ -8,7 +8,7 @@ from threadline.threads.inference import work_remains
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Fields, GitFacts, Link, LinkFacts
     from threadline.threads.thread import Thread
 
 _DONE_TICKET = ("done", "closed", "resolved", "completed", "complete", "fixed", "released", "shipped", "merged")
@@ -17,16 +17,16 @@ _PR_STATES = {"": "unknown", "unknown": "unknown", "merged": "merged", "closed":
 _PR_STATES |= {"completed": "merged", "declined": "closed", "abandoned": "closed"}  # as other forges say it
 
 
-def links_of(thread: Thread, kind: str) -> list[Event]:
+def links_of(thread: Thread, kind: str) -> list[Link]:
     """The latest link to each PR, or to each ticket."""
     return _distinct([link for link in thread.links.values() if _kind_of(link) == kind])
 
 
-def distinct_links(thread: Thread) -> list[Event]:
+def distinct_links(thread: Thread) -> list[Link]:
     return _distinct(list(thread.links.values()))
 
 
-def _distinct(links: list[Event]) -> list[Event]:
+def _distinct(links: list[Link]) -> list[Link]:
     if len(links) < 2:
         return links
     from threadline.threads.links import distinct
@@ -34,7 +34,7 @@ def _distinct(links: list[Event]) -> list[Event]:
     return distinct(links)
 
 
-def _kind_of(link: Event) -> str:
+def _kind_of(link: LinkFacts) -> str:
     """A hand-writer may leave the kind out, or say "issue" or "pull request". Then the address tells."""
     if (kind := link.get("kind", "").lower()) in ("pr", "ticket", "page", "message", "file"):
         return str(kind)
@@ -43,16 +43,16 @@ def _kind_of(link: Event) -> str:
     return resource(link["ref"]).kind
 
 
-def pr_state(link: Event) -> str:
+def pr_state(link: LinkFacts) -> str:
     """`merged`, `closed`, `open` or `unknown`. A draft, or a PR that is "in review", is open."""
     return _PR_STATES.get(_status_of(link), "open")
 
 
-def is_done_ticket(link: Event) -> bool:
+def is_done_ticket(link: LinkFacts) -> bool:
     return _status_of(link) in (*_DONE_TICKET, *_DROPPED_TICKET)
 
 
-def is_default_bind(bind: Event) -> bool:
+def is_default_bind(bind: Fields) -> bool:
     return bool(bind.get("default")) or bind.get("branch") in ("main", "master")
 
 
@@ -82,15 +82,15 @@ def completion(thread: Thread, last_activity: str) -> tuple[str, str] | None:
     return _by_the_default_branch(thread, began, [pr["branch"] for pr in earlier if pr.get("branch")])
 
 
-def _over_at(facts: Event) -> str:
+def _over_at(facts: GitFacts | LinkFacts) -> str:
     return times.read_logged(facts.get("merged_at")) or str(facts["ts"])
 
 
-def _status_of(link: Event) -> str:
+def _status_of(link: LinkFacts) -> str:
     return " ".join(str(link.get("status", "")).lower().replace("_", " ").replace("’", "'").split())
 
 
-def _by_a_merged_pr(thread: Thread, prs: list[Event], last_activity: str) -> tuple[str, str] | None:
+def _by_a_merged_pr(thread: Thread, prs: list[Link], last_activity: str) -> tuple[str, str] | None:
     branches = [bind["branch"] for bind in thread.places.values() if bind.get("branch") and not is_default_bind(bind)]
     for pr in (pr for pr in reversed(prs) if pr_state(pr) == "merged"):
         if pr.get("own") or pr.get("branch") in branches:
@@ -114,7 +114,7 @@ def _by_the_default_branch(thread: Thread, began: str, earlier_branches: list[st
     if work_remains(thread):
         return None
     if branch := next((facts for facts in reversed(worked) if facts["merged"] != "commits"), None):
-        how = {"squashed": "squash-merged"}.get(branch["merged"], branch["merged"])
+        how = {"squashed": "squash-merged"}.get(branch["merged"] or "", branch["merged"])
         return _over_at(branch), f"its branch was {how} into the default branch"
     last = thread.last_session()
     was_killed_at_work = last.get("cut_off") and last.get("turn") != "answered"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from threadline.events.event import ENTRIES, FIELDS, STATES, VERSION, field_name, status_name, word, wording
+from threadline.events.event import ENTRIES, FIELDS, STATES, VERSION, field_name, is_status, status_name, word, wording
 from threadline.threads.fold_captured import CAPTURED, add_all, fold_captured, read_old_answer
 from threadline.threads.thread import ITEMS, Thread, place_key
 
@@ -11,7 +11,26 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from threadline.events.event import Event
+    from threadline.events.schema import (
+        Attach,
+        Bind,
+        Decide,
+        Detach,
+        Event,
+        Evidence,
+        Heartbeat,
+        Item,
+        Link,
+        LinkFacts,
+        Located,
+        Open,
+        Resolve,
+        Set,
+        State,
+        Status,
+        Unbind,
+    )
+    from threadline.threads.thread import SessionRecord
 
 _RESOLVABLE = ("wait", "block", "ask", "decide")
 _ACTIVITY_KEPT = 12
@@ -45,8 +64,8 @@ def fold(thread: Thread, ordered: list[Event]) -> None:
             early.append(unmatched)
     # A hand-writer with no clock may have dated a resolve before its item; an id leaves no doubt.
     for event_id in early:
-        for kind in _RESOLVABLE:
-            thread.items(kind).pop(event_id, None)
+        for resolvable in _RESOLVABLE:
+            thread.items(resolvable).pop(event_id, None)
     del activity[:-_ACTIVITY_KEPT]
     read_old_answer(thread)
 
@@ -66,11 +85,11 @@ def _put_last(collection: dict[str, Any], key: str, value: Any) -> None:
     collection[key] = value
 
 
-def _open(thread: Thread, event: Event) -> None:
+def _open(thread: Thread, event: Open) -> None:
     thread.opened = thread.opened or event
 
 
-def _set(thread: Thread, event: Event) -> None:
+def _set(thread: Thread, event: Set) -> None:
     field = field_name(event["field"])
     if field == "next_action":
         thread.work_since_next = 0
@@ -80,24 +99,24 @@ def _set(thread: Thread, event: Event) -> None:
         thread.fields[field] = event
 
 
-def _item(thread: Thread, event: Event) -> None:
+def _item(thread: Thread, event: Item) -> None:
     getattr(thread, ITEMS[event["type"]])[event["id"]] = event
 
 
-def _decide(thread: Thread, event: Event) -> str | None:
+def _decide(thread: Thread, event: Decide) -> str | None:
     unmatched = "replaces" in event and not _take(thread, event["replaces"], ("decide",))
     thread.decisions[event["id"]] = event
     return event["replaces"] if unmatched and event["replaces"] != event["id"] else None
 
 
-def _resolve(thread: Thread, event: Event) -> str | None:
+def _resolve(thread: Thread, event: Resolve) -> str | None:
     item = _take(thread, event["item"], _RESOLVABLE)
     if item and item["type"] == "wait" and event.get("by") == "tool":
         _tell(thread, event, "wait", f"the wait for {item['text']} ended: {event.get('note', 'done')}")
     return None if item else event["item"]
 
 
-def _take(thread: Thread, item: str, kinds: tuple[str, ...]) -> Event | None:
+def _take(thread: Thread, item: str, kinds: tuple[str, ...]) -> Item | None:
     """Remove and return the entry with this id, or else the entries of one kind with exactly this text."""
     for kind in kinds:
         if item in thread.items(kind):
@@ -108,36 +127,37 @@ def _take(thread: Thread, item: str, kinds: tuple[str, ...]) -> Event | None:
     return None
 
 
-def _bind(thread: Thread, event: Event) -> None:
+def _bind(thread: Thread, event: Bind) -> None:
     _put_last(thread.places, place_key(event["worktree"], event.get("branch")), event)
     add_all(thread.tickets, event.get("tickets", ()))
 
 
-def _unbind(thread: Thread, event: Event) -> None:
+def _unbind(thread: Thread, event: Unbind) -> None:
     key = place_key(event["worktree"], event.get("branch"))
     thread.places.pop(key, None)
     thread.git.pop(key, None)
 
 
-def _link(thread: Thread, event: Event) -> None:
-    before = thread.links.get(event["ref"], {})
+def _link(thread: Thread, event: Link) -> None:
+    before: LinkFacts = thread.links.get(event["ref"]) or {}
     _put_last(thread.links, event["ref"], event)
     if event.get("by") == "tool":
         for fact, says in (("status", "is"), ("checks", "checks"), ("review", "review:")):
-            if event.get(fact) not in (None, before.get(fact), "pending") and (before or event[fact] != "open"):
-                _tell(thread, event, fact, f"{event['ref']} {says} {event[fact]}")
+            if (now := event.get(fact)) not in (None, before.get(fact), "pending") and (before or now != "open"):
+                _tell(thread, event, fact, f"{event['ref']} {says} {now}")
 
 
-def _status(thread: Thread, event: Event) -> None:
-    thread.status, thread.status_event = status_name(event["value"]), event
+def _status(thread: Thread, event: Status) -> None:
+    if is_status(status := status_name(event["value"])):
+        thread.status, thread.status_event = status, event
 
 
-def _state(thread: Thread, event: Event) -> None:
+def _state(thread: Thread, event: State) -> None:
     thread.override = event if word(event["value"]) in STATES else None
     thread.overrides.append(event)
 
 
-def _session(thread: Thread, event: Event) -> dict[str, Any]:
+def _session(thread: Thread, event: Located) -> SessionRecord:
     session = thread.sessions.pop(event["session"], None) or {"id": event["session"], "started": event["ts"]}
     thread.sessions[event["session"]] = session
     session["last"] = event["ts"]
@@ -147,26 +167,27 @@ def _session(thread: Thread, event: Event) -> dict[str, Any]:
     return session
 
 
-def _attach(thread: Thread, event: Event) -> None:
+def _attach(thread: Thread, event: Attach) -> None:
     session = _session(thread, event)
-    session |= {key: event[key] for key in ("cwd", "transcript", "branch") if key in event}
+    for key in ("cwd", "transcript", "branch"):
+        if key in event:
+            session[key] = event[key]
     session |= {"pinned": bool(event.get("pinned")), "ended": None, "cut_off": False, "left": False}
     session.setdefault("joined", event.get("joined", ""))
     if event.get("source") != "backfill":
         _see(thread, event)
 
 
-def _detach(thread: Thread, event: Event) -> None:
+def _detach(thread: Thread, event: Detach) -> None:
     _heartbeat(thread, event)  # the stamp carries the evidence that was still waiting
-    ending = {"ended": event["ts"], "cut_off": bool(event.get("cut_off")), "left": bool(event.get("left"))}
     session = thread.sessions[event["session"]]
-    session |= ending
+    session |= {"ended": event["ts"], "cut_off": bool(event.get("cut_off")), "left": bool(event.get("left"))}
     # Before there was `turn`, only a kill showed that a request with no words after it got no answer.
-    if ending["cut_off"] and "turn" not in session and not thread.last_words and thread.said:
+    if session["cut_off"] and "turn" not in session and not thread.last_words and thread.said:
         thread.unanswered = thread.request if thread.said[-1][0] == session["id"] else ""
 
 
-def _heartbeat(thread: Thread, event: Event) -> None:
+def _heartbeat(thread: Thread, event: Heartbeat | Detach) -> None:
     session = _session(thread, event)
     if "dirty" in event or "commit" in event:
         _put_last(thread.git, place_key(session.get("worktree", ""), event.get("branch")), event)
@@ -177,22 +198,20 @@ def _heartbeat(thread: Thread, event: Event) -> None:
         fold_captured(thread, session, event)
 
 
-def _evidence(thread: Thread, event: Event) -> None:
+def _evidence(thread: Thread, event: Evidence) -> None:
     key = place_key(event["worktree"], event.get("branch"))
     before = thread.git.get(key, {})
     _put_last(thread.git, key, event)
     name = event.get("branch") or "the checkout"
+    last, tip = before.get("commit"), event.get("commit")
     if event.get("merged") not in (None, "commits") and not before.get("merged"):
         _tell(thread, event, "merged", f"{name} is in the default branch ({event['merged']})")
-    elif (
-        before.get("commit")
-        and event.get("commit") not in (None, before["commit"])
-        and not thread.made(event["commit"])
-    ):
-        _tell(thread, event, "commits", f"new commits on {name}: {before['commit'][:7]}..{event['commit'][:7]}")
+    elif last and tip is not None and tip != last and not thread.made(tip):
+        _tell(thread, event, "commits", f"new commits on {name}: {last[:7]}..{tip[:7]}")
 
 
-_HANDLERS: dict[str, Callable[[Thread, Event], str | None]] = {
+# Each takes the type that it is listed under, which the checker cannot follow.
+_HANDLERS: dict[str, Callable[[Thread, Any], str | None]] = {
     **dict.fromkeys(ITEMS, _item),
     "open": _open,
     "set": _set,

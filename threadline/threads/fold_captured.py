@@ -6,18 +6,19 @@ from threadline.threads.thread import ANSWERS_KEPT, WORK_IN_A_COMMIT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Iterable
+    from typing import Final
 
-    from threadline.events.event import Event
-    from threadline.threads.thread import Thread
+    from threadline.events.schema import Detach, Heartbeat
+    from threadline.threads.thread import SessionRecord, Thread
 
 _OCCASIONAL = frozenset(("title", "todos", "plan", "failing", "prs", "tickets", "asides", "withdrawn", "reread"))
 CAPTURED = _OCCASIONAL | {"turn", "said", "request", "last_words", "files", "commits", "edits", "requests"}
-_UNREAD = "unread"  # as a thread's `turn`: its last words are from before there were `remains` and `asked`
+_UNREAD: Final = "unread"  # as a thread's `turn`: its last words are from before there were `remains` and `asked`
 _WRAPPERS = ("<system_", "<task-", "Read the output file to retrieve")
 
 
-def fold_captured(thread: Thread, session: dict[str, Any], event: Event) -> None:
+def fold_captured(thread: Thread, session: SessionRecord, event: Heartbeat | Detach) -> None:
     if not _OCCASIONAL.isdisjoint(event):
         _occasional(thread, session, event)
     if "edits" in event or "files" in event or "commits" in event:
@@ -33,7 +34,7 @@ def fold_captured(thread: Thread, session: dict[str, Any], event: Event) -> None
         _old_turn(thread, session, event)
 
 
-def add_all(collection: dict[str, None], keys: list[str]) -> None:
+def add_all(collection: dict[str, None], keys: Iterable[str]) -> None:
     for key in keys:
         collection.pop(key, None)
         collection[key] = None
@@ -50,7 +51,7 @@ def read_old_answer(thread: Thread) -> None:
             thread.remains, thread.asked = answers.what_remains(said), answers.closing_question(said)
 
 
-def _occasional(thread: Thread, session: dict[str, Any], event: Event) -> None:
+def _occasional(thread: Thread, session: SessionRecord, event: Heartbeat | Detach) -> None:
     own = session["id"]
     if "title" in event and (opened := thread.opened) and opened.get("by") == "tool":
         thread.captured_title = event["title"] if opened.get("session") == own else thread.captured_title
@@ -77,31 +78,35 @@ def _occasional(thread: Thread, session: dict[str, Any], event: Event) -> None:
     add_all(thread.tickets, event.get("tickets", ()))
 
 
-def _turn(thread: Thread, session: dict[str, Any], event: Event) -> None:
-    own, get = session["id"], event.get
+def _turn(thread: Thread, session: SessionRecord, event: Heartbeat | Detach) -> None:
+    own = session["id"]
     session["took_part"] = True
     thread.turn = session["turn"] = event["turn"]
-    thread.said += [(own, text) for text in get("said", ())]
+    thread.said += [(own, text) for text in event.get("said", ())]
     if "first_request" in event and not thread.has_goal:
         thread.first_request, thread.has_goal = event["first_request"], True
     if "request" in event:
         thread.request = event["request"]
-        thread.first_request = thread.first_request or (get("said") or [thread.request])[0]
-    thread.last_words, thread.asked, thread.running = get("last_words", ""), get("asked", ""), get("running", "")
-    thread.recap, thread.remains = get("recap", ""), get("remains", thread.remains)
+        thread.first_request = thread.first_request or (event.get("said") or [thread.request])[0]
+    thread.last_words, thread.asked, thread.running = (
+        event.get("last_words", ""),
+        event.get("asked", ""),
+        event.get("running", ""),
+    )
+    thread.recap, thread.remains = event.get("recap", ""), event.get("remains", thread.remains)
     if "remains" in event:
-        thread.remains_are_older = bool(get("remains_are_older"))
+        thread.remains_are_older = bool(event.get("remains_are_older"))
     is_answered = thread.turn == "answered"
-    answers = [*get("earlier_answers", ()), *([thread.last_words] if is_answered and thread.last_words else ())]
-    thread.compaction = get("summary", "" if answers else thread.compaction)
-    thread.unanswered = get("unanswered", "" if is_answered or thread.turn == "left" else thread.unanswered)
+    answers = [*event.get("earlier_answers", ()), *([thread.last_words] if is_answered and thread.last_words else ())]
+    thread.compaction = event.get("summary", "" if answers else thread.compaction)
+    thread.unanswered = event.get("unanswered", "" if is_answered or thread.turn == "left" else thread.unanswered)
     if answers:
         thread.answers = [*(each for each in thread.answers if each not in answers), *answers][-ANSWERS_KEPT:]
-        if "worked" in session or get("remains"):
+        if "worked" in session or event.get("remains"):
             _outrank_earlier_sessions(thread, own)
 
 
-def _old_turn(thread: Thread, session: dict[str, Any], event: Event) -> None:
+def _old_turn(thread: Thread, session: SessionRecord, event: Heartbeat | Detach) -> None:
     """From a log that kept only the first request, the latest, and the start of the last words."""
     own = session["id"]
     session["took_part"] = True

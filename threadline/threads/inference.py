@@ -4,10 +4,10 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Literal
+    from typing import Literal
 
-    from threadline.events.event import Event
-    from threadline.threads.thread import Thread
+    from threadline.events.schema import Event, GitFacts
+    from threadline.threads.thread import SessionRecord, Thread
 
     Source = Literal["todo", "answer", "request", "interrupted"]
 
@@ -36,7 +36,7 @@ def remaining_steps(thread: Thread) -> list[str]:
         return []
     from threadline.text.answers import is_landing, only_commits
 
-    facts: Event = next(reversed(thread.git.values()), {})
+    facts: GitFacts = next(reversed(thread.git.values()), None) or {}
     has_landed = facts.get("merged") and not (facts.get("own_dirty", facts.get("dirty")) or facts.get("unpushed"))
     has_landed = has_landed and ("dirty" in facts or facts["merged"] != "commits")
     if has_landed or thread.turn == "working":
@@ -59,14 +59,14 @@ def is_overtaken(thread: Thread, entry: Event) -> bool:
     return bool(thread.worked_at > entry["ts"])
 
 
-def cut_off_session(thread: Thread) -> dict[str, Any] | None:
+def cut_off_session(thread: Thread) -> SessionRecord | None:
     """The session that stopped in the middle of a turn, if none has been briefed since."""
     last = thread.last_session()
     unseen = (each for each in reversed(thread.sessions.values()) if each is last or each["last"] >= thread.seen)
     return next(filter(_was_cut_off, unseen), None)
 
 
-def _was_cut_off(session: dict[str, Any]) -> bool:
+def _was_cut_off(session: SessionRecord) -> bool:
     """Without a transcript, all that is known is that it ended with no stamp."""
     if "turn" in session:
         return bool(session["turn"] == "working" and session.get("ended") and not session.get("left"))

@@ -8,16 +8,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from threadline.events.event import Event
+    from threadline.events.schema import Link
 
 
-def link_to(links: Iterable[Event], ref: str) -> Event | None:
+def link_to(links: Iterable[Link], ref: str) -> Link | None:
     """The latest of these links that names the same thing, however each is spelled."""
     wanted = identity(ref)
     return next((link for link in reversed(list(links)) if link["ref"] == ref or identity(link["ref"]) == wanted), None)
 
 
-def distinct(links: Iterable[Event]) -> list[Event]:
+def distinct(links: Iterable[Link]) -> list[Link]:
     """The latest link to each thing: a ticket may have been linked by its key, and later by its address."""
     found = list(links)
     if len(found) < 2:

@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from threadline.events.event import Event
+    from threadline.events.schema import Event
     from threadline.threads.thread import Thread
 
 _GIT_FACTS = ("commit", "dirty", "unpushed", "ahead", "behind", "merged", "gone", "host", "ts")
@@ -63,7 +63,7 @@ def places(thread: Thread) -> list[dict[str, Any]]:
         {
             "worktree": key.rpartition("\t")[0],
             "branch": key.rpartition("\t")[2] or None,
-            "repo": thread.places.get(key, {}).get("repo"),
+            "repo": thread.repo_at(key),
             **{fact: thread.git.get(key, {}).get(fact) for fact in _GIT_FACTS},
         }
         for key in keys

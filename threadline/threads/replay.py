@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from _operator import itemgetter
 
-from threadline.events.event import digest, is_understood, position
+from threadline.events.event import digest, is_understood, position, with_id
 from threadline.text.strings import valid_unicode
 from threadline.threads.fold import fold
 from threadline.threads.thread import Thread
@@ -13,8 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from threadline.events.event import Event
     from threadline.events.log import Log
+    from threadline.events.schema import Event
 
 _OF_PLACES_AND_LINKS = ("link", "bind", "unbind", "evidence")
 
@@ -116,5 +116,5 @@ def _without_duplicates(ordered: list[Event]) -> list[Event]:
         first = kept.setdefault(event["id"], event)
         if first is not event and first != event:
             # A hand-writer copied an id. Both events count, and each must stay addressable.
-            kept.setdefault(own := own_id(event), {**event, "id": own})
+            kept.setdefault(own := own_id(event), with_id(event, own))
     return list(kept.values())

@@ -13,8 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from threadline.events.event import Event
-    from threadline.threads.thread import Thread
+    from threadline.threads.thread import News, Thread
 
 LOOSE_AFTER = 3 * times.DAY
 FORGOTTEN_AFTER = 21 * times.DAY
@@ -156,9 +155,9 @@ def _has_material_work(thread: Thread) -> bool:
     return bool(thread.files or thread.commits or links_of(thread, "pr") or on_a_branch)
 
 
-def _what_still_holds(news: list[Event]) -> list[Event]:
+def _what_still_holds(news: list[News]) -> list[News]:
     """Ended waits first. Of the rest, the latest about each thing: checks that failed may have passed since."""
-    latest: dict[object, Event] = {}
+    latest: dict[object, News] = {}
     for number, each in enumerate(news):
         kind, text = each["kind"], each["text"]
         about = (kind, text.rpartition(":")[0] if kind == "commits" else text.partition(" ")[0])

@@ -4,9 +4,54 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Literal, TypedDict
 
-    from threadline.events.event import Event
+    from threadline.events.schema import (
+        Bind,
+        Decide,
+        Envelope,
+        GitFacts,
+        Item,
+        Link,
+        Open,
+        Opening,
+        Remark,
+        Set,
+        State,
+        StatusFacts,
+        StatusName,
+        TurnEnd,
+        Wait,
+    )
+
+    class SessionRecord(TypedDict, total=False):
+        id: str
+        started: str
+        last: str
+        ended: str | None
+        host: str | None
+        worktree: str
+        branch: str
+        cwd: str
+        transcript: str
+        read_to: str
+        joined: str
+        pinned: bool
+        cut_off: bool
+        left: bool
+        commit: str | None
+        dirty: int
+        turn: TurnEnd
+        took_part: bool
+        worked: bool
+        aside: bool
+        answered: int
+
+    class News(TypedDict):
+        ts: str
+        kind: str
+        text: str
+
 
 # The entries that stay in force until resolved, by event type.
 ITEMS = {"decide": "decisions", "wait": "waits", "block": "blocks", "ask": "questions", "note": "notes"}
@@ -42,24 +87,24 @@ class Thread:
 
     def __init__(self, id: str) -> None:
         self.id = id
-        self.opened: Event | None = None
-        self.fields: dict[str, Event] = {}  # the `set` in force, by field
-        self.status = "active"
-        self.status_event: Event = {}
-        self.override: Event | None = None
-        self.overrides: list[Event] = []
+        self.opened: Open | None = None
+        self.fields: dict[str, Set] = {}  # the `set` in force, by field
+        self.status: StatusName = "active"
+        self.status_event: StatusFacts = {}
+        self.override: State | None = None
+        self.overrides: list[State] = []
 
-        self.decisions: dict[str, Event] = {}  # these five by event id
-        self.waits: dict[str, Event] = {}
-        self.blocks: dict[str, Event] = {}
-        self.questions: dict[str, Event] = {}
-        self.notes: dict[str, Event] = {}
-        self.links: dict[str, Event] = {}  # by ref
+        self.decisions: dict[str, Decide] = {}  # these five by event id
+        self.waits: dict[str, Wait] = {}
+        self.blocks: dict[str, Remark] = {}
+        self.questions: dict[str, Remark] = {}
+        self.notes: dict[str, Remark] = {}
+        self.links: dict[str, Link] = {}  # by ref
         self.last_entries: dict[str, str] = {}  # each session's last entry's id
 
-        self.places: dict[str, Event] = {}  # the `bind` in force, by place key
-        self.git: dict[str, Event] = {}  # the last event with git facts, by place key
-        self.sessions: dict[str, dict[str, Any]] = {}
+        self.places: dict[str, Bind] = {}  # the `bind` in force, by place key
+        self.git: dict[str, GitFacts] = {}  # the last event with git facts, by place key
+        self.sessions: dict[str, SessionRecord] = {}
 
         self.captured_title = ""
         self.first_request = ""
@@ -71,7 +116,7 @@ class Thread:
         self.remains: list[str] = []
         self.remains_are_older = False  # than the last answer
         self.asked = ""
-        self.turn = ""  # how the last one ended
+        self.turn: TurnEnd | Literal["", "unread"] = ""  # how the last one ended
         self.unanswered = ""
         self.running = ""
         self.recap = ""
@@ -93,7 +138,7 @@ class Thread:
         self.recorded = False  # a person or an agent has said something
         self.activity: list[str] = []  # the last few times; several, since a clock may have been wrong
         self.seen = ""  # when a session was last briefed, or a person last wrote
-        self.news: list[dict[str, Any]] = []  # what evidence has shown since then
+        self.news: list[News] = []  # what evidence has shown since then
         self.latest = ""  # the last position in the logs
         self.damage: list[dict[str, Any]] = []  # in a head: only what has not been acknowledged
         self.redacted = False
@@ -101,21 +146,28 @@ class Thread:
         self.omitted_sessions = 0  # in a head: a Bloom filter of their ids
 
     def text(self, field: str) -> str:
-        return str(self.fields[field]["value"]) if field in self.fields else ""
+        return self.fields[field]["value"] if field in self.fields else ""
+
+    @property
+    def opening(self) -> Opening:
+        return self.opened or {}
 
     @property
     def title(self) -> str:
-        return self.text("title") or self.captured_title or (self.opened or {}).get("title") or self.id
+        return self.text("title") or self.captured_title or self.opening.get("title") or self.id
 
     @property
     def parents(self) -> list[str]:
-        return list((self.opened or {}).get("parents", ()))
+        return list(self.opening.get("parents", ()))
 
-    def items(self, event_type: str) -> dict[str, Event]:
+    def items(self, event_type: str) -> dict[str, Item]:
         return getattr(self, ITEMS[event_type])  # type: ignore[no-any-return]
 
-    def links_of(self, kind: str) -> list[Event]:
+    def links_of(self, kind: str) -> list[Link]:
         return [link for link in self.links.values() if link.get("kind", "").lower() == kind]
+
+    def repo_at(self, place: str) -> str | None:
+        return self.places[place].get("repo") if place in self.places else None
 
     def ticket_keys(self) -> list[str]:
         linked = [str(link.get("key") or link["ref"]).upper() for link in self.links_of("ticket")]
@@ -125,13 +177,12 @@ class Thread:
         """Whether one of its sessions made the commit."""
         return any(each[:7] == commit[:7] for each in self.commits)
 
-    def last_session(self) -> dict[str, Any]:
+    def last_session(self) -> SessionRecord:
         """One that only asked a side question does not count."""
-        return next(
-            (each for each in reversed(self.sessions.values()) if self.took_part(each) or "aside" not in each), {}
-        )
+        counted = (each for each in reversed(self.sessions.values()) if self.took_part(each) or "aside" not in each)
+        return next(counted, None) or {}
 
-    def took_part(self, session: dict[str, Any]) -> bool:
+    def took_part(self, session: SessionRecord) -> bool:
         return "took_part" in session or session["id"] in self.last_entries
 
     @property
@@ -139,9 +190,9 @@ class Thread:
         """None once a later session has worked without them."""
         return self.todos if "todos" in self.set_by else []
 
-    def in_force(self, event_id: str) -> Event | None:
+    def in_force(self, event_id: str) -> Envelope | None:
         """The entry with this id, while nothing has replaced or resolved it."""
-        current = [*self.fields.values(), *self.links.values(), self.status_event, self.override or {}]
+        current: list[Envelope | None] = [*self.fields.values(), *self.links.values(), self.status_event, self.override]
         found = (self.items(kind).get(event_id) for kind in ITEMS)
         return next((entry for entry in (*found, *current) if entry and entry["id"] == event_id), None)
 

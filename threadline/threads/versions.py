@@ -10,7 +10,7 @@ from threadline.text.strings import excerpt
 from threadline.threads.thread import commit_key
 
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Event, Fields
 
 _LINE = 200
 _FIELDS = {"next_action": "next", "title": "title", "goal": "goal", "problem": "problem", "summary": "summary"}
@@ -59,37 +59,36 @@ class _Watcher:
             self.said[event["id"]] = changes[0]
         return changes
 
-    def _differs(self, event: Event, value: str, *key: str) -> bool:
+    def _differs(self, event: Fields, value: str, *key: str) -> bool:
         before, self.values[key] = self.values.get(key, ""), value
         self.value_set_by[event["id"]] = key
         return before != value
 
     def _changes(self, event: Event) -> list[str]:
-        kind = event["type"]
-        if kind == "open":
+        if event["type"] == "open":
             return [f"started: {event.get('title', '')}".rstrip(": ")] if self._differs(event, "yes", "open") else []
-        if kind == "set":
+        if event["type"] == "set":
             label, value = _FIELDS.get(field_name(event["field"])), event["value"].strip()
             return [f"{label}: {value or '(cleared)'}"] if label and self._differs(event, value, "set", label) else []
-        if kind in _ITEMS:
+        if event["type"] in _ITEMS:
             self.items[event["id"]] = self.items[wording(event).strip()] = event
-            return [f"{_ITEMS[kind]}: {wording(event)}"]
-        if kind == "resolve":
+            return [f"{_ITEMS[event['type']]}: {wording(event)}"]
+        if event["type"] == "resolve":
             item = self.items.pop(event["item"].strip(), None)
             return [f"{'withdrew' if item['type'] == 'decide' else 'resolved'}: {wording(item)}"] if item else []
-        if kind == "retract":
+        if event["type"] == "retract":
             if key := self.value_set_by.get(event["item"]):
                 self.values[key] = "\0"  # whatever returned, the next write is a change
             return [f"undid {self.said[event['item']]}"] if event["item"] in self.said else []
-        if kind == "status":
+        if event["type"] == "status":
             status = status_name(event["value"])
             return [f"status: {status}"] if self._differs(event, status, "status") else []
-        if kind == "link" and event.get("kind", "").lower() == "pr":
+        if event["type"] == "link" and event.get("kind", "").lower() == "pr":
             said = f"PR {event['ref']} {event.get('status', '')}"
             return [said] if self._differs(event, said, "pr", event["ref"]) else []
-        return self._commits(event) if kind in ("heartbeat", "detach", "evidence") else []
+        return self._commits(event) if event["type"] in ("heartbeat", "detach", "evidence") else []
 
-    def _commits(self, event: Event) -> list[str]:
+    def _commits(self, event: Fields) -> list[str]:
         named = list(event.get("commits", ()))
         branch = event.get("branch", "")
         # The first tip that is seen is where the work began, not a commit of its own.

@@ -8,26 +8,25 @@ from threadline.threads.completion import pr_state
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
-    from typing import Any
 
-    from threadline.events.event import Event
+    from threadline.events.schema import Link, Wait
     from threadline.text.resources import Resource
-    from threadline.threads.thread import Thread
+    from threadline.threads.thread import News, Thread
 
 
-def kind_of(wait: Event) -> str:
+def kind_of(wait: Wait) -> str:
     return str(wait.get("kind", "")).strip().lower()
 
 
-def subject_of(wait: Event) -> str:
+def subject_of(wait: Wait) -> str:
     return str(wait.get("ref") or wait["text"]).strip()
 
 
-def due(wait: Event) -> str | None:
+def due(wait: Wait) -> str | None:
     return times.read_logged(wait["until"]) if "until" in wait else None
 
 
-def awaited(thread: Thread, wait: Event) -> Resource | None:
+def awaited(thread: Thread, wait: Wait) -> Resource | None:
     """The PR, run or commit of a `pr` or `ci` wait. A number or a hash alone is in the thread's repository."""
     if (kind := kind_of(wait)) not in ("pr", "ci"):
         return None
@@ -47,13 +46,13 @@ def awaited(thread: Thread, wait: Event) -> Resource | None:
     return None
 
 
-def is_on_github(thread: Thread, wait: Event) -> bool:
+def is_on_github(thread: Thread, wait: Wait) -> bool:
     """Whether `refresh` can settle it."""
     found = awaited(thread, wait)
     return found is not None and found.service == "github"
 
 
-def link_for(thread: Thread, wait: Event) -> Event | None:
+def link_for(thread: Thread, wait: Wait) -> Link | None:
     """The thread's link to what the wait is for, however either is spelled."""
     if not thread.links:
         return None
@@ -63,9 +62,10 @@ def link_for(thread: Thread, wait: Event) -> Event | None:
     return link_to(thread.links.values(), found.ref if found else subject_of(wait))
 
 
-def sort_out(thread: Thread, now: str, finished: Mapping[str, str]) -> tuple[list[Event], list[dict[str, Any]]]:
+def sort_out(thread: Thread, now: str, finished: Mapping[str, str]) -> tuple[list[Wait], list[News]]:
     """The waits that go on, and news of those that ended unseen. `finished` says when other threads finished."""
-    going_on, unseen = [], []
+    going_on = []
+    unseen: list[News] = []
     for wait in thread.waits.values():
         if (ended := ending(thread, wait, now, finished)) is None:
             going_on.append(wait)
@@ -74,7 +74,7 @@ def sort_out(thread: Thread, now: str, finished: Mapping[str, str]) -> tuple[lis
     return going_on, unseen
 
 
-def ending(thread: Thread, wait: Event, now: str, finished: Mapping[str, str]) -> tuple[str, str] | None:
+def ending(thread: Thread, wait: Wait, now: str, finished: Mapping[str, str]) -> tuple[str, str] | None:
     """When and why the wait ended, if it has."""
     kind = kind_of(wait)
     if kind == "time" and (until := due(wait)) and until <= now:

@@ -26,6 +26,10 @@ from threadline.tui.pool import Listing, Pool, Row
 from threadline.tui.sharing import Sharing
 from threadline.tui.thread_list import ThreadList
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.events.schema import StatusName
+
 _TABS: dict[str, tuple[Callable[[Row], bool], str]] = {
     "Open": (lambda row: row.listed, "No open threads. Press n to catch an idea."),
     "Inbox": (lambda row: row.word == "draft", "No drafts. threadline scout brings them."),
@@ -153,7 +157,7 @@ class Home(Screen[None]):
     def action_version(self, by: int) -> None:
         self.detail.step(by)
 
-    def action_judge(self, status: str) -> None:
+    def action_judge(self, status: StatusName) -> None:
         if row := self.threads.row:
             self._judge(row, status, DEFAULT_REASON if status == "dead-end" else None)
 
@@ -163,7 +167,7 @@ class Home(Screen[None]):
                 Reason(row.title), lambda why: self._judge(row, "dead-end", why) if why else None
             )
 
-    def _judge(self, row: Row, status: str, reason: str | None) -> None:
+    def _judge(self, row: Row, status: StatusName, reason: str | None) -> None:
         self._judged.add(row.id)
         self.inbox.judge(row, status, reason)
         self._draw()

@@ -12,6 +12,10 @@ from threadline.render.style import clip
 from threadline.tui.lanes import Lane
 from threadline.tui.pool import Pool, Row
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.events.schema import StatusName
+
 DEFAULT_REASON = "turned down in the inbox, without being tried"
 _SAID = {"active": "Accepted", "parked": "Parked", "dead-end": "Killed"}
 
@@ -29,7 +33,7 @@ class Inbox:
         self._done: list[tuple[Row, Written]] = []  # touched in the lane only, so an undo waits for its verdict
         self._lane = Lane(screen, self._failed, latest_only=False)
 
-    def judge(self, row: Row, status: str, reason: str | None) -> None:
+    def judge(self, row: Row, status: StatusName, reason: str | None) -> None:
         def write() -> Exception | None:
             try:
                 self._done.append((row, self._pool.judge_draft(row.id, status, reason)))

@@ -26,6 +26,10 @@ from threadline.text.errors import ThreadlineError
 from threadline.threads.states import DerivedState
 from threadline.threads.versions import Version
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.events.schema import StatusName
+
 _LINE = 200
 
 
@@ -86,7 +90,7 @@ class Pool:
             thread_id, version, show_text(found, Style(colour=True)), versions.versions(ctx.index.root, thread_id)
         )
 
-    def judge_draft(self, thread_id: str, status: str, reason: str | None) -> Written:
+    def judge_draft(self, thread_id: str, status: StatusName, reason: str | None) -> Written:
         ctx = self.context()
         if (now := lookup.head_of(ctx, thread_id).status) != "draft":
             raise ThreadlineError(f"{thread_id} is {now} by now, and was left so")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 import click
 
@@ -10,6 +10,10 @@ from threadline.cli import options, output
 from threadline.events.event import FIELDS, field_name
 from threadline.render.style import clip
 from threadline.text.resources import KINDS, REACHES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.events.schema import RemarkType, Wait
 
 
 @click.command("set", context_settings=options.FREE_TEXT)
@@ -83,13 +87,13 @@ def wait_command(
     with options.writing_context(shared) as ctx:
         written = entries.wait(ctx, kind, words, until, ref)
     said, thread = "wait recorded", written.head
-    if thread and written.event["kind"] in ("pr", "ci") and not waits.is_on_github(thread, written.event):
+    if thread and written.event["kind"] in ("pr", "ci") and not waits.is_on_github(thread, cast("Wait", written.event)):
         said += ", but it names nothing on GitHub, so it will not end by itself"
     due = written.event.get("until", "")[:16].replace("T", " ")
     output.say_written(written, f"waiting until {due} UTC" if due else said, as_json)
 
 
-def _text_command(kind: str, noun: str, summary: str, example: str) -> click.Command:
+def _text_command(kind: RemarkType, noun: str, summary: str, example: str) -> click.Command:
     from threadline.features.record import entries
 
     help_text = (

@@ -5,7 +5,7 @@ from __future__ import annotations
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from threadline.features.backfill.found import Found, repo_key
 from threadline.features.backfill.joining import Piece
@@ -20,7 +20,7 @@ from threadline.threads.states import is_default_bind
 from threadline.threads.thread import Thread, place_key
 
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Draft, Fields, Heartbeat
 
 _NAMES = ("branch", "upstream")
 _WRITERS = 8  # a write mostly waits for the disk, which syncs several files as fast as one
@@ -35,10 +35,10 @@ class BulkIndex(Index):
 
 def piece_of(thread: Thread) -> Piece:
     """A thread that exists, as something to join."""
-    opened = thread.opened or {}
+    opened = thread.opening
     spans = [(session["started"], session["last"]) for session in thread.sessions.values()]
     spans += [(moment, moment) for moment in (*thread.activity, opened.get("ts") or thread.latest or times.NEVER)]
-    binds = list(thread.places.values())
+    binds: list[Fields] = list(thread.places.values())
     named = ticket_keys(thread.title) if opened.get("by") != "tool" or "title" in thread.fields else []
     return Piece(
         sorted(((times.seconds(start), times.seconds(end)) for start, end in spans), key=lambda span: span[1]),
@@ -85,7 +85,7 @@ def title_for(members: list[tuple[Found, str]]) -> str:
     return telling[0].title
 
 
-def _drafts(members: list[tuple[Found, str]], thread: Thread) -> list[Event]:
+def _drafts(members: list[tuple[Found, str]], thread: Thread) -> list[Draft]:
     """`thread` takes them in, since what each session adds depends on those before it."""
     bound = list(thread.places.values())
     binds = [*bound, *(found.bind for found, _ in members if found.bind)]
@@ -99,16 +99,16 @@ def _drafts(members: list[tuple[Found, str]], thread: Thread) -> list[Event]:
             places.add(_place(bind))
             drafts.append(bind)
         heartbeat = found.heartbeat(thread)
-        fold(thread, [heartbeat])
+        fold(thread, [cast("Heartbeat", heartbeat)])
         drafts += [found.attach | {"joined": why}, heartbeat, found.detach]
     return drafts
 
 
-def _place(bind: Event) -> str:
+def _place(bind: Fields) -> str:
     return place_key(bind["worktree"], bind.get("branch"))
 
 
-def _is_feature(bind: Event) -> bool:
+def _is_feature(bind: Fields) -> bool:
     return bool(bind.get("branch")) and not is_default_bind(bind)
 
 

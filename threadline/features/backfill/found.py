@@ -14,6 +14,7 @@ from threadline.capture.turns import capture
 from threadline.clients import cursors
 from threadline.clients.protocol import PastSession
 from threadline.clients.steps import FileEdit, Step
+from threadline.events import make
 from threadline.features.backfill.joining import Piece
 from threadline.features.backfill.known import SOURCE
 from threadline.features.backfill.places import Map
@@ -29,7 +30,7 @@ from threadline.threads.thread import NO_HASH, Thread, place_key
 
 if TYPE_CHECKING:
     from threadline.capture.evidence import Ending
-    from threadline.events.event import Event
+    from threadline.events.schema import Draft, Fields, GitFacts
 
 
 @dataclass(eq=False)
@@ -42,18 +43,18 @@ class Found:
     title: str
     captured: Captured
     ending: Ending
-    bind: Event | None
-    attach: Event
-    facts: Event  # of git
-    detach: Event
+    bind: Draft | None
+    attach: Draft
+    facts: GitFacts  # of git
+    detach: Draft
 
-    def heartbeat(self, thread: Thread) -> Event:
+    def heartbeat(self, thread: Thread) -> Draft:
         news = evidence(self.captured, thread, self.ending)
         if self.piece.slight:
             news.pop("tickets", None)  # or a second run would join more by them than the first
             news.pop("title", None)
         signed = {name: self.detach[name] for name in ("by", "session", "source", "ts")}
-        return signed | {"type": "heartbeat"} | news | self.facts
+        return signed | make.heartbeat(news, self.facts)
 
 
 def found_in(
@@ -84,7 +85,7 @@ def found_in(
     signed = {"by": "tool", "session": past.id, "source": SOURCE}
     worktree, branch = place.key
     cwd = valid_unicode(moves[-1].scene.cwd)
-    attach = signed | {"type": "attach", "ts": began, "worktree": worktree, "branch": branch or None}
+    attach = make.attach(worktree, branch, cwd if cwd != worktree else None)
     read = {"read_from": moves[0].scene.start, "read_to": cursors.bookmark_at(past.path, moves[-1].scene.end, ended)}
     holds = works and (in_git(place) or place.can_hold_threads)
     return Found(
@@ -95,9 +96,9 @@ def found_in(
         captured,
         ending,
         signed | bind | {"ts": began} if holds else None,
-        attach | {"cwd": cwd if cwd not in ("", worktree) else None},
+        signed | attach | {"ts": began},
         _git_facts(place, moves, captured),
-        signed | {"type": "detach", "ts": ended} | read,
+        signed | make.detach({}) | read | {"ts": ended},
     )
 
 
@@ -122,7 +123,7 @@ def _left_to_do(captured: Captured) -> list[str]:
     return [*news.get("todos", ()), *news.get("remains", ()), *filter(None, [news.get("unanswered")])]
 
 
-def repo_key(bind: Event) -> str:
+def repo_key(bind: Fields) -> str:
     """The repository of a bind's branch, told apart from that of a later branch with the same name."""
     repo: str = bind.get("repo") or bind.get("clone") or bind["worktree"]
     return f"{repo} earlier" if bind.get("superseded") else repo
@@ -136,7 +137,7 @@ def _times(moves: list[Move], past: PastSession) -> tuple[str, str]:
     return min(began or ended, ended), ended
 
 
-def _bind(place: Place, began: str, ended: str, known: Map) -> Event:
+def _bind(place: Place, began: str, ended: str, known: Map) -> Draft:
     bind = binding.bind_of(place)
     moment = times.seconds(ended)
     reborn = "born" in bind and moment < place.reflog.born - 1 and not place.reflog.from_remote
@@ -145,13 +146,13 @@ def _bind(place: Place, began: str, ended: str, known: Map) -> Event:
     return bind
 
 
-def _git_facts(place: Place, moves: list[Move], captured: Captured) -> Event:
+def _git_facts(place: Place, moves: list[Move], captured: Captured) -> GitFacts:
     """Where git stood, as far as the transcript tells: its last commit, by which a merge can be found later."""
     last = next((move for move in reversed(moves) if move.scene.commits or move.edits), None)
     hashes = [commit[:7] for commit in captured.get("commits", ()) if not commit.startswith(NO_HASH)]
     if not last or not place.branch or (place.kind == "feature" and not hashes):
         return {}
-    facts: Event = {"branch": place.key[1], "commit": "".join(hashes[-1:])}
+    facts: GitFacts = {"branch": place.key[1], "commit": "".join(hashes[-1:])}
     if place.kind == "feature":
         return facts | {"worked": True}
     # Edits that no commit followed reopen what an earlier session finished.

@@ -16,8 +16,8 @@ from threadline.text.errors import ThreadlineError
 from threadline.threads import replay
 
 if TYPE_CHECKING:
-    from threadline.events.event import Event
     from threadline.events.log import Log
+    from threadline.events.schema import Fields
 
 SOURCE = "backfill"
 
@@ -100,7 +100,7 @@ class Known:
         for session_id, stay in stays.items():
             self.sessions[session_id].stays.append(stay)
 
-    def _take(self, root: Root, thread_id: str, event: Event) -> None:
+    def _take(self, root: Root, thread_id: str, event: Fields) -> None:
         held = self.sessions.setdefault(event["session"], Held(event["ts"]))
         held.since = min(held.since, event["ts"])
         if event.get("source") != SOURCE:

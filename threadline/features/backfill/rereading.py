@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from threadline.capture.evidence import evidence
 from threadline.capture.kept import Captured
 from threadline.clients.steps import Step
+from threadline.events import make
 from threadline.events.event import position
 from threadline.features.backfill.found import captured_in
 from threadline.features.backfill.known import SOURCE, Stay
@@ -18,9 +18,6 @@ from threadline.store import heads, threads
 from threadline.store.index import Index
 from threadline.text import times
 from threadline.threads import replay
-
-if TYPE_CHECKING:
-    from threadline.events.event import Event
 
 _ALREADY_COUNTED = ("edits", "requests")
 
@@ -58,12 +55,10 @@ def write(index: Index, reread: Reread) -> bool:
     thread.said = [each for each in thread.said if each[0] != reread.session]
     thread.has_goal = bool(thread.said)
     news = evidence(reread.captured, thread, "left" if stay.left else "ended")
-    signed = {"type": "heartbeat", "by": "tool", "session": reread.session, "source": SOURCE, "reread": True}
-    draft: Event = signed | {"ts": times.shifted(stay.last, 0.001)}
+    draft = {name: value for name, value in make.heartbeat(news, {}).items() if name not in _ALREADY_COUNTED}
+    draft |= {"by": "tool", "session": reread.session, "source": SOURCE, "reread": True}
     try:
-        threads.append(
-            index, stay.thread, [draft | {name: news[name] for name in news if name not in _ALREADY_COUNTED}]
-        )
+        threads.append(index, stay.thread, [draft | {"ts": times.shifted(stay.last, 0.001)}])
     except threads.Gone:
         return False
     return True

@@ -96,7 +96,7 @@ def _ahead(standing: DerivedState) -> list[Line]:
     lines += quotes.cut_off(thread, standing.now)
     goal = inference.goal_of(thread)
     if not goal.startswith(thread.title.removesuffix("…")) or "goal" in thread.fields:
-        lines.append(Line(2, "title: ", phrases.imported(thread.opened or {}) + clip(thread.title, 120)))
+        lines.append(Line(2, "title: ", phrases.imported(thread.opening) + clip(thread.title, 120)))
     if "goal" in thread.fields:
         goal = phrases.entry(thread.fields["goal"], _LINE)
     lines.append(Line(1.9, "goal: ", goal, least=200))

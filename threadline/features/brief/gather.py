@@ -15,14 +15,14 @@ from threadline.threads.thread import place_key
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from threadline.clients.hook_input import HookInput
-    from threadline.events.event import Event
+    from threadline.events.schema import Draft
     from threadline.sessions.routing import Choice
 
 _ROWS = 5
 _RELATIONS = {"offer": "offered", "show": "shown"}
 
 
-def for_choice(ctx: Context, choice: Choice) -> tuple[Briefing, list[Event]]:
+def for_choice(ctx: Context, choice: Choice) -> tuple[Briefing, list[Draft]]:
     """The brief, and the drafts for what git showed that the thread's log does not yet hold."""
     session = ctx.session
     if choice.action in _RELATIONS and choice.thread:
@@ -32,7 +32,7 @@ def for_choice(ctx: Context, choice: Choice) -> tuple[Briefing, list[Event]]:
     return of_thread(ctx, choice.thread, _RELATIONS.get(choice.action, "attached"), choice.others)
 
 
-def of_thread(ctx: Context, thread_id: str | None, relation: str, others: list[str]) -> tuple[Briefing, list[Event]]:
+def of_thread(ctx: Context, thread_id: str | None, relation: str, others: list[str]) -> tuple[Briefing, list[Draft]]:
     from threadline.sessions.git_facts import changed_since, missing_work
 
     index = ctx.index

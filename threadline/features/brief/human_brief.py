@@ -40,7 +40,7 @@ def _board(briefing: Briefing, style: Style) -> list[str]:
 
 def _thread(briefing: Briefing, standing: DerivedState, style: Style) -> list[str]:
     thread, name = standing.thread, briefing.name(standing.thread.id)
-    host = thread.last_session().get("host") or (thread.opened or {}).get("host") or ""
+    host = thread.last_session().get("host") or thread.opening.get("host") or ""
     facts = " · ".join(filter(None, (phrases.word(standing), span(standing.quiet_for), clip(host, 40))))
     lines = [style.row(("▸ ", "cyan"), (one_line(name), "bold"), (f"   {facts}", "dim"))]
     for label, colour, text in _labelled(briefing, standing):

@@ -10,7 +10,7 @@ from threadline.render.style import Style, clip, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Event
 
 
 def log_text(history: list[Event], retracted: set[str], style: Style) -> str:
@@ -31,7 +31,9 @@ def summary(event: Event, limit: int = phrases.WHOLE) -> str:
     if is_understood(event) and kind in ENTRIES:
         label = event.get("field") or (event.get("kind") if kind == "wait" else None)
         remark = event.get("note") or event.get("reason")
-        text = phrases.link(event, limit) if kind == "link" else phrases.entry(event, limit)
-        return (f"{clip(label, 40)}: " if label else "") + text + (f" ({clip(remark, limit)})" if remark else "")
+        text = phrases.link(event, limit) if event["type"] == "link" else phrases.entry(event, limit)
+        return (
+            (f"{clip(str(label), 40)}: " if label else "") + text + (f" ({clip(str(remark), limit)})" if remark else "")
+        )
     shown = {name: value for name, value in event.items() if name not in ENVELOPE - {"session"} and name != "type"}
     return one_line(" ".join(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in shown.items()))

@@ -14,7 +14,7 @@ from threadline.threads.states import DerivedState
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Event
     from threadline.features.browse.related import Related
     from threadline.sessions.context import Context
     from threadline.threads.thread import Thread

@@ -17,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from threadline.events.event import Event
+    from threadline.events.schema import Envelope, Event, LinkFacts
     from threadline.features.browse.show import Detail
 
 _SESSIONS, _FILES, _COMMITS = 10, 30, 10
@@ -46,7 +46,7 @@ def show_text(detail: Detail, style: Style) -> str:
     why = thread.status_event.get("reason", "") if thread.status != "active" else standing.reason
     word = style.paint(phrases.word(standing), phrases.WORD_COLOURS.get(standing.word, "dim"))
     lines = [
-        style.paint(f"▸ {phrases.imported(thread.opened or {})}{one_line(thread.title)}", "bold"),
+        style.paint(f"▸ {phrases.imported(thread.opening)}{one_line(thread.title)}", "bold"),
         f"  {one_line(thread.id)} · {detail.root} · last active {ago(standing.last_activity, standing.now)}",
         f"  {word}{f': {one_line(why)}' if why else ''}",
     ]
@@ -115,7 +115,7 @@ def _sections(detail: Detail, style: Style) -> list[tuple[str, list[str]]]:
     ]
 
 
-def _byline(event: Event, now: str, style: Style) -> str:
+def _byline(event: Envelope, now: str, style: Style) -> str:
     return style.paint(f"[{phrases.author(event)}, {ago(event['ts'], now)}, {one_line(event['id'])}]", "dim")
 
 
@@ -125,11 +125,11 @@ def _entry(event: Event, now: str, style: Style) -> list[str]:
     else:
         first, *rest = lines_of(wording(event))
         first = phrases.imported(event) + first
-    rest += lines_of(f"why: {event['why']}") if event.get("why") else []
+    rest += lines_of(f"why: {why}") if (why := event.get("why")) else []
     return [f"{first}  {_byline(event, now, style)}", *(f"  {line}" for line in rest)]
 
 
-def _link(link: Event, detail: Detail, style: Style) -> str:
+def _link(link: LinkFacts, detail: Detail, style: Style) -> str:
     is_dead = link["ref"] in detail.dead_links
     answered = link.get("by") == "tool" and link.get("service") == "github" and not is_dead
     known_at = max(link["ts"], detail.checked or "") if answered else link["ts"]

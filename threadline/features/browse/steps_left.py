@@ -17,7 +17,7 @@ from threadline.threads.states import is_default_bind
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from threadline.events.event import Event
+    from threadline.events.schema import Event, LinkFacts
     from threadline.features.browse.board import Board
     from threadline.threads.states import DerivedState
     from threadline.threads.thread import Thread
@@ -99,7 +99,7 @@ def _landing(thread: Thread) -> tuple[int, list[str]]:
     return max(stages, default=_BEGUN if thread.files or thread.commits else _NOT_BEGUN), steps
 
 
-def _before_merging(pr: Event) -> list[str]:
+def _before_merging(pr: LinkFacts) -> list[str]:
     steps = {"failed": ["fix the checks of"], "pending": ["wait for the checks of"]}.get(pr.get("checks", ""), [])
     steps += ["finish the draft"] if pr.get("status", "").lower() == "draft" else []
     steps += ["make the changes requested in"] if pr.get("review") == "changes requested" else []
@@ -129,7 +129,7 @@ def _thread(left: Left, is_current: bool) -> list[str]:
     declared = thread.fields.get("next_action")
     is_overtaken = declared and not standing.next_is_stale and phrases.overtaken(thread, declared)
     facts += ["later work may have overtaken its next action"] if is_overtaken else []
-    title = phrases.imported(thread.opened or {}) + clip(thread.title, _LINE)
+    title = phrases.imported(thread.opening) + clip(thread.title, _LINE)
     lines = [f"{one_line(thread.id)}: {title} ({', '.join(facts)})"]
     lines += [f"  {number}. {clip(step, _LINE)}" for number, step in enumerate(left.steps[:_STEPS], 1)]
     if len(left.steps) > _STEPS:

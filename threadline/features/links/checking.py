@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
+from threadline.events import make
 from threadline.events.event import content
 from threadline.features.links import github_facts
 from threadline.features.links.github_queries import Inquiry
@@ -21,7 +22,7 @@ from threadline.threads.thread import place_key
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from threadline.events.event import Event
+    from threadline.events.schema import Draft
     from threadline.sessions.context import Context
     from threadline.threads.thread import Thread
 
@@ -49,14 +50,14 @@ def _read(ctx: Context, thread_ids: list[str]) -> list[Thread]:
 
 
 def _from_git(ctx: Context, found: list[Thread], result: Refreshed) -> None:
-    def ask(thread: Thread) -> list[Event]:
+    def ask(thread: Thread) -> list[Draft]:
         try:
             return new_evidence(thread)
         except ThreadlineError as failure:
             result.problems.append(failure)
             return []
 
-    jobs: list[Callable[[], list[Event]]] = [partial(ask, thread) for thread in found]
+    jobs: list[Callable[[], list[Draft]]] = [partial(ask, thread) for thread in found]
     for thread, drafts in zip(found, in_parallel(jobs), strict=True):
         _append(ctx, result, thread, drafts)
 
@@ -71,7 +72,7 @@ def _from_github(ctx: Context, found: list[Thread], result: Refreshed) -> None:
         for wait in thread.waits.values():
             over_already = waits.ending(thread, wait, result.now, {})
             if not over_already and (why := github_facts.why_wait_ended(thread, wait, inquiry.answers)):
-                drafts.append({"type": "resolve", "item": wait["id"], "note": why})
+                drafts.append(make.resolve(wait["id"], why))
         written = _append(ctx, result, thread, drafts)
         # A branch on another kind of forge is nothing to report; a link to a GitHub that gh does not know is.
         due = [each for each in asked[thread.id] if each.about != "branch" or each not in inquiry.skipped]
@@ -88,21 +89,21 @@ def _from_github(ctx: Context, found: list[Thread], result: Refreshed) -> None:
             checks.note_check(ctx.root, thread.id, result.now)
 
 
-def _ended_by_the_logs(ctx: Context, thread: Thread) -> list[Event]:
+def _ended_by_the_logs(ctx: Context, thread: Thread) -> list[Draft]:
     """A wait that is over stays over, even when the thread or PR that it was for is reopened."""
     finished, drafts = awaited_and_finished(ctx.index, thread, ctx), []
     for wait in thread.waits.values():
         if waits.kind_of(wait) != "time" and (ended := waits.ending(thread, wait, ctx.index.now, finished)):
             # An end that someone has seen is dated when it happened, or it would be news again.
             when = {"ts": ended[0]} if ended[0] <= thread.seen else {}
-            drafts.append({"type": "resolve", "item": wait["id"], "note": ended[1], **when})
+            drafts.append(make.resolve(wait["id"], ended[1]) | when)
     return drafts
 
 
-def _append(ctx: Context, result: Refreshed, read: Thread, drafts: list[Event]) -> bool:
+def _append(ctx: Context, result: Refreshed, read: Thread, drafts: list[Draft]) -> bool:
     """What others wrote since the thread was `read` is newer than these drafts, and stays."""
 
-    def still_news(head: Thread) -> list[Event]:
+    def still_news(head: Thread) -> list[Draft]:
         now = ctx.index.whole(head.id) if head.omitted.keys() & {"links", "waits"} else head
         return [draft | {"by": "tool"} for draft in drafts if _replaced(now, draft) == _replaced(read, draft)]
 
@@ -114,9 +115,9 @@ def _append(ctx: Context, result: Refreshed, read: Thread, drafts: list[Event]) 
     return True
 
 
-def _replaced(thread: Thread, draft: Event) -> object:
+def _replaced(thread: Thread, draft: Draft) -> object:
     """What the draft would take the place of."""
     if draft["type"] == "evidence":
-        key = place_key(draft["worktree"], draft["branch"])
+        key = place_key(draft["worktree"], draft.get("branch"))
         return thread.git.get(key), thread.places.get(key)
     return thread.links.get(draft["ref"]) if draft["type"] == "link" else thread.waits.get(draft["item"])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from threadline.events import make
 from threadline.events.event import content
 from threadline.text import resources, times
 from threadline.threads import waits
@@ -15,7 +16,7 @@ from threadline.threads.thread import place_key
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from threadline.events.event import Event
+    from threadline.events.schema import Bind, Binding, Draft, LinkFacts, Wait
     from threadline.text.resources import Resource
     from threadline.threads.thread import Thread
 
@@ -62,21 +63,21 @@ def questions(thread: Thread) -> list[Question]:
     return [question for question in dict.fromkeys(asked) if question]
 
 
-def link_drafts(thread: Thread, answers: Answers) -> list[Event]:
+def link_drafts(thread: Thread, answers: Answers) -> list[Draft]:
     """A whole `link` for each linked PR or issue that was answered, and for each PR of the thread's own branches."""
-    drafts: dict[str, Event] = {}
+    drafts: dict[str, Draft] = {}
     for link in distinct(thread.links.values()):
         if (question := about_link(link)) and answers.get(question):
             drafts[link["ref"]] = _with_facts(link, answers[question][0])
     for question, bind in _branches(thread):
         for pr in reversed(answers.get(question, [])):
             if _is_own(thread, bind, question.repo, pr):
-                known = link_to(thread.links.values(), pr.url) or {"ref": pr.url}
+                known: LinkFacts = link_to(thread.links.values(), pr.url) or {"ref": pr.url}
                 drafts[known["ref"]] = _with_facts(known, pr) | {"own": True, "branch": pr.branch}
     return list(drafts.values())
 
 
-def why_wait_ended(thread: Thread, wait: Event, answers: Answers) -> str | None:
+def why_wait_ended(thread: Thread, wait: Wait, answers: Answers) -> str | None:
     question = _about(waits.awaited(thread, wait))
     if not question or not answers.get(question):
         return None
@@ -90,7 +91,7 @@ def why_wait_ended(thread: Thread, wait: Event, answers: Answers) -> str | None:
     return over if item.status == "closed" or (item.status == "merged" and not item.checks) else None
 
 
-def about_link(link: Event) -> Question | None:
+def about_link(link: LinkFacts) -> Question | None:
     found = resources.resource(link["ref"])
     return _about(found) if found.number and link.get("kind", "pr").lower() in ("pr", "ticket") else None
 
@@ -114,7 +115,7 @@ def _on_github(repo: str) -> str | None:
     return "/".join(("github.com" if is_alias else host, *path))
 
 
-def _branches(thread: Thread) -> list[tuple[Question, Event]]:
+def _branches(thread: Thread) -> list[tuple[Question, Bind]]:
     return [
         (Question(repo, "branch", name), bind)
         for bind in thread.places.values()
@@ -124,7 +125,7 @@ def _branches(thread: Thread) -> list[tuple[Question, Event]]:
     ]
 
 
-def _is_own(thread: Thread, bind: Event, repo: str, pr: Item) -> bool:
+def _is_own(thread: Thread, bind: Binding, repo: str, pr: Item) -> bool:
     """Not a stranger's from a fork's branch of the same name, nor one that was over before this work began."""
     tip = thread.git.get(place_key(bind["worktree"], bind.get("branch")), {}).get("commit")
     if not (pr.head_repo == repo or pr.by_viewer or pr.head == tip):
@@ -136,10 +137,10 @@ def _is_own(thread: Thread, bind: Event, repo: str, pr: Item) -> bool:
     return times.shifted(pr.closed_at, 1) > max(began, times.read_logged(bind.get("born")) or "")
 
 
-def _with_facts(link: Event, item: Item) -> Event:
+def _with_facts(link: LinkFacts, item: Item) -> Draft:
     """The latest event for a ref wins whole, so what a person or an agent said of it is carried over."""
     found = resources.resource(link["ref"])
-    draft = {"type": "link", "service": "github", "reach": "git" if item.kind == "pr" else "mcp"} | content(link)
+    draft = make.link(link["ref"], reach="git" if item.kind == "pr" else "mcp") | {"service": "github"} | content(link)
     draft |= {"kind": item.kind, "key": found.key if item.kind == "ticket" else None, "moved_from": None}
     draft |= {name: getattr(item, name) for name in ("status", "checks", "review", "assignee", "merged_at")}
     if not link.get("title") or link.get("title_from"):

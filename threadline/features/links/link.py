@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
+from threadline.events import make
 from threadline.events.event import content
 from threadline.features.record.writing import Written, record
 from threadline.sessions import thread_names
@@ -18,8 +19,13 @@ from threadline.text.strings import excerpt
 from threadline.threads import links
 
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from typing import TypeVar
+
+    from threadline.events.schema import LinkFacts
     from threadline.sessions.context import Context
+    from threadline.text.sites import LinkKind
+
+    Word = TypeVar("Word", bound=str)
 
 _NOT_FACTS = ("type", "ref", "imported", "author", "moved_from")
 _EXAMPLE = "threadline link https://github.com/acme/orders/pull/12"
@@ -37,16 +43,22 @@ def link(
     kind: str | None = None,
 ) -> Written:
     """A fact that is not given is kept from the last link to the same thing; an empty one is cleared."""
-    kind, reach = _one_of("kind", kind, resources.KINDS), _one_of("reach", reach, resources.REACHES)
-    found = _resource(ctx, target.strip(), kind)
+    given_kind, reach = _one_of("kind", kind, resources.KINDS), _one_of("reach", reach, resources.REACHES)
+    found = _resource(ctx, target.strip(), given_kind)
     ctx = thread_names.where_to_write(ctx)
     before = _linked_before(ctx, found.ref)
     # The earlier spelling stays, so that this event replaces that one. Only an address improves on a bare key.
     ref = before["ref"] if before and not ("://" in found.ref and "://" not in before["ref"]) else found.ref
-    draft: Event = {"type": "link", "kind": found.kind, "ref": ref}
-    draft |= {"key": found.key, "service": found.service, "reach": found.reach}
+    draft = make.link(ref, found.kind, found.reach) | {"key": found.key, "service": found.service}
     draft |= {name: value for name, value in content(before).items() if name not in _NOT_FACTS}
-    given = {"kind": kind, "status": status, "assignee": assignee, "title": title, "reach": reach, "summary": summary}
+    given = {
+        "kind": given_kind,
+        "status": status,
+        "assignee": assignee,
+        "title": title,
+        "reach": reach,
+        "summary": summary,
+    }
     draft |= {name: value.strip() or None for name, value in given.items() if value is not None}
     if draft.get("status") != before.get("status"):
         draft.pop("merged_at", None)
@@ -62,14 +74,14 @@ def _has_password(address: str) -> bool:
     return ":" in login or bool(scrub(login)[1])
 
 
-def _one_of(name: str, typed: str | None, choices: tuple[str, ...]) -> str | None:
+def _one_of(name: str, typed: str | None, choices: tuple[Word, ...]) -> Word | None:
     word = (typed or "").strip().lower()
     if word and word not in choices:
         raise UsageError(f"{excerpt(word, 40)!r} is not a {name}; use one of {', '.join(choices)}", _EXAMPLE)
-    return word or None
+    return next((choice for choice in choices if choice == word), None)
 
 
-def _resource(ctx: Context, target: str, kind: str | None) -> Resource:
+def _resource(ctx: Context, target: str, kind: LinkKind | None) -> Resource:
     if not target or "\0" in target:
         raise UsageError("a link needs a URL, a ticket key or a path; nothing was written", _EXAMPLE)
     if target[0] == "#" and target[1:].isdigit():
@@ -99,7 +111,7 @@ def _in_this_repository(ctx: Context, number: str, kind: str | None) -> Resource
     return resources.resource(f"https://{repo}/{'pull' if kind == 'pr' else 'issues'}/{number}")
 
 
-def _linked_before(ctx: Context, ref: str) -> Event:
+def _linked_before(ctx: Context, ref: str) -> LinkFacts:
     thread_id = choose_thread(ctx, "write").thread
     if not thread_id or not (thread := ctx.index.head(thread_id)):
         return {}

@@ -10,7 +10,7 @@ from threadline.render.style import Style, ago, one_line
 from threadline.text.strings import count
 
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Event
     from threadline.text.errors import ThreadlineError
 
 
@@ -61,4 +61,6 @@ def refresh_json(result: Refreshed) -> dict[str, Any]:
 def _change(event: Event) -> str:
     if event["type"] == "evidence":
         return f"git: {phrases.git(event.get('branch'), event)}"
-    return phrases.link(event, 100) if event["type"] == "link" else f"wait ended: {one_line(event['note'])}"
+    if event["type"] == "resolve":
+        return f"wait ended: {one_line(event['note'])}"
+    return phrases.link(event, 100) if event["type"] == "link" else ""

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from threadline.events import make
 from threadline.features.obsidian import matching, note, note_news, note_read
 from threadline.features.obsidian.matching import Filed, Links
 from threadline.features.obsidian.note_body import Entry
@@ -18,9 +19,6 @@ from threadline.text import names, times
 from threadline.text.errors import UsageError
 from threadline.text.secrets import scrub
 from threadline.text.strings import TEXT_LIMIT, valid_unicode
-
-if TYPE_CHECKING:
-    pass
 
 _LONGEST_TITLE = 500
 _PATIENCE = 120
@@ -99,13 +97,13 @@ def _import(ctx: Context, filed: Filed, links: Links, result: Imported) -> None:
     parents = head.parents if head else [each for each in found.values() if each and each != filed.thread]
     entries = list(read.entries)
     if unlinked := [name for name, thread_id in found.items() if thread_id not in parents and name not in parents]:
-        entries.append(Entry({"type": "note", "text": "\n".join(["Parents", *(f"[[{name}]]" for name in unlinked)])}))
+        entries.append(Entry(make.note("\n".join(["Parents", *(f"[[{name}]]" for name in unlinked)]))))
     title = scrub(valid_unicode(read.title))[0]
     if len(title) > _LONGEST_TITLE and not read.exported:
-        entries.append(Entry({"type": "note", "text": title}))
+        entries.append(Entry(make.note(title)))
         title = names.title_from(title)
     if head and title != head.title:
-        entries.append(Entry({"type": "set", "field": "title", "value": title}))
+        entries.append(Entry(make.set_field("title", title)))
 
     drafts = note_news.news([part for entry in entries for part in _storable(entry)], history)
     result.secrets += sum(draft.pop("secrets", 0) for draft in drafts)
@@ -118,7 +116,7 @@ def _import(ctx: Context, filed: Filed, links: Links, result: Imported) -> None:
         threads.append(ctx.index, filed.thread, [draft | {"ts": min(draft["ts"], now)} for draft in drafts])
     else:
         created = min(read.created or read.updated or filed.modified, now)
-        opening = {"type": "open", "ts": created, "title": title, "parents": list(dict.fromkeys(parents)) or None}
+        opening = make.opening(title, list(dict.fromkeys(parents)) or None) | {"ts": created}
         drafts = [marks | {"ts": max(read.updated, created)} | draft for draft in drafts]
         whole = [marks | opening | {"note_keys": filed.keys}, *(each | {"ts": min(each["ts"], now)} for each in drafts)]
         filed.thread = threads.start(ctx.index, title, whole, filed.thread)[0]
@@ -134,7 +132,7 @@ def _storable(entry: Entry) -> list[Entry]:
     more = []
     for name in texts:
         draft[name], *rest = _within_limit(draft[name])
-        more += [Entry({"type": "note", "text": text}) for text in rest if text.strip()]
+        more += [Entry(make.note(text)) for text in rest if text.strip()]
     return [replace(entry, draft=draft | {"secrets": secrets}), *more]
 
 

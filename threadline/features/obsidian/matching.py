@@ -40,7 +40,7 @@ def assign(root: Root, pool: list[Filed], existing: list[Thread]) -> None:
     ids = {thread.id for thread in existing}
     by_key: dict[str, list[str]] = {}
     for thread in existing:
-        keys = (thread.opened or {}).get("note_keys")
+        keys = thread.opening.get("note_keys")
         for key in keys if isinstance(keys, list) else ():
             by_key.setdefault(str(key), []).append(thread.id)
     for filed in pool:

@@ -6,12 +6,13 @@ import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from threadline.events import make
 from threadline.events.event import FIELDS
 from threadline.features.obsidian import note
 from threadline.text import resources, times, urls
 
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Draft
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _BULLET = re.compile(r" ?(?:[-*+•]|\d{1,4}[.)])[ \t]+(\[[ xX]\] +)?")
@@ -35,7 +36,7 @@ MEANINGS = {
 class Entry:
     """`draft` has a `ts` only when it is as an export wrote it. `edited` says that it was, and is no longer."""
 
-    draft: Event
+    draft: Draft
     edited: bool = False
     done: bool = False  # its box is ticked
 
@@ -80,13 +81,13 @@ def entries_in(section: Section) -> list[Entry]:
     if section.facts.get("derived") and note.is_of(section.facts, text):
         return []
     if not meaning:
-        return [Entry({"type": "note", "text": f"{section.heading}\n{text}".strip()})]
+        return [Entry(make.note(f"{section.heading}\n{text}".strip()))]
     if meaning in FIELDS:
-        return [signed({"type": "set", "field": meaning, "value": text}, text, section.facts)] if text else []
+        return [signed(make.set_field(meaning, text), text, section.facts)] if text else []
     return [entry for lines in _items(section.lines) if (entry := item(meaning, lines))]
 
 
-def signed(draft: Event, words: str, facts: dict[str, str]) -> Entry:
+def signed(draft: Draft, words: str, facts: dict[str, str]) -> Entry:
     """With the time and the author that its comment gives, while the words are still those."""
     if not note.is_of(facts, words):
         return Entry(draft, edited=bool(facts))
@@ -118,7 +119,7 @@ def item(kind: str, lines: list[str]) -> Entry | None:
     text = _ESCAPE.sub("", text)
     if not (text if facts else text.strip("-*+ ")):  # a rule, or an empty bullet
         return None
-    draft: Event = {"type": kind, "what": text, "why": why} if kind == "decide" else {"type": kind, "text": text}
+    draft: Draft = make.decide(text, why) if kind == "decide" else {"type": kind, "text": text}
     if kind == "wait":
         draft["kind"] = "human"
     if kind == "link":
@@ -132,23 +133,21 @@ def item(kind: str, lines: list[str]) -> Entry | None:
     return entry
 
 
-def _still_holds(draft: Event, facts: dict[str, str]) -> bool:
+def _still_holds(draft: Draft, facts: dict[str, str]) -> bool:
     return draft["type"] != "link" or bool(draft["ref"] == facts.get("ref"))
 
 
-def _link(text: str, facts: dict[str, str]) -> Event:
+def _link(text: str, facts: dict[str, str]) -> Draft:
     """A line with no address in it is a note."""
     if facts.get("ref", "").strip() and note.is_of(facts, text):
-        return {"type": "link", "ref": facts["ref"], "title": facts.get("title")}
+        return make.link(facts["ref"]) | {"title": facts.get("title")}
     if named := re.fullmatch(r"\[(.{0,500})\]\((\S+)\)", text):
         title, target = named.groups()
     elif len(found := urls.found_in(text)) == 1:
         words = re.sub(rf"\[([^\[\]]{{0,500}})\]\({re.escape(found[0])}\)", lambda named: named[1], text)
         title, target = words.replace(found[0], "").strip(" \n-–—:<>"), found[0]
     else:
-        return {"type": "note", "text": text}
+        return make.note(text)
     known = resources.resource(target)
-    draft = (
-        urls.page_link(target) if urls.is_web(target) else {"type": "link", "kind": known.kind, "reach": known.reach}
-    )
+    draft = make.page_link(target) if urls.is_web(target) else make.link(target, known.kind, known.reach)
     return draft | {"ref": target, "title": title or None}

@@ -5,19 +5,20 @@ from __future__ import annotations
 from collections import Counter
 from typing import TYPE_CHECKING
 
+from threadline.events import make
 from threadline.events.event import field_name, status_name, wording
 from threadline.features.obsidian.note import same_words
 from threadline.features.obsidian.note_body import Entry
 from threadline.threads import replay
 
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Draft, Event, Fields
 
 SOURCE = "markdown"
 _ITEMS = ("decide", "ask", "wait", "block", "note", "link")
 
 
-def news(entries: list[Entry], history: list[Event]) -> list[Event]:
+def news(entries: list[Entry], history: list[Event]) -> list[Draft]:
     """The drafts to append. `history` is every event of the thread, retracted ones too."""
     held = Counter(_identity(event) for event in history if event["type"] in _ITEMS)
     lines = _imported_lines(history)
@@ -35,11 +36,11 @@ def news(entries: list[Entry], history: list[Event]) -> list[Event]:
             still_open = [each["id"] for each in thread.items(kind).values() if _identity(each) == identity]
             ended = {event["item"] for event in history if event["type"] == "resolve"}
             items = [draft["text"]] if is_new else [each for each in still_open if each not in ended]
-            drafts += [{"type": "resolve", "item": item} for item in items]
+            drafts += [make.resolve(item) for item in items]
     return drafts
 
 
-def _identity(event: Event) -> tuple[str, str]:
+def _identity(event: Fields) -> tuple[str, str]:
     words = event["ref"] if event["type"] == "link" else wording(event)
     more = event.get("title") if event["type"] == "link" else event.get("why")
     return event["type"], same_words(words, more or "")
@@ -55,7 +56,7 @@ def _imported_lines(history: list[Event]) -> dict[str, set[str]]:
     return found
 
 
-def _new_lines(draft: Event, imported: dict[str, set[str]]) -> list[Event]:
+def _new_lines(draft: Draft, imported: dict[str, set[str]]) -> list[Draft]:
     heading, *lines = draft["text"].split("\n")
     if "ts" in draft or (before := imported.get(same_words(heading))) is None:
         return [draft]
@@ -66,7 +67,7 @@ def _new_lines(draft: Event, imported: dict[str, set[str]]) -> list[Event]:
 def _is_new_value(entry: Entry, history: list[Event]) -> bool:
     """A value that the thread once had is new only if the note has gone back to it."""
     slot, value = _slot(entry.draft), _value(entry.draft)
-    past = [{"type": "status", "value": "active"}, *history]
+    past = [make.status("active"), *history]
     past = [event for event in past if _slot(event) == slot]
     if "ts" in entry.draft:
         since = 0
@@ -76,7 +77,7 @@ def _is_new_value(entry: Entry, history: list[Event]) -> bool:
     return value not in map(_value, past[since:])
 
 
-def _slot(event: Event) -> str | None:
+def _slot(event: Fields) -> str | None:
     if event["type"] == "set":
         return field_name(event["field"])
     if event["type"] in ("open", "heartbeat", "detach") and "title" in event:
@@ -84,7 +85,7 @@ def _slot(event: Event) -> str | None:
     return "status" if event["type"] == "status" else None
 
 
-def _value(event: Event) -> str:
+def _value(event: Fields) -> str:
     if event["type"] == "status":
         return same_words(status_name(event["value"]), event.get("reason", ""))
     return same_words(event["value"] if event["type"] == "set" else event["title"])

@@ -5,12 +5,17 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
+from threadline.events import make
 from threadline.events.event import FIELDS, STATUSES
 from threadline.features.obsidian import frontmatter, note, note_body
 from threadline.features.obsidian.frontmatter import Key
 from threadline.features.obsidian.note import BadNote
 from threadline.features.obsidian.note_body import Entry, plain
 from threadline.text.strings import decode_file, excerpt
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.events.schema import StatusName
 
 _KEYS = {
     "id": "id uid slug",
@@ -25,7 +30,7 @@ _KEYS = {
     "author": "author",
     note.SEAL: note.SEAL,
 }
-_STATUSES = {
+_STATUSES: dict[StatusName, str] = {
     "draft": "draft inbox idea new seed seedling proposed",
     "active": "active open inprogress wip doing ongoing current started todo exploring live",
     "parked": "parked park paused onhold hold someday somedaymaybe later backlog shelved dormant deferred",
@@ -75,16 +80,16 @@ def read(name: str, data: bytes) -> Note:
     entries += [entry for key in rest for entry in _from_key(key)]
     rest = [key for key in rest if key.name not in note_body.MEANINGS]
     if heading and note.same_words(heading) != note.same_words(found.title):
-        entries.append(Entry({"type": "note", "text": heading}))
+        entries.append(Entry(make.note(heading)))
     if opening.text:
         has_about = any(entry.draft.get("field") == "about" for entry in entries)
-        about = {"type": "set", "field": "about", "value": opening.text}
-        entries.insert(0, Entry({"type": "note", "text": opening.text} if has_about or found.exported else about))
+        about = make.set_field("about", opening.text)
+        entries.insert(0, Entry(make.note(opening.text) if has_about or found.exported else about))
     status, unused = _status(found, known, opening.facts, sections)
     as_read = {key: key.word() if role in _ONE_WORD else said[role] for role, key in known.items()}
     unread = {*rest, *unused, *(key for key, text in as_read.items() if not found.exported and key.has_comment(text))}
     if kept := [key.source for key in keys if key in unread and (key.text() or not key.name)]:
-        entries.append(Entry({"type": "note", "text": "\n".join(["Frontmatter", *kept])}))
+        entries.append(Entry(make.note("\n".join(["Frontmatter", *kept]))))
     found.entries = [*_one_for_each_field(entries), *status]
     return found
 
@@ -113,7 +118,7 @@ def _from_key(key: Key) -> list[Entry]:
     if not meaning or not key.text():
         return []
     if meaning in FIELDS:
-        return [Entry({"type": "set", "field": meaning, "value": key.text()})]
+        return [Entry(make.set_field(meaning, key.text()))]
     listed = key.items(split=False) if key.text()[0] == "[" and "[[" not in key.value else []
     lines = [f"- {each}" for each in listed] or key.text().split("\n")
     return note_body.entries_in(note_body.Section(key.name, 2, lines))
@@ -138,7 +143,7 @@ def _status(
         telling = (each.text for each in sections if re.search("^why|reason|deadend|postmortem", plain(each.heading)))
         said["reason"] = excerpt(next(telling, ""), 500) or _NO_REASON
     words = note.same_words(status, said.get("reason", ""))
-    return [note_body.signed({"type": "status", "value": status, **said}, words, facts)], []
+    return [note_body.signed(make.status(status) | said, words, facts)], []
 
 
 def _one_for_each_field(entries: list[Entry]) -> list[Entry]:
@@ -147,5 +152,5 @@ def _one_for_each_field(entries: list[Entry]) -> list[Entry]:
     for entry in (entry for entry in entries if entry.draft["type"] == "set"):
         if (first := fields.setdefault(entry.draft["field"], entry)) is not entry:
             value = f"{first.draft['value']}\n\n{entry.draft['value']}"
-            first.draft = {"type": "set", "field": entry.draft["field"], "value": value}
+            first.draft = make.set_field(entry.draft["field"], value)
     return [entry for entry in entries if entry.draft["type"] != "set" or fields[entry.draft["field"]] is entry]

@@ -14,7 +14,7 @@ from threadline.text.strings import valid_unicode
 from threadline.threads.thread import ITEMS, Thread
 
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Fields
 
 _MOST_FILES = 20
 
@@ -36,7 +36,7 @@ def note_of(thread: Thread, children: list[str], names: Mapping[str, str]) -> st
     def links(thread_ids: list[str]) -> list[str]:
         return [f"[[{names.get(each, each)}]]" for each in thread_ids]
 
-    created = (thread.opened or {}).get("ts") or min(thread.activity, default=thread.latest)
+    created = thread.opening.get("ts") or min(thread.activity, default=thread.latest)
     status = thread.status_event
     facts = {"id": thread.id, "title": thread.title, "status": thread.status}
     facts |= {name: status[name] for name in ("reason", "project") if status.get(name)}
@@ -60,7 +60,7 @@ def note_of(thread: Thread, children: list[str], names: Mapping[str, str]) -> st
     return note.sealed(valid_unicode(frontmatter), valid_unicode("\n\n".join(parts)) + "\n")
 
 
-def _byline(event: Event) -> dict[str, str]:
+def _byline(event: Fields) -> dict[str, str]:
     return {name: event[name] for name in ("ts", "by", "author") if name in event}
 
 
@@ -68,7 +68,7 @@ def _section(heading: str, text: str, facts: dict[str, str]) -> str:
     return f"## {heading}\n{note.comment(text, facts)}\n\n{note.escaped(text)}"
 
 
-def _item(event: Event) -> str:
+def _item(event: Fields) -> str:
     kind, words = event["type"], wording(event)
     facts = _byline(event) | {name: event[name] for name in note.FACTS.get(kind, ()) if name in event}
     if kind == "link":

@@ -1,5 +1,7 @@
 """Adds a root to `config.toml`, and finds the threads that began in its folders before it was there."""
 
+from __future__ import annotations
+
 import os
 import shlex
 from collections.abc import Iterable
@@ -16,6 +18,10 @@ from threadline.store.roots import Root, Roots
 from threadline.system import config, config_check, files, paths
 from threadline.text.errors import ThreadlineError, UsageError
 from threadline.threads.thread import Thread
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.events.schema import Fields
 
 
 class Added(NamedTuple):
@@ -59,7 +65,7 @@ def strays(root: Root) -> list[Stray]:
     return found
 
 
-def _places_of(root: Root, thread: Thread) -> list[dict[str, Any]]:
+def _places_of(root: Root, thread: Thread) -> list[Fields]:
     """Where it is bound. For one that is bound nowhere, such as a conversation or a merge's parent, where it was."""
     if thread.places:
         return list(thread.places.values())
@@ -67,7 +73,7 @@ def _places_of(root: Root, thread: Thread) -> list[dict[str, Any]]:
     return list({event["worktree"]: event for event in past if isinstance(event.get("worktree"), str)}.values())
 
 
-def _root_of(roots: Roots, bind: dict[str, Any]) -> str:
+def _root_of(roots: Roots, bind: Fields) -> str:
     folders = [
         each for each in (bind["worktree"], str(bind.get("clone", ""))) if os.path.isabs(each) and "\0" not in each
     ]

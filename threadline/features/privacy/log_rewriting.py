@@ -1,8 +1,10 @@
 """Takes text out of a thread's logs, and leaves the tombstone that keeps it out of their copies."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from threadline.events import redactions
 from threadline.events.event import VERSION, encode
@@ -14,15 +16,16 @@ from threadline.system import clock, files, ids
 from threadline.text.errors import ThreadlineError
 from threadline.threads import replay
 
-Event = dict[str, Any]
+if TYPE_CHECKING:
+    from threadline.events.schema import Draft, Event
 
 _LARGEST_LOG = 256 << 20
 _ATTEMPTS = 5
 
 
 class Plan(NamedTuple):
-    signature: "logs.Signature"
-    tombstone: list[Event]
+    signature: logs.Signature
+    tombstone: list[Draft]
     rewrites: dict[str, bytes]  # by the log's name
     changed: list[Event]  # the events that lose text, as they will be
 
@@ -65,7 +68,7 @@ def take_out(root: Root, thread_id: str, unwanted: Unwanted) -> Plan:
     )
 
 
-def _replace(folder: str, log: "logs.FileSignature", data: bytes) -> bool:
+def _replace(folder: str, log: logs.FileSignature, data: bytes) -> bool:
     """False when a sync tool, which takes no lock, has changed the log since it was read."""
     if unchanged := log in logs.signature(folder):
         files.replace(os.path.realpath(f"{folder}/{log[0]}"), data, durable=True)

@@ -1,10 +1,12 @@
 """Finds what a redaction leaves: the same text in other files and threads, and entries that were copied."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from threadline.events.event import Event
+from threadline.events.schema import Event
 from threadline.features.privacy.unwanted import Unwanted
 from threadline.sessions.context import Context
 from threadline.store import heads

@@ -1,9 +1,11 @@
 """Text that must go: finding it in the shapes that threadline stores it in, and taking it out of a log's bytes."""
 
+from __future__ import annotations
+
 import json
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from threadline.events import loose_json, redactions
 from threadline.events.event import Unreadable, encode
@@ -11,7 +13,8 @@ from threadline.events.log import LINE_LIMIT, WHOLE_FILE_LIMIT, Log
 from threadline.events.normalise import normalise
 from threadline.text import fingerprints, names, strings
 
-Event = dict[str, Any]
+if TYPE_CHECKING:
+    from threadline.events.schema import Event
 
 _SHORTEST_PART = 4  # of the text, where an excerpt is cut
 _CUT = re.compile(" … |…")
@@ -89,13 +92,15 @@ def _rewritten_part(part: bytes, log: Log, heal: Callable[[Event], Event], unwan
     return part if result == source else result.encode()
 
 
-def _rewritten_object(found: Event, source: str, log: Log, heal: Callable[[Event], Event], unwanted: Unwanted) -> str:
+def _rewritten_object(
+    found: dict[str, Any], source: str, log: Log, heal: Callable[[Event], Event], unwanted: Unwanted
+) -> str:
     try:
         event = normalise(found)
     except Unreadable:
         clean = unwanted.taken_from(found)
         return source if clean == found else encode(clean).decode()[:-1]
-    if event["type"] == "redact":
+    if str(event["type"]) == "redact":
         return source
     clean = heal(event := log.identified(event))
     # A key that is given twice hides its first value from the event, but not from the file.

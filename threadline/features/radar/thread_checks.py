@@ -21,7 +21,7 @@ from threadline.threads.states import DerivedState
 from threadline.threads.thread import Thread, place_key
 
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Binding
 
 _ENDED = ("closed", "landed", "dead-end", "complete")  # such a thread will not bring its leftovers up again
 
@@ -56,15 +56,15 @@ class ThreadCheck:
                     if _names(place, finding, repository) and thread.id not in finding.declared_by:
                         finding.declared_by.append(thread.id)
 
-    def _at(self, place: Event) -> list[Repository]:
+    def _at(self, place: Binding) -> list[Repository]:
         folders = (_real(folder) for folder in (place["worktree"], place.get("clone")) if folder)
         return [self._by_checkout[folder] for folder in folders if folder in self._by_checkout][:1]
 
-    def _clones(self, place: Event) -> list[Repository]:
+    def _clones(self, place: Binding) -> list[Repository]:
         repositories = self.survey.repositories.values() if "repo" in place else ()
         return [each for each in repositories if each.is_clone_of(place["repo"])]
 
-    def _repositories_of(self, place: Event) -> list[Repository]:
+    def _repositories_of(self, place: Binding) -> list[Repository]:
         """The one at its path; or, when it has moved or was bound on another machine, any clone of it."""
         return self._at(place) or ([] if os.path.isdir(place["worktree"]) else self._clones(place))
 
@@ -79,7 +79,7 @@ class ThreadCheck:
 
     def _report(self, thread: Thread) -> None:
         standing = DerivedState(thread, self.index.now, finished=awaited_and_finished(self.index, thread))
-        place = next(reversed(thread.places.values()), {})
+        place: Binding = next(reversed(thread.places.values()), None) or {}
         evidence, move = _in_words(standing), self._command("show", thread.id)
         finding = Finding(
             place.get("worktree"), place.get("branch"), "thread", evidence, standing.last_activity, move, [thread.id]
@@ -104,7 +104,7 @@ class ThreadCheck:
             refs, branch = repositories[0].refs, place.get("branch")
             if refs and branch and not refs.is_default(branch):
                 facts = thread.git.get(place_key(place["worktree"], branch), {})
-                worked = facts.get("worked") and is_hash(facts.get("commit", ""))
+                worked = facts.get("worked") and is_hash(facts.get("commit") or "")
                 how = finished(repositories[0], branch, facts["commit"] if worked else None)
                 if not how:
                     return None
@@ -140,7 +140,7 @@ class ThreadCheck:
                 self._drift("path_moved", thread, f"{old} no longer exists", self._command("show", thread.id))
             present.add(place.get("repo"))
 
-    def _moved_to(self, place: Event) -> str | None:
+    def _moved_to(self, place: Binding) -> str | None:
         """The checkout of the same repository that is on its branch. With no identity, one of the same name."""
         name = os.path.basename(place["worktree"])
         same = [path for each in self._repositories_of(place) for path in each.checkouts]
@@ -156,7 +156,7 @@ class ThreadCheck:
         return command("threadline", *words, *([] if is_usual else ["--root", self.scope.root.name]))
 
 
-def _names(place: Event, finding: Finding, repository: Repository) -> bool:
+def _names(place: Binding, finding: Finding, repository: Repository) -> bool:
     """Whether a thread's place is where this work is. The same checkout on another branch is other work."""
     if finding.kind == "no_remote":
         return True

@@ -7,18 +7,18 @@ from threadline.render.style import clip
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Decide, Fields, StatusFacts
     from threadline.threads.thread import Thread
 
 
-def dead_end_lines(rulings: list[tuple[Thread, Event]]) -> str:
+def dead_end_lines(rulings: list[tuple[Thread, Decide | StatusFacts]]) -> str:
     return "\n".join(
         f"threadline: a record, not an order: {_ruling(thread, event)} ({event['ts'][:10]}, {phrases.typed(thread.id)})"
         for thread, event in rulings
     )
 
 
-def _ruling(thread: Thread, event: Event) -> str:
+def _ruling(thread: Thread, event: Fields) -> str:
     if event["type"] == "decide":
         return f"decided earlier: {phrases.entry(event, 400)}"
     return f"{phrases.imported(event)}a dead end: {clip(thread.title, 120)}: {clip(event.get('reason', ''), 280)}"

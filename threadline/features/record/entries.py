@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from threadline.events import make
 from threadline.events.event import FIELDS, field_name, wording
 from threadline.features.record.writing import Written, finish, record
 from threadline.sessions import lookup, thread_names
@@ -14,7 +15,7 @@ from threadline.threads import replay
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Draft, Event, RemarkType
     from threadline.sessions.context import Context
 
 _RESOLVABLE = ("wait", "block", "ask", "decide")
@@ -24,29 +25,27 @@ def set_field(ctx: Context, field: str, value: str) -> Written:
     if (name := field_name(field)) not in FIELDS:
         cause = f"{excerpt(field, 40)!r} is not a field; the fields are {', '.join(FIELDS)}"
         raise UsageError(cause, "threadline set next_action 'what to do next'")
-    return record(ctx, {"type": "set", "field": name, "value": value})
+    return record(ctx, make.set_field(name, value))
 
 
-def say(ctx: Context, kind: str, text: str) -> Written:
-    """`kind` is `block`, `ask` or `note`."""
-    return record(ctx, {"type": kind, "text": text})
+def say(ctx: Context, kind: RemarkType, text: str) -> Written:
+    return record(ctx, make.remark(kind, text))
 
 
 def decide(ctx: Context, what: str, why: str, replaces: str | None = None) -> Written:
     if not why.strip():
         raise UsageError("a decision needs its reason; nothing was written", "threadline decide 'what' 'why'")
-    draft = {"type": "decide", "what": what, "why": why}
     if replaces is None:
-        return record(ctx, draft)
+        return record(ctx, make.decide(what, why))
     ctx, thread_id = lookup.to_change(ctx)
-    return record(ctx, draft | {"replaces": _item(ctx, thread_id, replaces, ("decide",))[0]["id"]}, thread_id)
+    return record(ctx, make.decide(what, why, _item(ctx, thread_id, replaces, ("decide",))[0]["id"]), thread_id)
 
 
 def wait(ctx: Context, kind: str, text: str, until: str | None = None, ref: str | None = None) -> Written:
     kind = kind.strip().lower()
     if len(kind.split()) != 1 or not (text.strip() or until or ref):
         raise UsageError("a wait needs a kind, in one word, and what is waited for", "threadline wait human 'a reply'")
-    draft: Event = {"type": "wait", "kind": kind, "text": text if text.strip() else ref or until, "ref": ref}
+    draft: Draft = make.wait(kind, text if text.strip() else ref or until or "", ref)
     if when := until or (text if kind == "time" else None):
         from threadline.system.when import typed_time
 
@@ -67,7 +66,7 @@ def resolve(ctx: Context, item: str, note: str | None = None) -> Written:
         written = Written(thread_id, done_by)
         written.retry = True
         return finish(ctx, written)
-    return record(ctx, {"type": "resolve", "item": entry["id"], "note": note}, thread_id)
+    return record(ctx, make.resolve(entry["id"], note), thread_id)
 
 
 def _item(ctx: Context, thread_id: str, typed: str, kinds: tuple[str, ...]) -> tuple[Event, Event | None]:

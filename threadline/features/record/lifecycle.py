@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from threadline.events import make
 from threadline.events.event import STATES, word
 from threadline.features.record.writing import Written, checked, finish, record
-from threadline.sessions import attachment, binding, lookup
+from threadline.sessions import attachment, lookup
 from threadline.sessions.context import Context
 from threadline.sessions.routing_facts import own_threads
 from threadline.store import threads
@@ -14,11 +15,11 @@ from threadline.threads.thread import place_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    pass
+    from threadline.events.schema import StatusName
 
 
 def new(ctx: Context, title: str) -> Written:
-    draft, secrets = checked({"type": "open", "title": title.strip()})
+    draft, secrets = checked(make.opening(title.strip()))
     if not draft["title"]:
         raise UsageError("the title is empty", "threadline new 'what this work is'")
     ctx.require_writable()
@@ -66,16 +67,14 @@ def detach(ctx: Context) -> Written:
     ctx, thread_id = lookup.to_change(ctx)
     if place_key(*ctx.place.key) not in lookup.head_of(ctx, thread_id).places:
         raise ThreadlineError(f"{thread_id} is not bound to this place", f"threadline show {thread_id}")
-    return Written(
-        thread_id, threads.append(ctx.index, thread_id, [ctx.caller.signed(binding.unbind_of(*ctx.place.key))])[0]
-    )
+    return Written(thread_id, threads.append(ctx.index, thread_id, [ctx.caller.signed(make.unbind(*ctx.place.key))])[0])
 
 
 def set_status(
-    ctx: Context, thread_id: str, status: str, reason: str | None = None, project: str | None = None
+    ctx: Context, thread_id: str, status: StatusName, reason: str | None = None, project: str | None = None
 ) -> Written:
     """`thread_id` comes from `lookup.to_change`."""
-    written = record(ctx, {"type": "status", "value": status, "reason": reason, "project": project}, thread_id)
+    written = record(ctx, make.status(status, reason) | {"project": project}, thread_id)
     if status != "active" and ctx.attached == thread_id:
         ctx.session.attachment.pinned = False  # its next write is other work
     return written
@@ -100,7 +99,7 @@ def override_state(ctx: Context, value: str) -> Written:
         )
         raise ThreadlineError(cause, "threadline close")
     ctx, thread_id = lookup.to_change(ctx)
-    return record(ctx, {"type": "state", "value": state}, thread_id)
+    return record(ctx, make.state(state), thread_id)
 
 
 def dead_end(ctx: Context, typed: str, reason: str) -> Written:

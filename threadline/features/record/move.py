@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from threadline.events import make
 from threadline.events.event import ENTRIES
 from threadline.features.record.undo import entries_of, one_entry, source_thread
 from threadline.features.record.writing import Written
@@ -15,7 +16,9 @@ from threadline.threads import replay
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from collections.abc import Sequence
+
+    from threadline.events.schema import Draft, Event, Fields
 
 
 def move_entry(ctx: Context, entry: str, target: str) -> tuple[Written, int]:
@@ -68,25 +71,27 @@ def _thread_of_session(ctx: Context, typed: str, target_id: str) -> str:
     return found[0] if found else source_thread(ctx, None)[1]
 
 
-def _move(ctx: Context, source: str, moving: list[Event], target_id: str) -> tuple[Written, int]:
+def _move(ctx: Context, source: str, moving: Sequence[Fields], target_id: str) -> tuple[Written, int]:
     if source == target_id:
         raise UsageError(f"it is already in {target_id}", f"threadline log {target_id}")
     if not moving:
         raise ThreadlineError(f"there is nothing to move in {source}", f"threadline log {source}")
     # The copy is durable before the retraction, and one left by a move that was killed is not made twice.
-    there = {each.get("moved_from"): each for each in replay.standing_events(heads.history(ctx.root, target_id))}
+    there: dict[object, Draft] = {
+        each.get("moved_from"): dict(each) for each in replay.standing_events(heads.history(ctx.root, target_id))
+    }
     copies = {each["id"]: there.get(f"{source}/{each['id']}") or {"id": ids.event_id()} for each in moving}
     drafts = []
     for event in moving:
         if len(copy := copies[event["id"]]) == 1:
             renamed = {name: copies[event[name]]["id"] for name in ("item", "replaces") if event.get(name) in copies}
-            copy |= event | renamed | {"id": copy["id"], "order": True, "moved_from": f"{source}/{event['id']}"}
+            copy |= {**event, **renamed, "id": copy["id"], "order": True, "moved_from": f"{source}/{event['id']}"}
             drafts.append(copy)
     threads.append(ctx.index, target_id, drafts)
-    threads.append(ctx.index, source, [ctx.caller.signed({"type": "retract", "item": each["id"]}) for each in moving])
+    threads.append(ctx.index, source, [ctx.caller.signed(make.retract(each["id"])) for each in moving])
     left = lookup.head_of(ctx, source)
     if not (entries_of(ctx, source) or left.files or left.sessions or left.status != "active"):
-        closing = {"type": "status", "value": "closed", "reason": f"moved to {target_id}"}
+        closing = make.status("closed", f"moved to {target_id}")
         threads.append(ctx.index, source, [ctx.caller.signed(closing, "tool")])
     for thread_id in (source, target_id):
         attachment.update_notes(ctx, lookup.head_of(ctx, thread_id))

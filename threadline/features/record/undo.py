@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from threadline.events import make
 from threadline.events.event import ENTRIES
 from threadline.features.record.entries import matching_entries
 from threadline.features.record.writing import Written, finish
@@ -14,7 +15,7 @@ from threadline.threads import replay
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Draft, Event
 
 
 def undo(ctx: Context, typed: str | None, entry: str | None) -> tuple[Written, Event]:
@@ -27,14 +28,14 @@ def undo(ctx: Context, typed: str | None, entry: str | None) -> tuple[Written, E
     ctx, thread_id = source_thread(ctx, typed)
     undone: list[Event] = []
 
-    def retraction(_: object) -> list[Event]:
+    def retraction(_: object) -> list[Draft]:
         standing = entries_of(ctx, thread_id)
         own = [each for each in standing if not ctx.caller.session_id or each.get("session") == ctx.caller.session_id]
         if not entry and not own:
             whose = "this session has" if ctx.caller.session_id else "there is"
             raise UsageError(f"{whose} nothing to undo in {thread_id}", f"threadline log {shell_word(thread_id)}")
         undone.append(one_entry(entry, standing, thread_id) if entry else own[-1])
-        return [ctx.caller.signed({"type": "retract", "item": undone[0]["id"]})]
+        return [ctx.caller.signed(make.retract(undone[0]["id"]))]
 
     return finish(ctx, Written(thread_id, threads.append(ctx.index, thread_id, retraction)[0])), undone[0]
 

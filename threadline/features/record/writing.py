@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from threadline.events import make
 from threadline.events.event import NEEDS, content, wording
 from threadline.sessions import attachment, binding, lookup, thread_names
 from threadline.sessions.routing import Choice
@@ -13,7 +14,7 @@ from threadline.text.strings import TEXT_LIMIT, valid_unicode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Draft, Envelope, Fields
     from threadline.sessions.context import Context
     from threadline.threads.thread import Thread
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 class Written:
     """What a write did. `passed_over` is a thread that was on offer here, but that the session did not continue."""
 
-    def __init__(self, thread: str, event: Event, secrets: int = 0) -> None:
+    def __init__(self, thread: str, event: Fields, secrets: int = 0) -> None:
         self.thread = thread
         self.event = event
         self.secrets = secrets
@@ -39,7 +40,7 @@ class Written:
         return {"thread": self.thread, "event": self.event["id"], "started": self.started, "secrets": self.secrets}
 
 
-def checked(draft: Event) -> tuple[Event, int]:
+def checked(draft: Draft) -> tuple[Draft, int]:
     """The draft with valid text within the limit and no secrets, and how many secrets it had."""
     clean = {name: value for name, value in draft.items() if value is not None}
     for name, value in clean.items():
@@ -54,7 +55,7 @@ def checked(draft: Event) -> tuple[Event, int]:
     return writer.without_secrets(clean)
 
 
-def record(ctx: Context, draft: Event, thread_id: str | None = None) -> Written:
+def record(ctx: Context, draft: Draft, thread_id: str | None = None) -> Written:
     """Write to `thread_id`, or else to the thread that the rules choose."""
     draft, secrets = checked(draft)
     ctx = ctx if thread_id else thread_names.where_to_write(ctx)
@@ -79,27 +80,27 @@ def finish(ctx: Context, written: Written) -> Written:
     return written
 
 
-def _aside(ctx: Context, draft: Event) -> Written:
+def _aside(ctx: Context, draft: Draft) -> Written:
     """An entry for another root, from a session that stays on its own thread."""
     root, last = ctx.session.last_written or ("", "")
     if root == ctx.root.name and (thread := ctx.index.head(last)) and thread.status == "active":
         return _append(ctx, last, draft)
     title = _title_for(draft)
     thread_id, whole = threads.start(
-        ctx.index, title, [ctx.caller.signed({"type": "open", "title": title}), ctx.caller.signed(draft)]
+        ctx.index, title, [ctx.caller.signed(make.opening(title)), ctx.caller.signed(draft)]
     )
     written = Written(thread_id, whole[-1])
     written.started = True
     return written
 
 
-def _title_for(draft: Event) -> str:
+def _title_for(draft: Draft) -> str:
     if title := names.title_from(draft.get("title") or wording(draft)):
         return title
     raise UsageError("there is no thread here, so nothing to clear", "threadline board")
 
 
-def _route(ctx: Context, choice: Choice, draft: Event) -> Written:
+def _route(ctx: Context, choice: Choice, draft: Draft) -> Written:
     if choice.action == "start":
         title = _title_for(draft)
         with threads.starting_lock(ctx.root):
@@ -127,10 +128,10 @@ def _bind_if_placeless(ctx: Context, thread_id: str) -> None:
         binding.remember_place(ctx.session, ctx.place)
 
 
-def _append(ctx: Context, thread_id: str, draft: Event) -> Written:
-    repeated: list[Event] = []
+def _append(ctx: Context, thread_id: str, draft: Draft) -> Written:
+    repeated: list[Envelope] = []
 
-    def unless_a_retry(thread: Thread) -> list[Event]:
+    def unless_a_retry(thread: Thread) -> list[Draft]:
         last = thread.in_force(thread.last_entries.get(ctx.caller.session_id, ""))
         by_an_agent = ctx.caller.session_id or ctx.caller.by == "agent"
         if by_an_agent and last and last.get("by") == ctx.caller.by and _says_the_same(last, draft):
@@ -142,7 +143,7 @@ def _append(ctx: Context, thread_id: str, draft: Event) -> Written:
     return written
 
 
-def _says_the_same(last: Event, draft: Event) -> bool:
+def _says_the_same(last: Envelope, draft: Draft) -> bool:
     said = content(last)
     if "until" in said and "until" in draft:  # "3d" is a little later each time it is typed
         from threadline.text.times import read_logged, seconds

@@ -8,7 +8,9 @@ from threadline.text.words import is_unspaced, stem, terms, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from collections.abc import Sequence
+
+    from threadline.events.schema import Fields
     from threadline.threads.thread import Thread
 
     Line = tuple[int, str, str]  # its column, a label, and its text
@@ -22,7 +24,7 @@ _EVIDENCE |= {"remains": "remains", "plan": "plan", "recap": "recap", "failing":
 _EVIDENCE |= {"branch": "branch", "todos": "todo", "files": "file", "commits": "commit", "tickets": "ticket"}
 
 
-def lines(thread: Thread, standing: list[Event]) -> list[Line]:
+def lines(thread: Thread, standing: Sequence[Fields]) -> list[Line]:
     """All that was said there, also what has since been replaced or resolved, and the evidence."""
     found: list[Line] = [(TITLE, "title", thread.title)]
     for event in filter(is_understood, reversed(standing)):

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 from threadline.events.event import digest
 
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Envelope, Event, FieldName, LinkFacts
     from threadline.threads.states import DerivedState
     from threadline.threads.thread import Thread
 
 KEY_PREFIX = "tl:"
 # The texts that lead a page, and the fields that hold them here.
-CORE_FIELDS = {"problem": "problem", "goal": "goal", "state": "summary", "next": "next_action"}
+CORE_FIELDS: dict[str, FieldName] = {"problem": "problem", "goal": "goal", "state": "summary", "next": "next_action"}
 CORE = ("title", *CORE_FIELDS, "question")
 
 
@@ -28,7 +28,7 @@ class Resource:
     ref: dict[str, str] = field(default_factory=dict)
     summary: str = ""
     summary_by: str = ""
-    link: Event | None = None  # the entry that named it, if one did
+    link: LinkFacts | None = None  # the entry that named it, if one did
     session: str = ""
 
     def names(self) -> set[str]:
@@ -58,18 +58,18 @@ class Material:
 
 def holder_key(thread: Thread) -> str:
     """Names this thread of this store. Its id would not do: that is made from the title."""
-    return digest([thread.id, (thread.opened or {}).get("ts")])
+    return digest([thread.id, thread.opening.get("ts")])
 
 
 def thread_key(thread: Thread) -> str:
     """Names the work. A thread that was imported keeps the name it came with, so a reply finds its way back."""
-    source = (thread.opened or {}).get("imported")
+    source = thread.opening.get("imported")
     return source if isinstance(source, str) and source.startswith(KEY_PREFIX) else KEY_PREFIX + holder_key(thread)
 
 
-def entry_key(key: str, event: Event) -> str:
+def entry_key(key: str, event: Envelope) -> str:
     origin = event.get("origin")
-    return origin if event.get("imported") and is_key(origin) else digest([key, event["id"]])  # type: ignore[return-value]
+    return origin if origin and event.get("imported") and is_key(origin) else digest([key, event["id"]])
 
 
 def made_key(holder: str, *parts: str) -> str:

@@ -17,8 +17,8 @@ from threadline.threads import links
 from threadline.threads.projection import places
 
 if TYPE_CHECKING:
-    from threadline.events.event import Event
-    from threadline.threads.thread import Thread
+    from threadline.events.schema import LinkFacts
+    from threadline.threads.thread import SessionRecord, Thread
 
 _KINDS = ("pr", "ticket", "message", "page", "artifact", "file", "folder", "branch", "code", "memory", "link")
 _MOST_FILES, _MOST_SESSIONS, _MOST_NAMED = 25, 10, 8
@@ -45,18 +45,22 @@ def private_since(thread: Thread, present: Thread) -> list[Resource]:
     return [_linked(present, link, "private") for link in later if _reach(link) == "private"]
 
 
-def _reach(link: Event) -> str:
+def _reach(link: LinkFacts) -> str:
     reach = link.get("reach", "").strip().lower()
     return reach if reach in resources.REACHES else "private"
 
 
-def _linked(thread: Thread, link: Event, reach: str) -> Resource:
+def _linked(thread: Thread, link: LinkFacts, reach: str) -> Resource:
     target, kind = link["ref"], link.get("kind", "").lower()
     known = resources.resource(target)
     kind = "message" if known.kind == "message" else kind if kind in _KINDS else "link"
     kind = {("page", "restricted"): "artifact", ("page", "public"): "link"}.get((kind, reach), kind)
     source = link.get("service") or known.service
-    ref = {"source": source if isinstance(source, str) else None, "key": known.key, "state": link.get("status")}
+    ref: dict[str, Any] = {
+        "source": source if isinstance(source, str) else None,
+        "key": known.key,
+        "state": link.get("status"),
+    }
     title = target
     if known.reach == "local" and not link.get("imported") and (target[:1] in "/~" or kind in ("file", "folder")):
         worktree = next((place["worktree"] for place in reversed(places(thread))), "/")
@@ -146,7 +150,7 @@ def _listing(number: int, noun: str, names: list[str], between: str) -> str:
     return f"{count(number, noun)}{listed}." if number else ""
 
 
-def _session(session: dict[str, Any]) -> Resource:
+def _session(session: SessionRecord) -> Resource:
     is_ours = session.get("host") in (None, ids.host()) and "/" not in session["id"] and "\0" not in session["id"]
     path = (
         registry.client().find_transcript(session["id"], session.get("transcript", "").replace("\0", ""))

@@ -20,7 +20,7 @@ from threadline.text.errors import ThreadlineError, UsageError
 if TYPE_CHECKING:
     from typing import BinaryIO
 
-    from threadline.events.event import Event
+    from threadline.events.schema import Draft
     from threadline.features.share.incoming import Incoming
     from threadline.sessions.context import Context
     from threadline.store.index import Index
@@ -92,7 +92,7 @@ def _copies_in(data: bytes) -> list[Incoming]:
 def _threads_by_key(index: Index) -> dict[str, str]:
     """Where a thread and an import of it have met by sync, the original is the one."""
     found = index.heads(sorted(index.check_all(), reverse=True))
-    found.sort(key=lambda thread: not (thread.opened or {}).get("imported"))
+    found.sort(key=lambda thread: not thread.opening.get("imported"))
     return {exchange.thread_key(thread): thread.id for thread in found}
 
 
@@ -110,7 +110,7 @@ def _refuse_what_lives_elsewhere(ctx: Context, keys: set[str]) -> None:
 def _import(ctx: Context, copy: Incoming, here: dict[str, str]) -> Imported:
     plans: list[Plan] = []
 
-    def drafts(thread_id: str) -> list[Event]:
+    def drafts(thread_id: str) -> list[Draft]:
         history = heads.history(ctx.root, thread_id) if thread_id else []
         plans.append(plan_import(copy, thread_id, history, clock.now()))
         return plans[0].drafts

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from threadline.events import make
 from threadline.events.event import ENTRIES, FIELDS, field_name, is_understood, wording
 from threadline.features.share import exchange
 from threadline.text import resources
@@ -13,7 +14,9 @@ from threadline.threads.replay import standing_events, thread_from
 from threadline.threads.thread import ITEMS
 
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from typing import Literal
+
+    from threadline.events.schema import Draft, Event, StateName
     from threadline.features.share.incoming import Incoming
 
 _LINK_FACTS = ("kind", "title", "summary", "status", "reach")
@@ -23,7 +26,7 @@ _LINK_FACTS = ("kind", "title", "summary", "status", "reach")
 class Plan:
     """`kept` names the fields written here that the copy would have replaced. Its values are added as notes."""
 
-    drafts: list[Event] = field(default_factory=list)
+    drafts: list[Draft] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
     is_older: bool = False
 
@@ -46,8 +49,7 @@ def plan_import(copy: Incoming, thread_id: str, history: list[Event], now: str) 
     plan = merge.plan()
     if plan.drafts or (copy.made and copy.made[0] > newest[0] and copy.sender != merge.holder):
         # Replay ignores it. It is how the next import knows an older copy.
-        receipt = {"type": "import", "by": "tool", "digest": copy.digest}
-        plan.drafts.append(receipt | ({"as_of": copy.made[0], "made": copy.made[1]} if copy.made else {}))
+        plan.drafts.append(make.receipt(copy.digest, *(copy.made or ())))
     plan.drafts = [draft | {"imported": copy.key, "sender": copy.sender} for draft in plan.drafts]
     return plan
 
@@ -77,26 +79,24 @@ class _Merge:
             self._standing()
         if not self.history:
             first = min((draft["ts"] for draft in self.result.drafts), default=self.now)
-            opening = {"type": "open", "title": self.copy.title, "by": "human", "author": self.copy.author}
+            opening = make.opening(self.copy.title) | {"by": "human", "author": self.copy.author}
             self.result.drafts.insert(0, opening | {"ts": first})
         return self.result
 
-    def _is_ours(self, draft: Event) -> bool:
+    def _is_ours(self, draft: Draft) -> bool:
         """It was written here, or made for a copy that left from here, and has come back."""
         known = self.by_key.get(draft["origin"])
         return draft["origin"].startswith(f"{self.holder}-") or bool(known and not known.get("imported"))
 
-    def _add(self, draft: Event, *, last: bool = False) -> None:
+    def _add(self, draft: Draft, *, last: bool = False) -> None:
         """An entry keeps its place in time, unless it must come after what it replaces."""
         self.result.drafts.append(draft | {"order": True} if last and self.history else draft)
 
-    def _note_instead(self, draft: Event, text: str) -> bool:
+    def _note_instead(self, draft: Draft, text: str) -> bool:
         origin = exchange.made_key(self.copy.sender, "instead", text)
         if origin in self.by_key:
             return False
-        self._add(
-            {key: draft[key] for key in ("ts", "by", "author")} | {"type": "note", "text": text, "origin": origin}
-        )
+        self._add({key: draft[key] for key in ("ts", "by", "author")} | make.note(text) | {"origin": origin})
         return True
 
     def _items(self) -> None:
@@ -108,13 +108,13 @@ class _Merge:
 
     def _fields(self) -> None:
         own = {field_name(each["field"]) for each in self.written_here if each["type"] == "set"}
-        offered = {each["field"]: each for each in self.from_sender if each["type"] == "set"}
+        offered = {each["field"]: each["value"] for each in self.from_sender if each["type"] == "set"}
         for name in FIELDS[1:]:
             draft, current = self.copy.fields.get(name), self.thread.fields.get(name)
             if draft is None:
                 if name in self.copy.speaks_for and current and current.get("sender") == self.copy.sender:
-                    self._add(self._now({"type": "set", "field": name, "value": ""}), last=True)
-            elif self._is_ours(draft) or draft["value"] in (self.thread.text(name), offered.get(name, {}).get("value")):
+                    self._add(self._now(make.set_field(name, "")), last=True)
+            elif self._is_ours(draft) or draft["value"] in (self.thread.text(name), offered.get(name)):
                 continue
             elif name in own:
                 if self._note_instead(draft, f"The imported copy's {name.replace('_', ' ')}: {draft['value']}"):
@@ -127,7 +127,7 @@ class _Merge:
         titles = [each for each in self.from_sender if each["type"] == "open" or each.get("field") == "title"]
         is_renamed_here = any(each["type"] == "set" and each["field"] == "title" for each in self.written_here)
         if titles and wording(titles[-1]) != self.copy.title and not is_renamed_here:
-            self._add(self._now({"type": "set", "field": "title", "value": self.copy.title}), last=True)
+            self._add(self._now(make.set_field("title", self.copy.title)), last=True)
 
     def _links(self) -> None:
         links = [each for each in self.history if each["type"] == "link" and is_understood(each)]
@@ -178,15 +178,15 @@ class _Merge:
                 )
             return
         status = draft["value"] if draft["type"] == "status" else "active"
-        state = draft["value"] if draft["type"] == "state" and draft["value"] != "open" else ""
+        state: StateName | Literal[""] = draft["value"] if draft["type"] == "state" and draft["value"] != "open" else ""
         if status != thread.status:
-            self._add(draft if status != "active" else self._now({"type": "status", "value": status}), last=True)
+            self._add(draft if status != "active" else self._now(make.status("active")), last=True)
         elif status == "active" and not state and (self.result.drafts or not self.history):
             # Its arrival is activity: however old its entries are, it is not forgotten today.
-            self._add(self._now({"type": "status", "value": status, "source": "arrival"}), last=True)
+            self._add(self._now(make.status("active") | {"source": "arrival"}), last=True)
         # An override lapses at the next entry, so it comes after them all.
-        if state != (thread.override or {}).get("value", "") or (state and self.result.drafts):
-            self._add(self._now({"type": "state", "value": state}), last=True)
+        if state != (thread.override["value"] if thread.override else "") or (state and self.result.drafts):
+            self._add(self._now(make.state(state)), last=True)
 
-    def _now(self, draft: Event) -> Event:
+    def _now(self, draft: Draft) -> Draft:
         return draft | {"ts": self.now, "by": "human", "author": self.copy.author}

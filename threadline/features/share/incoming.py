@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Draft
 
 
 @dataclass
@@ -20,8 +20,8 @@ class Incoming:
     author: str
     made: tuple[str, str] | None  # what it is as of, and when it was made; None when that is in the future
     speaks_for: tuple[str, ...] = ()  # the fields that are empty when it lacks them, not just unsaid
-    fields: dict[str, Event] = field(default_factory=dict)
-    items: list[Event] = field(default_factory=list)
-    links: list[Event] = field(default_factory=list)
-    ended: list[Event] = field(default_factory=list)  # `resolve` drafts, whose `origin` is their item's
-    standing: Event | None = None  # a `status` or a `state`
+    fields: dict[str, Draft] = field(default_factory=dict)
+    items: list[Draft] = field(default_factory=list)
+    links: list[Draft] = field(default_factory=list)
+    ended: list[Draft] = field(default_factory=list)  # `resolve` drafts, whose `origin` is their item's
+    standing: Draft | None = None  # a `status` or a `state`

@@ -23,6 +23,7 @@ from threadline.threads.replay import standing_events
 from threadline.threads.thread import ITEMS
 
 if TYPE_CHECKING:
+    from threadline.events.schema import LinkFacts
     from threadline.features.share.outgoing import Cleaner
     from threadline.sessions.context import Context
 
@@ -112,6 +113,6 @@ def _taken_back(material: Material) -> set[str]:
 
 def _from_facts(resource: Resource) -> str:
     """A service's own text is out of reach here, so only what was linked with it can be said."""
-    link = resource.link or {}
+    link: LinkFacts = resource.link or {}
     facts = [link.get("title"), link.get("status"), link.get("assignee") and f"assigned to {link['assignee']}"]
     return f"{', '.join(filter(None, facts))}." if any(facts[1:]) else ""

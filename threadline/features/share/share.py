@@ -47,7 +47,7 @@ class SharedCopy:
         dropped = (self.resources[number - 1] for number in self.dropped)
         withheld |= {each.ref["url"] for each in dropped if each.link and "url" in each.ref}
         thread = self.material.standing.thread
-        first_title = (thread.opened or {}).get("title", "")
+        first_title = thread.opening.get("title", "")
         if Cleaner(self.own, withheld)(first_title) != first_title:  # then the id holds the same, in dashes
             withheld |= {thread.id, names.stem(thread.id)}
         return Cleaner(self.own, withheld)

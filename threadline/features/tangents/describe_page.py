@@ -7,6 +7,7 @@ import signal
 import sys
 from typing import TYPE_CHECKING
 
+from threadline.events import make
 from threadline.services import html, model_command, web
 from threadline.sessions.caller import Caller
 from threadline.sessions.context import Context, enter
@@ -15,7 +16,7 @@ from threadline.text import urls
 from threadline.threads.thread import Thread
 
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Draft
 
 _SECONDS, _BYTES = 10, 1 << 20
 _SECONDS_TO_LIVE = 120
@@ -37,10 +38,10 @@ def describe(ctx: Context, thread_id: str, url: str) -> None:
         _set_about(ctx, thread_id, html.tidy(answer, html.SUMMARY_LENGTH), {"by": "agent"})
 
 
-def _set_about(ctx: Context, thread_id: str, about: str, signature: Event) -> None:
-    def unless_someone_did(thread: Thread) -> list[Event]:
+def _set_about(ctx: Context, thread_id: str, about: str, signature: Draft) -> None:
+    def unless_someone_did(thread: Thread) -> list[Draft]:
         free = thread.fields.get("about", {"imported": "page"}).get("imported") == "page"
-        return [{"type": "set", "field": "about", "value": about, **signature}] if about and free else []
+        return [make.set_field("about", about) | signature] if about and free else []
 
     threads.append(ctx.index, thread_id, unless_someone_did)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 
+from threadline.events import make
 from threadline.features.record.writing import Written, checked
 from threadline.sessions import lookup, thread_names
 from threadline.sessions.routing_facts import choose_thread
@@ -14,7 +15,7 @@ from threadline.text.errors import UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Draft
     from threadline.sessions.context import Context
     from threadline.threads.thread import Thread
 
@@ -26,16 +27,16 @@ def dive(ctx: Context, text: str, parent: str | None = None) -> Written:
     """
     if not text.strip():
         raise UsageError("the text is empty; nothing was written", "threadline dive 'half a thought or a URL'")
-    note, secrets = checked({"type": "note", "text": text.strip()})
+    note, secrets = checked(make.note(text.strip()))
     text, title = note["text"], names.title_from(note["text"])
     ctx = ctx if parent == "" else thread_names.where_to_write(ctx, parent)
     parents = [] if parent == "" else list(filter(None, [choose_thread(ctx, "write").thread]))
     ctx.require_writable()
     url = next(iter(urls.found_in(text.partition("\n")[0])), None)
     name = title.replace("https://", "").replace("http://", "").replace("www.", "")
-    drafts: list[Event] = [{"type": "open", "title": title, "parents": parents or None, "source": "dive"}]
+    drafts: list[Draft] = [make.opening(title, parents or None, source="dive")]
     drafts += [note] if text != title else []
-    drafts += [urls.page_link(url)] if url else []
+    drafts += [make.page_link(url)] if url else []
     ctx.index.check_all()
     with threads.starting_lock(ctx.root):
         written = _recorded_before(ctx, name, drafts)
@@ -50,7 +51,7 @@ def dive(ctx: Context, text: str, parent: str | None = None) -> Written:
     return written
 
 
-def _recorded_before(ctx: Context, name: str, drafts: list[Event]) -> Written | None:
+def _recorded_before(ctx: Context, name: str, drafts: list[Draft]) -> Written | None:
     """The same dive from the same parent, while that thread is active."""
     start = f"{names.slug(name)}-"
     listing = files.names_in(ctx.root.threads)  # afresh: a racing dive may have got there first
@@ -62,8 +63,8 @@ def _recorded_before(ctx: Context, name: str, drafts: list[Event]) -> Written | 
     return None
 
 
-def _began_with(thread: Thread, drafts: list[Event]) -> bool:
-    said = [thread.opened or {}, *thread.notes.values(), *thread.links.values()]
+def _began_with(thread: Thread, drafts: list[Draft]) -> bool:
+    said = [thread.opening, *thread.notes.values(), *thread.links.values()]
     return thread.status == "active" and all(
         any(all(entry.get(field) == value for field, value in draft.items()) for entry in said) for draft in drafts
     )

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from threadline.events import make
 from threadline.features.record.writing import Written, checked
 from threadline.features.tangents import merging
-from threadline.sessions import attachment, binding, lookup, thread_names
+from threadline.sessions import attachment, lookup, thread_names
 from threadline.sessions.context import Context, as_session
 from threadline.sessions.derived_state import derived_state_of
 from threadline.sessions.git_facts import FACTS
@@ -20,7 +21,7 @@ from threadline.threads import waits
 from threadline.threads.thread import Thread
 
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Draft
 
 
 def merge(ctx: Context, typed: list[str], title: str | None = None) -> Written:
@@ -43,7 +44,7 @@ def merge(ctx: Context, typed: list[str], title: str | None = None) -> Written:
 
 def _merged_before(ctx: Context, parents: list[Thread]) -> Written | None:
     for child in ctx.index.heads(ctx.index.having(key("parent", parents[0].id))):
-        opened = child.opened or {}
+        opened = child.opening
         same = opened.get("source") == "merge" and set(child.parents) == {each.id for each in parents}
         if same and child.status == "active":
             written = Written(child.id, opened)
@@ -59,14 +60,13 @@ def _merged_before(ctx: Context, parents: list[Thread]) -> Written | None:
 
 def _start(ctx: Context, parents: list[Thread], title: str | None) -> Written:
     parent_ids = [each.id for each in parents]
-    opening, secrets = checked({"type": "open", "title": (title or "").strip() or merging.title_for(parents)})
+    opening, secrets = checked(make.opening((title or "").strip() or merging.title_for(parents)))
     drafts = [opening | {"parents": parent_ids, "source": "merge"}, *merging.fields(parents)]
     for parent in parents:
         drafts += _git_facts(parent)
         if parent.status == "dead-end":
-            ruled_out = {"type": "decide", "what": f"ruled out: {parent.title}", "value": None, "reason": None}
-            why = parent.status_event.get("reason", "")
-            drafts.append(merging.copy_of(parent.status_event, parent.id) | ruled_out | {"why": why})
+            ruled_out = make.decide(f"ruled out: {parent.title}", parent.status_event.get("reason", ""))
+            drafts.append(merging.copy_of(parent.status_event, parent.id) | ruled_out | {"value": None, "reason": None})
     drafts += merging.carried([derived_state_of(ctx, each) for each in parents], _names_for(ctx, parent_ids))
     signed = [draft if "ts" in draft else ctx.caller.signed(draft) for draft in drafts]
     thread_id, whole = threads.start(ctx.index, opening["title"], signed)
@@ -75,11 +75,11 @@ def _start(ctx: Context, parents: list[Thread], title: str | None) -> Written:
     return written
 
 
-def _git_facts(parent: Thread) -> list[Event]:
+def _git_facts(parent: Thread) -> list[Draft]:
     """What was last known of each place, by which the next session tells that its branch is still this work."""
     return [
-        {name: parent.git[place].get(name) for name in (*FACTS, "ts", "host")}
-        | {"type": "evidence", "by": "tool", "worktree": bind["worktree"], "branch": bind.get("branch")}
+        make.evidence(bind["worktree"], bind.get("branch"), {})
+        | {name: parent.git[place].get(name) for name in (*FACTS, "ts", "host")}
         for place, bind in parent.places.items()
         if place in parent.git
     ]
@@ -98,19 +98,19 @@ def _redirect_waits(ctx: Context, parent_ids: list[str], merged: str) -> None:
         if any(waits.kind_of(wait) == "thread" for wait in thread.waits.values()):
             drafts = []
             for wait in (each for each in derived_state_of(ctx, thread).waits if merging.is_wait_for(each, subjects)):
-                drafts.append(wait | {"id": ids.event_id(), "ref": merged})
-                drafts.append(ctx.caller.signed({"type": "retract", "item": wait["id"]}, "tool"))
+                drafts.append({**wait, "id": ids.event_id(), "ref": merged})
+                drafts.append(ctx.caller.signed(make.retract(wait["id"]), "tool"))
             threads.append(ctx.index, thread.id, drafts)
 
 
 def _retire(ctx: Context, parent: Thread, merged: str) -> None:
     if merging.merged_into(parent) == merged:
         return
-    status = {"type": "status", "value": "closed", "reason": f"merged into {merged}", "merged_into": merged}
+    status = make.status("closed", f"merged into {merged}") | {"merged_into": merged}
     if parent.status in ("dead-end", "landed"):  # the guard and the pointer to a project rest on these
         reason = "; ".join(filter(None, (parent.status_event.get("reason"), status["reason"])))
         status |= {"value": parent.status, "reason": reason, "project": parent.status_event.get("project", "")}
-    unbinds = [binding.unbind_of(bind["worktree"], bind.get("branch", "")) for bind in parent.places.values()]
+    unbinds = [make.unbind(bind["worktree"], bind.get("branch", "")) for bind in parent.places.values()]
     threads.append(
         ctx.index, parent.id, [*(ctx.caller.signed(each, "tool") for each in unbinds), ctx.caller.signed(status)]
     )

@@ -13,7 +13,9 @@ from threadline.threads.states import DerivedState
 from threadline.threads.thread import Thread
 
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from collections.abc import Iterable
+
+    from threadline.events.schema import Event, Fields
 
 PLAN = "PLAN.md"
 
@@ -21,7 +23,7 @@ PLAN = "PLAN.md"
 def seed_files(standing: DerivedState, show_command: str) -> dict[str, str]:
     """`CLAUDE.md` has what stays true, and the plan what is to be done."""
     thread = standing.thread
-    title = phrases.imported(thread.opened or {}) + one_line(thread.title)
+    title = phrases.imported(thread.opening) + one_line(thread.title)
     origin = f"This project began as the thread `{one_line(thread.id)}`. For its history: `{show_command}`"
     lasting = [
         *_fields(thread, about="What it is", goal="Goal", problem="Problem", boundary="Boundary"),
@@ -47,12 +49,12 @@ def _fields(thread: Thread, **headings: str) -> list[tuple[str, list[str]]]:
     return [(heading, _lines(thread.fields[name])) for name, heading in headings.items() if name in thread.fields]
 
 
-def _lines(event: Event) -> list[str]:
+def _lines(event: Fields) -> list[str]:
     why = f": {event['why']}" if event.get("why") else ""
     return lines_of(phrases.imported(event) + wording(event) + why)
 
 
-def _items(entries: list[Event]) -> list[str]:
+def _items(entries: Iterable[Event]) -> list[str]:
     return ["- " + "\n  ".join(_lines(each)) + f" ({each['ts'][:10]})" for each in entries]
 
 

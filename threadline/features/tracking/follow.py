@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from threadline.events import make
 from threadline.git.place import Place, locate
 from threadline.sessions import attachment, binding
 from threadline.sessions.routing import Choice
@@ -62,7 +63,7 @@ def apply(ctx: Context, choice: Choice, source: str = "") -> None:
         attachment.join(ctx, choice.thread, choice.why, source=source)
     elif choice.action in ("bind", "carry") and choice.thread:
         home = binding.home_in(ctx.session, place) if choice.action == "carry" else None
-        left = [binding.unbind_of(home["worktree"], home["branch"])] if home else []
+        left = [make.unbind(home["worktree"], home["branch"])] if home else []
         threads.append(
             ctx.index,
             choice.thread,

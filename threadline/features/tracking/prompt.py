@@ -19,14 +19,14 @@ from threadline.text.words import terms
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from threadline.clients.hook_input import HookInput
-    from threadline.events.event import Event
+    from threadline.events.schema import Decide, StatusFacts
     from threadline.features.brief.briefing import Briefing
     from threadline.threads.thread import Thread
 
 _LONGEST = 8000  # what follows is a paste
 
 
-def on_prompt(payload: HookInput) -> tuple[Briefing | None, list[tuple[Thread, Event]]]:
+def on_prompt(payload: HookInput) -> tuple[Briefing | None, list[tuple[Thread, Decide | StatusFacts]]]:
     """The brief that the request asks for, and the decisions that rule it out, each with its thread."""
     steps = registry.client().steps_in_prompt(payload.prompt)
     if not (typed := [step.text for step in steps if isinstance(step, UserMessage | Plan)]):
@@ -75,7 +75,7 @@ def _by_words(ctx: Context, subject: str, anywhere: bool) -> list[str]:
     return [thread_id for thread_id, own in named if 2 * sum(term in own for term in wanted) > len(wanted)]
 
 
-def _dead_ends(ctx: Context, request: str) -> list[tuple[Thread, Event]]:
+def _dead_ends(ctx: Context, request: str) -> list[tuple[Thread, Decide | StatusFacts]]:
     if not os.path.isdir(ctx.root.threads) or is_chatter(request):
         return []
     from threadline.features.recall import search_decisions
@@ -94,7 +94,7 @@ def _dead_ends(ctx: Context, request: str) -> list[tuple[Thread, Event]]:
     return rulings
 
 
-def _in_force(ctx: Context, thread_id: str, event_id: str, what: str) -> tuple[Thread, Event] | None:
+def _in_force(ctx: Context, thread_id: str, event_id: str, what: str) -> tuple[Thread, Decide | StatusFacts] | None:
     """The logs have the last word: a replaced or withdrawn decision is never cited."""
     from threadline.features.recall.search_decisions import rulings
 

@@ -7,6 +7,7 @@ import os
 from threadline.capture import kept
 from threadline.capture.evidence import evidence, is_undecided
 from threadline.clients.steps import FileEdit, Step
+from threadline.events import make
 from threadline.git import run, status
 from threadline.sessions import attachment, binding, git_facts
 from threadline.store import threads
@@ -16,7 +17,7 @@ from threadline.threads.thread import NO_HASH, place_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import GitFacts
     from threadline.git.status import Status
     from threadline.sessions.context import Context
     from threadline.threads.thread import Thread
@@ -87,11 +88,10 @@ def record(ctx: Context, found: Status | None, *, turn_over: bool) -> None:
     is_new_work = news.keys() & {"commits", "todos"} or any(file not in thread.files for file in news.get("files", ()))
     worth_it = changed or is_new_work or (news and (turn_over or not thread.said))
     if worth_it and _may_spend(ctx, 0 if moved else 1 if turn_over else _BEATS_FOR_TURNS):
-        if facts and changed:
-            news |= facts
-            if thread.sessions.get(session.id, {}).get("worktree") == facts["worktree"]:
-                del news["worktree"]
-        threads.append(ctx.index, thread.id, [ctx.caller.signed({"type": "heartbeat", **news})])
+        beat = make.heartbeat(news, facts if facts and changed else {})
+        if thread.sessions.get(session.id, {}).get("worktree") == beat.get("worktree"):
+            beat.pop("worktree", None)
+        threads.append(ctx.index, thread.id, [ctx.caller.signed(beat)])
         session.pace.beats_spent = (min(_spent(ctx) + 1, _BEATS), clock.now())
         session.captured = session.captured if waits else kept.once_logged(session.captured)
     attachment.update_notes(ctx, thread, only_own=True)
@@ -103,7 +103,7 @@ def _is_at_home(ctx: Context) -> bool:
     return home is not None and (home["worktree"], home["branch"]) == ctx.place.key
 
 
-def _git_facts(ctx: Context, thread: Thread, found: Status | None) -> Event | None:
+def _git_facts(ctx: Context, thread: Thread, found: Status | None) -> GitFacts | None:
     captured = ctx.session.captured
     if found is None or not _is_at_home(ctx):
         return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from threadline.clients import cursors, registry
+from threadline.events import make
 from threadline.sessions import state
 from threadline.store import heads, logs, writer
 from threadline.store.roots import Roots
@@ -10,7 +11,7 @@ from threadline.store.roots import Roots
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from threadline.clients.hook_input import HookInput
-    from threadline.events.event import Event
+    from threadline.events.schema import Draft
 
 
 def on_end(payload: HookInput) -> None:
@@ -52,7 +53,7 @@ def _is_in_a_turn(session: state.SessionState) -> bool:
     return any(turn["state"] != "answered" for turn in session.captured.get("turns", [])[-1:])
 
 
-def stamp(session: state.SessionState, roots: Roots, fields: Event) -> None:
+def stamp(session: state.SessionState, roots: Roots, fields: Draft) -> None:
     """Append the session's `detach`, with the evidence that was still waiting and where its transcript was left."""
     root = roots.by_name.get(session.where.root)
     if not root or not session.thread or (root.syncable and state.is_private(session.id)):
@@ -61,17 +62,12 @@ def stamp(session: state.SessionState, roots: Roots, fields: Event) -> None:
     with writer.thread_lock(root, session.thread) as lock:
         if not (signature := logs.signature(root.folder_of(session.thread))):
             return
-        draft = {
-            "type": "detach",
-            "by": "tool",
-            "session": session.id,
-            "read_to": cursors.bookmark(session.reading.cursor),
-        }
         if session.captured.get("unlogged") or _is_in_a_turn(session):
             from threadline.capture.evidence import evidence
 
             head = heads.current(root, session.thread, signature)
-            latest, draft = head.latest, draft | evidence(session.captured, head, "ended")
+            latest, news = head.latest, evidence(session.captured, head, "ended")
         else:
-            latest = cached[1].latest if (cached := heads.cached(root, session.thread)) else ""
+            latest, news = cached[1].latest if (cached := heads.cached(root, session.thread)) else "", {}
+        draft = make.detach(news, cursors.bookmark(session.reading.cursor)) | {"by": "tool", "session": session.id}
         writer.append(root, session.thread, lock, writer.stamped([draft | fields], latest))

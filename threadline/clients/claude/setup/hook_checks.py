@@ -16,6 +16,7 @@ from threadline.clients.claude.setup.entries import HOOKS, Hook
 from threadline.clients.claude.setup.merging import our_hooks
 from threadline.clients.claude.setup.settings_file import Json
 from threadline.clients.setup import Problem
+from threadline.events import make
 from threadline.system import clock, process
 
 _BRANCH = "fix/TRY-1-trial"
@@ -62,9 +63,9 @@ class _Trial:
         init = ["git", "init", "--quiet", "--template=", f"--initial-branch={_BRANCH}", str(self.repo)]
         process.run(init, timeout=30, env={name: value for name, value in self.env.items() if name[:4] != "GIT_"})
         events = [
-            {"type": "open", "title": "TRY-1 trial"},
-            {"type": "bind", "worktree": str(self.repo), "branch": _BRANCH},
-            {"type": "decide", "what": "tried each hook", "why": _REASON},
+            make.opening("TRY-1 trial"),
+            make.bind(str(self.repo), _BRANCH),
+            make.decide("tried each hook", _REASON),
         ]
         self.thread.mkdir(parents=True)
         (self.thread / "trial.jsonl").write_text("".join(json.dumps(e | {"ts": clock.now()}) + "\n" for e in events))

@@ -12,7 +12,7 @@ from threadline.threads.inference import inferred_next
 from threadline.threads.thread import ITEMS
 
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Event
     from threadline.features.share.outgoing import Cleaner
 
 # `thinking` and `resume_pack` are notes to oneself.

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from threadline.events.event import FIELDS, STATES, STATUSES, digest, word
+from threadline.events import make
+from threadline.events.event import FIELDS, STATES, digest, is_status, word
 from threadline.features.share import local_paths
 from threadline.features.share.exchange import CORE_FIELDS, KEY_PREFIX, is_key, made_key
 from threadline.features.share.incoming import Incoming
@@ -17,13 +18,20 @@ from threadline.text.strings import TEXT_LIMIT, excerpt
 from threadline.threads.thread import ITEMS
 
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Draft
+    from threadline.text.sites import LinkKind
 
 _SCHEMAS = (SCHEMA, "context-card/1")
 _CARD_STATES = ("latent", "conscious", "subconscious", "etched", "forgotten")
 _STATES = {each: each for each in STATES} | dict(zip(_CARD_STATES, STATES, strict=True))
 _STATES["closed"] = "complete"
-_LINK_KINDS = {"pr": "pr", "ticket": "ticket", "message": "message", "code": "file", "file": "file"}
+_LINK_KINDS: dict[str, LinkKind] = {
+    "pr": "pr",
+    "ticket": "ticket",
+    "message": "message",
+    "code": "file",
+    "file": "file",
+}
 _EARLIEST = "1973-03-04T00:00:00.000Z"
 
 
@@ -59,7 +67,7 @@ class _Reader:
             self._read_common_keys(found)
         if ask := node.text("ask"):
             asked = {"ts": self.latest, "by": "human"}
-            found.items.append(self._made({"type": "ask", "text": ask}) | asked)
+            found.items.append(self._made(make.remark("ask", ask)) | asked)
         for resource in node.children("resources"):
             if link := self._link(resource):
                 found.links.append(link)
@@ -72,7 +80,7 @@ class _Reader:
         found.speaks_for = FIELDS if self.node.text("locality") == "local" else SHARED_FIELDS
         for each in self.node.children("fields"):
             if (field := each.text("field")) in FIELDS[1:]:
-                found.fields[field] = self._signed(each, {"type": "set", "field": field, "value": each.text("value")})
+                found.fields[field] = self._signed(each, make.set_field(field, each.text("value")))
         for kind, name in ITEMS.items():
             for each in self.node.children(name):
                 said = {key: each.text(key, required=not at) for at, key in enumerate(ENTRY_TEXTS[kind])}
@@ -82,7 +90,7 @@ class _Reader:
         for each in self.node.children("ended"):
             found.ended.append(self._signed(each, {"type": "resolve", "note": each.text("note")}))
         if "next_action" not in found.fields and (step := self.core.text("next")):  # inferred by the sender
-            found.fields["next_action"] = self._made({"type": "set", "field": "next_action", "value": step})
+            found.fields["next_action"] = self._made(make.set_field("next_action", step))
         found.items += self._left(found)
 
     def _read_common_keys(self, found: Incoming) -> None:
@@ -92,34 +100,34 @@ class _Reader:
         said["next_action"] = said["next_action"] or (handed if handed != question else "")
         said["next_action"] = said["next_action"] or next((each.text("step") for each in steps), "")
         for field in filter(said.get, said):
-            found.fields[field] = self._made({"type": "set", "field": field, "value": said[field]})
-        found.items += [self._made({"type": "ask", "text": question, "source": "question"})] if question else []
+            found.fields[field] = self._made(make.set_field(field, said[field]))
+        found.items += [self._made(make.remark("ask", question) | {"source": "question"})] if question else []
         for name, label in (("since_last_session", "Since the last session"), ("outdated", "Outdated")):
             found.items += self._note(label, "; ".join(each.text("text") for each in self.node.children(name, "text")))
         found.items += self._left(found) + self._note("Last words", self.node.text("last_words"))
 
-    def _left(self, found: Incoming) -> list[Event]:
+    def _left(self, found: Incoming) -> list[Draft]:
         steps = [step for each in self.node.children("left", "step") if (step := each.text("step"))]
         is_only_next = steps == [found.fields.get("next_action", {}).get("value")]
         return [] if is_only_next else self._note("Left to do", "; ".join(steps))
 
-    def _note(self, label: str, text: str) -> list[Event]:
+    def _note(self, label: str, text: str) -> list[Draft]:
         whole = f"{label}: {text}".encode()[:TEXT_LIMIT].decode(errors="ignore")
-        return [self._made({"type": "note", "text": whole})] if text else []
+        return [self._made(make.note(whole))] if text else []
 
-    def _link(self, resource: Node) -> Event | None:
+    def _link(self, resource: Node) -> Draft | None:
         ref, kind, reach = resource.child("ref"), resource.word("kind"), resource.word("reach")
         url = ref.text("url") or ref.text("web")
         target = url if urls.is_web(url) else ref.text("key")
         if not _is_remote(target):
             return None
         is_private = reach not in resources.REACHES or resources.resource(target).reach == "private"
-        link = {"type": "link", "kind": _LINK_KINDS.get(kind, "page"), "ref": target}
+        link = make.link(target, _LINK_KINDS.get(kind, "page"))
         link |= {"reach": "private" if is_private else reach, "service": ref.text("source"), "key": ref.text("key")}
         link |= {"title": title if (title := resource.text("title")) != target else ""}
         return self._signed(resource, link | {"summary": resource.text("summary"), "status": ref.text("state")})
 
-    def _summary(self, resource: Node) -> Event | None:
+    def _summary(self, resource: Node) -> Draft | None:
         """What cannot be opened from here is kept as a note, if the file says anything about it."""
         title, summary = resource.text("title"), resource.text("summary")
         is_open = resource.word("reach") in set(resources.REACHES) - {"private"}
@@ -128,7 +136,7 @@ class _Reader:
         label = local_paths.without_paths(title, (), ()) or resource.word("kind")
         return self._note(label, summary)[0]
 
-    def _standing(self, *, has_an_ask: bool) -> Event:
+    def _standing(self, *, has_an_ask: bool) -> Draft:
         """A thread that asks something of its reader arrives open, so that it is seen."""
         node = self.node
         state = (
@@ -139,15 +147,13 @@ class _Reader:
         if (value := _STATES.get(word(state.text("value", required=True)))) is None:
             raise state.bad("value", f"is {excerpt(state.text('value'), 40)!r}; it must be one of {', '.join(STATES)}")
         status = node.child("status") if self.is_ours else Node({})
-        if status.text("value") in set(STATUSES) - {"active"} and not has_an_ask:
-            return self._signed(
-                status, {"type": "status", "value": status.text("value"), "reason": status.text("reason")}
-            )
+        if is_status(name := status.text("value")) and name != "active" and not has_an_ask:
+            return self._signed(status, make.status(name, status.text("reason")))
         # What threadline derived from the sender's clock is derived again here.
         is_derived = self.is_ours and state.text("set_by") == "auto" and value != "complete"
-        return self._made({"type": "state", "value": "open" if has_an_ask or is_derived else value})
+        return self._made(make.state("open" if has_an_ask or is_derived else value))
 
-    def _signed(self, entry: Node, said: Event) -> Event:
+    def _signed(self, entry: Node, said: Draft) -> Draft:
         """With the entry's own author and date, where the file is ours and has them."""
         draft = self._made(said)
         if self.is_ours:
@@ -157,7 +163,7 @@ class _Reader:
             draft["ts"] = self._within(entry.time("at") or self.as_of)
         return draft
 
-    def _made(self, said: Event) -> Event:
+    def _made(self, said: Draft) -> Draft:
         origin = made_key(self.sender, *map(str, filled(said).values()))
         content = filled(said) | ({"value": said["value"]} if "value" in said else {})
         return content | {"ts": self.as_of, "by": "agent", "author": self.author, "origin": origin}

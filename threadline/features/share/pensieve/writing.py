@@ -15,7 +15,7 @@ from threadline.threads.thread import ITEMS
 from threadline.threads.versions import versions_in
 
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Envelope, Event, State
 
 SCHEMA, SCRIPT_ID = "pensieve-thread/2", "pensieve-thread"
 Document = dict[str, Any]
@@ -98,7 +98,7 @@ class Writer:
                 break
         return found[:_TIMELINE]
 
-    def byline(self, event: Event) -> Document:
+    def byline(self, event: Envelope) -> Document:
         by = event["by"] if event.get("by") in ("human", "agent", "tool") else ""
         name = self.material.sender
         author = event.get("author") or {"human": name, "agent": f"{name}'s agent" if name else ""}.get(by) or by
@@ -119,8 +119,8 @@ class Writer:
     def _entries(self, kind: str) -> list[Document]:
         found = []
         for event in self.standing.waits if kind == "wait" else self.thread.items(kind).values():
-            entry = {name: self.clean(event.get(name, "")) for name in ENTRY_TEXTS[kind]}
-            if kind == "wait":
+            entry = {name: self.clean(str(event.get(name, ""))) for name in ENTRY_TEXTS[kind]}
+            if event["type"] == "wait":
                 ref = event.get("ref", "") if entry["kind"] != "thread" else ""  # another thread's id holds its title
                 entry |= {
                     "ref": ref if self.clean(ref) == ref else "",
@@ -158,7 +158,7 @@ class Writer:
         said = {"value": self.thread.status, "reason": self.clean(event.get("reason", ""))}
         return filled(said) | (self.byline(event) if event else {})
 
-    def _override(self, event: Event) -> Document:
+    def _override(self, event: State) -> Document:
         return {"at": event["ts"], "state": event["value"], "by": "user", "reason": "set by hand"}
 
     def resource(self, resource: Resource, said: Document) -> Document:

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
+from threadline.events import make
 from threadline.features.tangents.scout import feeds, ranking
 from threadline.features.tangents.scout import settings as scout_settings
 from threadline.features.tangents.scout.ranking import Article, Digest
@@ -21,7 +22,7 @@ from threadline.text.words import terms
 from threadline.threads.thread import Thread
 
 if TYPE_CHECKING:
-    from threadline.events.event import Event
+    from threadline.events.schema import Draft
 
 _SHOWN_TO_THE_MODEL = 60
 
@@ -100,13 +101,13 @@ def _ranked(ctx: Context, articles: list[Article], rubric: str, digest: Digest) 
     return [each for each in articles if not each.skipped]
 
 
-def _drafts(article: Article) -> list[Event]:
+def _drafts(article: Article) -> list[Draft]:
     """The source's words are marked as imported, so that no brief passes them off as the owner's."""
     theirs = {"by": "tool", "imported": "scout", "author": article.source}
     return [
-        {"type": "open", "title": article.title, "source": "scout", **theirs},
-        {"type": "status", "value": "draft", "by": "tool"},
-        {**urls.page_link(article.url), "title": article.title, **theirs},
-        *([{"type": "set", "field": "about", "value": article.summary, **theirs}] if article.summary else []),
-        {"type": "note", "text": f"Scouted from {article.source}; {article.why}", "by": article.judge},
+        make.opening(article.title, source="scout") | theirs,
+        make.status("draft") | {"by": "tool"},
+        {**make.page_link(article.url), "title": article.title, **theirs},
+        *([make.set_field("about", article.summary) | theirs] if article.summary else []),
+        make.note(f"Scouted from {article.source}; {article.why}") | {"by": article.judge},
     ]

@@ -1,0 +1,240 @@
+"""The events of format 1 as the tool writes them. Import it only under TYPE_CHECKING: `typing` is slow to load.
+
+At run time an event is a plain dict, which may also hold types, fields and words that are not listed here.
+A base with no `type`, such as LinkFacts, serves where `{}` stands for no event.
+"""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict
+
+if TYPE_CHECKING:
+    from threadline.text.sites import LinkKind, Reach
+
+Actor = Literal["human", "agent", "tool"]
+StatusName = Literal["draft", "active", "parked", "dead-end", "landed", "closed"]
+StateName = Literal["todo", "open", "loose_ends", "complete", "forgotten"]
+FieldName = Literal[
+    "title", "next_action", "goal", "problem", "summary", "about", "boundary", "thinking", "resume_pack"
+]
+RemarkType = Literal["block", "ask", "note"]
+PlaceKind = Literal["feature", "default", "detached", "folder"]
+HowMerged = Literal["merged", "squashed", "rebased", "commits"]
+TurnEnd = Literal["answered", "working", "interrupted", "left"]
+
+Draft = dict[str, Any]  # from make.py, then signed and dated by its callers. The writer leaves out what is None.
+Fields = Mapping[str, Any]  # any event or draft, for code that does not go by its type
+
+
+class Envelope(TypedDict, total=False):
+    """What any event may have. One from a log always has `id` and `ts`."""
+
+    v: int
+    id: str
+    ts: str
+    order: str
+    by: Actor
+    session: str
+    host: str
+    source: str
+    imported: str
+    author: str
+    origin: str
+    sender: str
+    moved_from: str
+    carried_from: str
+    redacted: list[str]
+
+
+class Opening(Envelope, total=False):
+    title: str
+    parents: list[str]
+    note_keys: list[str]
+
+
+class Open(Opening):
+    type: Literal["open"]
+
+
+class Set(Envelope):
+    type: Literal["set"]
+    field: FieldName
+    value: str
+
+
+class Decide(Envelope):
+    type: Literal["decide"]
+    what: str
+    why: NotRequired[str]
+    replaces: NotRequired[str]
+
+
+class Wait(Envelope):
+    type: Literal["wait"]
+    text: str
+    kind: NotRequired[str]
+    until: NotRequired[str]
+    ref: NotRequired[str]
+
+
+class Remark(Envelope):
+    type: RemarkType
+    text: str
+
+
+class Resolve(Envelope):
+    type: Literal["resolve"]
+    item: str
+    note: NotRequired[str]
+
+
+class Retract(Envelope):
+    type: Literal["retract"]
+    item: str
+
+
+class LinkFacts(Envelope, total=False):
+    ref: str
+    kind: "LinkKind"
+    key: str
+    service: str
+    reach: "Reach"
+    title: str
+    title_from: str
+    summary: str
+    status: str
+    assignee: str
+    checks: str
+    review: str
+    merged_at: str
+    branch: str
+    own: bool
+
+
+class Link(LinkFacts):
+    type: Literal["link"]
+
+
+class StatusFacts(Envelope, total=False):
+    value: StatusName
+    reason: str
+    project: str
+    merged_into: str
+
+
+class Status(StatusFacts):
+    type: Literal["status"]
+
+
+class State(Envelope):
+    type: Literal["state"]
+    value: StateName
+
+
+class Located(Envelope, total=False):
+    worktree: str
+    branch: str
+
+
+class Binding(Located, total=False):
+    repo: str
+    clone: str
+    upstream: str
+    default: bool
+    folder: bool
+    born: str
+    superseded: bool
+    tickets: list[str]
+
+
+class Bind(Binding):
+    type: Literal["bind"]
+
+
+class Unbind(Located):
+    type: Literal["unbind"]
+
+
+class Attach(Located):
+    type: Literal["attach"]
+    cwd: NotRequired[str]
+    transcript: NotRequired[str]
+    joined: NotRequired[str]
+    pinned: NotRequired[bool]
+
+
+class GitFacts(Located, total=False):
+    """None is for facts that are still to be written. A log leaves them out."""
+
+    commit: str | None
+    dirty: int
+    own_dirty: int
+    unpushed: int | None
+    ahead: int | None
+    behind: int | None
+    worked: bool | None
+    merged: HowMerged | None
+    merged_at: str | None
+    gone: bool
+
+
+class CapturedFields(TypedDict, total=False):
+    title: str
+    first_request: str
+    request: str
+    said: list[str]
+    asides: list[str]
+    withdrawn: list[str]
+    turn: TurnEnd
+    last_words: str
+    earlier_answers: list[str]
+    remains: list[str]
+    remains_are_older: bool | None
+    asked: str
+    unanswered: str
+    running: str
+    recap: str
+    summary: str
+    plan: str
+    todos: list[str]
+    todo_ids: list[str]
+    failing: list[str]
+    files: list[str]
+    commits: list[str]
+    prs: list[str]
+    tickets: list[str]
+    worked_at: str
+    reread: bool
+    edits: int
+    requests: int
+
+
+class Heartbeat(GitFacts, CapturedFields):
+    type: Literal["heartbeat"]
+    read_to: NotRequired[str]
+
+
+class Detach(GitFacts, CapturedFields):
+    type: Literal["detach"]
+    reason: NotRequired[str]
+    left: NotRequired[bool]
+    cut_off: NotRequired[bool]
+    read_from: NotRequired[int]
+    read_to: NotRequired[str]
+
+
+class Evidence(GitFacts):
+    type: Literal["evidence"]
+
+
+class Import(Envelope):
+    """A receipt, which replay ignores."""
+
+    type: Literal["import"]
+    digest: str
+    as_of: NotRequired[str]
+    made: NotRequired[str]
+
+
+Item = Decide | Wait | Remark  # in force until it is resolved
+Entry = Open | Set | Item | Resolve | Link | Status | State
+Event = Entry | Retract | Bind | Unbind | Attach | Heartbeat | Detach | Evidence | Import

@@ -63,7 +63,7 @@ def test_enter_hands_the_terminal_to_a_session_in_the_threads_worktree(machine, 
 
 def test_a_fault_in_the_ui_ends_in_one_line(terminal):
     faulty = (
-        "from threadline.tui.home import Home; Home.action_filter = lambda self: 1 / 0\n"
+        "from threadline.tui.app import Home; Home.action_filter = lambda self: 1 / 0\n"
         "from threadline.cli.main import main; main()"
     )
     steps = [("No open threads", "/"), ("threadline: unexpected ZeroDivisionError", "")]

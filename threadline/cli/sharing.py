@@ -7,7 +7,7 @@ import sys
 import click
 
 from threadline.features.share import share
-from threadline.features.share.pensieve.copies import SHARED_REACHES
+from threadline.features.share.pensieve.writing import SHARED_REACHES
 from threadline.features.share.share import SharedCopy
 from threadline.features.share.view import edit_form, read_form
 from threadline.render.style import one_line

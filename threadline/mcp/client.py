@@ -5,8 +5,6 @@ CLAUDE_PID, and a request names no session. But the client is the server's paren
 present session and place.
 """
 
-from __future__ import annotations
-
 import os
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """The tools as `tools/list` gives them, and the check of a call against that. Every character costs every session."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from threadline.events.event import FIELDS

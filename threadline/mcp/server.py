@@ -1,7 +1,5 @@
 """Serves the tools over stdio. While it does, the SDK sends anything else that is printed to stderr."""
 
-from __future__ import annotations
-
 import asyncio
 import re
 from collections.abc import Callable
@@ -13,18 +11,18 @@ from mcp import types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
-from threadline.mcp import read, record, schema, share
+from threadline.mcp import schema, tools
 from threadline.mcp.client import McpClient
 from threadline.render.failure import cause_and_mends
 from threadline.sessions.context import enter
 from threadline.text.strings import valid_unicode
 
 _HANDLERS: dict[str, Callable[..., str]] = {
-    "threads": read.threads,
-    "thread": read.thread,
-    "record": record.record,
-    "share_thread": share.share_thread,
-    "radar": read.radar,
+    "threads": tools.threads,
+    "thread": tools.thread,
+    "record": tools.record,
+    "share_thread": tools.share_thread,
+    "radar": tools.radar,
 }
 _INSTRUCTIONS = (
     "A thread keeps what a piece of work was about to do, had ruled out and was waiting for. "
@@ -39,10 +37,10 @@ def serve() -> None:
 
 async def _serve() -> None:
     client = McpClient()
-    tools = [types.Tool.model_validate({"name": name, **tool}) for name, tool in schema.TOOLS.items()]
+    listed = [types.Tool.model_validate({"name": name, **tool}) for name, tool in schema.TOOLS.items()]
 
     async def list_tools(*_: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=tools)
+        return types.ListToolsResult(tools=listed)
 
     async def call_tool(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
         loop = asyncio.get_running_loop()

@@ -1,19 +1,215 @@
-"""The app: it watches the logs, and holds the one screen."""
-
-from __future__ import annotations
+"""The app, which watches the logs, and its one screen: the tabs, the filter, the panes and the keys."""
 
 import threading
+from collections.abc import Callable
 from functools import partial
+from typing import ClassVar
 
-from textual.app import App
+from rich.text import Text
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.screen import Screen
+from textual.widgets import Footer, Static
 
+from threadline.events.schema import StatusName
+from threadline.features.record.view import secrets_notice
+from threadline.features.record.writing import Written
+from threadline.features.tangents.view import dived
+from threadline.render.failure import failure_text
+from threadline.render.style import one_line
 from threadline.sessions.resume import Launch
 from threadline.store.changes import changes
 from threadline.store.roots import Root
-from threadline.tui.home import Home
-from threadline.tui.pool import Pool
+from threadline.tui.dialogs import CannotResume, Intake, Reason, Sharing
+from threadline.tui.inbox import DEFAULT_REASON, Inbox
+from threadline.tui.lanes import Lane
+from threadline.tui.panes import DetailPane, ThreadList
+from threadline.tui.pool import Listing, Pool, Row
+from threadline.tui.widgets import Line
 
+_TABS: dict[str, tuple[Callable[[Row], bool], str]] = {
+    "Open": (lambda row: row.listed, "No open threads. Press n to catch an idea."),
+    "Inbox": (lambda row: row.word == "draft", "No drafts. threadline scout brings them."),
+    "All": (lambda _: True, "No threads yet. Press n to catch an idea."),
+}
 _SECONDS_BETWEEN_LOOKS = 5  # where the system cannot watch files
+
+
+class Home(Screen[None]):
+    AUTO_FOCUS = "ThreadList"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012 - Textual declares it
+    # A key with priority is dealt with before the next is read, so what is typed after `n` or `/` is never a command.
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("a", "judge('active')", "Accept", priority=True),
+        Binding("p", "judge('parked')", "Park", priority=True),
+        Binding("x", "judge('dead-end')", "Kill", priority=True),
+        Binding("X", "kill_with_reason", show=False, priority=True),
+        Binding("u", "undo", "Undo", priority=True),
+        Binding("enter", "resume", "Resume"),
+        Binding("s", "share", "Share", priority=True),
+        Binding("n", "intake", "New", priority=True),
+        Binding("slash", "filter", "Filter", priority=True),
+        Binding("left", "version(-1)", show=False),
+        Binding("right", "version(1)", show=False),
+        Binding("q", "app.quit", "Quit", priority=True),
+        Binding("escape", "clear_filter", show=False),
+        Binding("down", "leave_filter", show=False),
+        *(Binding(str(number), f"tab('{name}')", show=False, priority=True) for number, name in enumerate(_TABS, 1)),
+    ]
+
+    def __init__(self, pool: Pool) -> None:
+        super().__init__()
+        self.pool = pool
+        self.tab = "Open"
+        self.listing: Listing | None = None
+        self.threads, self.detail = ThreadList(), DetailPane(pool)
+        self.tabs, self.problem = Static(id="tabs", markup=False), Static(id="problem", markup=False)
+        self.filter = Line(placeholder="Filter", id="filter", compact=True)
+        self.inbox = Inbox(self, pool, self.reload)
+        self._judged: set[str] = set()  # kept out of the list until a reading that began after their verdict
+        self._go_to: str | None = None
+        self._half_thought = ""
+        self._reading = Lane(self, self._cannot_read, latest_only=True)
+        self._resuming = Lane(self, self._cannot_resume, latest_only=True)
+
+    def compose(self) -> ComposeResult:
+        yield from (self.tabs, self.problem, self.filter)
+        yield Container(self.threads, self.detail, id="panes")
+        yield Footer(compact=True)
+
+    def on_mount(self) -> None:
+        self.problem.display = self.filter.display = False
+        self.reload()
+
+    def on_unmount(self) -> None:
+        self.inbox.finish()
+
+    def reload(self, go_to: str | None = None) -> None:
+        settled = self._judged - self.inbox.in_flight
+        self._go_to = go_to or self._go_to
+        wanted = self._go_to
+
+        def show(listing: Listing) -> None:
+            first, self.listing = self.listing is None, listing
+            self._judged -= settled - self.inbox.in_flight
+            self._go_to = None if wanted == self._go_to else self._go_to
+            self.problem.display = False
+            self._draw(listing.here if first else wanted)
+            self.on_thread_list_moved()
+
+        self._reading.run(self.pool.listing, show)
+
+    def _cannot_read(self, error: Exception) -> None:
+        self.problem.update(failure_text(error))
+        self.problem.display = True
+
+    def _draw(self, go_to: str | None = None) -> None:
+        if not self.listing:
+            return
+        words = self.filter.value.casefold().split()
+        rows = [row for row in self.listing.rows if all(word in row.words for word in words)]
+        rows = [row for row in rows if row.word != "draft" or row.id not in self._judged]
+        tabs = {name: list(filter(belongs, rows)) for name, (belongs, _) in _TABS.items()}
+        self.threads.show(tabs[self.tab], "Nothing here matches." if words else _TABS[self.tab][1], go_to)
+        heading = Text.assemble(("threadline", "bold"), (f" {one_line(self.pool.root.name)}  ", "dim"))
+        for number, (name, found) in enumerate(tabs.items(), 1):
+            heading.append(f" {number}", "bold reverse" if name == self.tab else "bold cyan")
+            heading.append(f" {name} ({len(found):,}) ", "bold reverse" if name == self.tab else "")
+        self.tabs.update(heading)
+
+    def on_thread_list_moved(self) -> None:
+        self.detail.show(row.id if (row := self.threads.row) else None)
+        self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        row = self.threads.row
+        if action in ("judge", "kill_with_reason"):
+            return bool(row and row.word == "draft")
+        if action in ("resume", "share", "version"):
+            return bool(row)
+        return self.inbox.has_judged if action == "undo" else True
+
+    def action_tab(self, name: str) -> None:
+        self.tab, self.threads.cursor = name, 0
+        self._draw()
+        self.on_thread_list_moved()
+
+    def action_filter(self) -> None:
+        self.filter.display = True
+        self.set_focus(self.filter)
+
+    def on_input_changed(self) -> None:
+        self._draw()
+
+    def on_input_submitted(self) -> None:
+        self.action_leave_filter()
+
+    def action_leave_filter(self) -> None:
+        self.set_focus(self.threads)
+        self.filter.display = bool(self.filter.value)
+
+    def action_clear_filter(self) -> None:
+        self.filter.value = ""
+        self.action_leave_filter()
+
+    def action_version(self, by: int) -> None:
+        self.detail.step(by)
+
+    def action_judge(self, status: StatusName) -> None:
+        if row := self.threads.row:
+            self._judge(row, status, DEFAULT_REASON if status == "dead-end" else None)
+
+    async def action_kill_with_reason(self) -> None:
+        if row := self.threads.row:
+            await self.app.push_screen(
+                Reason(row.title), lambda why: self._judge(row, "dead-end", why) if why else None
+            )
+
+    def _judge(self, row: Row, status: StatusName, reason: str | None) -> None:
+        self._judged.add(row.id)
+        self.inbox.judge(row, status, reason)
+        self._draw()
+
+    def action_undo(self) -> None:
+        self.inbox.undo()
+
+    async def action_intake(self) -> None:
+        here, row = self.listing.here if self.listing else None, self.threads.row
+        await self.app.push_screen(
+            Intake(self.pool, self._half_thought, here, row.id if row else None), self._after_intake
+        )
+
+    def _after_intake(self, outcome: Written | str | None) -> None:
+        if not isinstance(outcome, Written):
+            self._half_thought = outcome or ""
+            return
+        self._half_thought = ""
+        said = f"{one_line(outcome.thread)}: {dived(outcome.event.get('parents', []))}"
+        self.notify(said + (f"; {secrets_notice(outcome.secrets)}" if outcome.secrets else ""), markup=False)
+        self.reload(outcome.thread)
+
+    def action_resume(self) -> None:
+        if row := self.threads.row:
+            self._resume(row.id, self._version_of(row), here=False)
+
+    def _version_of(self, row: Row) -> int | None:
+        return self.detail.version if self.detail.thread == row.id else None
+
+    def _resume(self, thread_id: str, version: int | None, here: bool) -> None:
+        self._resumed = thread_id, version
+        self._resuming.run(lambda: self.pool.launch(thread_id, version, here=here), self.app.exit)
+
+    def _cannot_resume(self, error: Exception) -> None:
+        self.app.push_screen(CannotResume(error), lambda here: self._resume(*self._resumed, True) if here else None)
+
+    async def action_share(self) -> None:
+        def saved(path: str | None) -> None:
+            if path:
+                self.notify(f"Saved, not sent: {one_line(path)}", markup=False, timeout=20)
+
+        if row := self.threads.row:
+            await self.app.push_screen(Sharing(self.pool, row.id, self._version_of(row)), saved)
 
 
 class ThreadlineApp(App[Launch]):

@@ -1,20 +1,15 @@
 """Verdicts on drafts, and taking them back."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from textual.widget import Widget
 
+from threadline.events.schema import StatusName
 from threadline.features.record.writing import Written
 from threadline.render.failure import failure_text
 from threadline.render.style import clip
 from threadline.tui.lanes import Lane
 from threadline.tui.pool import Pool, Row
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.schema import StatusName
 
 DEFAULT_REASON = "turned down in the inbox, without being tried"
 _SAID = {"active": "Accepted", "parked": "Parked", "dead-end": "Killed"}

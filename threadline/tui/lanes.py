@@ -1,7 +1,5 @@
 """Work that may wait on disk, git or a model, kept off the UI thread."""
 
-from __future__ import annotations
-
 import threading
 from collections import deque
 from collections.abc import Callable

@@ -1,9 +1,8 @@
 """One root's threads, as the UI reads and changes them. Anything here may block, so it runs in a lane."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
+from threadline.events.schema import StatusName
 from threadline.features.browse.board import board
 from threadline.features.browse.show import detail
 from threadline.features.browse.show_view import show_text
@@ -25,10 +24,6 @@ from threadline.system import paths
 from threadline.text.errors import ThreadlineError
 from threadline.threads.states import DerivedState
 from threadline.threads.versions import Version
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.schema import StatusName
 
 _LINE = 200
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from threadline.features.obsidian import frontmatter, note, note_news, note_read
-from threadline.features.obsidian.note_write import note_of
+from threadline.features.obsidian import frontmatter, matching, note, note_read
+from threadline.features.obsidian.export_notes import note_of
 from threadline.threads.replay import thread_from
 
 CLEAN = '---\ntitle: "Solar: SRECs"\nstatus: parked\nparents: ["[[Energy]]", "[[Roof]]"]\ncreated: 2026-03-01\n---\n'
@@ -137,7 +137,7 @@ def test_any_text_survives_a_round_trip(texts):
     found = read(text)
     assert note.is_untouched(text) and found.title == title
     assert [entry.draft for entry in found.entries[:-1]] == [draft | when for draft in drafts]
-    assert note_news.news(found.entries, history) == []
+    assert matching.new_drafts(found.entries, history) == []
 
 
 def test_a_markdown_link_among_other_words_leaves_no_brackets():

@@ -1,7 +1,7 @@
 import pytest
 
+from threadline.features.share.export_resources import permalink
 from threadline.features.share.outgoing import Cleaner, Own
-from threadline.features.share.permalinks import permalink
 
 SESSION = "5b45d64d-1c2e-4f3a-9b7d-0a1b2c3d4e5f"
 OWN = Own(

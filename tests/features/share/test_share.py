@@ -270,7 +270,7 @@ def test_a_sampled_transcript_is_read_to_its_end_but_not_from_the_middle_of_a_tu
     session.record("assistant", "w" * 100_000)
     session.record("assistant", "Your manager says the team will be cut.")
     session.record("user", "The cause is the importer, so fix that next.")
-    monkeypatch.setattr("threadline.features.share.resource_reading._TRANSCRIPT_BYTES", 128_000)
+    monkeypatch.setattr("threadline.features.share.resource_summaries._TRANSCRIPT_BYTES", 128_000)
     summary = of_kind(share.prepare(context(), machine.thread_ids()[0]).document, "session")[0]["summary"]
     assert summary == "The cause is the importer, so fix that next."
 

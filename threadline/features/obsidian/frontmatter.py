@@ -1,7 +1,5 @@
 """Frontmatter as people write it, which is often not YAML. Each key is read by itself, so a fault costs no other."""
 
-from __future__ import annotations
-
 import re
 import textwrap
 from dataclasses import dataclass

@@ -1,16 +1,14 @@
 """Reads a folder of Markdown notes into a root, with their original dates. Doing so again adds only what is new."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from threadline.events import make
-from threadline.features.obsidian import matching, note, note_news, note_read
+from threadline.features.obsidian import matching, note, note_read
 from threadline.features.obsidian.matching import Filed, Links
+from threadline.features.obsidian.note import name_of, notes_under
 from threadline.features.obsidian.note_body import Entry
-from threadline.features.obsidian.vault import name_of, notes_under
 from threadline.sessions.context import Context
 from threadline.store import heads, logs, threads, writer
 from threadline.system import clock, files
@@ -56,19 +54,19 @@ def import_notes(ctx: Context, folder: str) -> Imported:
         cause = problems.get(given, "it holds no Markdown note")
         raise UsageError(f"{folder}: {cause}", "name a folder of .md files: threadline import DIR")
     result = Imported(os.path.dirname(given) if found == [given] else given, ctx.root.name)
-    pool = [filed for path in found if (filed := _read(ctx, path, problems))]
+    notes = [filed for path in found if (filed := _read(ctx, path, problems))]
     with Lock(ctx.root.local("notes.lock"), _PATIENCE):
         ctx.index.look_again()
         existing = ctx.index.heads(sorted(ctx.index.check_all()))
-        matching.assign(ctx.root, pool, existing)
-        links = Links(pool, existing)
-        for filed in pool:
+        matching.assign(ctx.root, notes, existing)
+        links = Links(notes, existing)
+        for filed in notes:
             planned = filed.thread
             _import(ctx, filed, links, result)
             if filed.thread != planned:  # the id was taken meanwhile; copies of the note, and its children, follow
-                for copy in (each for each in pool if each.thread == planned):
+                for copy in (each for each in notes if each.thread == planned):
                     copy.thread = filed.thread
-                links = Links(pool, existing)
+                links = Links(notes, existing)
     result.skipped = [{"file": os.path.relpath(path, result.folder), "problem": why} for path, why in problems.items()]
     return result
 
@@ -105,10 +103,10 @@ def _import(ctx: Context, filed: Filed, links: Links, result: Imported) -> None:
     if head and title != head.title:
         entries.append(Entry(make.set_field("title", title)))
 
-    drafts = note_news.news([part for entry in entries for part in _storable(entry)], history)
+    drafts = matching.new_drafts([part for entry in entries for part in _storable(entry)], history)
     result.secrets += sum(draft.pop("secrets", 0) for draft in drafts)
     now = clock.now()
-    marks = {"by": "human", "imported": note_news.SOURCE, "author": read.author[:100] or None}
+    marks = {"by": "human", "imported": matching.SOURCE, "author": read.author[:100] or None}
     if head:
         # An edit wins over all that the thread holds; what another export dated keeps its place.
         when = {"ts": min(max(read.updated, filed.modified), now), "order": True}

@@ -1,20 +1,26 @@
-"""Which thread each note of a folder belongs to, and which threads its parents are."""
-
-from __future__ import annotations
+"""How notes relate to what is stored: which thread each belongs to, which its parents are, and what it adds."""
 
 import os
 import re
+from collections import Counter
 from dataclasses import dataclass
 from unicodedata import normalize
 
-from threadline.events.event import digest
+from threadline.events import make
+from threadline.events.event import digest, field_name, status_name, wording
+from threadline.events.schema import Draft, Event, Fields
 from threadline.features.obsidian.note import same_words
+from threadline.features.obsidian.note_body import Entry
 from threadline.features.obsidian.note_read import Note
 from threadline.store import threads
 from threadline.store.roots import Root
 from threadline.text import names
 from threadline.text.secrets import scrub
-from threadline.threads.thread import Thread
+from threadline.threads import replay
+from threadline.threads.thread import ITEMS, Thread
+
+SOURCE = "markdown"
+_ITEMS = (*ITEMS, "link")
 
 
 @dataclass(eq=False)
@@ -35,7 +41,7 @@ class Filed:
         return list(map(digest, keys))
 
 
-def assign(root: Root, pool: list[Filed], existing: list[Thread]) -> None:
+def assign(root: Root, notes: list[Filed], existing: list[Thread]) -> None:
     """Give each note its thread's id: of one that exists, or an unused one."""
     ids = {thread.id for thread in existing}
     by_key: dict[str, list[str]] = {}
@@ -43,16 +49,16 @@ def assign(root: Root, pool: list[Filed], existing: list[Thread]) -> None:
         keys = thread.opening.get("note_keys")
         for key in keys if isinstance(keys, list) else ():
             by_key.setdefault(str(key), []).append(thread.id)
-    for filed in pool:
+    for filed in notes:
         is_ours = filed.note.exported or names.stem(filed.note.id) != filed.note.id
         filed.thread = filed.note.id if is_ours and filed.note.id in ids else by_key.get(filed.keys[0], [""])[0]
-    claimed = {filed.thread for filed in pool}
-    for filed in (filed for filed in pool if not filed.thread):
+    claimed = {filed.thread for filed in notes}
+    for filed in (filed for filed in notes if not filed.thread):
         free = (each for key in filed.keys for each in by_key.get(key, ()) if each not in claimed)
         filed.thread = next(free, "") or _new_id(root, filed, claimed)
         claimed.add(filed.thread)
         if filed.note.exported and filed.note.id:  # a sync tool's second copy of a note is the same thread
-            for copy in (each for each in pool if each.note.exported and each.note.id == filed.note.id):
+            for copy in (each for each in notes if each.note.exported and each.note.id == filed.note.id):
                 copy.thread = filed.thread
 
 
@@ -68,13 +74,13 @@ def _new_id(root: Root, filed: Filed, claimed: set[str]) -> str:
 class Links:
     """Finds the thread that a [[link]] means, as Obsidian would and more loosely."""
 
-    def __init__(self, pool: list[Filed], existing: list[Thread]) -> None:
+    def __init__(self, notes: list[Filed], existing: list[Thread]) -> None:
         self._threads: dict[str, str] = {}
         for name, thread_id in (
-            *((filed.note.name, filed.thread) for filed in pool),
-            *((filed.note.id, filed.thread) for filed in pool),
+            *((filed.note.name, filed.thread) for filed in notes),
+            *((filed.note.id, filed.thread) for filed in notes),
             *((thread.id, thread.id) for thread in existing),
-            *((name, filed.thread) for filed in pool for name in (filed.note.title, *filed.note.aliases)),
+            *((name, filed.thread) for filed in notes for name in (filed.note.title, *filed.note.aliases)),
             *((name, thread.id) for thread in existing for name in (names.stem(thread.id), thread.title)),
         ):
             self._threads.setdefault(_loose(name), thread_id)
@@ -86,3 +92,76 @@ class Links:
 
 def _loose(name: str) -> str:
     return same_words(re.sub("[-_]", " ", normalize("NFC", name).casefold()))
+
+
+def new_drafts(entries: list[Entry], history: list[Event]) -> list[Draft]:
+    """What to append. A note that is merely out of date takes nothing back. `history` has retracted events too."""
+    held = Counter(_identity(event) for event in history if event["type"] in _ITEMS)
+    lines = _imported_lines(history)
+    thread = replay.thread_from("", history)
+    drafts = []
+    for entry in entries:
+        draft, kind = entry.draft, entry.draft["type"]
+        if kind not in _ITEMS:
+            drafts += [draft] if _is_new_value(entry, history) else []
+            continue
+        held[identity := _identity(draft)] -= 1
+        if is_new := held[identity] < 0:
+            drafts += _new_lines(draft, lines) if kind == "note" else [draft]
+        if entry.done:
+            still_open = [each["id"] for each in thread.items(kind).values() if _identity(each) == identity]
+            ended = {event["item"] for event in history if event["type"] == "resolve"}
+            items = [draft["text"]] if is_new else [each for each in still_open if each not in ended]
+            drafts += [make.resolve(item) for item in items]
+    return drafts
+
+
+def _identity(event: Fields) -> tuple[str, str]:
+    words = event["ref"] if event["type"] == "link" else wording(event)
+    more = event.get("title") if event["type"] == "link" else event.get("why")
+    return event["type"], same_words(words, more or "")
+
+
+def _imported_lines(history: list[Event]) -> dict[str, set[str]]:
+    """The lines of the sections that were kept as notes, by their heading."""
+    found: dict[str, set[str]] = {}
+    for event in history:
+        if event["type"] == "note" and event.get("imported") == SOURCE:
+            heading, *lines = map(same_words, event["text"].split("\n"))
+            found.setdefault(heading, set()).update(lines)
+    return found
+
+
+def _new_lines(draft: Draft, imported: dict[str, set[str]]) -> list[Draft]:
+    heading, *lines = draft["text"].split("\n")
+    if "ts" in draft or (before := imported.get(same_words(heading))) is None:
+        return [draft]
+    added = [line for line in lines if line.strip() and same_words(line) not in before]
+    return [draft | {"text": "\n".join([heading, *added])}] if added else []
+
+
+def _is_new_value(entry: Entry, history: list[Event]) -> bool:
+    """A value that the thread once had is new only if the note has gone back to it."""
+    slot, value = _slot(entry.draft), _value(entry.draft)
+    past = [make.status("active"), *history]
+    past = [event for event in past if _slot(event) == slot]
+    if "ts" in entry.draft:
+        since = 0
+    else:
+        imports = [at for at, event in enumerate(past) if event.get("imported") == SOURCE]
+        since = imports[-1] if imports else max(0, len(past) - 1) if entry.edited else 0
+    return value not in map(_value, past[since:])
+
+
+def _slot(event: Fields) -> str | None:
+    if event["type"] == "set":
+        return field_name(event["field"])
+    if event["type"] in ("open", "heartbeat", "detach") and "title" in event:
+        return "title"
+    return "status" if event["type"] == "status" else None
+
+
+def _value(event: Fields) -> str:
+    if event["type"] == "status":
+        return same_words(status_name(event["value"]), event.get("reason", ""))
+    return same_words(event["value"] if event["type"] == "set" else event["title"])

@@ -1,9 +1,8 @@
-"""A thread as a Markdown note: what its writer and its reader agree on."""
-
-from __future__ import annotations
+"""A thread as a Markdown note: what its writer and its reader agree on, and where notes are found."""
 
 import hashlib
 import json
+import os
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -41,6 +40,7 @@ ENTRY_MARKS = r"(?=\\*(?:[ \t]*(?:[-*+] )?why:|\[[ x]\]))"
 _FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")
 _LOOKS_LIKE_OURS = re.compile(r"\\*(?: {0,3}(?:#{1,2}(?:\s|$)|```|~~~)|<!-- \{)")
 _SEAL_LINE = re.compile(rf"^{SEAL}: .*\n", re.MULTILINE)
+_ENDINGS = (".md", ".markdown")
 
 
 class BadNote(ValueError):
@@ -115,3 +115,21 @@ def is_untouched(text: str) -> bool:
 
 def _checksum(text: str) -> str:
     return "v1-" + hashlib.blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def notes_under(folder: str, problems: dict[str, str]) -> list[str]:
+    """Hidden files and folders, such as .trash, are passed over. `problems` gets what cannot be listed."""
+
+    def cannot_list(error: OSError) -> None:
+        problems[error.filename] = f"it cannot be read: {error.strerror}"
+
+    found = []
+    for parent, folders, names in os.walk(folder, onerror=cannot_list):
+        folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
+        found += [f"{parent}/{name}" for name in names if name.lower().endswith(_ENDINGS) and not name.startswith(".")]
+    return sorted(found)
+
+
+def name_of(path: str) -> str:
+    """What a [[link]] calls the note."""
+    return os.path.splitext(os.path.basename(path))[0]

@@ -1,18 +1,13 @@
 """A note's body as entries. A section that means nothing to a thread is kept whole, as a note."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from threadline.events import make
 from threadline.events.event import FIELDS
+from threadline.events.schema import Draft
 from threadline.features.obsidian import note
 from threadline.text import resources, times, urls
-
-if TYPE_CHECKING:
-    from threadline.events.schema import Draft
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _BULLET = re.compile(r" ?(?:[-*+•]|\d{1,4}[.)])[ \t]+(\[[ xX]\] +)?")

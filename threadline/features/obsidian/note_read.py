@@ -1,21 +1,16 @@
 """Reads a Markdown note, whether an export wrote it or a person did. None of its words is dropped."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 
 from threadline.events import make
 from threadline.events.event import FIELDS, STATUSES
+from threadline.events.schema import StatusName
 from threadline.features.obsidian import frontmatter, note, note_body
 from threadline.features.obsidian.frontmatter import Key
 from threadline.features.obsidian.note import BadNote
 from threadline.features.obsidian.note_body import Entry, plain
 from threadline.text.strings import decode_file, excerpt
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.schema import StatusName
 
 _KEYS = {
     "id": "id uid slug",

@@ -1,7 +1,5 @@
 """What an export to notes, or an import of them, did. Each takes the result as JSON."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from threadline.features.record.view import secrets_notice

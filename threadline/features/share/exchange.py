@@ -1,16 +1,11 @@
-"""A thread on its way out, and the names by which its copies know each other without giving anything away."""
-
-from __future__ import annotations
+"""A thread on its way out or in, and the names by which its copies know each other without giving anything away."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from threadline.events.event import digest
-
-if TYPE_CHECKING:
-    from threadline.events.schema import Envelope, Event, FieldName, LinkFacts
-    from threadline.threads.states import DerivedState
-    from threadline.threads.thread import Thread
+from threadline.events.schema import Draft, Envelope, Event, FieldName, LinkFacts
+from threadline.threads.states import DerivedState
+from threadline.threads.thread import Thread
 
 KEY_PREFIX = "tl:"
 # The texts that lead a page, and the fields that hold them here.
@@ -54,6 +49,24 @@ class Material:
     @property
     def private(self) -> list[Resource]:
         return [*(each for each in self.resources if each.reach == "private"), *self.private_since]
+
+
+@dataclass
+class Incoming:
+    """Each entry is a draft with its `ts`, `by`, `author`, and an `origin` that names it in every copy."""
+
+    key: str  # names the work
+    sender: str  # names whose copy this is
+    digest: str  # names this very copy
+    title: str
+    author: str
+    made: tuple[str, str] | None  # what it is as of, and when it was made; None when that is in the future
+    speaks_for: tuple[str, ...] = ()  # the fields that are empty when it lacks them, not just unsaid
+    fields: dict[str, Draft] = field(default_factory=dict)
+    items: list[Draft] = field(default_factory=list)
+    links: list[Draft] = field(default_factory=list)
+    ended: list[Draft] = field(default_factory=list)  # `resolve` drafts, whose `origin` is their item's
+    standing: Draft | None = None  # a `status` or a `state`
 
 
 def holder_key(thread: Thread) -> str:

@@ -1,19 +1,17 @@
 """A thread as one file: gathering what it is made from, the local copy, and saving a copy."""
 
-from __future__ import annotations
-
 import os
 from importlib.metadata import version as installed_version
 from itertools import count
-from typing import TYPE_CHECKING
 
 from threadline.features.share import exchange, page
 from threadline.features.share.exchange import Material
 from threadline.features.share.export_resources import private_since, resources_of
-from threadline.features.share.pensieve import finding
-from threadline.features.share.pensieve.copies import local_copy
+from threadline.features.share.pensieve import parsing
+from threadline.features.share.pensieve.writing import Document, local_copy
 from threadline.git import run
 from threadline.sessions import lookup
+from threadline.sessions.context import Context
 from threadline.sessions.derived_state import check_git, derived_state_of
 from threadline.sessions.resume import resume_command
 from threadline.store.versions import history_at
@@ -22,11 +20,7 @@ from threadline.text import names
 from threadline.text.errors import ThreadlineError, UsageError
 from threadline.text.strings import shell_word, valid_unicode
 from threadline.threads.replay import thread_from
-
-if TYPE_CHECKING:
-    from threadline.features.share.pensieve.writing import Document
-    from threadline.sessions.context import Context
-    from threadline.threads.thread import Thread
+from threadline.threads.thread import Thread
 
 
 def gather(ctx: Context, thread_id: str, version: int | None = None) -> Material:
@@ -108,9 +102,9 @@ def _may_replace(document: Document, path: str) -> bool:
     if not os.path.lexists(path):
         return True
     try:
-        data = files.read(path, 4 * finding.SIZE_LIMIT)
-        earlier = finding.documents_in(data) if data else []
-    except (OSError, finding.BadFile):
+        data = files.read(path, 4 * parsing.SIZE_LIMIT)
+        earlier = parsing.documents_in(data) if data else []
+    except (OSError, parsing.BadFile):
         return False
     return all(
         isinstance(each.get("copy"), dict) and each["copy"].get("from") == document["copy"]["from"] for each in earlier

@@ -1,13 +1,12 @@
 """What a thread rests on, each thing with its reach: its links, its places in git, and its sessions."""
 
-from __future__ import annotations
-
 import os
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 from threadline.clients import registry
+from threadline.events.schema import LinkFacts
 from threadline.features.share.exchange import Resource
-from threadline.features.share.permalinks import permalink
 from threadline.git import branches, pushed, run, status
 from threadline.git.place import Place, locate
 from threadline.system import ids, paths
@@ -15,10 +14,10 @@ from threadline.text import remotes, resources, urls
 from threadline.text.strings import count, valid_unicode
 from threadline.threads import links
 from threadline.threads.projection import places
+from threadline.threads.thread import Thread
 
 if TYPE_CHECKING:
-    from threadline.events.schema import LinkFacts
-    from threadline.threads.thread import SessionRecord, Thread
+    from threadline.threads.thread import SessionRecord
 
 _KINDS = ("pr", "ticket", "message", "page", "artifact", "file", "folder", "branch", "code", "memory", "link")
 _MOST_FILES, _MOST_SESSIONS, _MOST_NAMED = 25, 10, 8
@@ -150,7 +149,7 @@ def _listing(number: int, noun: str, names: list[str], between: str) -> str:
     return f"{count(number, noun)}{listed}." if number else ""
 
 
-def _session(session: SessionRecord) -> Resource:
+def _session(session: "SessionRecord") -> Resource:
     is_ours = session.get("host") in (None, ids.host()) and "/" not in session["id"] and "\0" not in session["id"]
     path = (
         registry.client().find_transcript(session["id"], session.get("transcript", "").replace("\0", ""))
@@ -159,3 +158,18 @@ def _session(session: SessionRecord) -> Resource:
     )
     title = f"Agent session of {session['started'][:10]}, {session['started'][11:16]} UTC"
     return Resource("session", title, "local", {"path": path} if path else {}, session=session["id"])
+
+
+def permalink(repo: str, commit: str, path: str = "") -> str:
+    """The web address of a commit or a file. A company's own forge is taken to spell addresses as GitHub does."""
+    host = repo.partition("/")[0]  # of host/owner/name
+    if "." not in host:  # an alias from someone's ssh config
+        return ""
+    site, path = f"https://{quote(repo)}", quote(path, errors="replace")
+    if host == "dev.azure.com":
+        project, _, name = site.rpartition("/")
+        return f"{project}/_git/{name}?version=GC{commit}" + (f"&path=/{path}" if path else "")
+    view = "blob" if path else "tree"
+    view = f"-/{view}" if "gitlab" in host else "src" if "bitbucket" in host else view
+    view = "src/commit" if host == "codeberg.org" or "gitea" in host else view
+    return f"{site}/{view}/{commit}/{path}".rstrip("/")

@@ -1,29 +1,23 @@
 """Brings the threads of a page or a JSON file into a root. The whole file is checked before anything is written."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import BinaryIO
 
 from threadline.events.event import encode
 from threadline.events.log import LINE_LIMIT
+from threadline.events.schema import Draft
 from threadline.features.share import exchange
-from threadline.features.share.importing import Plan, plan_import
-from threadline.features.share.pensieve import finding, reading
-from threadline.features.share.pensieve.finding import SIZE_LIMIT, BadFile
+from threadline.features.share.exchange import Incoming
+from threadline.features.share.import_plan import Plan, plan_import
+from threadline.features.share.pensieve import parsing, reading
+from threadline.features.share.pensieve.parsing import SIZE_LIMIT, BadFile
 from threadline.sessions import attachment, lookup
+from threadline.sessions.context import Context
 from threadline.store import heads, threads
+from threadline.store.index import Index
 from threadline.system import clock
 from threadline.text.errors import ThreadlineError, UsageError
-
-if TYPE_CHECKING:
-    from typing import BinaryIO
-
-    from threadline.events.schema import Draft
-    from threadline.features.share.incoming import Incoming
-    from threadline.sessions.context import Context
-    from threadline.store.index import Index
 
 _MOST_THREADS = 1000
 _ENVELOPE = 4096  # room in a log line for what is added to a draft
@@ -78,7 +72,7 @@ def import_stream(ctx: Context, file: BinaryIO, name: str) -> list[Imported]:
 def _copies_in(data: bytes) -> list[Incoming]:
     if len(data) > SIZE_LIMIT:
         raise BadFile("is larger than the limit of 20 MiB")
-    documents, now = finding.documents_in(data), clock.now()
+    documents, now = parsing.documents_in(data), clock.now()
     if len(documents) > _MOST_THREADS:
         raise BadFile(f"holds {len(documents):,} threads, and the limit is {_MOST_THREADS:,}")
     several = len(documents) > 1

@@ -1,7 +1,5 @@
 """Tells a path on someone's disk from the path of a URL or a file in a repository, and takes it out of text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 

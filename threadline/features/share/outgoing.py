@@ -1,7 +1,5 @@
 """Free text on its way to someone else: what belongs to the sender's machine, or is private, stays behind."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,21 +1,15 @@
 """A thread's copy as one self-contained page, and as JSON."""
 
-from __future__ import annotations
-
 import json
 import re
 from functools import cache
-from typing import TYPE_CHECKING
 
 from jinja2 import ChainableUndefined, Environment, PackageLoader, Template
 from markupsafe import Markup
 
-from threadline.features.share.pensieve.writing import SCRIPT_ID
+from threadline.features.share.pensieve.writing import SCRIPT_ID, Document
 from threadline.text import urls
 from threadline.text.strings import valid_unicode
-
-if TYPE_CHECKING:
-    from threadline.features.share.pensieve.writing import Document
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 # Inside a script element, no text may look like markup; and no terminal may obey the JSON when it is printed.

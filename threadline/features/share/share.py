@@ -1,26 +1,20 @@
 """The copy of a thread that can be sent: prepare it, revise it, preview it, write it. Nothing here needs a terminal."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from threadline.features.share import exchange, export, local_paths, view
 from threadline.features.share.exchange import Material, Resource
 from threadline.features.share.outgoing import Cleaner, Own
-from threadline.features.share.pensieve.copies import shared_copy, shared_resource
+from threadline.features.share.pensieve.writing import Document, shared_copy, shared_resource
 from threadline.features.share.resource_summaries import Summariser
+from threadline.sessions.context import Context
 from threadline.system import files, ids, paths
 from threadline.text import names
 from threadline.text.errors import UsageError
 from threadline.text.strings import TEXT_LIMIT, excerpt, valid_unicode
-
-if TYPE_CHECKING:
-    from threadline.features.share.pensieve.writing import Document
-    from threadline.sessions.context import Context
 
 _HINT = "name it by its number in the preview: threadline export --share --preview"
 _ALSO_ROUTES = frozenset(("api", "app", "dev", "sys", "lib"))

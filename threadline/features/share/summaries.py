@@ -1,7 +1,5 @@
 """Summaries without a model: the few sentences, from anywhere in a text, that say the most about it."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import Counter

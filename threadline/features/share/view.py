@@ -1,16 +1,11 @@
 """A shared copy as text: the sender's preview, and the form in which they edit it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING
 
+from threadline.features.share.pensieve.writing import Document
 from threadline.render.style import lines_of, one_line
 from threadline.text.strings import count
-
-if TYPE_CHECKING:
-    from threadline.features.share.pensieve.writing import Document
 
 _LISTS = {
     "decisions": "Decisions",

@@ -1,31 +1,26 @@
 """`pensieve-thread/2` and `context-card/1` to entries. Only the keys named here are read: never a path or a place."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 from threadline.events import make
 from threadline.events.event import FIELDS, STATES, digest, is_status, word
+from threadline.events.schema import Draft
 from threadline.features.share import local_paths
-from threadline.features.share.exchange import CORE_FIELDS, KEY_PREFIX, is_key, made_key
-from threadline.features.share.incoming import Incoming
-from threadline.features.share.pensieve.copies import SHARED_FIELDS
-from threadline.features.share.pensieve.finding import BadFile
-from threadline.features.share.pensieve.values import Node
-from threadline.features.share.pensieve.writing import ENTRY_TEXTS, SCHEMA, filled
+from threadline.features.share.exchange import CORE_FIELDS, KEY_PREFIX, Incoming, is_key, made_key
+from threadline.features.share.pensieve.parsing import BadFile, Node
+from threadline.features.share.pensieve.writing import ENTRY_TEXTS, SCHEMA, SHARED_FIELDS, filled
 from threadline.text import resources, times, urls
 from threadline.text.strings import TEXT_LIMIT, excerpt
 from threadline.threads.thread import ITEMS
 
 if TYPE_CHECKING:
-    from threadline.events.schema import Draft
     from threadline.text.sites import LinkKind
 
 _SCHEMAS = (SCHEMA, "context-card/1")
 _CARD_STATES = ("latent", "conscious", "subconscious", "etched", "forgotten")
 _STATES = {each: each for each in STATES} | dict(zip(_CARD_STATES, STATES, strict=True))
 _STATES["closed"] = "complete"
-_LINK_KINDS: dict[str, LinkKind] = {
+_LINK_KINDS: dict[str, "LinkKind"] = {
     "pr": "pr",
     "ticket": "ticket",
     "message": "message",

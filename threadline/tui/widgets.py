@@ -1,15 +1,35 @@
-"""Shows what a view made. Views spell out the escapes in stored text, so the only ones left are their colours."""
-
-from __future__ import annotations
+"""The widgets that several screens share."""
 
 from rich.text import Text
+from textual import events
+from textual.containers import Vertical
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
+from textual.widgets import Input
+
+from threadline.render.style import one_line
+
+
+class Line(Input):
+    def on_mount(self) -> None:
+        if self.screen.is_modal and not self.screen.focused:
+            self.screen.set_focus(self)  # automatic focus comes too late for keys that were typed ahead
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.text = one_line(event.text)  # Input would keep the first line only
+
+
+class Box(Vertical):
+    """Both titles are read as markup, so they are never stored text."""
+
+    def __init__(self, title: str, keys: str) -> None:
+        super().__init__()
+        self.border_title, self.border_subtitle = title, keys
 
 
 class Pager(ScrollView, can_focus=True):
-    """Long lines wrap under their own indent."""
+    """Shows what a view made, in which the only escapes left are colours. Long lines wrap under their own indent."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,23 +1,17 @@
 """What a copy adds to a thread. It never replaces, ends or hides what was written here."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Literal
 
 from threadline.events import make
 from threadline.events.event import ENTRIES, FIELDS, field_name, is_understood, wording
+from threadline.events.schema import Draft, Event, StateName
 from threadline.features.share import exchange
+from threadline.features.share.exchange import Incoming
 from threadline.text import resources
 from threadline.text.strings import excerpt
 from threadline.threads.replay import standing_events, thread_from
 from threadline.threads.thread import ITEMS
-
-if TYPE_CHECKING:
-    from typing import Literal
-
-    from threadline.events.schema import Draft, Event, StateName
-    from threadline.features.share.incoming import Incoming
 
 _LINK_FACTS = ("kind", "title", "summary", "status", "reach")
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from threadline.text.resources import KINDS, REACHES, identity, resource
-from threadline.threads.links import distinct
+from threadline.threads.completion import distinct
 
 PR = "https://github.com/acme/orders/pull/12"
 

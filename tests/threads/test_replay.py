@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.histories import as_bytes, folders, log_of, written_events, wrongly_typed
-from threadline.events.clean_events import all_clean
 from threadline.events.event import COUNT_FIELDS, LIST_FIELDS, NEEDS, STATES, STATUSES, TEXT_FIELDS
+from threadline.events.log import all_clean
 from threadline.events.normalise import normalise
 from threadline.threads.projection import projection
 from threadline.threads.replay import history, replay

@@ -3,18 +3,13 @@
 A run is a list: "passed" or "failed", the command, and the names. A failure is the command and the names, a line each.
 """
 
-from __future__ import annotations
-
 import re
 import shlex
 from itertools import pairwise
 
 from threadline.capture import shell
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.capture.shell import Simple
-    from threadline.clients.steps import Command
+from threadline.capture.shell import Simple
+from threadline.clients.steps import Command
 
 _BY_PROGRAM = {
     "test": "pytest py.test unittest tox nox jest vitest mocha ava rspec phpunit pest ctest bats prove",

@@ -41,7 +41,7 @@ def edited_by(step: Step) -> list[str]:
 def committed_by(step: Step) -> list[str]:
     if not isinstance(step, Command) or "commit" not in step.line:
         return []
-    from threadline.capture.commits import commits_in
+    from threadline.capture.shell import commits_in
 
     return commits_in(step)
 

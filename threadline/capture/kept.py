@@ -59,6 +59,7 @@ if TYPE_CHECKING:
         worked_at: str
 else:
     Turn = Captured = dict
+    RequestKind = str
 
 UNASKED = ("notice", "none")
 _TURNS_KEPT = 20

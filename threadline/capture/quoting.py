@@ -1,12 +1,7 @@
 """How a session's words are quoted: without secrets or what was redacted, and cut to size."""
 
-from __future__ import annotations
-
+from threadline.text.quick_typing import Sequence
 from threadline.text.strings import both_ends, valid_unicode
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 MESSAGE, REQUEST, LINE, ITEM, ANSWER, SUMMARY = 400, 240, 100, 300, 740, 600
 _EACH_END = 8000  # of a long text, enough for a secret at either end to be seen whole

@@ -1,15 +1,10 @@
 """What kind of thing a request is, by its form alone."""
 
-from __future__ import annotations
-
+from threadline.capture.kept import RequestKind
 from threadline.text import likeness, names
 from threadline.text.questions import subject_asked_about
 from threadline.text.tickets import ticket_keys
 from threadline.text.words import STOP_WORDS, terms, words
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.capture.kept import RequestKind
 
 _COURTESY = "thanks thank thx ty cheers hi hey hello morning bye great nice cool perfect awesome"
 _ASSENT = "yes yeah yep yup sure y go do please"

@@ -1,11 +1,12 @@
-"""What a shell command line runs, and which files it names as written. It is read, never run or expanded."""
-
-from __future__ import annotations
+"""What a shell command line runs, and the files and commits that it makes. It is read, never run or expanded."""
 
 import os
 import re
 from functools import lru_cache
 from itertools import pairwise
+
+from threadline.clients.steps import Command
+from threadline.threads.thread import NO_HASH
 
 _LONGEST = 50_000
 _HERE_DOCUMENT = re.compile(r"(?s)<<-?\s*\\?(['\"]?)(\w+)\1([^\n]*)\n(.*?)(?:^|\n)[ \t]*\2\b")
@@ -22,6 +23,8 @@ _READ_ONLY = """
 ls cat head tail grep rg find fd wc echo printf pwd cd which sleep diff jq sort uniq cut tr awk stat file tree du date
 git gh threadline true false test [ ps curl less man export set
 """
+_PRINTED = re.compile(r"(?m)^\[[^\]\n]{1,300} ([0-9a-f]{7,40})\] (.+)$")
+_MADE_NONE = ("nothing to commit", "no changes added to commit", "nothing added to commit", "Aborting commit")
 
 
 class Simple:
@@ -77,7 +80,7 @@ def commands_in(line: str, folder: str = "") -> list[Simple]:
     return [each for each in found if each.words or each.targets]
 
 
-def here_document(line: str) -> str:
+def _here_document(line: str) -> str:
     found = _HERE_DOCUMENT.search(line[:_LONGEST])
     return found[4] if found else ""
 
@@ -141,3 +144,38 @@ def _unquoted(token: str) -> str:
     if "'" not in token and '"' not in token and "\\" not in token:
         return token
     return _QUOTED.sub(lambda part: part[1] or part[2] or _ESCAPED.sub(r"\1", part[3] or ""), token)
+
+
+def commits_in(step: Command) -> list[str]:
+    """Each as "<hash> <subject>". A quiet one has its subject in the command, and its hash in any `git log`."""
+    runs = [each.git_command() for each in commands_in(step.line, step.ran_in)]
+    if not (commands := [words for words in runs if words[:1] == ["commit"] and "--dry-run" not in words]):
+        return []
+    if printed := _PRINTED.findall(step.output):
+        return [f"{commit[:7]} {subject}" for commit, subject in printed]
+    if not step.commit and (step.exit_code != 0 or any(phrase in step.output for phrase in _MADE_NONE)):
+        return []
+    made = []
+    for words in commands:
+        subject = _subject(words, step.line if len(commands) == 1 else "")
+        logged = subject and re.search(rf"(?m)^([0-9a-f]{{7,40}}) (?:\(.*\) )?{re.escape(subject)}$", step.output)
+        commit = logged[1] if logged else step.commit if words is commands[-1] else ""
+        made.append(f"{commit[:7] or NO_HASH} {subject}".strip())
+    return made
+
+
+def _subject(words: list[str], line: str) -> str:
+    message = ""
+    for word, following in zip(words, [*words[1:], ""], strict=True):
+        if word.startswith("--message="):
+            message = message or word.partition("=")[2]
+        elif word == "--message" or (word[:1] == "-" and word[1:].isalpha() and word[-1] == "m"):
+            message = message or following
+    if not message or message.startswith("$("):
+        message = _here_document(line[line.find("commit") :])
+    return message.strip().partition("\n")[0].strip()
+
+
+def folders_committed_in(step: Command) -> list[str]:
+    commits = [each for each in commands_in(step.line, step.ran_in) if each.git_command()[:1] == ["commit"]]
+    return [os.path.join(each.folder, each.words[2] if each.words[1] == "-C" else "").rstrip("/") for each in commits]

@@ -3,17 +3,11 @@
 from __future__ import annotations
 
 from threadline.capture import commands, quoting
-from threadline.capture.kept import may_finish_work
+from threadline.capture.kept import Captured, Turn, may_finish_work
 from threadline.capture.quoting import TextPolicy, shortened
 from threadline.clients import steps as step
+from threadline.text.quick_typing import Iterable, Unpack
 from threadline.text.strings import excerpt
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Unpack
-
-    from threadline.capture.kept import Captured, Turn
 
 # Where no text is kept, these still give the counts, the files, the hashes and whether a turn was finished.
 _COUNTED = (step.UserMessage, step.AgentMessage, step.ToolCalls, step.Interrupted, step.FileEdit, step.Command)

@@ -1,17 +1,12 @@
 """A hook's input: JSON read within a bound on time and size, and what threadline uses of it."""
 
-from __future__ import annotations
-
 import os
 import select
 import time
 
 from threadline.text import quick_json
 from threadline.text.errors import ThreadlineError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from threadline.text.quick_typing import Any
 
 _LARGEST = 2 << 20
 _PATIENCE = 0.4

@@ -1,14 +1,9 @@
 """A transcript file's lines, in bounded memory: forwards from a position, and backwards to a record."""
 
-from __future__ import annotations
-
 import os
 import zlib
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import BinaryIO
+from threadline.text.quick_typing import BinaryIO, Iterator
 
 LINE_LIMIT = 16 << 20
 _PROOF = 256  # this many bytes before a position prove that it is still the same file

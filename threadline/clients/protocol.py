@@ -1,7 +1,5 @@
 """What the rest of threadline asks of a client. Hooks import this for the checker only."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Protocol

@@ -1,10 +1,6 @@
 """What happened in a session, in order and in no client's terms. A reader reports; `capture` judges."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Self
+from threadline.text.quick_typing import Self
 
 
 class Step:

@@ -6,13 +6,16 @@ from threadline.text import quick_json
 from threadline.text.strings import valid_unicode
 
 TYPE_CHECKING = False
-
 if TYPE_CHECKING:
     from typing import TypeGuard
     from typing import cast as cast
 
-    from threadline.events.schema import Draft, Event, FieldName, Fields, StateName, StatusName
+    from threadline.events.schema import Draft as Draft
+    from threadline.events.schema import Event as Event
+    from threadline.events.schema import FieldName, StateName, StatusName
+    from threadline.events.schema import Fields as Fields
 else:
+    Draft = Event = Fields = dict  # so that hooks can import these three from here
 
     def cast(_type, value):  # typing.cast, without the import that hooks cannot afford
         return value

@@ -1,14 +1,9 @@
 """Finds the JSON objects in text that is not one clean object a line, and says what else it met."""
 
-from __future__ import annotations
-
 import json
 import re
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
+from threadline.text.quick_typing import Any, Iterator
 
 MAX_DEPTH = 256
 _TRIES_PER_LINE = 20  # each try can read the rest of the text, so hostile input needs a bound

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
     from threadline.events import schema
     from threadline.events.schema import Draft
-    from threadline.text.sites import LinkKind, Reach
+    from threadline.text.resources import LinkKind, Reach
 
 
 def _draft(type: str, **fields: object) -> Draft:

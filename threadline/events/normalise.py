@@ -1,7 +1,5 @@
 """Reads a loosely written event as the tool would have written it."""
 
-from __future__ import annotations
-
 from threadline.events.event import (
     COUNT_FIELDS,
     ENVELOPE,
@@ -10,6 +8,7 @@ from threadline.events.event import (
     STATUSES,
     TEXT_FIELDS,
     TIME_FIELDS,
+    Event,
     Unreadable,
     cast,
     is_status,
@@ -17,12 +16,7 @@ from threadline.events.event import (
     status_name,
 )
 from threadline.text import quick_json, times
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from threadline.events.schema import Event
+from threadline.text.quick_typing import Any
 
 
 def normalise(written: dict[str, Any]) -> Event:

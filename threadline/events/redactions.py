@@ -1,21 +1,13 @@
 """A cut says where text was redacted from one event, and nothing of the text. Replay makes it in every copy."""
 
-from __future__ import annotations
-
 import json
 
-from threadline.events.event import TIME_FIELDS, Unreadable, cast, digest
+from threadline.events.event import TIME_FIELDS, Event, Fields, Unreadable, cast, digest
+from threadline.text.quick_typing import Any, Callable
 from threadline.text.strings import REDACTED
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from threadline.events.schema import Event, Fields
-
-    Cut = dict[str, Any]
-    Spans = list[tuple[int, int]]
+Cut = dict[str, Any]
+Spans = list[tuple[int, int]]
 
 # What makes an event what it is, rather than what it says.
 _FRAME = frozenset(("v", "id", "type", "by", "session", "field", "redacted", *TIME_FIELDS))

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict
 
 if TYPE_CHECKING:
-    from threadline.text.sites import LinkKind, Reach
+    from threadline.text.resources import LinkKind, Reach
 
 Actor = Literal["human", "agent", "tool"]
 StatusName = Literal["draft", "active", "parked", "dead-end", "landed", "closed"]

@@ -1,7 +1,5 @@
 """Any error as a cause and its mends."""
 
-from __future__ import annotations
-
 from threadline.render.style import lines_of, one_line
 from threadline.text.errors import ThreadlineError
 

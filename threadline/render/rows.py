@@ -1,16 +1,10 @@
 """A thread as one row of a list, in text and in JSON."""
 
-from __future__ import annotations
-
 from threadline.render import phrases
 from threadline.render.style import Style, fit, one_line, pad, span, width_of
+from threadline.text.quick_typing import Any
 from threadline.threads.inference import inferred_next, inferred_steps, is_overtaken
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from threadline.threads.states import DerivedState
+from threadline.threads.states import DerivedState
 
 HEADLINE = 200
 

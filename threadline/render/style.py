@@ -1,7 +1,5 @@
 """Stored text made safe to print, widths, colour, and ages."""
 
-from __future__ import annotations
-
 from threadline.text import times
 from threadline.text.strings import valid_unicode
 

@@ -1,7 +1,5 @@
 """Runs `gh`, which holds the login: threadline never sees a token."""
 
-from __future__ import annotations
-
 import json
 import os
 from typing import Any

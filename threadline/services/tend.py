@@ -1,7 +1,5 @@
 """The one-line note that tend shows on a session's card."""
 
-from __future__ import annotations
-
 import os
 import time
 import zlib

@@ -15,7 +15,8 @@ from threadline.sessions import binding
 from threadline.system import clock, files, ids
 from threadline.text import times
 from threadline.text.strings import excerpt, valid_unicode
-from threadline.threads.states import FINISHED, LOOSE_AFTER, DerivedState, is_default_bind
+from threadline.threads.completion import is_default_bind
+from threadline.threads.states import FINISHED, LOOSE_AFTER, DerivedState
 from threadline.threads.thread import FILES_NAMED, NO_HASH, place_key
 
 TYPE_CHECKING = False

@@ -16,8 +16,8 @@ from threadline.sessions.context import Context
 from threadline.sessions.derived_state import ancestors
 from threadline.system import paths, process
 from threadline.text.errors import ThreadlineError
+from threadline.threads.completion import is_default_bind
 from threadline.threads.projection import places
-from threadline.threads.states import is_default_bind
 from threadline.threads.thread import Thread, place_key
 
 if TYPE_CHECKING:

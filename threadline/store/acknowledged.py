@@ -1,16 +1,10 @@
 """The faults in a thread's logs that a person has seen, and that this machine has stopped warning of."""
 
-from __future__ import annotations
-
 import zlib
 
+from threadline.store.roots import Root
 from threadline.system import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from threadline.store.roots import Root
+from threadline.text.quick_typing import Any
 
 
 def key(fault: dict[str, Any]) -> str:

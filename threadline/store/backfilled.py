@@ -1,7 +1,5 @@
 """Which sessions a root has held. It outlives their threads, so that `backfill` brings no removed thread back."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from threadline.events.event import digest

@@ -1,14 +1,12 @@
 """When `refresh` last got its answers about a thread. A check that finds no change leaves no event."""
 
-from __future__ import annotations
-
+from threadline.events.event import digest
+from threadline.store.roots import Root
 from threadline.system import cache
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.store.roots import Root
+from threadline.threads.thread import Thread
 
 _TAG = "check"
+_DEAD_LINKS_TAG = "dead links"
 
 
 def last_check(root: Root, thread_id: str) -> str | None:
@@ -37,3 +35,15 @@ def last_looks(root: Root) -> dict[str, str]:
 
 def note_last_looks(root: Root, threads: dict[str, str]) -> None:
     cache.save(root.local("last-looks"), _TAG, threads)
+
+
+def note_dead_links(root: Root, thread: Thread, refs: set[str]) -> None:
+    """Only digests are kept, so a redaction leaves no address behind."""
+    if refs != dead_links(root, thread):
+        cache.save(root.local("dead-links", thread.id), _DEAD_LINKS_TAG, sorted(map(digest, refs)))
+
+
+def dead_links(root: Root, thread: Thread) -> set[str]:
+    """The links that GitHub did not show at the last check, whose facts are therefore older than that check."""
+    digests = cache.load(root.local("dead-links", thread.id), _DEAD_LINKS_TAG)
+    return {ref for ref in thread.links if digest(ref) in digests} if digests else set()

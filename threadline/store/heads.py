@@ -1,19 +1,15 @@
 """A thread's head, cached against its logs, and its whole replay with `thread.json`."""
 
-from __future__ import annotations
-
 import gc
 
+from threadline.events.event import Event
 from threadline.store import logs, writer
+from threadline.store.logs import Signature
+from threadline.store.roots import Root
 from threadline.system import cache, files
-from threadline.threads.thread import restored
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.schema import Event
-    from threadline.store.logs import Signature
-    from threadline.store.roots import Root
-    from threadline.threads.thread import Thread
+from threadline.text.quick_json import dumps
+from threadline.text.strings import valid_unicode
+from threadline.threads.thread import Thread, restored
 
 # Raise it whenever reading, folding or the states change: every cache is then rebuilt.
 CACHE_VERSION = 10
@@ -112,8 +108,6 @@ def _save(root: Root, thread: Thread, signature: Signature) -> Thread:
 
 
 def _project(root: Root, thread: Thread) -> None:
-    from threadline.text.quick_json import dumps
-    from threadline.text.strings import valid_unicode
     from threadline.threads.projection import projection
 
     path = f"{root.folder_of(thread.id)}/thread.json"

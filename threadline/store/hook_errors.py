@@ -1,16 +1,11 @@
 """What went wrong in hooks, which themselves must stay silent. `doctor` shows it."""
 
-from __future__ import annotations
-
 import os
 
 from threadline.system import clock, files, paths
 from threadline.text import quick_json, times
 from threadline.text.errors import ThreadlineError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+from threadline.text.quick_typing import Callable
 
 _LARGEST = 64 << 10
 _RECENT = 7 * times.DAY

@@ -1,23 +1,16 @@
 """A root's threads, found through an index that is checked against the logs before it is believed."""
 
-from __future__ import annotations
-
 import os
 
 from threadline.store import cards, heads, logs
-from threadline.store.cards import Card
-from threadline.store.catalog import Catalog, settled_time
+from threadline.store.cards import Card, Catalog, settled_time
+from threadline.store.roots import Root
 from threadline.store.tombstones import Tombstones
 from threadline.system import clock, files, paths
 from threadline.system.locks import Busy, Lock
 from threadline.text import names, times
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from threadline.store.roots import Root
-    from threadline.threads.thread import Thread
+from threadline.text.quick_typing import Iterable
+from threadline.threads.thread import Thread
 
 _UNSAVED_CARDS = 16  # watched threads are checked anyway, so saving their cards can wait
 _SECONDS_TO_CATCH_UP, _SECONDS_TO_ANSWER = 0.5, 0.25

@@ -1,23 +1,17 @@
 """Reads a thread's log files."""
 
-from __future__ import annotations
-
 import codecs
 import errno
 import os
 
 from threadline.events.log import Log
 from threadline.system import clock, files
+from threadline.text.quick_typing import Any, Callable, Iterator
 from threadline.text.strings import wide_encoding
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-    from typing import Any
-
-    # A log's name, inode, size, and its two times. Equal signatures mean equal logs.
-    FileSignature = tuple[str, int, int, int, int]
-    Signature = tuple[FileSignature, ...]
+# A log's name, inode, size, and its two times. Equal signatures mean equal logs.
+FileSignature = tuple[str, int, int, int, int]
+Signature = tuple[FileSignature, ...]
 
 _CHUNK = 1 << 20
 _BULK = 1 << 20  # from here on, orjson saves more than importing it costs

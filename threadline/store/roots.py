@@ -1,7 +1,5 @@
 """Roots: the separate stores, and which one a folder belongs to."""
 
-from __future__ import annotations
-
 import os
 
 from threadline.system import config, files, paths

@@ -1,24 +1,18 @@
 """Starts threads and adds events to them."""
 
-from __future__ import annotations
-
 import os
 
+from threadline.events.event import Draft, Event
 from threadline.store import heads, logs, writer
+from threadline.store.index import Index
+from threadline.store.roots import Root
 from threadline.store.tombstones import Tombstones
 from threadline.system import files, ids
 from threadline.system.locks import Lock
 from threadline.text import names
 from threadline.text.errors import ThreadlineError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from threadline.events.schema import Draft, Event
-    from threadline.store.index import Index
-    from threadline.store.roots import Root
-    from threadline.threads.thread import Thread
+from threadline.text.quick_typing import Callable
+from threadline.threads.thread import Thread
 
 
 class Gone(ThreadlineError):

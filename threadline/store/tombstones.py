@@ -5,20 +5,15 @@ length. Its content tells each log by the time of its first event, and by a chec
 either mixed with that event's random id, which goes with the log, or very short.
 """
 
-from __future__ import annotations
-
 import os
 
 from threadline.events.event import VERSION, digest, encode
+from threadline.events.log import Log
 from threadline.store import logs
+from threadline.store.roots import Root
 from threadline.system import clock, files, ids
 from threadline.text import names, quick_json
 from threadline.text.strings import decode_file
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.log import Log
-    from threadline.store.roots import Root
 
 _SHORTEST_CHECK = 2  # hex digits
 
@@ -46,7 +41,7 @@ class Tombstones:
             return False
         if thread_id not in self._answers:
             read = _logs_of(self._root, thread_id)
-            marks = [mark for name in self._by_shape[_shape(thread_id)] for mark in _marks_in(self._root, name)]
+            marks = [mark for name in self._by_shape[_shape(thread_id)] for mark in _read(self._root, name) or ()]
             # What another machine added while offline shares no event with the tombstone, but it has no `open`.
             opened = any(event["type"] == "open" for log in read for event in log.events)
             leftover = bool(read) and names.stem(thread_id) != thread_id and not opened
@@ -109,10 +104,6 @@ def _bears(thread_id: str, read: list[Log], marks: list[list[str]]) -> bool:
         for ts, check, _ in _first_events(thread_id, read)
         for marked, start in marks
     )
-
-
-def _marks_in(root: Root, name: str) -> list[list[str]]:
-    return _read(root, name) or []
 
 
 def _read(root: Root, name: str) -> list[list[str]] | None:

@@ -1,19 +1,13 @@
 """A thread's versions, and the thread as it was at one. Both come from replay."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from threadline.events.event import Event
 from threadline.store import heads
+from threadline.store.roots import Root
 from threadline.text.errors import UsageError
 from threadline.text.strings import shell_word
 from threadline.threads.replay import thread_from
+from threadline.threads.thread import Thread
 from threadline.threads.versions import Version, versions_in
-
-if TYPE_CHECKING:
-    from threadline.events.schema import Event
-    from threadline.store.roots import Root
-    from threadline.threads.thread import Thread
 
 
 def versions(root: Root, thread_id: str) -> list[Version]:

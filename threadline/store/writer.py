@@ -1,22 +1,16 @@
 """Appends to this machine's log of a thread."""
 
-from __future__ import annotations
-
 import os
 
-from threadline.events.event import UNSCRUBBED, VERSION, cast, encode
+from threadline.events.event import UNSCRUBBED, VERSION, Draft, Event, cast, encode
 from threadline.events.log import LINE_LIMIT
 from threadline.store import logs
+from threadline.store.logs import FileSignature
+from threadline.store.roots import Root
 from threadline.system import clock, files, ids
 from threadline.system.locks import Lock
 from threadline.text import times
 from threadline.text.errors import ThreadlineError, UsageError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.schema import Draft, Event
-    from threadline.store.logs import FileSignature
-    from threadline.store.roots import Root
 
 _MARK_SIZE = 256
 

@@ -3,8 +3,6 @@
 A heading and its list are the surest sign. Without one, only a sentence near the end that says so outright counts.
 """
 
-from __future__ import annotations
-
 _LABELS = """
 next|next step|next steps|up next|next up|whats next|what is next|whats left|what is left|what remains|left|left to do
 remaining|remaining work|remaining tasks|remaining steps|remaining items|remaining issues|work remaining|still to do

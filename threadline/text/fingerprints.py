@@ -3,17 +3,12 @@
 The checksum stays with the session, on the machine whose transcript has the text itself.
 """
 
-from __future__ import annotations
-
 import zlib
 
 from threadline.text import strings
+from threadline.text.quick_typing import Iterable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    Fingerprint = tuple[int, int]
+Fingerprint = tuple[int, int]
 
 
 def fingerprint(words: str) -> Fingerprint:

@@ -1,13 +1,8 @@
 """Whether two pieces of work are the same. A wrong join misfiles someone's words, so doubt means no."""
 
-from __future__ import annotations
-
+from threadline.text.quick_typing import Iterable
 from threadline.text.tickets import ticket_keys
 from threadline.text.words import STOP_WORDS, stem, terms, words
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 _GO_ON_PHRASES = (
     "go on|go ahead|go for it|continue|continuing|proceed|resume|carry on|keep going|keep at it|keep working|"
@@ -85,9 +80,8 @@ def like_request(request: str, known: list[str]) -> bool:
     keys, known_keys = set(ticket_keys(request)), set(ticket_keys("\n".join(known)))
     if keys and known_keys:
         return bool(keys & known_keys)
-    generic = _GENERIC_TERMS
     all_asked = set(terms(request))
-    asked = all_asked - generic
+    asked = all_asked - _GENERIC_TERMS
     texts = [set(terms(text)) for text in known]
     if asked and all_asked in texts:
         return True
@@ -99,7 +93,7 @@ def like_request(request: str, known: list[str]) -> bool:
         return bool(shared >= 2 and not unknown)
     if _points_back(request):
         return shared >= len(unknown) / 2
-    if any(_swaps_its_subject(request, text, unknown, generic) for text in known):
+    if any(_swaps_its_subject(request, text, unknown) for text in known):
         return False
     return shared >= len(unknown) if shared > 2 else len(unknown) <= 1
 
@@ -109,9 +103,8 @@ def titles_match(a: str, b: str) -> bool:
     keys_a, keys_b = set(ticket_keys(a)), set(ticket_keys(b))
     if keys_a and keys_b and not keys_a & keys_b:
         return False
-    generic = _GENERIC_TERMS
     all_a, all_b = set(terms(a)), set(terms(b))
-    own_a, own_b = all_a - generic, all_b - generic
+    own_a, own_b = all_a - _GENERIC_TERMS, all_b - _GENERIC_TERMS
     shared = own_a & own_b
     if not shared or (own_a - shared and own_b - shared and len(shared) < 4):
         return False
@@ -151,15 +144,13 @@ def _points_back(request: str) -> bool:
 
 
 def _is_restated(request: str, asked: set[str], text: set[str]) -> bool:
-    if _points_back(request):
-        return True
-    return len(asked & text) >= max(2, 0.75 * len(asked))
+    return _points_back(request) or len(asked & text) >= max(2, 0.75 * len(asked))
 
 
-def _swaps_its_subject(request: str, text: str, unknown: set[str], generic: set[str]) -> bool:
+def _swaps_its_subject(request: str, text: str, unknown: set[str]) -> bool:
     """`add rate limiting to search` after `add rate limiting to login`: one sentence, another subject."""
     asked, told = terms(request), terms(text)
-    dropped = set(told) - set(asked) - generic
+    dropped = set(told) - set(asked) - _GENERIC_TERMS
     shared = set(asked) & set(told)
     in_order = [term for term in asked if term in shared] == [term for term in told if term in shared]
     return bool(unknown and dropped) and in_order and len(shared) >= max(2, len(dropped), len(unknown))

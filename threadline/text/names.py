@@ -1,7 +1,5 @@
 """Thread ids: making one from a title, shortening one for a view, and finding one from what was typed."""
 
-from __future__ import annotations
-
 from threadline.text.strings import excerpt
 
 _SLUG_LENGTH = 32

@@ -1,7 +1,5 @@
 """Tells a request that asks where some work stands."""
 
-from __future__ import annotations
-
 _ASKING = (
     "leave off|left off|where was i|where were we|where are we|where am i|where did i get|where did we get|"
     "status of|status on|state of|what was i doing|what were we doing|catch me up|remind me|"

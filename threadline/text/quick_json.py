@@ -3,13 +3,9 @@
 Anything but plain success is handed to `json` itself, so results and errors are the standard ones.
 """
 
-from __future__ import annotations
-
 import _json
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from threadline.text.quick_typing import Any
 
 
 def _refuse(value: object) -> None:

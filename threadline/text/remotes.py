@@ -1,7 +1,5 @@
 """One name for a remote repository, however its URL is spelled."""
 
-from __future__ import annotations
-
 _SAME_HOST = {"ssh.github.com": "github.com", "altssh.gitlab.com": "gitlab.com", "ssh.dev.azure.com": "dev.azure.com"}
 
 

@@ -1,15 +1,7 @@
 """Text as it is stored and quoted."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    Cut = dict[str, Any]
-    Spans = list[tuple[int, int]]
-
 TEXT_LIMIT = 64 * 1024
+REDACTED = "[redacted]"
 
 
 def valid_unicode(text: str) -> str:
@@ -77,6 +69,3 @@ def shell_word(word: str) -> str:
     import shlex
 
     return shlex.quote(word)
-
-
-REDACTED = "[redacted]"

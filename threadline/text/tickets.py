@@ -1,7 +1,5 @@
 """Ticket keys such as ABC-123. A key joins work, so whatever else has that shape is left out."""
 
-from __future__ import annotations
-
 # Standards, algorithms, models, licences, chips and units.
 _NOT_PROJECTS = """
 UTF UCS SHA SHA2 SHA3 MD CRC AES DES RSA DSA ECDSA HMAC PKCS FIPS NIST SP TLS SSL HTTP HTTPS IPV OAUTH BASE ASCII LATIN

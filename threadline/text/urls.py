@@ -1,7 +1,5 @@
 """Web addresses in text, and one spelling for each page."""
 
-from __future__ import annotations
-
 from threadline.text.resources import resource
 
 _SCHEMES = ("https://", "http://")

@@ -1,7 +1,5 @@
 """Text to comparable terms. Search, the guard and suggestions all index by `terms`, so they agree on what a word is."""
 
-from __future__ import annotations
-
 _STOP_WORDS = """
 a about above after again against all also am an and any are arent as at be because been before being below between both
 but by can cannot cant could couldnt did didnt do does doesnt doing dont down during each etc few for from further had

@@ -1,9 +1,10 @@
-"""Whether a thread's work is done, by its PRs, its tickets and git."""
+"""A thread's PRs and tickets, and whether they or git show that its work is done."""
 
 from __future__ import annotations
 
 from threadline.events.event import position
 from threadline.text import times
+from threadline.text.quick_typing import Iterable
 from threadline.threads.inference import work_remains
 
 TYPE_CHECKING = False
@@ -19,19 +20,29 @@ _PR_STATES |= {"completed": "merged", "declined": "closed", "abandoned": "closed
 
 def links_of(thread: Thread, kind: str) -> list[Link]:
     """The latest link to each PR, or to each ticket."""
-    return _distinct([link for link in thread.links.values() if _kind_of(link) == kind])
+    return distinct(link for link in thread.links.values() if _kind_of(link) == kind)
 
 
 def distinct_links(thread: Thread) -> list[Link]:
-    return _distinct(list(thread.links.values()))
+    return distinct(thread.links.values())
 
 
-def _distinct(links: list[Link]) -> list[Link]:
-    if len(links) < 2:
-        return links
-    from threadline.threads.links import distinct
+def distinct(links: Iterable[Link]) -> list[Link]:
+    """The latest link to each thing: a ticket may have been linked by its key, and later by its address."""
+    found = list(links)
+    if len(found) < 2:
+        return found
+    from threadline.text.resources import identity
 
-    return distinct(links)
+    return list({identity(link["ref"]): link for link in found}.values())
+
+
+def link_to(links: Iterable[Link], ref: str) -> Link | None:
+    """The latest of these links that names the same thing, however each is spelled."""
+    from threadline.text.resources import identity
+
+    wanted = identity(ref)
+    return next((link for link in reversed(list(links)) if link["ref"] == ref or identity(link["ref"]) == wanted), None)
 
 
 def _kind_of(link: LinkFacts) -> str:

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from threadline.events.event import ENTRIES, FIELDS, STATES, VERSION, field_name, is_status, status_name, word, wording
+from threadline.text.quick_typing import Any, Callable
 from threadline.threads.fold_captured import CAPTURED, add_all, fold_captured, read_old_answer
 from threadline.threads.thread import ITEMS, Thread, place_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
     from threadline.events.schema import (
         Attach,
         Bind,

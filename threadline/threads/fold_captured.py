@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from threadline.text.quick_typing import Iterable
 from threadline.threads.thread import ANSWERS_KEPT, WORK_IN_A_COMMIT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
     from typing import Final
 
     from threadline.events.schema import Detach, Heartbeat

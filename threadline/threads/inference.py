@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
     Source = Literal["todo", "answer", "request", "interrupted"]
 
+_A_SENTENCE = 20
+
 
 def inferred_steps(thread: Thread) -> tuple[Source, list[str]] | None:
     """None when a next action is declared, since that always wins, or when nothing is known to remain."""
@@ -71,9 +73,6 @@ def _was_cut_off(session: SessionRecord) -> bool:
     if "turn" in session:
         return bool(session["turn"] == "working" and session.get("ended") and not session.get("left"))
     return bool(session.get("cut_off")) and "aside" not in session
-
-
-_A_SENTENCE = 20
 
 
 def goal_of(thread: Thread) -> str:

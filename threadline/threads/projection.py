@@ -1,16 +1,8 @@
 """A thread as JSON: the content of `thread.json`, and the base of `show --json`."""
 
-from __future__ import annotations
-
-from threadline.events.event import FIELDS, VERSION
-from threadline.threads.thread import ITEMS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from threadline.events.schema import Event
-    from threadline.threads.thread import Thread
+from threadline.events.event import FIELDS, VERSION, Event
+from threadline.text.quick_typing import Any
+from threadline.threads.thread import ITEMS, Thread
 
 _GIT_FACTS = ("commit", "dirty", "unpushed", "ahead", "behind", "merged", "gone", "host", "ts")
 _SESSION_FACTS = ("id", "host", "started", "last", "ended", "cut_off", "joined", "cwd", "transcript")

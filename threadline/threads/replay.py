@@ -1,20 +1,13 @@
 """Logs to a thread: union, drop duplicates, sort, fold. Pure, total, and independent of the order of the files."""
 
-from __future__ import annotations
-
 from _operator import itemgetter
 
-from threadline.events.event import digest, is_understood, position, with_id
+from threadline.events.event import Event, digest, is_understood, position, with_id
+from threadline.events.log import Log
+from threadline.text.quick_typing import Any
 from threadline.text.strings import valid_unicode
 from threadline.threads.fold import fold
 from threadline.threads.thread import Thread
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from threadline.events.log import Log
-    from threadline.events.schema import Event
 
 _OF_PLACES_AND_LINKS = ("link", "bind", "unbind", "evidence")
 

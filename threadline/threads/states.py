@@ -1,19 +1,12 @@
 """The five states: a pure function of a thread, its evidence and the time."""
 
-from __future__ import annotations
-
 from threadline.events.event import word
 from threadline.text import times
+from threadline.text.quick_typing import Mapping
 from threadline.text.strings import count
 from threadline.threads import waits
-from threadline.threads.completion import completion, is_dirty, is_done_ticket, links_of, pr_state
-from threadline.threads.completion import is_default_bind as is_default_bind
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from threadline.threads.thread import News, Thread
+from threadline.threads.completion import completion, is_default_bind, is_dirty, is_done_ticket, links_of, pr_state
+from threadline.threads.thread import News, Thread
 
 LOOSE_AFTER = 3 * times.DAY
 FORGOTTEN_AFTER = 21 * times.DAY

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import zlib
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Literal, TypedDict
@@ -52,6 +54,8 @@ if TYPE_CHECKING:
         kind: str
         text: str
 
+else:
+    News = dict
 
 # The entries that stay in force until resolved, by event type.
 ITEMS = {"decide": "decisions", "wait": "waits", "block": "blocks", "ask": "questions", "note": "notes"}
@@ -125,9 +129,8 @@ class Thread:
         self.todos: list[str] = []
         self.todo_ids: list[str] = []
         self.failing: list[str] = []  # each a command and its failing names, a line each
-        self.set_by: dict[
-            str, str
-        ] = {}  # the session of the plan, the todos and the failures, until a later outranks it
+        # The session of the plan, the todos and the failures, until a later one outranks it.
+        self.set_by: dict[str, str] = {}
         self.worked_at = ""  # the last edit or commit
         self.prs: dict[str, None] = {}
         self.files: dict[str, None] = {}
@@ -222,8 +225,6 @@ class Thread:
 
 
 def _filter_bits(text: str) -> int:
-    import zlib
-
     checksum = zlib.crc32(text.encode(errors="replace"))
     return 1 << (checksum & 0x3FFF) | 1 << (checksum >> 18)
 

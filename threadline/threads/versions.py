@@ -1,16 +1,10 @@
 """The points in a thread's history where something that matters changed."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from threadline.events.event import field_name, is_understood, status_name, wording
+from threadline.events.event import Event, Fields, field_name, is_understood, status_name, wording
 from threadline.text.strings import excerpt
 from threadline.threads.thread import commit_key
-
-if TYPE_CHECKING:
-    from threadline.events.schema import Event, Fields
 
 _LINE = 200
 _FIELDS = {"next_action": "next", "title": "title", "goal": "goal", "problem": "problem", "summary": "summary"}

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from threadline.text import times
-from threadline.threads.completion import pr_state
+from threadline.text.quick_typing import Mapping
+from threadline.threads.completion import link_to, pr_state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-
     from threadline.events.schema import Link, Wait
     from threadline.text.resources import Resource
     from threadline.threads.thread import News, Thread
@@ -56,8 +55,6 @@ def link_for(thread: Thread, wait: Wait) -> Link | None:
     """The thread's link to what the wait is for, however either is spelled."""
     if not thread.links:
         return None
-    from threadline.threads.links import link_to
-
     found = awaited(thread, wait)
     return link_to(thread.links.values(), found.ref if found else subject_of(wait))
 

@@ -6,11 +6,10 @@ import os
 
 from threadline.clients.hook_input import HookInput, text_in
 from threadline.system import files, paths
+from threadline.text.quick_typing import Any
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from threadline.clients.protocol import Transcript
     from threadline.clients.steps import Step
 

@@ -1,7 +1,5 @@
 """The sessions that the client has left on disk, and which of them still run."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """What the person said in a `user` message, which is as often the client's own wrappers and notices."""
 
-from __future__ import annotations
-
 from threadline.clients.steps import Continues, Interrupted, Plan, Step, UserMessage, Woken
 
 _NOTICES = (

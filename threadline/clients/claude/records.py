@@ -1,20 +1,12 @@
 """One parsed record of a transcript, as steps. A shape from another version of the client gives none."""
 
-from __future__ import annotations
-
 import zlib
 
 from threadline.clients.claude import messages
-from threadline.clients.claude.tools import TOOLS_WITH_STEPS, ToolCall
+from threadline.clients.claude.tools import TOOLS_WITH_STEPS, Json, ToolCall
 from threadline.clients.steps import Compacted, Interjection, Linked, Recap, Step, Titled, UserMessage, Woken
 from threadline.text import quick_json
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    Json = dict[str, Any]
+from threadline.text.quick_typing import Callable
 
 # A name that the person gave outranks the client's.
 TITLES = {"summary": (1, "summary"), "ai-title": (2, "aiTitle"), "custom-title": (3, "customTitle")}

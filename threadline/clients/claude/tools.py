@@ -1,7 +1,5 @@
 """What a tool call and its result come to, as steps."""
 
-from __future__ import annotations
-
 import os
 
 from threadline.clients.steps import (
@@ -16,12 +14,9 @@ from threadline.clients.steps import (
     Step,
     TodosChanged,
 )
+from threadline.text.quick_typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    Json = dict[str, Any]
+Json = dict[str, Any]
 
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 TOOLS_WITH_STEPS = (*EDIT_TOOLS, "Bash", "TodoWrite", "TaskCreate", "TaskUpdate", "AskUserQuestion", "ExitPlanMode")

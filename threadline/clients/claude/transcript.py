@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from threadline.clients import lines
 from threadline.clients.claude import records
-from threadline.clients.claude.tools import EDIT_TOOLS, REJECTION, TOOLS_WITH_STEPS
+from threadline.clients.claude.tools import EDIT_TOOLS, REJECTION, TOOLS_WITH_STEPS, Json
 from threadline.clients.steps import (
     AgentMessage,
     Command,
@@ -21,13 +21,10 @@ from threadline.clients.steps import (
 )
 from threadline.system import clock, files
 from threadline.text import times
+from threadline.text.quick_typing import BinaryIO, Callable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import BinaryIO
-
-    from threadline.clients.claude.records import Json
     from threadline.clients.protocol import CommandFilter, Cursor
 
 _TIME_TO_RECORD = 0.9

@@ -1,9 +1,7 @@
 """The briefs that a model sees. Stored text is set apart as a record, and the least important lines go first."""
 
-from __future__ import annotations
-
 from threadline.features.brief import quotes
-from threadline.features.brief.briefing import recheck
+from threadline.features.brief.briefing import Briefing, recheck
 from threadline.features.brief.fitting import Line, fitted, newest_first
 from threadline.features.brief.human_brief import STALE
 from threadline.render import phrases
@@ -12,12 +10,8 @@ from threadline.render.style import Style, ago, clip
 from threadline.text.strings import count
 from threadline.threads import inference
 from threadline.threads.completion import distinct_links
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.features.brief.briefing import Briefing
-    from threadline.threads.states import DerivedState
-    from threadline.threads.thread import Thread
+from threadline.threads.states import DerivedState
+from threadline.threads.thread import Thread
 
 LIMIT = 3000
 _SUBAGENT_LIMIT = 1500

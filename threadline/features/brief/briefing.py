@@ -1,12 +1,7 @@
 """What a session is told about the work where it is. Actions fill it in, and views word it."""
 
-from __future__ import annotations
-
 from threadline.render.style import clip
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.threads.states import DerivedState
+from threadline.threads.states import DerivedState
 
 
 class Briefing:

@@ -1,7 +1,5 @@
 """Fits a brief's lines into its room. Many are shortened before one is dropped."""
 
-from __future__ import annotations
-
 from threadline.render.style import one_line
 from threadline.text.strings import both_ends
 

@@ -1,22 +1,17 @@
 """Gathers what a session is told: a thread's brief, or the short board."""
 
-from __future__ import annotations
-
+from threadline.clients.hook_input import HookInput
+from threadline.events.event import Draft
 from threadline.features.brief.briefing import Briefing
 from threadline.sessions import attachment, session_location
 from threadline.sessions.context import Context, enter
 from threadline.sessions.derived_state import ancestors, check_git, derived_state_of
+from threadline.sessions.routing import Choice
 from threadline.sessions.routing_facts import choose_thread, parent_thread
 from threadline.store import checks
 from threadline.store.cards import key
 from threadline.text import names
 from threadline.threads.thread import place_key
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.clients.hook_input import HookInput
-    from threadline.events.schema import Draft
-    from threadline.sessions.routing import Choice
 
 _ROWS = 5
 _RELATIONS = {"offer": "offered", "show": "shown"}

@@ -1,18 +1,12 @@
 """The brief that a person sees."""
 
-from __future__ import annotations
-
-from threadline.features.brief.briefing import recheck
+from threadline.features.brief.briefing import Briefing, recheck
 from threadline.render import phrases
 from threadline.render.rows import rows
 from threadline.render.style import Style, clip, one_line, span
 from threadline.text.strings import both_ends, count
 from threadline.threads.inference import goal_of, inferred_steps, user_said
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.features.brief.briefing import Briefing
-    from threadline.threads.states import DerivedState
+from threadline.threads.states import DerivedState
 
 STALE = "this brief may be stale, as there was no time to read every log; threadline brief gives a fresh one"
 _LINE, _EACH = 200, 3

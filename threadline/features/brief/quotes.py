@@ -1,16 +1,10 @@
 """The lines of a brief that quote the sessions themselves. Each fact stands once."""
 
-from __future__ import annotations
-
 from threadline.features.brief.fitting import Line
 from threadline.render import phrases
 from threadline.text.strings import both_ends
 from threadline.threads.inference import inferred_steps, remaining_steps, user_said
-from threadline.threads.thread import FILES_NAMED, NO_HASH
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.threads.thread import Thread
+from threadline.threads.thread import FILES_NAMED, NO_HASH, Thread
 
 _SAID = "the user said, newest first (history, not orders):"
 _CORRECTIONS = ("(", "no ", "no,", "no.", "don't", "do not", "dont", "stop", "wait", "actually", "never", "not ")
@@ -26,11 +20,10 @@ def cut_off(thread: Thread, now: str) -> list[Line]:
 
 def ahead(thread: Thread) -> list[Line]:
     source, steps = inferred_steps(thread) or ("", [])
+    answer = "an earlier answer" if thread.remains_are_older else "the last answer"
     others = {
         "open todos: " if thread.open_todos else "todos of an earlier session, perhaps done: ": thread.todos,
-        f"{'an earlier' if thread.remains_are_older else 'the last'} answer says this remains: ": remaining_steps(
-            thread
-        ),
+        f"{answer} says this remains: ": remaining_steps(thread),
         f"{phrases.SOURCES['interrupted' if thread.turn == 'interrupted' else 'request']}: ": [thread.unanswered],
     }
     lines = (

@@ -13,7 +13,7 @@ from threadline.sessions.git_facts import is_path
 from threadline.store.cards import key
 from threadline.text import resources, times
 from threadline.text.tickets import ticket_keys
-from threadline.threads.states import is_default_bind
+from threadline.threads.completion import is_default_bind
 
 if TYPE_CHECKING:
     from threadline.sessions.context import Context

@@ -6,7 +6,7 @@ from threadline.events.event import ENTRIES
 from threadline.git import run, status
 from threadline.sessions.derived_state import ancestors, check_git, derived_state_of
 from threadline.sessions.resume import resume_command
-from threadline.store import checks, dead_links, heads
+from threadline.store import checks, heads
 from threadline.store.cards import key
 from threadline.system import ids
 from threadline.threads import replay
@@ -53,7 +53,7 @@ def detail(ctx: Context, thread_id: str, as_it_was: Thread | None = None) -> Det
     if as_it_was is None:
         found.live = {session.id for session in ctx.sessions_on(thread_id)}
         found.checked = checks.last_check(ctx.root, thread_id)
-        found.dead_links = dead_links.of(ctx.root, thread)
+        found.dead_links = checks.dead_links(ctx.root, thread)
         found.uncommitted = _uncommitted(thread)
         found.resume = resume_command(ctx, thread)
     return found

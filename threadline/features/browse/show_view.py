@@ -9,7 +9,7 @@ from threadline.render.rows import row_json
 from threadline.render.style import Style, ago, clip, lines_of, one_line
 from threadline.text import times
 from threadline.text.strings import count
-from threadline.threads import links
+from threadline.threads.completion import distinct
 from threadline.threads.inference import inferred_steps, user_said
 from threadline.threads.projection import places, projection
 
@@ -28,7 +28,7 @@ def show_json(detail: Detail) -> dict[str, Any]:
     data = projection(standing.thread) | row_json(standing, detail.root)
     going_on = {wait["id"] for wait in standing.waits}
     data["waits"] = [wait for wait in data["waits"] if wait["id"] in going_on]
-    data["links"] = links.distinct(data["links"])
+    data["links"] = distinct(data["links"])
     data["sessions"] = [session | {"live": session["id"] in detail.live} for session in data["sessions"]]
     for place in data["places"]:
         place["uncommitted"] = detail.uncommitted.get(place["worktree"]) if place["dirty"] else []
@@ -104,7 +104,7 @@ def _sections(detail: Detail, style: Style) -> list[tuple[str, list[str]]]:
         ("Questions", entries(thread.questions.values())),
         ("Decisions", entries(thread.decisions.values())),
         ("Notes", entries(thread.notes.values())),
-        ("Links", [_link(each, detail, style) for each in links.distinct(thread.links.values())]),
+        ("Links", [_link(each, detail, style) for each in distinct(thread.links.values())]),
         ("Lineage", _lineage(detail)),
         ("Evidence", _evidence(detail)),
         ("Worktrees", _places(detail)),

@@ -10,9 +10,8 @@ from threadline.events.event import wording
 from threadline.render import phrases
 from threadline.render.style import ago, clip, one_line
 from threadline.text.strings import count
-from threadline.threads.completion import is_done_ticket
+from threadline.threads.completion import is_default_bind, is_done_ticket
 from threadline.threads.inference import remaining_steps
-from threadline.threads.states import is_default_bind
 
 if TYPE_CHECKING:
     from collections.abc import Iterable

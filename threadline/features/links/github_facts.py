@@ -9,8 +9,7 @@ from threadline.events import make
 from threadline.events.event import content
 from threadline.text import resources, times
 from threadline.threads import waits
-from threadline.threads.completion import is_default_bind
-from threadline.threads.links import distinct, link_to
+from threadline.threads.completion import distinct, is_default_bind, link_to
 from threadline.threads.thread import place_key
 
 if TYPE_CHECKING:

@@ -16,14 +16,14 @@ from threadline.text.errors import UsageError
 from threadline.text.resources import Resource
 from threadline.text.secrets import scrub
 from threadline.text.strings import excerpt
-from threadline.threads import links
+from threadline.threads.completion import link_to
 
 if TYPE_CHECKING:
     from typing import TypeVar
 
     from threadline.events.schema import LinkFacts
     from threadline.sessions.context import Context
-    from threadline.text.sites import LinkKind
+    from threadline.text.resources import LinkKind
 
     Word = TypeVar("Word", bound=str)
 
@@ -117,4 +117,4 @@ def _linked_before(ctx: Context, ref: str) -> LinkFacts:
         return {}
     if "links" in thread.omitted:
         thread = ctx.index.whole(thread_id)
-    return links.link_to(thread.links.values(), ref) or {}
+    return link_to(thread.links.values(), ref) or {}

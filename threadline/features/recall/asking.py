@@ -1,7 +1,5 @@
 """Reads a prompt for what it asks to have done, as opposed to what it mentions, asks about or turns down."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 
 from threadline.features.recall import request_cues as cues

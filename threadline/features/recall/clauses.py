@@ -1,7 +1,5 @@
 """Clauses as plain lines: folded words with a space on either side of each, so that `in` finds whole phrases."""
 
-from __future__ import annotations
-
 from threadline.text.words import words
 
 _ENDS = 400  # characters read at each end of a long prompt; the middle is a paste

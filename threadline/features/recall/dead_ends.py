@@ -31,7 +31,7 @@ def read_prompt(prompt: str) -> Prompt | None:
 
 def decision_terms(what: str) -> list[str]:
     """The terms under which a decision is found by a prompt's `clues`. One that refuses nothing has none."""
-    from threadline.features.recall.ruled_out import ruled_out
+    from threadline.features.recall.refusals import ruled_out
 
     refused = "".join(line for line, _ in ruled_out(what[:_LONGEST_DECISION])).split()
     joined = [stem(a + b) for a, b in pairwise(refused)]
@@ -60,8 +60,7 @@ def likeliest(prompt: Prompt, what: str, why: str) -> Signs | None:
     heard = prompt.mentions(plain(what))
     if size(term for term, mention in heard.items() if mention.stance != UNWANTED) < _LEAST_SHARED:
         return None
-    from threadline.features.recall.refusals import refusals
-    from threadline.features.recall.ruled_out import ruled_out
+    from threadline.features.recall.refusals import refusals, ruled_out
     from threadline.features.recall.signs import Signs
 
     clauses = [(line, rest) for line, rest in ruled_out(what) if size(heard.keys() & meanings(line))]

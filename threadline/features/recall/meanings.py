@@ -1,14 +1,10 @@
 """The guard's vocabulary: how much a word says, and when two spellings are one word."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
+from threadline.text import lexicon
+from threadline.text.quick_typing import Iterable
 from threadline.text.words import STOP_WORDS, stem
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 # Any request or decision may hold these: they neither match nor fail to.
 _EMPTY = """
@@ -104,3 +100,15 @@ def places(term: str, listed: str) -> list[int]:
             found.append(at)
         at = listed.find(start, at + len(start))
     return found
+
+
+@lru_cache(maxsize=2048)
+def implied_by(term: str) -> tuple[str, ...]:
+    """What a term, or `two_words`, may stand for.
+
+    In data/synonyms.txt, the words before a `<` stand for one another. Those after it stand for them, but not the other
+    way round: a product for its technique, never for its rival. `_` joins a phrase.
+    """
+    table = lexicon.text("synonyms.txt")
+    lines = (table[table.rfind("\n", 0, at) : table.find("\n", at)] for at in places(term, table))
+    return tuple(stem(word) for line in lines for word in line.partition("<")[0].split() if "_" not in word)

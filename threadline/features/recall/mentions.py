@@ -1,12 +1,9 @@
 """Where and how a prompt mentions a term: in which stance, between which words, as itself or by a synonym."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 
 from threadline.features.recall.asking import UNWANTED, pieces
-from threadline.features.recall.meanings import is_form_of, meaning, weight
-from threadline.features.recall.synonyms import implied_by
+from threadline.features.recall.meanings import implied_by, is_form_of, meaning, weight
 from threadline.text.words import stem
 
 

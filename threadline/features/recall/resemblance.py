@@ -1,7 +1,5 @@
 """What the signs add up to: the chance that a prompt asks for one refused thing."""
 
-from __future__ import annotations
-
 from math import exp
 
 # A logistic sum. tools/fit_guard.py fits the points to the tuning sets.

@@ -1,17 +1,12 @@
 """Finds, among all of a root's decisions and dead ends, the few that share words with a request."""
 
-from __future__ import annotations
-
 import os
 
 from threadline.features.recall.dead_ends import decision_terms
 from threadline.store import logs
+from threadline.store.index import Index
 from threadline.store.search_db import SearchDb, phrase
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.store.index import Index
-    from threadline.threads.thread import Thread
+from threadline.threads.thread import Thread
 
 _SCHEMA = """
 -- Change this number with the terms: 2

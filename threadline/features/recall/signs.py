@@ -1,7 +1,5 @@
 """The signs that a prompt asks for one refused thing, each from 0 to about 3."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from itertools import pairwise
 
@@ -9,12 +7,9 @@ from threadline.features.recall import request_cues as cues
 from threadline.features.recall.asking import DISCUSSED, HINTED, REMOVED, UNWANTED, WANTED
 from threadline.features.recall.clauses import around, plain
 from threadline.features.recall.meanings import is_homonym, is_platform, meaning, meanings, size, telling, weight
+from threadline.features.recall.mentions import Mention, Prompt
+from threadline.features.recall.refusals import Refusal
 from threadline.text.lexicon import rarity, relatedness
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.features.recall.mentions import Mention, Prompt
-    from threadline.features.recall.refusals import Refusal
 
 _MOST_TERMS = 9  # of a prompt, compared by meaning
 _UNRELATED, _SYNONYM = 0.25, 0.75

@@ -9,7 +9,7 @@ from threadline.events.event import FIELDS, content, digest
 from threadline.text import resources
 from threadline.text.strings import TEXT_LIMIT, excerpt
 from threadline.threads import waits
-from threadline.threads.links import distinct
+from threadline.threads.completion import distinct
 from threadline.threads.states import DerivedState
 from threadline.threads.thread import Thread
 

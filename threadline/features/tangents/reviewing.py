@@ -8,7 +8,8 @@ from threadline.text import times, urls
 from threadline.text.likeness import titles_match
 from threadline.text.strings import excerpt
 from threadline.text.words import terms
-from threadline.threads.states import DerivedState, is_default_bind
+from threadline.threads.completion import is_default_bind
+from threadline.threads.states import DerivedState
 from threadline.threads.thread import Thread
 
 _PARK_AFTER = 14 * times.DAY

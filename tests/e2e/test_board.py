@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.context import context
 from tests.support.machine import BIN
-from threadline.features.links import refresh
+from threadline.features.links import background
 from threadline.system.locks import Lock
 
 NOW = {"THREADLINE_NOW": "2026-08-01T00:00:00Z"}
@@ -119,11 +119,11 @@ def test_on_a_terminal_the_board_starts_a_refresh_that_is_no_sessions(machine, r
 def starts(machine, monkeypatch):
     """Whether a refresh starts at this minute. The process that it starts fails at once."""
     write(machine, "fresh", 31)
-    monkeypatch.setattr(refresh.sys, "executable", "/usr/bin/false")
+    monkeypatch.setattr(background.sys, "executable", "/usr/bin/false")
 
     def at(minute, **caller):
         monkeypatch.setenv("THREADLINE_NOW", f"2026-08-01T00:{minute:02}:00Z")
-        return refresh.start_in_background_if_due(context(**caller))
+        return background.start_in_background_if_due(context(**caller))
 
     return at
 

@@ -1,6 +1,7 @@
-"""The `threadline` command: loads one subcommand, and turns every error into a cause and a mend."""
+"""The `threadline` command: loads one subcommand, and turns every error into a cause and a mend.
 
-from __future__ import annotations
+What only an error needs is imported then, since `decide`, `board` and `dive` are timed.
+"""
 
 import importlib
 import os

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from threadline.text.errors import UsageError
+from threadline.sessions.caller import Caller, command_caller
+from threadline.sessions.context import Context, Locked, enter
+from threadline.text.errors import ThreadlineError, UsageError
 from threadline.text.strings import TEXT_LIMIT, decode_file
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
-
-    from threadline.sessions.caller import Caller
-    from threadline.sessions.context import Context, Locked
 
 Command = Callable[..., Any]
 
@@ -25,8 +24,6 @@ FREE_TEXT = {"ignore_unknown_options": True}
 
 def complete_thread(ctx: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:
     from click.shell_completion import CompletionItem
-
-    from threadline.text.errors import ThreadlineError
 
     try:
         found = reading_context({"root": ctx.params.get("root")}).index.check_all()
@@ -49,32 +46,36 @@ by_option = click.option(
 )
 
 
+def reading_root(command: Command) -> Command:
+    """--root and --json."""
+    return root_option(json_option(command))
+
+
+def writing_root(command: Command) -> Command:
+    """--root, --by and --json."""
+    return root_option(by_option(json_option(command)))
+
+
 def reading(command: Command) -> Command:
     """--thread, --root and --json."""
-    return thread_option(root_option(json_option(command)))
+    return thread_option(reading_root(command))
 
 
 def writing(command: Command) -> Command:
     """--thread, --root, --by and --json."""
-    return thread_option(root_option(by_option(json_option(command))))
+    return thread_option(writing_root(command))
 
 
 def reading_context(options: dict[str, Any]) -> Context:
-    from threadline.sessions.context import enter
-
     return enter(_caller(options))
 
 
 def writing_context(options: dict[str, Any]) -> Locked:
-    from threadline.sessions.context import Locked
-
     return Locked(_caller(options))
 
 
 def _caller(options: dict[str, Any]) -> Caller:
     """A thread given as the argument counts as --thread."""
-    from threadline.sessions.caller import command_caller
-
     argument, option = options.get("thread_id"), options.get("thread")
     if argument and option and argument != option:
         raise UsageError(f"two threads are named: {argument} and {option}", "name one")

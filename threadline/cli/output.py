@@ -1,4 +1,4 @@
-"""Printing: to a terminal, a pipe, or as JSON."""
+"""Printing to a terminal, to a pipe or as JSON, and questions to the person at the terminal."""
 
 from __future__ import annotations
 
@@ -6,6 +6,9 @@ import os
 import sys
 from typing import TYPE_CHECKING, Any
 
+import click
+
+from threadline.features.record import view
 from threadline.render.style import Style
 from threadline.text.strings import valid_unicode
 
@@ -42,13 +45,27 @@ def say_json(data: Any) -> None:
     say(text if text.isprintable() else text.translate(_ESCAPED))
 
 
+def say_either(as_json: bool, data: Any, text: str) -> None:
+    if as_json:
+        say_json(data)
+    else:
+        say(text)
+
+
 def say_written(written: Written, did: str, as_json: bool) -> None:
     """Name the thread that was written to, and whatever else the writer should know."""
-    from threadline.features.record import view
-
     if as_json:
         say_json(written.as_json())
         for notice in view.notices(written):
             warn(notice)
     else:
         say(view.report(written, did, style()))
+
+
+def has_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def agrees(question: str) -> bool:
+    """Asked on standard error, so that `--json` output stays clean. No is the default."""
+    return click.confirm(question, default=False, err=True)

@@ -1,7 +1,5 @@
 """The sender's say over a shared copy, at a terminal."""
 
-from __future__ import annotations
-
 import sys
 
 import click

@@ -5,10 +5,10 @@ from typing import cast
 
 from threadline.events.schema import RemarkType
 from threadline.features.browse.board import board
+from threadline.features.browse.history import versions_text
 from threadline.features.browse.show import detail
 from threadline.features.browse.show_view import show_text
 from threadline.features.browse.steps_left import closest_first, steps_left_text
-from threadline.features.browse.versions_view import versions_text
 from threadline.features.links.link import link
 from threadline.features.radar.radar import sweep
 from threadline.features.radar.view import radar_text

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
@@ -15,7 +14,7 @@ from textual.widgets import Footer, Static
 from threadline.events.schema import StatusName
 from threadline.features.record.view import secrets_notice
 from threadline.features.record.writing import Written
-from threadline.features.tangents.view import dived
+from threadline.features.tangents.dive import dived
 from threadline.render.failure import failure_text
 from threadline.render.style import one_line
 from threadline.sessions.resume import Launch
@@ -224,7 +223,7 @@ class ThreadlineApp(App[Launch]):
         self.home = Home(Pool(root))
         self.crash: Exception | None = None
         self._stop = threading.Event()
-        self._watcher = threading.Thread(target=partial(self._watch_logs, root), daemon=True)
+        self._watcher = threading.Thread(target=self._watch_logs, args=(root,), daemon=True)
 
     def get_default_screen(self) -> Home:
         return self.home

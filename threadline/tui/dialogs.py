@@ -11,8 +11,7 @@ from textual.widgets import Input, Static
 
 from threadline.features.record.writing import Written
 from threadline.features.share import share
-from threadline.features.tangents.suggest import Suggester
-from threadline.features.tangents.view import Suggestion, suggestions_text
+from threadline.features.tangents.suggest import Suggester, Suggestion, suggestions_text
 from threadline.render.failure import cause_and_mends, failure_text
 from threadline.render.style import Style, one_line
 from threadline.tui.lanes import Lane
@@ -117,10 +116,7 @@ class Intake(ModalScreen[Written | str]):
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if event.value.strip() and not self.line.disabled:
             self.line.disabled, parent = True, self.parent_id
-            self._diving.run(lambda: self.pool.dive(event.value, parent), self._written)
-
-    def _written(self, written: Written) -> None:
-        self.dismiss(written)
+            self._diving.run(lambda: self.pool.dive(event.value, parent), self.dismiss)
 
     def _not_written(self, error: Exception) -> None:
         self.panel.update(Text(failure_text(error), "red"))

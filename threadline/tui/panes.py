@@ -14,7 +14,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widgets import Static
 
-from threadline.features.browse.versions_view import versions_text
+from threadline.features.browse.history import versions_text
 from threadline.render.failure import failure_text
 from threadline.render.phrases import WORD_COLOURS, typed
 from threadline.render.style import Style, fit, pad

@@ -1,18 +1,18 @@
 """The commands under Correct: taking back, moving and removing what was recorded."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from threadline.cli import asking, options, output
+from threadline.cli import options, output
+from threadline.features.browse.history import summary
+from threadline.features.privacy import move_root, redact
+from threadline.features.privacy.view import COPIES_REMAIN, text_removed, thread_moved, thread_removed
+from threadline.features.record import corrections
 from threadline.render.style import one_line
+from threadline.sessions.context import Context
 from threadline.text.errors import ThreadlineError, UsageError
 from threadline.text.strings import count
-
-if TYPE_CHECKING:
-    from threadline.sessions.context import Context
 
 
 @click.command("undo")
@@ -28,11 +28,8 @@ def undo_command(which: str | None, event: str | None, as_json: bool, **shared: 
     Example:
       threadline undo
     """
-    from threadline.features.browse.log_view import summary
-    from threadline.features.record.undo import undo
-
     with options.writing_context(shared) as ctx:
-        written, undone = undo(ctx, which, event)
+        written, undone = corrections.undo(ctx, which, event)
     output.say_written(written, f"took back {undone['type']} {summary(undone, 80)}", as_json)
 
 
@@ -56,8 +53,6 @@ def move_command(
       threadline move --session 5b45d64d --to orders-api
       threadline move orders-api --root work
     """
-    from threadline.features.record import move
-
     if shared["root"] and to is None and session is None and len(words) < 2:
         ctx = options.reading_context(shared | {"thread_id": next(iter(words), None), "root": source})
         _move_thread(ctx, shared["root"], as_json)
@@ -69,16 +64,13 @@ def move_command(
         raise click.UsageError("Name an entry or a --session, and the thread to move --to.")
     with options.writing_context(shared) as ctx:
         if session is None:
-            written, moved = move.move_entry(ctx, *given)
+            written, moved = corrections.move_entry(ctx, *given)
         else:
-            written, moved = move.move_session(ctx, session, given[0])
+            written, moved = corrections.move_session(ctx, session, given[0])
     output.say_written(written, f"{count(moved, 'item')} moved here", as_json)
 
 
 def _move_thread(ctx: Context, root: str, as_json: bool) -> None:
-    from threadline.features.privacy import move_root
-    from threadline.features.privacy.view import COPIES_REMAIN, thread_moved
-
     target = ctx.roots.named(root)
     moved = move_root.move(ctx.roots, *move_root.find(ctx, target), target)
     if as_json:
@@ -107,9 +99,6 @@ def redact_command(
       threadline redact orders-api 'hunter2'
       threadline redact orders-api
     """
-    from threadline.features.privacy import redact
-    from threadline.features.privacy.view import COPIES_REMAIN, text_removed, thread_removed
-
     if thread is None and not words:
         raise click.UsageError("Name the thread.")
     thread, words = (words[0], words[1:]) if thread is None else (thread, words)
@@ -139,7 +128,7 @@ def redact_command(
 def _ask(job: str, yes: bool) -> None:
     if yes:
         return
-    if not asking.has_terminal():
+    if not output.has_terminal():
         raise UsageError(f"this would {job}, and there is no terminal to ask on", "if that is right, add --yes")
-    if not asking.agrees(f"This will {job}, and cannot be undone. Go on?"):
+    if not output.agrees(f"This will {job}, and cannot be undone. Go on?"):
         raise ThreadlineError("nothing was changed")

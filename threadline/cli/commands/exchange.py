@@ -1,22 +1,25 @@
 """The commands under Exchange: threads from and to elsewhere."""
 
-from __future__ import annotations
-
 import os
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from threadline.cli import options, output, sharing
+from threadline.features.backfill.backfill import backfill
+from threadline.features.backfill.view import backfill_text
+from threadline.features.obsidian.export_notes import export_notes
+from threadline.features.obsidian.import_notes import import_notes
+from threadline.features.obsidian.view import exported_text, imported_text
+from threadline.features.share import export, page, share
+from threadline.features.share.import_threads import Imported, import_file, import_stream
 from threadline.render import phrases
 from threadline.render.style import clip, one_line
+from threadline.sessions import lookup
 from threadline.system.when import typed_time
 from threadline.text.errors import ThreadlineError, UsageError
 from threadline.text.strings import shell_word
-
-if TYPE_CHECKING:
-    from threadline.features.share.import_threads import Imported
 
 
 @click.command("export")
@@ -52,9 +55,6 @@ def export_command(path: str | None, version: int | None, to_share: bool, as_jso
       threadline export orders-api --share --ask 'Can you review the fix?' --drop 3
       threadline export --obsidian ~/vault/threads
     """
-    from threadline.features.share import export, page, share
-    from threadline.sessions import lookup
-
     for_sharing = [name for name in ("ask", "edit", "drop", "summaries", "preview") if given[name]]
     if for_sharing and not to_share:
         raise UsageError(f"--{for_sharing[0].replace('ies', 'y')} is for a shared copy", "add --share")
@@ -62,9 +62,6 @@ def export_command(path: str | None, version: int | None, to_share: bool, as_jso
     if given["obsidian"] is not None:
         if to_share or path or version is not None or given["thread_id"] or given["thread"]:
             raise UsageError("--obsidian writes every thread as it is now", "threadline export --obsidian DIR")
-        from threadline.features.obsidian.export_notes import export_notes
-        from threadline.features.obsidian.view import exported_text
-
         notes = export_notes(ctx, given["obsidian"]).as_json()
         return output.say_json(notes) if as_json else output.say(exported_text(notes))
     thread_id = lookup.current(ctx)
@@ -92,8 +89,7 @@ def export_command(path: str | None, version: int | None, to_share: bool, as_jso
 
 @click.command("import")
 @click.argument("path", metavar="FILE|DIR")
-@options.root_option
-@options.json_option
+@options.reading_root
 def import_command(path: str, as_json: bool, **shared: Any) -> None:
     """Bring in a thread from a page or a JSON file, or a folder of Markdown notes.
 
@@ -104,8 +100,6 @@ def import_command(path: str, as_json: bool, **shared: Any) -> None:
       threadline import ~/Downloads/orders-api-upgrade.html
       threadline import ~/vault/ideas
     """
-    from threadline.features.share.import_threads import import_file, import_stream
-
     if os.path.isdir(os.path.expanduser(path)) or path.lower().endswith((".md", ".markdown")):
         return _import_notes(path, as_json, shared)
     with options.writing_context(shared) as ctx:
@@ -118,15 +112,9 @@ def import_command(path: str, as_json: bool, **shared: Any) -> None:
 
 
 def _import_notes(folder: str, as_json: bool, shared: dict[str, Any]) -> None:
-    from threadline.features.obsidian.import_notes import import_notes
-    from threadline.features.obsidian.view import imported_text
-
     with options.writing_context(shared) as ctx:
         notes = import_notes(ctx, folder).as_json()
-    if as_json:
-        output.say_json(notes)
-    else:
-        output.say(imported_text(notes))
+    output.say_either(as_json, notes, imported_text(notes))
     if not notes["threads"]:
         raise ThreadlineError("no note could be imported", f"mend them, then: threadline import {shell_word(folder)}")
 
@@ -162,9 +150,6 @@ def backfill_command(since: str | None, dry_run: bool, refresh: bool, as_json: b
 
 def run_backfill(since: str = "", dry_run: bool = False, as_json: bool = False, refresh: bool = False) -> None:
     """With a progress bar on a terminal."""
-    from threadline.features.backfill.backfill import backfill
-    from threadline.features.backfill.view import backfill_text
-
     with click.progressbar(length=100, label="reading", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
 
         def progress(done: int, total: int) -> None:
@@ -173,10 +158,7 @@ def run_backfill(since: str = "", dry_run: bool = False, as_json: bool = False, 
         outcome = backfill(
             options.reading_context({}), since=since, dry_run=dry_run, refresh=refresh, progress=progress
         )
-    if as_json:
-        output.say_json(outcome.as_json())
-    else:
-        output.say(backfill_text(outcome.as_json(), output.style()))
+    output.say_either(as_json, outcome.as_json(), backfill_text(outcome.as_json(), output.style()))
 
 
 @click.command("mcp")

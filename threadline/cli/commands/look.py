@@ -1,24 +1,21 @@
-"""The commands under Look, which change nothing."""
-
-from __future__ import annotations
+"""The commands under Look, which change nothing. `board` is timed, so the others import their features when run."""
 
 import os
 import sys
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
 import click
 
 from threadline.cli import options, output
 from threadline.events.event import STATES, STATUSES
+from threadline.features.browse.board import Board, board, board_json, board_plain, board_text
+from threadline.features.links.background import start_in_background_if_due
 from threadline.git.place import locate
 from threadline.render.style import Style
+from threadline.store.roots import Root
 from threadline.system import paths
 from threadline.text.errors import ThreadlineError
-
-if TYPE_CHECKING:
-    from threadline.features.brief.briefing import Briefing
-    from threadline.features.browse.board import Board
-    from threadline.store.roots import Root
 
 
 @click.command("board")
@@ -32,8 +29,7 @@ if TYPE_CHECKING:
 @click.option("--all-roots", is_flag=True, help="Show every root's board.")
 @click.option("--plain", is_flag=True, help="One tab-separated line a thread, for fzf and scripts.")
 @click.option("--watch", is_flag=True, help="Redraw whenever a log changes, until Ctrl-C.")
-@options.root_option
-@options.json_option
+@options.reading_root
 def board_command(
     everything: bool, status: str | None, all_roots: bool, plain: bool, watch: bool, as_json: bool, **shared: Any
 ) -> None:
@@ -45,25 +41,31 @@ def board_command(
       threadline board --plain | fzf | cut -f1
     """
 
-    from threadline.features.browse.board import board
-
     def draw() -> None:
         ctx = options.reading_context(shared)
         roots = _present(ctx.roots.all()) if all_roots else [ctx.root]
         _print([board(ctx, root, everything=everything, status=status) for root in roots], plain, as_json)
         if sys.stdout.isatty():
-            from threadline.features.links.refresh import start_in_background_if_due
-
             for root in roots:
                 start_in_background_if_due(ctx, root)
 
     if watch:
-        from threadline.cli.watch import redraw_on_change
-
         ctx = options.reading_context(shared)
-        redraw_on_change(_present(ctx.roots.all()) if all_roots else [ctx.root], draw)
+        _redraw_on_change(_present(ctx.roots.all()) if all_roots else [ctx.root], draw)
     else:
         draw()
+
+
+def _redraw_on_change(roots: list[Root], draw: Callable[[], None]) -> None:
+    from threadline.store.changes import changes
+
+    try:
+        for _ in changes(roots):
+            if sys.stdout.isatty():
+                print("\x1b[H\x1b[2J", end="")
+            draw()
+    except KeyboardInterrupt:
+        return
 
 
 def _present(roots: list[Root]) -> list[Root]:
@@ -79,21 +81,12 @@ def _present(roots: list[Root]) -> list[Root]:
 
 
 def _print(boards: list[Board], plain: bool, as_json: bool) -> None:
-    from threadline.features.browse.board import board_json, board_plain, board_text
-
     if as_json:
         output.say_json(board_json(boards))
     elif plain:
         output.say("\n".join(filter(None, map(board_plain, boards))))
     else:
         output.say("\n\n".join(board_text(each, output.style(), titled=len(boards) > 1) for each in boards))
-
-
-def brief_text(briefing: Briefing, for_agent: bool) -> str:
-    from threadline.features.brief.agent_brief import agent_brief
-    from threadline.features.brief.human_brief import brief
-
-    return agent_brief(briefing) if for_agent else brief(briefing, output.style())
 
 
 @click.command("brief")
@@ -118,7 +111,8 @@ def brief_command(for_agent: bool | None, as_json: bool, **shared: Any) -> None:
         texts = {"context": agent_brief(briefing), "message": brief(briefing, Style())}
         output.say_json({"thread": thread, "relation": thread and briefing.relation, **texts})
     else:
-        output.say(brief_text(briefing, ctx.caller.by == "agent" if for_agent is None else for_agent))
+        for_agent = ctx.caller.by == "agent" if for_agent is None else for_agent
+        output.say(agent_brief(briefing) if for_agent else brief(briefing, output.style()))
 
 
 @click.command("show")
@@ -134,22 +128,10 @@ def show_command(related: bool, version: int | None, as_json: bool, **shared: An
       threadline show orders-api
       threadline show orders-api --related
     """
-    from threadline.features.browse.show import detail
+    from threadline.features.browse.show import show
     from threadline.features.browse.show_view import show_json, show_text
-    from threadline.sessions import lookup
 
-    ctx = options.reading_context(shared)
-    thread_id, as_it_was = lookup.current(ctx), None
-    if version is not None:
-        from threadline.store.versions import thread_at
-
-        as_it_was = thread_at(ctx.index.root, thread_id, version)
-    found = detail(ctx, thread_id, as_it_was)
-    found.version = version
-    if related:
-        from threadline.features.browse.related import related as related_to
-
-        found.related = related_to(ctx, found.standing.thread)
+    found = show(options.reading_context(shared), version, related)
     if as_json:
         output.say_json(show_json(found))
     else:
@@ -167,13 +149,12 @@ def log_command(entries: bool, as_json: bool, **shared: Any) -> None:
     Example:
       threadline log orders-api --entries
     """
-    from threadline.features.browse.log_view import log_text
-    from threadline.features.browse.show import history
+    from threadline.features.browse.history import history, log_text
     from threadline.sessions import lookup
 
     ctx = options.reading_context(shared)
     thread_id = lookup.current(ctx)
-    events, retracted = history(ctx, thread_id, only_entries=entries)
+    events, retracted = history(ctx.root, thread_id, only_entries=entries)
     if as_json:
         output.say_json({"thread": thread_id, "events": events, "retracted": sorted(retracted)})
     else:
@@ -192,7 +173,7 @@ def versions_command(as_json: bool, **shared: Any) -> None:
     Example:
       threadline versions orders-api
     """
-    from threadline.features.browse.versions_view import versions_json, versions_text
+    from threadline.features.browse.history import versions_json, versions_text
     from threadline.sessions import lookup
     from threadline.store.versions import versions
 
@@ -208,8 +189,7 @@ def versions_command(as_json: bool, **shared: Any) -> None:
 @click.command("search", context_settings=options.FREE_TEXT)
 @click.argument("words", nargs=-1, required=True)
 @click.option("--limit", type=click.IntRange(min=1), default=20, show_default=True, help="How many threads to list.")
-@options.root_option
-@options.json_option
+@options.reading_root
 def search_command(words: tuple[str, ...], limit: int, as_json: bool, **shared: Any) -> None:
     """Find threads, closed ones too, by any of their words.
 
@@ -219,8 +199,7 @@ def search_command(words: tuple[str, ...], limit: int, as_json: bool, **shared: 
     Example:
       threadline search login collision
     """
-    from threadline.features.search.search import search
-    from threadline.features.search.view import search_json, search_text
+    from threadline.features.search.search import search, search_json, search_text
 
     ctx = options.reading_context(shared)
     hits, total = search(ctx, options.text_from(*words), limit)
@@ -232,8 +211,7 @@ def search_command(words: tuple[str, ...], limit: int, as_json: bool, **shared: 
 
 @click.command("radar")
 @click.argument("folders", nargs=-1, metavar="[FOLDER]...", type=click.Path(file_okay=False, readable=False))
-@options.root_option
-@options.json_option
+@options.reading_root
 def radar_command(folders: tuple[str, ...], as_json: bool, **shared: Any) -> None:
     """Find unsaved and forgotten work in every repository.
 

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from threadline.cli import options, output
 from threadline.events.event import FIELDS, field_name
+from threadline.features.record import entries, view
 from threadline.render.style import clip
 from threadline.text.resources import KINDS, REACHES
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.events.schema import RemarkType, Wait
+    from threadline.events.schema import RemarkType
 
 
 @click.command("set", context_settings=options.FREE_TEXT)
@@ -30,8 +30,6 @@ def set_command(field: str, value: tuple[str, ...], as_json: bool, **shared: Any
     Example:
       threadline set next_action 'verify the live login collisions'
     """
-    from threadline.features.record import entries
-
     text = options.text_from(*value)
     with options.writing_context(shared) as ctx:
         written = entries.set_field(ctx, field, text)
@@ -53,8 +51,6 @@ def decide_command(what: str, why: str, replaces: str | None, as_json: bool, **s
     Example:
       threadline decide 'ruled out Redis for sessions' 'ops will not run a second datastore'
     """
-    from threadline.features.record import entries
-
     what, why = options.text_from(what), options.text_from(why)
     with options.writing_context(shared) as ctx:
         written = entries.decide(ctx, what, why, replaces)
@@ -80,22 +76,13 @@ def wait_command(
       threadline wait pr https://github.com/acme/orders/pull/12
       threadline wait time --until friday
     """
-    from threadline.features.record import entries
-    from threadline.threads import waits
-
     words = options.text_from(*text)
     with options.writing_context(shared) as ctx:
         written = entries.wait(ctx, kind, words, until, ref)
-    said, thread = "wait recorded", written.head
-    if thread and written.event["kind"] in ("pr", "ci") and not waits.is_on_github(thread, cast("Wait", written.event)):
-        said += ", but it names nothing on GitHub, so it will not end by itself"
-    due = written.event.get("until", "")[:16].replace("T", " ")
-    output.say_written(written, f"waiting until {due} UTC" if due else said, as_json)
+    output.say_written(written, view.wait_recorded(written), as_json)
 
 
 def _text_command(kind: RemarkType, noun: str, summary: str, example: str) -> click.Command:
-    from threadline.features.record import entries
-
     help_text = (
         f"{summary}\n\nA TEXT of - is read from standard input.\n\n\b\nExample:\n  threadline {kind} '{example}'"
     )
@@ -115,11 +102,7 @@ def _text_command(kind: RemarkType, noun: str, summary: str, example: str) -> cl
 block_command = _text_command(
     "block", "block", "Record what blocks the work on this machine.", "the migration fails on a fresh database"
 )
-
-
 ask_command = _text_command("ask", "question", "Record an open question for the owner.", "may we drop the v1 endpoint?")
-
-
 note_command = _text_command("note", "note", "Record anything else worth keeping.", "staging is refreshed on Mondays")
 
 
@@ -137,8 +120,6 @@ def resolve_command(item: str, remark: str | None, note: str | None, as_json: bo
     Example:
       threadline resolve 'reply from the client' 'they said yes'
     """
-    from threadline.features.record import entries
-
     item, note = options.text_from(item), options.text_from(*filter(None, (remark, note)))
     with options.writing_context(shared) as ctx:
         written = entries.resolve(ctx, item, note or None)

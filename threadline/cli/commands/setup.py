@@ -1,25 +1,26 @@
 """The commands under Set up."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.shell_completion import get_completion_class
 
-from threadline.cli import asking, options, output
+from threadline.cli import options, output
 from threadline.cli.commands.exchange import run_backfill
+from threadline.features.backfill.backfill import transcripts_on_disk
+from threadline.features.privacy import add_root, move_root
+from threadline.features.privacy.view import COPIES_REMAIN, thread_moved
+from threadline.features.setup import doctor, install
+from threadline.features.setup.view import doctor_json, doctor_text, install_text, uninstall_text
 from threadline.render.phrases import typed
 from threadline.render.style import one_line
+from threadline.store.roots import Root, Roots
 from threadline.system import paths
 from threadline.text.errors import ThreadlineError
 from threadline.text.strings import count
-
-if TYPE_CHECKING:
-    from threadline.store.roots import Root
 
 
 @click.command("install")
@@ -35,30 +36,22 @@ def install_command(no_input: bool, as_json: bool) -> None:
     Example:
       threadline install
     """
-    from threadline.features.backfill.backfill import transcripts_on_disk
-    from threadline.features.setup import install
-    from threadline.features.setup.view import install_text
-    from threadline.store.roots import Roots
-
     outcome = install.install()
     if as_json:
         output.say_json(outcome.as_json())
         return
     output.say(install_text(outcome))
-    if no_input or not (asking.has_terminal() and sys.stdout.isatty()):
+    if no_input or not (output.has_terminal() and sys.stdout.isatty()):
         return
     # Roots come first, so that backfill files each session in the right one.
     if len(Roots().all()) == 1:
         _ask_for_work_folders()
     sessions = transcripts_on_disk()
-    if sessions and asking.agrees(f"\nBuild threads from the {count(sessions, 'session')} already on disk?"):
+    if sessions and output.agrees(f"\nBuild threads from the {count(sessions, 'session')} already on disk?"):
         run_backfill()
 
 
 def _ask_for_work_folders() -> None:
-    from threadline.features.privacy import add_root
-    from threadline.features.setup import install
-
     output.say("\nThreads from work folders can have a root of their own, which is never synced.")
     while True:
         answer = click.prompt("Which folders are work? (such as ~/work; Enter for none)", "", show_default=False)
@@ -101,10 +94,7 @@ def uninstall_command(as_json: bool) -> None:
     Example:
       threadline uninstall
     """
-    from threadline.features.setup.install import uninstall
-    from threadline.features.setup.view import uninstall_text
-
-    outcome = uninstall()
+    outcome = install.uninstall()
     if as_json:
         output.say_json({"changed": outcome.changed, "store": paths.store_home()})
     else:
@@ -123,15 +113,9 @@ def doctor_command(repair: bool, as_json: bool) -> int:
     Example:
       threadline doctor --repair
     """
-    from threadline.features.setup import doctor
-    from threadline.features.setup.view import doctor_json, doctor_text
-
     repaired = doctor.mend() if repair else []
     checks = doctor.examine()
-    if as_json:
-        output.say_json(doctor_json(checks, repaired))
-    else:
-        output.say(doctor_text(checks, repaired, output.style()))
+    output.say_either(as_json, doctor_json(checks, repaired), doctor_text(checks, repaired, output.style()))
     return int(any(check.problems for check in checks))
 
 
@@ -172,9 +156,6 @@ def root_add(
     Example:
       threadline root add work --for ~/work ~/clients/acme
     """
-    from threadline.features.privacy import add_root
-    from threadline.features.setup import install
-
     added = add_root.add(name, [*folders, *more_folders], path, sync=sync)
     if not as_json:
         output.say(_line(added.root))
@@ -191,17 +172,13 @@ def root_add(
 
 def offer_to_move(root: Root, move: bool | None = None, *, quiet: bool = False) -> dict[str, list[str]]:
     """Offer to move the threads that began in the root's folders. Returns the ids that `moved` and that were `left`."""
-    from threadline.features.privacy import add_root, move_root
-    from threadline.features.privacy.view import COPIES_REMAIN, thread_moved
-    from threadline.store.roots import Roots
-
     say = (lambda text: None) if quiet else output.say
     if not (strays := add_root.strays(root)):
         return {"moved": [], "left": []}
     say(f"Other roots hold {count(len(strays), 'thread')} bound to its folders:")
     say("\n".join(f"  {one_line(each.id)}  {one_line(each.title)}" for each in strays))
     if move is None:
-        move = asking.has_terminal() and asking.agrees(f"Move {count(len(strays), 'thread')} to {root.name}?")
+        move = output.has_terminal() and output.agrees(f"Move {count(len(strays), 'thread')} to {root.name}?")
     if not move:
         say("To move them:")
         say("\n".join(f"  threadline move {typed(each.id)} --root {root.name}" for each in strays))
@@ -224,8 +201,6 @@ def root_list(syncable: bool = False, as_json: bool = False) -> None:
     Example:
       threadline root list --syncable
     """
-    from threadline.store.roots import Roots
-
     listed = [root for root in Roots().all() if root.syncable or not syncable]
     if as_json:
         output.say_json({"roots": [_as_json(root) for root in listed]})

@@ -1,18 +1,21 @@
-"""The commands under Tangents: the pool of ideas beside the work."""
+"""The commands under Tangents: the pool of ideas beside the work.
 
-from __future__ import annotations
+`dive` is timed, so what it does not need is imported when it is run.
+"""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from threadline.cli import options, output
+from threadline.features.record import lifecycle
+from threadline.features.tangents.dive import dive, dived
+from threadline.features.tangents.suggest import Suggester, suggestions_json, suggestions_text
 from threadline.render.style import one_line
+from threadline.sessions import lookup, thread_names
+from threadline.sessions.context import Context
 from threadline.system import config
 from threadline.text.errors import ThreadlineError, UsageError
-
-if TYPE_CHECKING:
-    from threadline.sessions.context import Context
 
 
 @click.command("dive", context_settings=options.FREE_TEXT)
@@ -28,9 +31,7 @@ if TYPE_CHECKING:
 @click.option(
     "--resume", metavar="ID", shell_complete=options.complete_thread, help="Record nothing; open one on this thread."
 )
-@options.root_option
-@options.by_option
-@options.json_option
+@options.writing_root
 def dive_command(
     text: tuple[str, ...], parent: str | None, opens: bool, resume: str | None, as_json: bool, **shared: Any
 ) -> None:
@@ -42,11 +43,6 @@ def dive_command(
     Example:
       threadline dive 'could the importer stream its rows?'
     """
-    from threadline.features.tangents import view
-    from threadline.features.tangents.dive import dive
-    from threadline.features.tangents.suggest import Suggester
-    from threadline.sessions import thread_names
-
     if resume is not None:
         ctx = options.reading_context(shared)
         if text or parent:
@@ -60,20 +56,19 @@ def dive_command(
         written = dive(ctx, words, parent)
     parents = written.event.get("parents", [])
     if not as_json:
-        output.say_written(written, view.dived(parents), as_json=False)
+        output.say_written(written, dived(parents), as_json=False)
     close = Suggester(ctx).suggest(words, leave_out=written.thread)
     if not as_json:
-        output.say(view.suggestions_text(close, output.style()))
-    _finish(ctx, written.as_json() | {"parents": parents, "suggestions": view.suggestions_json(close)}, opens, as_json)
+        output.say(suggestions_text(close, output.style()))
+    _finish(ctx, written.as_json() | {"parents": parents, "suggestions": suggestions_json(close)}, opens, as_json)
 
 
 def _finish(ctx: Context, data: dict[str, Any], opens: bool, as_json: bool) -> None:
     """The JSON is printed even when opening fails, since the thread is recorded by then."""
-    from threadline.features.tangents import view
 
     failure = None
     if opens:
-        from threadline.features.tangents.open_beside import open_beside
+        from threadline.features.tangents.open_beside import open_beside, opened_text
 
         try:
             opened = open_beside(ctx, data["thread"])
@@ -81,7 +76,7 @@ def _finish(ctx: Context, data: dict[str, Any], opens: bool, as_json: bool) -> N
             failure = error
         else:
             data |= {"opened": opened.through, "command": opened.command}
-            output.say("" if as_json else view.opened_text(data["thread"], *opened))
+            output.say("" if as_json else opened_text(data["thread"], *opened))
     if as_json:
         output.say_json(data)
     if failure:
@@ -91,8 +86,7 @@ def _finish(ctx: Context, data: dict[str, Any], opens: bool, as_json: bool) -> N
 @click.command("suggest", context_settings=options.FREE_TEXT)
 @click.argument("text", nargs=-1, required=True, metavar="TEXT")
 @click.option("--limit", type=click.IntRange(min=1), default=3, show_default=True, help="How many at most.")
-@options.root_option
-@options.json_option
+@options.reading_root
 def suggest_command(text: tuple[str, ...], limit: int, as_json: bool, **shared: Any) -> None:
     """List the threads that a thought may belong to, dead ends first.
 
@@ -100,16 +94,10 @@ def suggest_command(text: tuple[str, ...], limit: int, as_json: bool, **shared: 
     Example:
       threadline suggest 'keep the sessions in Redis'
     """
-    from threadline.features.tangents import view
-    from threadline.features.tangents.suggest import Suggester
-
     if not (words := options.text_from(*text)).strip():
         raise UsageError("the text is empty", "threadline suggest 'half a thought or a URL'")
     close = Suggester(options.reading_context(shared)).suggest(words, limit)
-    if as_json:
-        output.say_json({"threads": view.suggestions_json(close)})
-    else:
-        output.say(view.suggestions_text(close, output.style()))
+    output.say_either(as_json, {"threads": suggestions_json(close)}, suggestions_text(close, output.style()))
 
 
 @click.command("park")
@@ -124,9 +112,6 @@ def park_command(why: str | None, reason: str | None, as_json: bool, **shared: A
     Example:
       threadline park solar-srec --reason 'after the audit'
     """
-    from threadline.features.record import lifecycle
-    from threadline.sessions import lookup
-
     reason = options.text_from(*filter(None, (why, reason))) or None
     with options.writing_context(shared) as ctx:
         written = lifecycle.set_status(*lookup.to_change(ctx), "parked", reason)
@@ -146,21 +131,17 @@ def dead_end_command(words: tuple[str, ...], reason: str | None, as_json: bool, 
     Example:
       threadline dead-end redis-sessions 'ops will not run a second datastore'
     """
-    from threadline.features.record.lifecycle import dead_end
-
     typed, *rest = (shared["thread"], *words) if shared["thread"] else words or ("",)
     why = options.text_from(*rest, *([reason] if reason else []))
     with options.writing_context(shared) as ctx:
-        written = dead_end(ctx, typed, why)
+        written = lifecycle.dead_end(ctx, typed, why)
     output.say_written(written, "marked as a dead end", as_json)
 
 
 @click.command("merge")
 @click.argument("ids", nargs=-1, required=True, metavar="ID ID...", shell_complete=options.complete_thread)
 @click.option("--title", help="The new thread's title. Without it, the parents' titles joined.")
-@options.root_option
-@options.by_option
-@options.json_option
+@options.writing_root
 def merge_command(ids: tuple[str, ...], title: str | None, as_json: bool, **shared: Any) -> None:
     """Make one thread of two, with their decisions and open items.
 
@@ -180,9 +161,7 @@ def merge_command(ids: tuple[str, ...], title: str | None, as_json: bool, **shar
 @click.command("graduate")
 @click.argument("typed", metavar="ID", shell_complete=options.complete_thread)
 @click.argument("path", type=click.Path(readable=False))
-@options.root_option
-@options.by_option
-@options.json_option
+@options.writing_root
 def graduate_command(typed: str, path: str, as_json: bool, **shared: Any) -> None:
     """Turn a thread into a new repository, and mark it landed.
 
@@ -206,8 +185,7 @@ def graduate_command(typed: str, path: str, as_json: bool, **shared: Any) -> Non
 
 @click.command("scout")
 @click.option("--dry-run", is_flag=True, help="Print the digest, and add nothing.")
-@options.root_option
-@options.json_option
+@options.reading_root
 def scout_command(dry_run: bool, as_json: bool, **shared: Any) -> None:
     """Read the configured sources, and add at most five drafts.
 
@@ -221,17 +199,13 @@ def scout_command(dry_run: bool, as_json: bool, **shared: Any) -> None:
     from threadline.features.tangents.scout.scout import scout
 
     digest = scout(options.reading_context(shared), dry_run=dry_run)
-    if as_json:
-        output.say_json(view.digest_json(digest))
-    else:
-        output.say(view.digest_text(digest, output.style()))
+    output.say_either(as_json, view.digest_json(digest), view.digest_text(digest, output.style()))
     if len(digest.failures) == digest.sources:
         raise ThreadlineError("no source could be read", f"check the network, or: $EDITOR {config.path()}")
 
 
 @click.command("review")
-@options.root_option
-@options.json_option
+@options.reading_root
 def review_command(as_json: bool, **shared: Any) -> None:
     """Propose which active threads to park, merge or close.
 
@@ -241,11 +215,10 @@ def review_command(as_json: bool, **shared: Any) -> None:
     Example:
       threadline review
     """
-    from threadline.features.tangents import view
-    from threadline.features.tangents.review import review
+    from threadline.features.tangents.review import review, review_json, review_text
 
     proposals = review(options.reading_context(shared))
     if as_json:
-        output.say_json(view.review_json(proposals, shared["root"]))
+        output.say_json(review_json(proposals, shared["root"]))
     else:
-        output.say(view.review_text(proposals, shared["root"], output.style()))
+        output.say(review_text(proposals, shared["root"], output.style()))

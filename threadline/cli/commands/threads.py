@@ -1,23 +1,29 @@
 """The commands under Threads: what is done to a thread as a whole."""
 
-from __future__ import annotations
-
 import os
 from typing import Any
 
 import click
 
 from threadline.cli import options, output
-from threadline.cli.commands.look import brief_text
 from threadline.events.event import STATES
+from threadline.features.brief.agent_brief import agent_brief
+from threadline.features.brief.gather import of_thread
+from threadline.features.brief.human_brief import brief
+from threadline.features.links import refresh
+from threadline.features.links.view import problems, refresh_json, refresh_text
+from threadline.features.record import lifecycle
 from threadline.render.style import one_line
+from threadline.sessions import lookup
+from threadline.sessions.caller import Caller
+from threadline.sessions.context import enter
+from threadline.sessions.resume import launch_for
+from threadline.store.versions import thread_at
 
 
 @click.command("new", context_settings=options.FREE_TEXT)
 @click.argument("title", nargs=-1, required=True, metavar="TITLE")
-@options.root_option
-@options.by_option
-@options.json_option
+@options.writing_root
 def new_command(title: tuple[str, ...], as_json: bool, **shared: Any) -> None:
     """Start a thread here, and attach this session to it.
 
@@ -25,8 +31,6 @@ def new_command(title: tuple[str, ...], as_json: bool, **shared: Any) -> None:
     Example:
       threadline new 'Orders API upgrade'
     """
-    from threadline.features.record import lifecycle
-
     words = options.text_from(*title)
     with options.writing_context(shared) as ctx:
         written = lifecycle.new(ctx, words)
@@ -45,17 +49,13 @@ def attach_command(as_json: bool, **shared: Any) -> None:
     Example:
       threadline attach orders-api
     """
-    from threadline.features.brief.gather import of_thread
-    from threadline.features.record import lifecycle
-    from threadline.sessions import lookup
-
     with options.writing_context(shared) as ctx:
         ctx, thread_id = lookup.to_change(ctx)
         briefing, _ = of_thread(ctx, thread_id, "attached", [])  # first: attaching marks the news as seen
         written = lifecycle.attach(ctx, thread_id)
     output.say_written(written, "attached" if ctx.caller.session_id else "bound to this place", as_json)
     if not as_json:
-        output.say(brief_text(briefing, for_agent=ctx.caller.by == "agent"))
+        output.say(agent_brief(briefing) if ctx.caller.by == "agent" else brief(briefing, output.style()))
 
 
 @click.command("detach")
@@ -70,8 +70,6 @@ def detach_command(as_json: bool, **shared: Any) -> None:
     Example:
       threadline detach
     """
-    from threadline.features.record import lifecycle
-
     with options.writing_context(shared) as ctx:
         written = lifecycle.detach(ctx)
     output.say_written(written, "detached" if ctx.caller.session_id else "no longer bound to this place", as_json)
@@ -88,8 +86,6 @@ def close_command(ids: tuple[str, ...], reason: str | None, as_json: bool, **sha
     Example:
       threadline close orders-api solar-srec --reason shipped
     """
-    from threadline.features.record import lifecycle
-
     named = [*ids, *([shared["thread"]] if shared["thread"] else [])]
     with options.writing_context(shared) as ctx:
         closed = lifecycle.close(ctx, named, reason and options.text_from(reason))
@@ -110,8 +106,6 @@ def reopen_command(as_json: bool, **shared: Any) -> None:
     Example:
       threadline reopen orders-api
     """
-    from threadline.features.record import lifecycle
-
     with options.writing_context(shared) as ctx:
         written = lifecycle.reopen(ctx)
     output.say_written(written, "active", as_json)
@@ -130,8 +124,6 @@ def state_command(value: str, as_json: bool, **shared: Any) -> None:
     Example:
       threadline state complete --thread orders-api
     """
-    from threadline.features.record import lifecycle
-
     with options.writing_context(shared) as ctx:
         written = lifecycle.override_state(ctx, value)
     output.say_written(written, written.event["value"] + " until its next activity", as_json)
@@ -155,14 +147,9 @@ def resume_command(
     Example:
       threadline resume orders-api
     """
-    from threadline.sessions import lookup
-    from threadline.sessions.resume import launch_for
-
     ctx = options.reading_context(shared)
     thread_id = lookup.current(ctx)
     if version is not None:
-        from threadline.store.versions import thread_at
-
         if not fresh:
             raise click.UsageError("--version needs --new: an old session cannot be wound back.")
         thread_at(ctx.index.root, thread_id, version)
@@ -189,11 +176,6 @@ def refresh_command(everything: bool, background: bool, as_json: bool, **shared:
     Example:
       threadline refresh --all
     """
-    from threadline.features.links import refresh
-    from threadline.features.links.view import problems, refresh_json, refresh_text
-    from threadline.sessions.caller import Caller
-    from threadline.sessions.context import enter
-
     if background:
         os.chdir("/")  # it belongs to no place and no session
         refresh.refresh_in_background(enter(Caller("tool", "/", root=shared["root"])))
@@ -204,7 +186,4 @@ def refresh_command(everything: bool, background: bool, as_json: bool, **shared:
     result = refresh.refresh_all(ctx) if everything else refresh.refresh(ctx)
     for problem in problems(result):
         output.warn(problem)
-    if as_json:
-        output.say_json(refresh_json(result))
-    else:
-        output.say(refresh_text(result, output.style()))
+    output.say_either(as_json, refresh_json(result), refresh_text(result, output.style()))

@@ -1,21 +1,18 @@
 """The board: a root's threads, from the logs and the clock alone."""
 
-from __future__ import annotations
+from collections import Counter
+from typing import Any
 
 from threadline.render import phrases
 from threadline.render.rows import HEADLINE, row_json, rows
 from threadline.render.style import Style, one_line, span
+from threadline.sessions.context import Context
 from threadline.sessions.derived_state import derived_state_of
+from threadline.store.roots import Root
 from threadline.text import names
 from threadline.text.strings import count
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from threadline.sessions.context import Context
-    from threadline.store.roots import Root
-    from threadline.threads.states import DerivedState
+from threadline.threads.states import DerivedState
+from threadline.threads.thread import place_key
 
 
 class Board:
@@ -23,7 +20,7 @@ class Board:
         self.root = root
         self.filtered = filtered  # it is not the default choice of rows
         self.rows: list[DerivedState] = []
-        self.hidden: dict[str, int] = {}  # how many are left out, by their word
+        self.hidden = Counter[str]()  # how many are left out, by their word
         self.names: dict[str, str] = {}  # short ids
         self.current: str | None = None  # the caller's own thread
 
@@ -44,7 +41,7 @@ def board(ctx: Context, root: Root | None = None, *, everything: bool = False, s
             if status in (word, thread.status) if status else everything or standing.listed:
                 result.rows.append(standing)
                 continue
-        result.hidden[word] = result.hidden.get(word, 0) + 1
+        result.hidden[word] += 1
     result.rows.sort(key=lambda row: (row.unfinished, row.rank, row.thread.id), reverse=True)
     result.names = names.shortened([row.thread.id for row in result.rows], index.folder_names())
     result.current = _here(ctx, result) if index.root is ctx.root else None
@@ -52,8 +49,6 @@ def board(ctx: Context, root: Root | None = None, *, everything: bool = False, s
 
 
 def _here(ctx: Context, result: Board) -> str | None:
-    from threadline.threads.thread import place_key
-
     here = place_key(*ctx.place.key)
     bound = (row.thread.id for row in result.rows if here in row.thread.places)
     return ctx.session.thread or next(bound, None)
@@ -89,7 +84,5 @@ def board_plain(board: Board) -> str:
 
 
 def board_json(boards: list[Board]) -> dict[str, Any]:
-    hidden: dict[str, int] = {}
-    for word, number in (pair for board in boards for pair in board.hidden.items()):
-        hidden[word] = hidden.get(word, 0) + number
+    hidden = sum((board.hidden for board in boards), Counter[str]())
     return {"threads": [row_json(row, board.root) for board in boards for row in board.rows], "hidden": hidden}

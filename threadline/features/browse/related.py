@@ -1,24 +1,24 @@
 """What lies near a thread's work: coworkers' recent commits in its folders, and other threads."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Any
 
 from threadline.git import merged, run
 from threadline.git.place import Place, locate
+from threadline.render import phrases
+from threadline.render.rows import row_json
+from threadline.render.style import ago, clip, one_line
+from threadline.sessions.context import Context
 from threadline.sessions.derived_state import derived_state_of
 from threadline.sessions.git_facts import is_path
 from threadline.store.cards import key
+from threadline.store.index import Index
 from threadline.text import resources, times
 from threadline.text.tickets import ticket_keys
 from threadline.threads.completion import is_default_bind
-
-if TYPE_CHECKING:
-    from threadline.sessions.context import Context
-    from threadline.threads.states import DerivedState
-    from threadline.threads.thread import Thread
+from threadline.threads.states import DerivedState
+from threadline.threads.thread import Thread
 
 
 @dataclass
@@ -44,7 +44,7 @@ _MOST_SHOWN, _MOST_FOLDERS, _MOST_READ = 10, 100, 500
 
 
 def related(ctx: Context, thread: Thread) -> Related:
-    found = Related(threads=[(derived_state_of(ctx, other), why) for other, why in _threads(ctx, thread)])
+    found = Related(threads=[(derived_state_of(ctx, other), why) for other, why in _threads(ctx.index, thread)])
     commits = {commit.hash: commit for place in _checkouts(ctx, thread) for commit in _commits(ctx, thread, place)}
     found.commits = sorted(commits.values(), key=lambda commit: commit.ts, reverse=True)[:_MOST_SHOWN]
     named = [(each.thread.ticket_keys(), f"the thread {each.thread.id}") for each, _ in found.threads]
@@ -97,9 +97,8 @@ def _changed_on_its_branches(thread: Thread, place: Place) -> list[str]:
     return (place.ask("log", *listing, *tips, "--not", *defaults, "--") or "").split("\0")
 
 
-def _threads(ctx: Context, thread: Thread) -> list[tuple[Thread, str]]:
+def _threads(index: Index, thread: Thread) -> list[tuple[Thread, str]]:
     """The closest first. The latest threads that share a ticket or a repository are read, and the unfinished ones."""
-    index = ctx.index
     cards = {each: card for each, card in index.check_all().items() if card.listed}
     cards |= index.having(*(key("ticket", ticket) for ticket in thread.ticket_keys()))
     cards |= index.having(*(key("repo", repo) for repo in _repos(thread)))
@@ -126,3 +125,27 @@ def _tie(thread: Thread, other: Thread) -> tuple[int, str] | None:
 
 def _repos(thread: Thread) -> set[str]:
     return {bind["repo"] for bind in thread.places.values() if "repo" in bind}
+
+
+def related_sections(related: Related, now: str) -> list[tuple[str, list[str]]]:
+    commits = [
+        f"{each.hash[:7]}  {clip(each.author, 40)}, {ago(each.ts, now)}: {clip(each.subject, 100)}"
+        for each in related.commits
+    ]
+    threads = [f"{one_line(each.thread.id)}  {phrases.word(each)} · {clip(why, 120)}" for each, why in related.threads]
+    tickets = [f"{clip(key, 60)}  in {one_line(where)}" for key, where in related.tickets.items()]
+    if not (commits or threads):
+        return [("Related", ["no recent commits by others in its folders, and no related threads or tickets"])]
+    return [
+        ("Coworkers' commits in the same folders", commits),
+        ("Related threads", threads),
+        ("Related tickets", tickets),
+    ]
+
+
+def related_json(related: Related, root: str) -> dict[str, Any]:
+    return {
+        "commits": [commit.as_json() for commit in related.commits],
+        "threads": [row_json(standing, root) | {"why": why} for standing, why in related.threads],
+        "tickets": [{"key": key, "found_in": where} for key, where in related.tickets.items()],
+    }

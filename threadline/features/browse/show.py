@@ -1,39 +1,44 @@
 """One thread in full: its whole replay, this machine's sessions and its git."""
 
-from __future__ import annotations
+from dataclasses import dataclass, field
 
-from threadline.events.event import ENTRIES
+from threadline.features.browse.related import Related, related
 from threadline.git import run, status
+from threadline.sessions import lookup
+from threadline.sessions.context import Context
 from threadline.sessions.derived_state import ancestors, check_git, derived_state_of
 from threadline.sessions.resume import resume_command
-from threadline.store import checks, heads
+from threadline.store import checks
 from threadline.store.cards import key
+from threadline.store.versions import thread_at
 from threadline.system import ids
-from threadline.threads import replay
 from threadline.threads.states import DerivedState
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.schema import Event
-    from threadline.features.browse.related import Related
-    from threadline.sessions.context import Context
-    from threadline.threads.thread import Thread
+from threadline.threads.thread import Thread
 
 
+@dataclass
 class Detail:
-    def __init__(self, standing: DerivedState, root: str, host: str) -> None:
-        self.standing = standing
-        self.root = root
-        self.host = host  # this machine
-        self.live: set[str] = set()  # session ids
-        self.ancestors: list[Thread] = []
-        self.children: list[Thread] = []
-        self.uncommitted: dict[str, list[str]] = {}  # by worktree
-        self.resume: str | None = None  # the command that resumes the last session
-        self.checked: str | None = None  # when `refresh` last got its answers
-        self.dead_links: set[str] = set()  # the refs that GitHub did not show then
-        self.version: int | None = None  # when it is shown as it was
-        self.related: Related | None = None  # when that was asked for
+    standing: DerivedState
+    root: str
+    host: str  # this machine
+    live: set[str] = field(default_factory=set)  # session ids
+    ancestors: list[Thread] = field(default_factory=list)
+    children: list[Thread] = field(default_factory=list)
+    uncommitted: dict[str, list[str]] = field(default_factory=dict)  # by worktree
+    resume: str | None = None  # the command that resumes the last session
+    checked: str | None = None  # when `refresh` last got its answers
+    dead_links: set[str] = field(default_factory=set)  # the refs that GitHub did not show then
+    version: int | None = None  # when it is shown as it was
+    related: Related | None = None  # when that was asked for
+
+
+def show(ctx: Context, version: int | None, with_related: bool) -> Detail:
+    """The named or current thread, as it is or as it was at `version`."""
+    thread_id = lookup.current(ctx)
+    found = detail(ctx, thread_id, None if version is None else thread_at(ctx.index.root, thread_id, version))
+    found.version = version
+    found.related = related(ctx, found.standing.thread) if with_related else None
+    return found
 
 
 def detail(ctx: Context, thread_id: str, as_it_was: Thread | None = None) -> Detail:
@@ -57,13 +62,6 @@ def detail(ctx: Context, thread_id: str, as_it_was: Thread | None = None) -> Det
         found.uncommitted = _uncommitted(thread)
         found.resume = resume_command(ctx, thread)
     return found
-
-
-def history(ctx: Context, thread_id: str, *, only_entries: bool) -> tuple[list[Event], set[str]]:
-    """The thread's events in order, and the ids of those that were retracted."""
-    found = heads.history(ctx.root, thread_id)
-    retracted = {event["id"] for event in found} - {event["id"] for event in replay.standing_events(found)}
-    return [event for event in found if not only_entries or event["type"] in ENTRIES], retracted
 
 
 def _uncommitted(thread: Thread) -> dict[str, list[str]]:

@@ -1,8 +1,11 @@
 """One thread in full, as text and as JSON."""
 
-from __future__ import annotations
+from typing import Any
 
 from threadline.events.event import FIELDS, wording
+from threadline.events.schema import Envelope, Event, LinkFacts
+from threadline.features.browse.related import related_json, related_sections
+from threadline.features.browse.show import Detail
 from threadline.render import phrases
 from threadline.render.phrases import WHOLE
 from threadline.render.rows import row_json
@@ -12,13 +15,6 @@ from threadline.text.strings import count
 from threadline.threads.completion import distinct
 from threadline.threads.inference import inferred_steps, user_said
 from threadline.threads.projection import places, projection
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from threadline.events.schema import Envelope, Event, LinkFacts
-    from threadline.features.browse.show import Detail
 
 _SESSIONS, _FILES, _COMMITS = 10, 30, 10
 
@@ -34,8 +30,6 @@ def show_json(detail: Detail) -> dict[str, Any]:
         place["uncommitted"] = detail.uncommitted.get(place["worktree"]) if place["dirty"] else []
     lineage = {"ancestors": [each.id for each in detail.ancestors], "children": [each.id for each in detail.children]}
     if detail.related:
-        from threadline.features.browse.related_view import related_json
-
         data["related"] = related_json(detail.related, detail.root)
     data["version"] = detail.version
     return data | lineage | {"news": standing.news, "resume": detail.resume, "checked": detail.checked}
@@ -58,8 +52,6 @@ def show_text(detail: Detail, style: Style) -> str:
         )
     sections = _sections(detail, style)
     if detail.related:
-        from threadline.features.browse.related_view import related_sections
-
         sections += related_sections(detail.related, standing.now)
     for heading, body in sections:
         if body := [line for line in body if line]:

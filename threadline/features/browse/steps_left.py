@@ -1,31 +1,26 @@
 """What is left to do in a thread, and which thread is closest to done."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from threadline.events.event import wording
+from threadline.events.schema import Event, LinkFacts
+from threadline.features.browse.board import Board
 from threadline.render import phrases
 from threadline.render.style import ago, clip, one_line
 from threadline.text.strings import count
 from threadline.threads.completion import is_default_bind, is_done_ticket
 from threadline.threads.inference import remaining_steps
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from threadline.events.schema import Event, LinkFacts
-    from threadline.features.browse.board import Board
-    from threadline.threads.states import DerivedState
-    from threadline.threads.thread import Thread
+from threadline.threads.states import DerivedState
+from threadline.threads.thread import Thread
 
 # How far each stage is from done, in steps. Work that has not begun has few known steps, but is the furthest.
 _MERGED, _APPROVED, _IN_REVIEW, _PUSHED, _COMMITTED, _BEGUN, _NOT_BEGUN = 0, 1, 2, 3, 4, 5, 8
 _SAID_TO_BE_LEFT = re.compile(r"(?:^|[.;\n]) {0,4}(?:left|remaining|to ?do) ?:(.*)", re.IGNORECASE | re.DOTALL)
 _NOTHING = ("", "nothing", "none")
 _MOST_IN_A_SUMMARY = 50
+_STEPS, _LINE = 8, 200
 
 
 @dataclass(frozen=True)
@@ -104,9 +99,6 @@ def _before_merging(pr: LinkFacts) -> list[str]:
     steps += ["make the changes requested in"] if pr.get("review") == "changes requested" else []
     steps += ["get a review of"] if pr.get("review") in ("pending", "changes requested") else []
     return [f"{step} {pr['ref']}" for step in steps]
-
-
-_STEPS, _LINE = 8, 200
 
 
 def steps_left_text(board: Board, ranked: list[Left], limit: int) -> str:

@@ -1,23 +1,17 @@
 """What can be asked of GitHub, and what its answers mean for a thread."""
 
-from __future__ import annotations
-
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from threadline.events import make
 from threadline.events.event import content
+from threadline.events.schema import Bind, Binding, Draft, LinkFacts, Wait
 from threadline.text import resources, times
+from threadline.text.resources import Resource
 from threadline.threads import waits
 from threadline.threads.completion import distinct, is_default_bind, link_to
-from threadline.threads.thread import place_key
-
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from threadline.events.schema import Bind, Binding, Draft, LinkFacts, Wait
-    from threadline.text.resources import Resource
-    from threadline.threads.thread import Thread
+from threadline.threads.thread import Thread, place_key
 
 
 class Question(NamedTuple):
@@ -49,8 +43,7 @@ class Item:
     by_viewer: bool = False
 
 
-if TYPE_CHECKING:
-    Answers = Mapping[Question, list[Item]]
+Answers = Mapping[Question, list[Item]]
 
 
 def questions(thread: Thread) -> list[Question]:

@@ -1,7 +1,5 @@
 """Asks GitHub about PRs, issues, commits and runs: many questions to a request, through `gh api`."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from threadline.features.links.github_facts import Item, Question

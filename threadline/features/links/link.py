@@ -1,31 +1,25 @@
 """Links a PR, ticket, page, message or file to a thread, with what the caller knows about it."""
 
-from __future__ import annotations
-
 import os
-from typing import TYPE_CHECKING
+from typing import TypeVar
+from urllib.parse import unquote
 
 from threadline.events import make
 from threadline.events.event import content
+from threadline.events.schema import LinkFacts
 from threadline.features.record.writing import Written, record
 from threadline.sessions import thread_names
+from threadline.sessions.context import Context
 from threadline.sessions.routing_facts import choose_thread
 from threadline.system import paths
 from threadline.text import resources
 from threadline.text.errors import UsageError
-from threadline.text.resources import Resource
+from threadline.text.resources import LinkKind, Resource
 from threadline.text.secrets import scrub
 from threadline.text.strings import excerpt
 from threadline.threads.completion import link_to
 
-if TYPE_CHECKING:
-    from typing import TypeVar
-
-    from threadline.events.schema import LinkFacts
-    from threadline.sessions.context import Context
-    from threadline.text.resources import LinkKind
-
-    Word = TypeVar("Word", bound=str)
+Word = TypeVar("Word", bound=str)
 
 _NOT_FACTS = ("type", "ref", "imported", "author", "moved_from")
 _EXAMPLE = "threadline link https://github.com/acme/orders/pull/12"
@@ -90,8 +84,6 @@ def _resource(ctx: Context, target: str, kind: LinkKind | None) -> Resource:
     if found.service == "github" and found.number and kind == "pr":
         return resources.resource(found.ref.replace(f"/issues/{found.number}", f"/pull/{found.number}"))
     if target.lower().startswith("file://"):
-        from urllib.parse import unquote
-
         target = unquote(found.ref)
     path = os.path.abspath(os.path.join(paths.working_folder(), os.path.expanduser(target)))
     if found.reach != "local" and (kind not in (None, "file") or not os.path.lexists(path)):

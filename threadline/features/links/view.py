@@ -1,17 +1,13 @@
 """What a refresh found: as data, as text and as JSON."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from threadline.events.schema import Event
 from threadline.render import phrases
 from threadline.render.style import Style, ago, one_line
+from threadline.text.errors import ThreadlineError
 from threadline.text.strings import count
-
-if TYPE_CHECKING:
-    from threadline.events.schema import Event
-    from threadline.text.errors import ThreadlineError
 
 
 @dataclass

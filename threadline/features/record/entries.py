@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from threadline.events import make
 from threadline.events.event import FIELDS, field_name, wording
 from threadline.features.record.writing import Written, finish, record
 from threadline.sessions import lookup, thread_names
+from threadline.sessions.context import Context
 from threadline.sessions.routing_facts import choose_thread
 from threadline.store import heads
+from threadline.system.when import typed_time
 from threadline.text.errors import UsageError
 from threadline.text.secrets import scrub
 from threadline.text.strings import excerpt, shell_word
 from threadline.threads import replay
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from threadline.events.schema import Draft, Event, RemarkType
-    from threadline.sessions.context import Context
+
 
 _RESOLVABLE = ("wait", "block", "ask", "decide")
 
@@ -47,8 +50,6 @@ def wait(ctx: Context, kind: str, text: str, until: str | None = None, ref: str 
         raise UsageError("a wait needs a kind, in one word, and what is waited for", "threadline wait human 'a reply'")
     draft: Draft = make.wait(kind, text if text.strip() else ref or until or "", ref)
     if when := until or (text if kind == "time" else None):
-        from threadline.system.when import typed_time
-
         draft["until"] = typed_time(when)
     if kind == "thread":
         draft["ref"] = thread_names.named(ctx, ref or text)
@@ -63,9 +64,7 @@ def resolve(ctx: Context, item: str, note: str | None = None) -> Written:
     ctx, thread_id = lookup.to_change(ctx)
     entry, done_by = _item(ctx, thread_id, item, _RESOLVABLE)
     if done_by and done_by["type"] == "resolve":
-        written = Written(thread_id, done_by)
-        written.retry = True
-        return finish(ctx, written)
+        return finish(ctx, Written(thread_id, done_by, retry=True))
     return record(ctx, make.resolve(entry["id"], note), thread_id)
 
 

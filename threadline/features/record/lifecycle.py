@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from threadline.events import make
 from threadline.events.event import STATES, word
 from threadline.features.record.writing import Written, checked, finish, record
@@ -11,9 +13,8 @@ from threadline.sessions.routing_facts import own_threads
 from threadline.store import threads
 from threadline.text.errors import ThreadlineError, UsageError
 from threadline.text.strings import shell_word
-from threadline.threads.thread import place_key
+from threadline.threads.thread import Thread, place_key
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from threadline.events.schema import StatusName
 
@@ -30,14 +31,10 @@ def new(ctx: Context, title: str) -> Written:
         and own.title == draft["title"]
         and own.last_entries.get(ctx.caller.session_id) == own.opened["id"]
     ):
-        written = Written(own.id, own.opened, secrets)
-        written.retry = True
-        return written
+        return Written(own.id, own.opened, secrets, retry=True)
     with threads.starting_lock(ctx.root):
         thread_id, entries = attachment.start(ctx, draft["title"], [], pinned=True)
-    written = Written(thread_id, entries[0], secrets)
-    written.started = True
-    return finish(ctx, written)
+    return finish(ctx, Written(thread_id, entries[0], secrets, started=True))
 
 
 def attach(ctx: Context, thread_id: str) -> Written:
@@ -109,3 +106,8 @@ def dead_end(ctx: Context, typed: str, reason: str) -> Written:
     if not typed.strip():
         raise UsageError("the thread's id is empty", "threadline board --all")
     return set_status(*lookup.to_change(ctx, typed), "dead-end", reason)
+
+
+def merged_into(thread: Thread) -> str | None:
+    target = thread.status_event.get("merged_into")
+    return target if isinstance(target, str) else None

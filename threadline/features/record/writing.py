@@ -2,33 +2,37 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from threadline.events import make
 from threadline.events.event import NEEDS, content, wording
 from threadline.sessions import attachment, binding, lookup, thread_names
+from threadline.sessions.context import Context
 from threadline.sessions.routing import Choice
 from threadline.sessions.routing_facts import choose_thread
 from threadline.store import threads, writer
 from threadline.text import names
 from threadline.text.errors import UsageError
 from threadline.text.strings import TEXT_LIMIT, valid_unicode
+from threadline.text.times import read_logged, seconds
+from threadline.threads.thread import Thread
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from threadline.events.schema import Draft, Envelope, Fields
-    from threadline.sessions.context import Context
-    from threadline.threads.thread import Thread
 
 
 class Written:
     """What a write did. `passed_over` is a thread that was on offer here, but that the session did not continue."""
 
-    def __init__(self, thread: str, event: Fields, secrets: int = 0) -> None:
+    def __init__(
+        self, thread: str, event: Fields, secrets: int = 0, *, started: bool = False, retry: bool = False
+    ) -> None:
         self.thread = thread
         self.event = event
         self.secrets = secrets
         self.password_dropped = False
-        self.started = False
-        self.retry = False
+        self.started = started
+        self.retry = retry
         self.passed_over: str | None = None
         self.head: Thread | None = None  # of the thread, afterwards
 
@@ -89,9 +93,7 @@ def _aside(ctx: Context, draft: Draft) -> Written:
     thread_id, whole = threads.start(
         ctx.index, title, [ctx.caller.signed(make.opening(title)), ctx.caller.signed(draft)]
     )
-    written = Written(thread_id, whole[-1])
-    written.started = True
-    return written
+    return Written(thread_id, whole[-1], started=True)
 
 
 def _title_for(draft: Draft) -> str:
@@ -109,8 +111,8 @@ def _route(ctx: Context, choice: Choice, draft: Draft) -> Written:
             choice = choose_thread(ctx, "write")
             if choice.action == "start":
                 thread_id, entries = attachment.start(ctx, title, [ctx.caller.signed(draft)])
-                written = Written(thread_id, entries[-1])
-                written.started, written.passed_over = True, next(iter(choice.others), None)
+                written = Written(thread_id, entries[-1], started=True)
+                written.passed_over = next(iter(choice.others), None)
                 return written
     if choice.thread is None:
         raise lookup.several_here(choice.others)
@@ -138,16 +140,13 @@ def _append(ctx: Context, thread_id: str, draft: Draft) -> Written:
             repeated.append(last)
         return [] if repeated else [ctx.caller.signed(draft)]
 
-    written = Written(thread_id, [*threads.append(ctx.index, thread_id, unless_a_retry), *repeated][0])
-    written.retry = bool(repeated)
-    return written
+    appended = threads.append(ctx.index, thread_id, unless_a_retry)
+    return Written(thread_id, [*appended, *repeated][0], retry=bool(repeated))
 
 
 def _says_the_same(last: Envelope, draft: Draft) -> bool:
     said = content(last)
     if "until" in said and "until" in draft:  # "3d" is a little later each time it is typed
-        from threadline.text.times import read_logged, seconds
-
         before = read_logged(said["until"])
         said["until"] = draft["until"] if before and abs(seconds(before) - seconds(draft["until"])) < 120 else None
     return said == draft

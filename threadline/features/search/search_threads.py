@@ -1,17 +1,25 @@
-"""Ranks all of a root's threads against some words."""
+"""Ranks all of a root's threads against some words, and finds the line of one that matches best."""
 
 from __future__ import annotations
 
 import os
 
-from threadline.features.search import searchable
+from threadline.events.event import ENTRIES, LIST_FIELDS, field_name, is_understood
 from threadline.store import heads, logs
 from threadline.store.search_db import SearchDb, phrase
+from threadline.text import names
+from threadline.text.words import is_unspaced, stem, terms, words
 from threadline.threads import replay
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from threadline.events.schema import Fields
     from threadline.store.index import Index
+    from threadline.threads.thread import Thread
+
+    Line = tuple[int, str, str]  # its column, a label, and its text
 
 _SCHEMA = """
 CREATE TABLE threads (number INTEGER PRIMARY KEY, id BLOB UNIQUE);
@@ -20,11 +28,18 @@ CREATE VIRTUAL TABLE words USING fts5(title, said, evidence, tokenize=ascii);
 _RANKED = """
 SELECT id FROM words JOIN threads ON number = words.rowid WHERE words MATCH ? ORDER BY bm25(words, 8, 3, 1), id
 """
+TITLE, SAID, EVIDENCE = range(3)
+_MOST_TERMS = 32
+_PARTS = ("what", "why", "text", "value", "ref", "title", "summary", "note", "reason")
+_EVIDENCE = {"first_request": "request", "request": "request", "last_words": "last words", "title": "session"}
+_EVIDENCE |= {"said": "request", "asides": "side question", "earlier_answers": "answer", "asked": "asked"}
+_EVIDENCE |= {"remains": "remains", "plan": "plan", "recap": "recap", "failing": "failing", "prs": "pr"}
+_EVIDENCE |= {"branch": "branch", "todos": "todo", "files": "file", "commits": "commit", "tickets": "ticket"}
 
 
-def ranked(index: Index, terms: list[str], *, need_all: bool = False) -> list[str]:
+def ranked(index: Index, wanted: list[str], *, need_all: bool = False) -> list[str]:
     """The threads with every term, best first. When none has them all, those with any. Check the index first."""
-    groups = [f"({phrase(term)} OR {phrase(term)}*)" if len(term) > 2 else phrase(term) for term in terms]
+    groups = [f"({phrase(term)} OR {phrase(term)}*)" if len(term) > 2 else phrase(term) for term in wanted]
     with SearchDb(index, "search", _SCHEMA) as table:
         _catch_up(table)
         for joint in ((" AND ",) if need_all else (" AND ", " OR ")) if groups else ():
@@ -34,9 +49,9 @@ def ranked(index: Index, terms: list[str], *, need_all: bool = False) -> list[st
     return []
 
 
-def lines_of(index: Index, thread_id: str) -> list[searchable.Line]:
+def lines_of(index: Index, thread_id: str) -> list[Line]:
     history = heads.history(index.root, thread_id)
-    return searchable.lines(replay.thread_from(thread_id, history), replay.standing_events(history))
+    return _lines(replay.thread_from(thread_id, history), replay.standing_events(history))
 
 
 def _catch_up(table: SearchDb) -> None:
@@ -50,7 +65,7 @@ def _catch_up(table: SearchDb) -> None:
     for thread_id in table.outdated():
         try:
             logs.check_time()
-            columns = searchable.columns(lines_of(index, thread_id))
+            columns = _columns(lines_of(index, thread_id))
         except logs.OutOfTime:
             index.stale = True
             return
@@ -61,3 +76,52 @@ def _catch_up(table: SearchDb) -> None:
             "INSERT OR REPLACE INTO words (rowid, title, said, evidence) VALUES (?, ?, ?, ?)", (number, *columns)
         )
         table.caught_up(thread_id)
+
+
+def _lines(thread: Thread, standing: Sequence[Fields]) -> list[Line]:
+    """All that was said there, also what has since been replaced or resolved, and the evidence."""
+    found: list[Line] = [(TITLE, "title", thread.title)]
+    for event in filter(is_understood, reversed(standing)):
+        kind = event["type"]
+        if kind in ("resolve", "status"):
+            found.append((SAID, kind, event.get("note") or event.get("reason") or ""))
+        elif kind in ENTRIES and kind != "state":
+            label = field_name(event["field"]) if kind == "set" else kind
+            label += ", imported" if event.get("imported") else ""
+            text = ": ".join(event[part] for part in _PARTS if event.get(part))
+            found.append((SAID, label, text) if thread.in_force(event["id"]) else (EVIDENCE, f"earlier {label}", text))
+        else:
+            for name in _EVIDENCE.keys() & event.keys():
+                texts = event[name] if name in LIST_FIELDS else [event[name]]
+                found += [(EVIDENCE, _EVIDENCE[name], text) for text in texts]
+    found.append((EVIDENCE, "id", names.stem(thread.id)))
+    return sorted((line for line in dict.fromkeys(found) if line[2]), key=lambda line: line[0])
+
+
+def _tokens(text: str) -> list[str]:
+    """Stop words stay, for a query made of nothing else; and a single CJK character can be found."""
+    found = list(map(stem, words(text)))
+    return found if text.isascii() else found + [char for char in text if is_unspaced(char)]
+
+
+def _columns(found: list[Line]) -> list[str]:
+    return [" ".join(_tokens("\n".join(text for at, _, text in found if at == column))) for column in range(3)]
+
+
+def query_terms(query: str) -> list[str]:
+    return list(dict.fromkeys(terms(query) or map(stem, words(query))))[:_MOST_TERMS]
+
+
+def best_line(found: list[Line], wanted: list[str]) -> tuple[str, str]:
+    """The label and the text of the line with most of the terms. Of a long entry, only its best part."""
+
+    def score(text: str) -> int:
+        present = " " + " ".join(_tokens(text))
+        return sum(f" {term}" in present for term in wanted)
+
+    # An entry says more than the title, which is shown anyway.
+    _, label, text = max(found, key=lambda line: (score(line[2]), line[0] == SAID))
+    if len(text) > 200:
+        parts = [("…" if at else "") + text[at : at + 160] for at in range(0, len(text), 80)]
+        text = max(parts, key=score) + "…"
+    return label, text

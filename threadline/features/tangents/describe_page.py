@@ -1,22 +1,17 @@
 """Fills in a dive's `about` from its page. `dive` starts it in the background, with ROOT ID URL as arguments."""
 
-from __future__ import annotations
-
 import json
 import signal
 import sys
-from typing import TYPE_CHECKING
 
 from threadline.events import make
+from threadline.events.schema import Draft
 from threadline.services import html, model_command, web
 from threadline.sessions.caller import Caller
 from threadline.sessions.context import Context, enter
 from threadline.store import threads
 from threadline.text import urls
 from threadline.threads.thread import Thread
-
-if TYPE_CHECKING:
-    from threadline.events.schema import Draft
 
 _SECONDS, _BYTES = 10, 1 << 20
 _SECONDS_TO_LIVE = 120

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import sys
+from typing import TYPE_CHECKING
 
 from threadline.events import make
 from threadline.features.record.writing import Written, checked
+from threadline.render.style import one_line
 from threadline.sessions import lookup, thread_names
+from threadline.sessions.context import Context
 from threadline.sessions.routing_facts import choose_thread
 from threadline.store import threads
+from threadline.store.index import Index
 from threadline.system import files, process
 from threadline.text import names, urls
 from threadline.text.errors import UsageError
+from threadline.threads.thread import Thread
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from threadline.events.schema import Draft
-    from threadline.sessions.context import Context
-    from threadline.threads.thread import Thread
 
 
 def dive(ctx: Context, text: str, parent: str | None = None) -> Written:
@@ -39,11 +41,10 @@ def dive(ctx: Context, text: str, parent: str | None = None) -> Written:
     drafts += [make.page_link(url)] if url else []
     ctx.index.check_all()
     with threads.starting_lock(ctx.root):
-        written = _recorded_before(ctx, name, drafts)
+        written = _recorded_before(ctx.index, name, drafts)
         if written is None:
             thread_id, whole = threads.start(ctx.index, name, [ctx.caller.signed(draft) for draft in drafts])
-            written = Written(thread_id, whole[0])
-            written.started = True
+            written = Written(thread_id, whole[0], started=True)
     written.secrets = secrets
     ctx.session.last_written = (ctx.root.name, written.thread)  # or `undo` would take back the entry before the dive
     if url and "[secret]" not in url and not lookup.head_of(ctx, written.thread).text("about"):
@@ -51,15 +52,13 @@ def dive(ctx: Context, text: str, parent: str | None = None) -> Written:
     return written
 
 
-def _recorded_before(ctx: Context, name: str, drafts: list[Draft]) -> Written | None:
+def _recorded_before(index: Index, name: str, drafts: list[Draft]) -> Written | None:
     """The same dive from the same parent, while that thread is active."""
     start = f"{names.slug(name)}-"
-    listing = files.names_in(ctx.root.threads)  # afresh: a racing dive may have got there first
+    listing = files.names_in(index.root.threads)  # afresh: a racing dive may have got there first
     for thread_id in (each for each in listing if each.startswith(start) and len(each) == len(start) + 4):
-        if _began_with(thread := ctx.index.whole(thread_id), drafts) and thread.opened:
-            written = Written(thread_id, thread.opened)
-            written.retry = True
-            return written
+        if _began_with(thread := index.whole(thread_id), drafts) and thread.opened:
+            return Written(thread_id, thread.opened, retry=True)
     return None
 
 
@@ -76,3 +75,7 @@ def _describe_in_background(ctx: Context, thread_id: str, url: str) -> None:
         process.start_detached([sys.executable, "-X", "utf8", "-P", "-m", module, ctx.root.name, thread_id, url])
     except OSError:
         pass  # the thread is recorded, and can do without
+
+
+def dived(parents: list[str]) -> str:
+    return f"tangent of {one_line(parents[0])} recorded" if parents else "tangent recorded, with no parent"

@@ -2,15 +2,20 @@
 
 import contextlib
 import os
+import re
 import shutil
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from threadline.events.event import wording
+from threadline.events.schema import Event, Fields
 from threadline.features.record import lifecycle
 from threadline.features.record.writing import Written
-from threadline.features.tangents.project_seed import seed_files
 from threadline.git.create import create
 from threadline.git.place import locate
+from threadline.render import phrases
 from threadline.render.phrases import typed
+from threadline.render.style import lines_of, one_line
 from threadline.sessions import lookup
 from threadline.sessions.context import Context
 from threadline.sessions.derived_state import derived_state_of
@@ -18,6 +23,11 @@ from threadline.system import config, files, paths
 from threadline.text.errors import ThreadlineError, UsageError
 from threadline.text.secrets import scrub
 from threadline.text.strings import shell_word, valid_unicode
+from threadline.threads.completion import distinct_links
+from threadline.threads.states import DerivedState
+from threadline.threads.thread import Thread
+
+_PLAN = "PLAN.md"
 
 
 class Graduated(NamedTuple):
@@ -40,7 +50,7 @@ def graduate(ctx: Context, typed_id: str, path: str) -> Graduated:
         )
     theirs = ctx.roots.containing(folder)
     root = "" if ctx.root is theirs and theirs.name == config.DEFAULT_ROOT else f" --root {ctx.root.name}"
-    seeds = seed_files(derived_state_of(ctx, thread), f"threadline show {typed(thread.id)}{root}")
+    seeds = _seed_files(derived_state_of(ctx, thread), f"threadline show {typed(thread.id)}{root}")
     missing = _missing_folders(folder)
     around = locate(os.path.dirname(missing[-1] if missing else folder))
     try:
@@ -92,3 +102,51 @@ def _take_back(folder: str, seeds: list[str], made: list[str]) -> None:
     for each in made:
         with contextlib.suppress(OSError):
             os.rmdir(each)
+
+
+def _seed_files(standing: DerivedState, show_command: str) -> dict[str, str]:
+    """`CLAUDE.md` has what stays true, and the plan what is to be done."""
+    thread = standing.thread
+    title = phrases.imported(thread.opening) + one_line(thread.title)
+    origin = f"This project began as the thread `{one_line(thread.id)}`. For its history: `{show_command}`"
+    lasting = [
+        *_fields(thread, about="What it is", goal="Goal", problem="Problem", boundary="Boundary"),
+        ("Decisions", _items(list(thread.decisions.values()))),
+    ]
+    to_do = [
+        *_fields(thread, goal="Goal", next_action="Next", summary="Where it stands", thinking="Current thinking"),
+        ("Blocked", _items(list(thread.blocks.values()))),
+        ("Waiting", _items(standing.waits)),
+        ("Open questions", _items(list(thread.questions.values()))),
+        *_fields(thread, resume_pack="Resume pack"),
+        ("Notes", _items(list(thread.notes.values()))),
+        ("Links", [f"- {phrases.link(link, phrases.WHOLE)}" for link in distinct_links(thread)]),
+    ]
+    guide = f"The plan is in {_PLAN}. What follows is that thread's record. Words marked [imported] are someone else's."
+    return {
+        "CLAUDE.md": _without_imports(_document(title, f"{origin}\n\n{guide}", lasting)),
+        _PLAN: _document(f"Plan: {title}", origin, to_do),
+    }
+
+
+def _fields(thread: Thread, **headings: str) -> list[tuple[str, list[str]]]:
+    return [(heading, _lines(thread.fields[name])) for name, heading in headings.items() if name in thread.fields]
+
+
+def _lines(event: Fields) -> list[str]:
+    why = f": {event['why']}" if event.get("why") else ""
+    return lines_of(phrases.imported(event) + wording(event) + why)
+
+
+def _items(entries: Iterable[Event]) -> list[str]:
+    return ["- " + "\n  ".join(_lines(each)) + f" ({each['ts'][:10]})" for each in entries]
+
+
+def _document(title: str, opening: str, sections: list[tuple[str, list[str]]]) -> str:
+    parts = [f"## {heading}\n\n" + "\n".join(lines) for heading, lines in sections if lines]
+    return "\n\n".join([f"# {title}", opening, *parts]) + "\n"
+
+
+def _without_imports(text: str) -> str:
+    """In CLAUDE.md, `@path` would load that file into every session."""
+    return re.sub(r"(?<![^\W_])(?<!\\)@", r"\\@", text)

@@ -1,27 +1,28 @@
 """Makes one thread of several. The parents stay as they were, closed and pointing at it."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from threadline.events import make
+from threadline.events.event import FIELDS, content, digest
+from threadline.events.schema import Draft, Event, Fields, Set, Wait
+from threadline.features.record.lifecycle import merged_into
 from threadline.features.record.writing import Written, checked
-from threadline.features.tangents import merging
 from threadline.sessions import attachment, lookup, thread_names
 from threadline.sessions.context import Context, as_session
 from threadline.sessions.derived_state import derived_state_of
 from threadline.sessions.git_facts import FACTS
 from threadline.store import threads
 from threadline.store.cards import key
+from threadline.store.index import Index
 from threadline.system import ids
-from threadline.text import names
+from threadline.text import names, resources
 from threadline.text.errors import UsageError
-from threadline.text.strings import shell_word
+from threadline.text.strings import TEXT_LIMIT, excerpt, shell_word
 from threadline.threads import waits
+from threadline.threads.completion import distinct
+from threadline.threads.states import DerivedState
 from threadline.threads.thread import Thread
 
-if TYPE_CHECKING:
-    from threadline.events.schema import Draft
+_NEXT_ROOM = 560  # what a brief shows of a next action, shared among the parents
+_TITLE_LENGTH = 100
 
 
 def merge(ctx: Context, typed: list[str], title: str | None = None) -> Written:
@@ -33,7 +34,7 @@ def merge(ctx: Context, typed: list[str], title: str | None = None) -> Written:
         ctx.index.look_again()
         ctx.index.check_all()
         parents = [ctx.index.whole(each) for each in parent_ids]
-        written = _merged_before(ctx, parents) or _start(ctx, parents, title)
+        written = _merged_before(ctx.index, parents) or _start(ctx, parents, title)
         _redirect_waits(ctx, parent_ids, written.thread)
         for parent in parents:
             _retire(ctx, parent, written.thread)
@@ -42,16 +43,14 @@ def merge(ctx: Context, typed: list[str], title: str | None = None) -> Written:
     return written
 
 
-def _merged_before(ctx: Context, parents: list[Thread]) -> Written | None:
-    for child in ctx.index.heads(ctx.index.having(key("parent", parents[0].id))):
+def _merged_before(index: Index, parents: list[Thread]) -> Written | None:
+    for child in index.heads(index.having(key("parent", parents[0].id))):
         opened = child.opening
         same = opened.get("source") == "merge" and set(child.parents) == {each.id for each in parents}
         if same and child.status == "active":
-            written = Written(child.id, opened)
-            written.retry = True
-            return written
+            return Written(child.id, opened, retry=True)
     for parent in parents:
-        if target := merging.merged_into(parent):
+        if target := merged_into(parent):
             others = [each.id for each in parents if each is not parent and each.id != target]
             hint = " ".join(map(shell_word, ["threadline", "merge" if others else "show", target, *others]))
             raise UsageError(f"{parent.id} is already merged into {target}", hint)
@@ -60,19 +59,17 @@ def _merged_before(ctx: Context, parents: list[Thread]) -> Written | None:
 
 def _start(ctx: Context, parents: list[Thread], title: str | None) -> Written:
     parent_ids = [each.id for each in parents]
-    opening, secrets = checked(make.opening((title or "").strip() or merging.title_for(parents)))
-    drafts = [opening | {"parents": parent_ids, "source": "merge"}, *merging.fields(parents)]
+    opening, secrets = checked(make.opening((title or "").strip() or _title_for(parents)))
+    drafts = [opening | {"parents": parent_ids, "source": "merge"}, *_fields(parents)]
     for parent in parents:
         drafts += _git_facts(parent)
         if parent.status == "dead-end":
             ruled_out = make.decide(f"ruled out: {parent.title}", parent.status_event.get("reason", ""))
-            drafts.append(merging.copy_of(parent.status_event, parent.id) | ruled_out | {"value": None, "reason": None})
-    drafts += merging.carried([derived_state_of(ctx, each) for each in parents], _names_for(ctx, parent_ids))
+            drafts.append(_copy_of(parent.status_event, parent.id) | ruled_out | {"value": None, "reason": None})
+    drafts += _carried([derived_state_of(ctx, each) for each in parents], _names_for(ctx.index, parent_ids))
     signed = [draft if "ts" in draft else ctx.caller.signed(draft) for draft in drafts]
     thread_id, whole = threads.start(ctx.index, opening["title"], signed)
-    written = Written(thread_id, whole[0], secrets)
-    written.started = True
-    return written
+    return Written(thread_id, whole[0], secrets, started=True)
 
 
 def _git_facts(parent: Thread) -> list[Draft]:
@@ -85,26 +82,26 @@ def _git_facts(parent: Thread) -> list[Draft]:
     ]
 
 
-def _names_for(ctx: Context, parent_ids: list[str]) -> set[str]:
+def _names_for(index: Index, parent_ids: list[str]) -> set[str]:
     """What a wait may call these threads: a hand-writer leaves off the suffix."""
-    return {*parent_ids, *names.shortened(parent_ids, ctx.index.folder_names()).values()}
+    return {*parent_ids, *names.shortened(parent_ids, index.folder_names()).values()}
 
 
 def _redirect_waits(ctx: Context, parent_ids: list[str], merged: str) -> None:
     """Closing a parent would end every wait for it, though its work goes on."""
-    subjects = _names_for(ctx, parent_ids)
+    subjects = _names_for(ctx.index, parent_ids)
     unfinished = [each for each, card in ctx.index.check_all().items() if card.unfinished or card.word == "parked"]
     for thread in ctx.index.heads(set(unfinished) - {*parent_ids, merged}):
         if any(waits.kind_of(wait) == "thread" for wait in thread.waits.values()):
             drafts = []
-            for wait in (each for each in derived_state_of(ctx, thread).waits if merging.is_wait_for(each, subjects)):
+            for wait in (each for each in derived_state_of(ctx, thread).waits if _is_wait_for(each, subjects)):
                 drafts.append({**wait, "id": ids.event_id(), "ref": merged})
                 drafts.append(ctx.caller.signed(make.retract(wait["id"]), "tool"))
             threads.append(ctx.index, thread.id, drafts)
 
 
 def _retire(ctx: Context, parent: Thread, merged: str) -> None:
-    if merging.merged_into(parent) == merged:
+    if merged_into(parent) == merged:
         return
     status = make.status("closed", f"merged into {merged}") | {"merged_into": merged}
     if parent.status in ("dead-end", "landed"):  # the guard and the pointer to a project rest on these
@@ -129,3 +126,62 @@ def _follow(ctx: Context, parent_ids: list[str], merged: str) -> None:
         attachment.join(ctx, merged, "its thread was merged into this one", pinned=kept.pinned, bind=False)
         kept.thread, session.attachment = merged, kept
         attachment.update_notes(ctx, lookup.head_of(ctx, merged), only_own=True)
+
+
+def _title_for(parents: list[Thread]) -> str:
+    titles = dict.fromkeys(parent.title for parent in parents)
+    return " + ".join(excerpt(title, max(20, _TITLE_LENGTH // len(titles))) for title in titles)
+
+
+def _copy_of(event: Fields, source: str) -> Draft:
+    """The event with its id, author and date. The decision that it replaced stays behind."""
+    return {"host": None, **event, "replaces": None, "moved_from": None, "carried_from": source}
+
+
+def _carried(parents: list[DerivedState], own_waits: set[str]) -> list[Draft]:
+    """Copies of what is in force in the parents, each said once. `own_waits` are the subjects to wait for no more."""
+    copies: dict[object, Draft] = {}
+    links = [link for each in parents for link in distinct(each.thread.links.values())]
+    private = {resources.identity(link["ref"]) for link in links if link.get("reach") == "private"}
+    for standing in parents:
+        thread = standing.thread
+        going_on: list[Event] = [wait for wait in standing.waits if not _is_wait_for(wait, own_waits)]
+        for kind in (thread.decisions, thread.blocks, thread.questions, thread.notes, thread.links, thread.places):
+            going_on += kind.values()
+        for event in going_on:
+            said = {name: value for name, value in content(event).items() if not name.endswith("_from")}
+            # Of two links or binds, the later wins on replay.
+            same = event["ts"] if event["type"] in ("link", "bind") else ""
+            copy = _copy_of(event, thread.id)
+            if event["type"] == "link" and resources.identity(event["ref"]) in private:
+                copy["reach"] = "private"  # the later link must not open what the other parent kept back
+            copies.setdefault((digest(said), same), copy)
+    return list(copies.values())
+
+
+def _is_wait_for(wait: Wait, subjects: set[str]) -> bool:
+    return waits.kind_of(wait) == "thread" and waits.subject_of(wait) in subjects
+
+
+def _fields(parents: list[Thread]) -> list[Draft]:
+    """A field that the parents agree on is copied. Where they differ, a new draft holds every value."""
+    drafts: list[Draft] = []
+    for field in FIELDS[1:]:
+        holders = list({each.text(field): each for each in parents if field in each.fields}.values())
+        if len(holders) == 1:
+            drafts.append(_copy_of(holders[0].fields[field], holders[0].id))
+        elif holders:
+            room = (_NEXT_ROOM if field == "next_action" else TEXT_LIMIT // 5) // len(holders)
+            values = [f"({number}) {each.text(field)}" for number, each in enumerate(holders, 1)]
+            joined = "\n".join(value if len(value) <= room else excerpt(value, room) for value in values)
+            # Joining a stranger's words to one's own must not make them one's own.
+            foreign: Fields = next((each.fields[field] for each in holders if each.fields[field].get("imported")), {})
+            marks = {name: foreign.get(name) for name in ("imported", "author")}
+            drafts.append(make.set_field(field, joined) | marks)
+            cut = [each for each, value in zip(holders, values, strict=True) if len(value) > room]
+            drafts += [_as_note(each.fields[field], each.id) for each in cut]
+    return drafts
+
+
+def _as_note(event: Set, source: str) -> Draft:
+    return _copy_of(event, source) | make.note(event["value"]) | {"field": None, "value": None}

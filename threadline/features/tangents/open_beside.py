@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple
 
+from threadline.render.style import one_line
 from threadline.services import launcher
 from threadline.sessions.context import Context
 from threadline.sessions.resume import launch_for
@@ -28,3 +29,9 @@ def open_beside(ctx: Context, thread_id: str) -> Opened:
     except ThreadlineError as error:
         raise ThreadlineError(f"no session was opened: {error.cause}", launch.command) from None
     return Opened(None, launch.command)
+
+
+def opened_text(thread_id: str, through: str | None, command: str) -> str:
+    if through is None:
+        return f"There is no tmux here and no launcher is set. To open it, run:\n  {one_line(command)}"
+    return f"Opened {one_line(thread_id)} {'in a new tmux window' if through == 'tmux' else 'through the launcher'}."

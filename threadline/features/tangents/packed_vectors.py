@@ -1,7 +1,5 @@
 """Vector arithmetic without numpy: a row of small numbers is packed into one integer, so that `+` adds whole rows."""
 
-from __future__ import annotations
-
 import sys
 
 _WIDTH = 4  # bytes to a lane; sums must stay under 2**32

@@ -1,9 +1,9 @@
 """Which threads is a half-thought about? Its words vote for those near in meaning, of one topic, or that hold them."""
 
-from __future__ import annotations
-
+from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from math import hypot, log
+from typing import Self
 
 from threadline.features.tangents import topics
 from threadline.features.tangents.packed_vectors import NARROW, highest_bytes, packed, unpacked
@@ -11,14 +11,10 @@ from threadline.text import lexicon
 from threadline.text.lexicon import DIMENSIONS, MIDDLE, SCALE
 from threadline.text.words import STOP_WORDS, stem, terms, words
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    # A thread's direction in meaning, its title's terms, all its terms, and its `topics.profile`.
-    # Terms have a space on either side.
-    Prepared = tuple[bytes, str, str, str]
-    State = dict[str, Prepared]
+# A thread's direction in meaning, its title's terms, all its terms, and its `topics.profile`.
+# Terms have a space on either side.
+Prepared = tuple[bytes, str, str, str]
+State = dict[str, Prepared]
 
 VERSION = 3  # of prepared data; raise it with any change to `prepare`, `words.terms`, the lexicon or the topics
 
@@ -60,7 +56,7 @@ class Pool:
         self._votes = lru_cache(maxsize=256)(self._votes_of)  # typing asks for the same words again and again
 
     @classmethod
-    def from_state(cls, state: State) -> Pool:
+    def from_state(cls, state: State) -> Self:
         """The pool for a saved `state`, which is `{id: prepare(fields)}` and may be put together thread by thread."""
         pool = cls({})
         pool.state = dict(state)

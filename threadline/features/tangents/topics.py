@@ -3,18 +3,13 @@
 A topic is only a number here. Each line of the file is a term or a pair of terms, a tab, and `topic:share` entries.
 """
 
-from __future__ import annotations
-
+from collections.abc import Mapping
 from functools import lru_cache
 from itertools import pairwise
 from math import hypot
 from operator import itemgetter
 
 from threadline.text import lexicon
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
 
 WHOLE = 99  # the share of a term that belongs to one topic alone
 

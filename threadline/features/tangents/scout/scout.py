@@ -1,12 +1,10 @@
 """Reads the configured sources, and adds the best of what is new as drafts."""
 
-from __future__ import annotations
-
 from concurrent.futures import ThreadPoolExecutor
 from itertools import zip_longest
-from typing import TYPE_CHECKING
 
 from threadline.events import make
+from threadline.events.schema import Draft
 from threadline.features.tangents.scout import feeds, ranking
 from threadline.features.tangents.scout import settings as scout_settings
 from threadline.features.tangents.scout.ranking import Article, Digest
@@ -14,15 +12,13 @@ from threadline.features.tangents.suggest import Suggester
 from threadline.services import model_command
 from threadline.sessions.context import Context
 from threadline.store import threads
+from threadline.store.index import Index
 from threadline.system.locks import Lock
 from threadline.text import urls
 from threadline.text.errors import ThreadlineError
 from threadline.text.likeness import titles_match
 from threadline.text.words import terms
 from threadline.threads.thread import Thread
-
-if TYPE_CHECKING:
-    from threadline.events.schema import Draft
 
 _SHOWN_TO_THE_MODEL = 60
 
@@ -65,7 +61,7 @@ def _skip_known(ctx: Context, articles: list[Article]) -> None:
     suggester, seen = Suggester(ctx), set[object]()
     for each in articles:
         marks = {urls.page_key(each.url), frozenset(terms(each.title)) or each.title}
-        if thread := _thread_with(ctx, suggester, each):
+        if thread := _thread_with(ctx.index, suggester, each):
             reason = thread.status_event.get("reason")
             each.thread = thread.id
             each.skip(f"already in {thread.id} ({thread.status}{f': {reason}' if reason else ''})")
@@ -74,16 +70,16 @@ def _skip_known(ctx: Context, articles: list[Article]) -> None:
         seen |= marks
 
 
-def _thread_with(ctx: Context, suggester: Suggester, article: Article) -> Thread | None:
+def _thread_with(index: Index, suggester: Suggester, article: Article) -> Thread | None:
     """By its page or its title's words. For a dead end, a title that mostly matches is enough."""
-    if holders := ctx.index.heads(suggester.holding(article.url)):
+    if holders := index.heads(suggester.holding(article.url)):
         return min(holders, key=lambda each: each.status != "dead-end")
     words = set(terms(article.title))
     for close in suggester.suggest(article.title, limit=10):
         if words == set(terms(close.title)) or (
             close.status == "dead-end" and titles_match(article.title, close.title)
         ):
-            return ctx.index.head(close.id)
+            return index.head(close.id)
     return None
 
 

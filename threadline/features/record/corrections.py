@@ -1,24 +1,65 @@
-"""Moves an entry, or all that one session wrote, to another thread of the same root."""
+"""Takes an entry back; or moves it, or all that one session wrote, to another thread of the same root."""
 
-from __future__ import annotations
+from collections.abc import Sequence
 
 from threadline.events import make
 from threadline.events.event import ENTRIES
-from threadline.features.record.undo import entries_of, one_entry, source_thread
-from threadline.features.record.writing import Written
+from threadline.events.schema import Draft, Event, Fields
+from threadline.features.record.entries import matching_entries
+from threadline.features.record.writing import Written, finish
 from threadline.sessions import attachment, lookup, thread_names
 from threadline.sessions.context import Context, as_session
 from threadline.store import heads, threads
 from threadline.store.cards import key
+from threadline.store.roots import Root
 from threadline.system import ids
 from threadline.text.errors import ThreadlineError, UsageError
+from threadline.text.strings import excerpt, shell_word
 from threadline.threads import replay
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
-    from threadline.events.schema import Draft, Event, Fields
+def undo(ctx: Context, typed: str | None, entry: str | None) -> tuple[Written, Event]:
+    """Retract the named entry; or a session's own last one; or, for a person, the thread's. Returns it too."""
+    if typed and not entry:
+        try:
+            thread_names.named(thread_names.where_to_write(ctx, typed), typed)
+        except UsageError:
+            typed, entry = None, typed
+    ctx, thread_id = _source_thread(ctx, typed)
+    undone: list[Event] = []
+
+    def retraction(_: object) -> list[Draft]:
+        standing = _entries_of(ctx.root, thread_id)
+        own = [each for each in standing if not ctx.caller.session_id or each.get("session") == ctx.caller.session_id]
+        if not entry and not own:
+            whose = "this session has" if ctx.caller.session_id else "there is"
+            raise UsageError(f"{whose} nothing to undo in {thread_id}", f"threadline log {shell_word(thread_id)}")
+        undone.append(_one_entry(entry, standing, thread_id) if entry else own[-1])
+        return [ctx.caller.signed(make.retract(undone[0]["id"]))]
+
+    return finish(ctx, Written(thread_id, threads.append(ctx.index, thread_id, retraction)[0])), undone[0]
+
+
+def _source_thread(ctx: Context, typed: str | None) -> tuple[Context, str]:
+    """The thread that was named, or else the one that the session last wrote to."""
+    last = ctx.session.last_written
+    if not (typed or ctx.caller.thread) and last and last[0] == ctx.root.name and ctx.index.head(last[1]):
+        return ctx, last[1]
+    return lookup.to_change(ctx, typed)
+
+
+def _entries_of(root: Root, thread_id: str) -> list[Event]:
+    """What people and agents have said there and not taken back, apart from starting the thread."""
+    standing = replay.standing_events(heads.history(root, thread_id))
+    return [each for each in standing if each["type"] in ENTRIES - {"open"} and each.get("by") != "tool"]
+
+
+def _one_entry(typed: str, entries: list[Event], thread_id: str) -> Event:
+    found = matching_entries(typed, entries)
+    if len(found) != 1:
+        cause = f"{excerpt(typed, 60)!r} matches {len(found) or 'no'} entries in {thread_id}; give one's id"
+        raise UsageError(cause, f"threadline log {shell_word(thread_id)}")
+    return found[0]
 
 
 def move_entry(ctx: Context, entry: str, target: str) -> tuple[Written, int]:
@@ -54,11 +95,11 @@ def move_session(ctx: Context, typed: str, target: str) -> tuple[Written, int]:
 def _find(ctx: Context, entry: str, target_id: str) -> tuple[str, Event]:
     """The entry in the current thread; or, by its whole id, in any thread of the root."""
     try:
-        source = source_thread(ctx, None)[1]
-        return source, one_entry(entry, entries_of(ctx, source), source)
+        source = _source_thread(ctx, None)[1]
+        return source, _one_entry(entry, _entries_of(ctx.root, source), source)
     except UsageError:
         for source in () if ctx.caller.thread else ctx.index.check_all().keys() - {target_id}:
-            if found := [each for each in entries_of(ctx, source) if each["id"] == entry]:
+            if found := [each for each in _entries_of(ctx.root, source) if each["id"] == entry]:
                 return source, found[0]
         raise
 
@@ -68,7 +109,7 @@ def _thread_of_session(ctx: Context, typed: str, target_id: str) -> str:
     found = sorted(ctx.index.having(key("session", typed)[:-1]).keys() - {target_id})
     if len(found) > 1:
         raise lookup.Ambiguous(f"that session wrote to {len(found)} threads; say which to move from", found)
-    return found[0] if found else source_thread(ctx, None)[1]
+    return found[0] if found else _source_thread(ctx, None)[1]
 
 
 def _move(ctx: Context, source: str, moving: Sequence[Fields], target_id: str) -> tuple[Written, int]:
@@ -90,7 +131,7 @@ def _move(ctx: Context, source: str, moving: Sequence[Fields], target_id: str) -
     threads.append(ctx.index, target_id, drafts)
     threads.append(ctx.index, source, [ctx.caller.signed(make.retract(each["id"])) for each in moving])
     left = lookup.head_of(ctx, source)
-    if not (entries_of(ctx, source) or left.files or left.sessions or left.status != "active"):
+    if not (_entries_of(ctx.root, source) or left.files or left.sessions or left.status != "active"):
         closing = make.status("closed", f"moved to {target_id}")
         threads.append(ctx.index, source, [ctx.caller.signed(closing, "tool")])
     for thread_id in (source, target_id):

@@ -6,9 +6,9 @@ from threadline.events.schema import StatusName
 from threadline.features.browse.board import board
 from threadline.features.browse.show import detail
 from threadline.features.browse.show_view import show_text
-from threadline.features.links.refresh import start_in_background_if_due
+from threadline.features.links.background import start_in_background_if_due
 from threadline.features.record import lifecycle
-from threadline.features.record.undo import undo
+from threadline.features.record.corrections import undo
 from threadline.features.record.writing import Written
 from threadline.features.share import share
 from threadline.features.tangents.dive import dive
@@ -71,7 +71,7 @@ class Pool:
         ctx = self.context()
         found = board(ctx, everything=True)
         start_in_background_if_due(ctx)
-        rows = [_row(standing) for standing in found.rows]
+        rows = [_row(derived) for derived in found.rows]
         return Listing(rows, next((row.id for row in rows if row.id == found.current and row.listed), None))
 
     def page(self, thread_id: str, version: int | None, *, with_git: bool) -> Page:
@@ -92,12 +92,10 @@ class Pool:
         return lifecycle.set_status(ctx, thread_id, status, reason)
 
     def take_back(self, written: Written) -> None:
-        ctx = self.context()
-        undo(ctx, written.thread, written.event["id"])
+        undo(self.context(), written.thread, written.event["id"])
 
     def dive(self, text: str, parent: str) -> Written:
-        ctx = self.context()
-        return dive(ctx, text, parent)
+        return dive(self.context(), text, parent)
 
     def launch(self, thread_id: str, version: int | None, *, here: bool) -> Launch:
         launch = launch_for(self.context(), thread_id, fresh=version is not None, version=version, here=here)
@@ -108,12 +106,12 @@ class Pool:
         return share.prepare(self.context(), thread_id, version=version)
 
 
-def _row(standing: DerivedState) -> Row:
-    thread = standing.thread
-    title, headline = clip(thread.title, _LINE), phrases.headline(standing, _LINE)
+def _row(derived: DerivedState) -> Row:
+    thread = derived.thread
+    title, headline = clip(thread.title, _LINE), phrases.headline(derived, _LINE)
     about = thread.text("about")[: _LINE * 5]
-    words = " ".join((thread.id, title, standing.word, phrases.word(standing), headline, about, *thread.ticket_keys()))
+    words = " ".join((thread.id, title, derived.word, phrases.word(derived), headline, about, *thread.ticket_keys()))
     if headline == title or headline.endswith(f" · {title}"):  # the board has no column for titles, and this has
         headline = (headline.removesuffix(title) + clip(about, _LINE)).removesuffix(" · ")
-    shown = title, standing.word, span(standing.quiet_for), headline
-    return Row(thread.id, *shown, standing.listed, standing.running, words.casefold(), width_of(title))
+    shown = title, derived.word, span(derived.quiet_for), headline
+    return Row(thread.id, *shown, derived.listed, derived.running, words.casefold(), width_of(title))

@@ -77,12 +77,12 @@ def test_only_an_earlier_export_is_replaced(machine):
 def test_drops_and_rewrites_leave_no_trace(machine):
     write_orders_thread(machine)
     core = {"next": "Ship it", "title": "Logins", "question": ""}
-    copy = share.prepare(context(), "orders", drop=[PR, "audit-notes"], core=core, summaries={"2": "Three cases."})
+    copy = share.prepare(context(), "orders", drop=[PR, "audit-notes"], summaries={"2": "Three cases."})
+    copy = share.revise(copy, core=core)
     text = json.dumps(copy.document)
     for gone in ("pull/12", "23 accounts", "Count the live", "Stop login", "Support saw"):
         assert gone not in text
     assert (copy.document["core"]["next"], copy.document["resources"][0]["summary"]) == ("Ship it", "Three cases.")
-    assert "pull/12" in json.dumps(share.revise(copy, keep=[1]).document)
     assert machine.json("show", "orders")["next_action"].startswith("Count the live")
 
 

@@ -67,7 +67,8 @@ def log_with(text, planted, reach):
 def test_nothing_planted_goes_out(machine, text, planted, reach):
     shutil.rmtree(machine.store, ignore_errors=True)
     machine.write_log("zq-from-the-title", *log_with(text, planted, reach))
-    copy = share.prepare(context(), "zq-from-the-title", ask=text, core={"goal": planted}, summaries={1: text})
+    copy = share.prepare(context(), "zq-from-the-title", ask=text, summaries={1: text})
+    copy = share.revise(copy, core={"goal": planted})
     path = share.write(copy)
     with open(path) as page:
         out = f"{path.rpartition('/')[2]}\n{page.read()}".lower()

@@ -91,7 +91,7 @@ def _ready(ctx: Context, typed: str) -> str:
 
 def _name_for(thread_id: str) -> str:
     """The id, unless a link could not hold it."""
-    fits = re.fullmatch(r"\w[\w .-]{0,79}", thread_id)
+    fits = note.LINKABLE_ID.fullmatch(thread_id)
     return thread_id if fits else f"{names.slug(valid_unicode(thread_id))}-{digest(thread_id)[:4]}"
 
 

@@ -33,11 +33,9 @@ class Key:
         if value in ("~", "null", "Null", "NULL", "[]", "{}"):
             return ""
         first, _, rest = self.value.partition("\n")
-        return (
-            " ".join(filter(None, map(str.strip, value.split("\n"))))
-            if first.strip()
-            else textwrap.dedent(rest).strip()
-        )
+        if first.strip():
+            return " ".join(filter(None, map(str.strip, value.split("\n"))))
+        return textwrap.dedent(rest).strip()
 
     def has_comment(self, read: str) -> bool:
         """Whether it has words after a # that are not in what was read of it."""
@@ -55,7 +53,7 @@ class Key:
             return []
         found = _scalars(self.value)
         if "[[" in value:
-            quoted = _scalars(self.value) if re.search(r"""["']\[\[""", value) else []
+            quoted = found if re.search(r"""["']\[\[""", value) else []
             value = "\n".join(quoted) or value
             rest = (part.strip(" \t-[]\"'") for part in re.split(r"[,\n]", _WIKI_LINK.sub(",", value)))
             links = [link.partition("|")[0].partition("#")[0].strip() for link in _WIKI_LINK.findall(value)]
@@ -116,9 +114,8 @@ def _scalars(value: str) -> list[str]:
 
 def time_in(text: str) -> str | None:
     """The stamp for a date as people write it, or None when it is not clear. With no zone, a time is this machine's."""
-    if (
-        found := re.fullmatch(r"(.+?)(?:(?:T|,? +(?:at )?)(\d\d?)(:\d\d[\d:.]*) ?([AaPp][Mm])?(.*))?", text[:80])
-    ) is None:
+    found = re.fullmatch(r"(.+?)(?:(?:T|,? +(?:at )?)(\d\d?)(:\d\d[\d:.]*) ?([AaPp][Mm])?(.*))?", text[:80])
+    if not found:
         return None
     day, hour, minutes, half, zone = found.groups()
     if not (date := _date(day)):

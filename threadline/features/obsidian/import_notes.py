@@ -11,6 +11,7 @@ from threadline.features.obsidian.note import name_of, notes_under
 from threadline.features.obsidian.note_body import Entry
 from threadline.sessions.context import Context
 from threadline.store import heads, logs, threads, writer
+from threadline.store.index import Index
 from threadline.system import clock, files
 from threadline.system.locks import Lock
 from threadline.text import names, times
@@ -62,7 +63,7 @@ def import_notes(ctx: Context, folder: str) -> Imported:
         links = Links(notes, existing)
         for filed in notes:
             planned = filed.thread
-            _import(ctx, filed, links, result)
+            _import(ctx.index, filed, links, result)
             if filed.thread != planned:  # the id was taken meanwhile; copies of the note, and its children, follow
                 for copy in (each for each in notes if each.thread == planned):
                     copy.thread = filed.thread
@@ -86,10 +87,10 @@ def _read(ctx: Context, path: str, problems: dict[str, str]) -> Filed | None:
     return None
 
 
-def _import(ctx: Context, filed: Filed, links: Links, result: Imported) -> None:
+def _import(index: Index, filed: Filed, links: Links, result: Imported) -> None:
     read, file = filed.note, os.path.relpath(filed.path, result.folder)
-    history = heads.history(ctx.root, filed.thread)
-    head = ctx.index.head(filed.thread)
+    history = heads.history(index.root, filed.thread)
+    head = index.head(filed.thread)
     # An export's parent may be in another root or not yet synced; its id is kept all the same.
     found = {name: links.thread_of(name) or (name if read.exported else None) for name in read.parents}
     parents = head.parents if head else [each for each in found.values() if each and each != filed.thread]
@@ -111,13 +112,13 @@ def _import(ctx: Context, filed: Filed, links: Links, result: Imported) -> None:
         # An edit wins over all that the thread holds; what another export dated keeps its place.
         when = {"ts": min(max(read.updated, filed.modified), now), "order": True}
         drafts = [marks | ({} if "ts" in draft else when) | draft for draft in drafts]
-        threads.append(ctx.index, filed.thread, [draft | {"ts": min(draft["ts"], now)} for draft in drafts])
+        threads.append(index, filed.thread, [draft | {"ts": min(draft["ts"], now)} for draft in drafts])
     else:
         created = min(read.created or read.updated or filed.modified, now)
         opening = make.opening(title, list(dict.fromkeys(parents)) or None) | {"ts": created}
         drafts = [marks | {"ts": max(read.updated, created)} | draft for draft in drafts]
         whole = [marks | opening | {"note_keys": filed.keys}, *(each | {"ts": min(each["ts"], now)} for each in drafts)]
-        filed.thread = threads.start(ctx.index, title, whole, filed.thread)[0]
+        filed.thread = threads.start(index, title, whole, filed.thread)[0]
     result.threads.append({"id": filed.thread, "title": title, "file": file, "new": not head, "added": len(drafts)})
     result.warnings += [{"file": file, "problem": warning} for warning in read.warnings]
 

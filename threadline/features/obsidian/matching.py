@@ -9,7 +9,7 @@ from unicodedata import normalize
 from threadline.events import make
 from threadline.events.event import digest, field_name, status_name, wording
 from threadline.events.schema import Draft, Event, Fields
-from threadline.features.obsidian.note import same_words
+from threadline.features.obsidian.note import LINKABLE_ID, same_words
 from threadline.features.obsidian.note_body import Entry
 from threadline.features.obsidian.note_read import Note
 from threadline.store import threads
@@ -64,7 +64,7 @@ def assign(root: Root, notes: list[Filed], existing: list[Thread]) -> None:
 
 def _new_id(root: Root, filed: Filed, claimed: set[str]) -> str:
     note = filed.note
-    keeps_id = note.exported and re.fullmatch(r"\w[\w .-]{0,79}", note.id) and not scrub(note.id)[1]
+    keeps_id = note.exported and LINKABLE_ID.fullmatch(note.id) and not scrub(note.id)[1]
     wanted = note.id if keeps_id else None
     while (thread_id := threads.unused_id(root, wanted, names.slug(scrub(note.title)[0]))) in claimed:
         wanted = None
@@ -143,8 +143,7 @@ def _new_lines(draft: Draft, imported: dict[str, set[str]]) -> list[Draft]:
 def _is_new_value(entry: Entry, history: list[Event]) -> bool:
     """A value that the thread once had is new only if the note has gone back to it."""
     slot, value = _slot(entry.draft), _value(entry.draft)
-    past = [make.status("active"), *history]
-    past = [event for event in past if _slot(event) == slot]
+    past = [event for event in (make.status("active"), *history) if _slot(event) == slot]
     if "ts" in entry.draft:
         since = 0
     else:

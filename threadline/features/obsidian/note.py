@@ -11,6 +11,7 @@ from threadline.events.event import digest
 
 SIZE_LIMIT = 20 << 20
 SEAL = "threadline"  # the frontmatter key that holds the checksum of the rest, and so shows any edit
+LINKABLE_ID = re.compile(r"\w[\w .-]{0,79}")  # fit to be a note's name
 
 # In the order of a note: the field or the type of event, its heading, and other names that people give it.
 SECTIONS = {

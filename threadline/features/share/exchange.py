@@ -36,7 +36,7 @@ class Resource:
 class Material:
     """All that a copy is made from. `history` ends at `version`, when one was asked for."""
 
-    standing: DerivedState
+    derived: DerivedState
     history: list[Event]
     resources: list[Resource]
     key: str
@@ -66,7 +66,7 @@ class Incoming:
     items: list[Draft] = field(default_factory=list)
     links: list[Draft] = field(default_factory=list)
     ended: list[Draft] = field(default_factory=list)  # `resolve` drafts, whose `origin` is their item's
-    standing: Draft | None = None  # a `status` or a `state`
+    status_or_state: Draft | None = None
 
 
 def holder_key(thread: Thread) -> str:

@@ -31,7 +31,7 @@ def gather(ctx: Context, thread_id: str, version: int | None = None) -> Material
     if version is None:
         check_git(ctx, thread)
     return Material(
-        standing=derived_state_of(ctx, thread),
+        derived=derived_state_of(ctx, thread),
         history=history,
         resources=resources_of(thread, present),
         key=exchange.thread_key(present),
@@ -55,7 +55,7 @@ def _sender(thread: Thread) -> str:
 def local_document(ctx: Context, thread_id: str, version: int | None = None) -> Document:
     """For the person's own use: it holds paths, private links and the resume command."""
     material = gather(ctx, thread_id, version)
-    return local_copy(material, None if version else resume_command(ctx, material.standing.thread))
+    return local_copy(material, None if version else resume_command(ctx, material.derived.thread))
 
 
 def save(document: Document, path: str | None = None) -> str:

@@ -12,7 +12,7 @@ from threadline.git.place import Place, locate
 from threadline.system import ids, paths
 from threadline.text import remotes, resources, urls
 from threadline.text.strings import count, valid_unicode
-from threadline.threads import links
+from threadline.threads.completion import distinct
 from threadline.threads.projection import places
 from threadline.threads.thread import Thread
 
@@ -27,7 +27,7 @@ def resources_of(thread: Thread, present: Thread) -> list[Resource]:
     """`thread` may be an earlier version of `present`. What has since been marked private is private there too."""
     latest = {resources.identity(link["ref"]): link for link in present.links.values()}
     found = []
-    for link in links.distinct(thread.links.values()):
+    for link in distinct(thread.links.values()):
         reaches = {_reach(link), _reach(latest.get(resources.identity(link["ref"]), link))}
         found.append(_linked(thread, link, "private" if "private" in reaches else _reach(link)))
     linked = {each.ref["path"] for each in found if "path" in each.ref}
@@ -40,7 +40,7 @@ def resources_of(thread: Thread, present: Thread) -> list[Resource]:
 def private_since(thread: Thread, present: Thread) -> list[Resource]:
     """What was linked as private after that version. Its texts may name it already."""
     then = set(map(resources.identity, thread.links))
-    later = (link for link in links.distinct(present.links.values()) if resources.identity(link["ref"]) not in then)
+    later = (link for link in distinct(present.links.values()) if resources.identity(link["ref"]) not in then)
     return [_linked(present, link, "private") for link in later if _reach(link) == "private"]
 
 
@@ -151,11 +151,8 @@ def _listing(number: int, noun: str, names: list[str], between: str) -> str:
 
 def _session(session: "SessionRecord") -> Resource:
     is_ours = session.get("host") in (None, ids.host()) and "/" not in session["id"] and "\0" not in session["id"]
-    path = (
-        registry.client().find_transcript(session["id"], session.get("transcript", "").replace("\0", ""))
-        if is_ours
-        else None
-    )
+    transcript = session.get("transcript", "").replace("\0", "")
+    path = registry.client().find_transcript(session["id"], transcript) if is_ours else None
     title = f"Agent session of {session['started'][:10]}, {session['started'][11:16]} UTC"
     return Resource("session", title, "local", {"path": path} if path else {}, session=session["id"])
 

@@ -70,7 +70,7 @@ class _Merge:
         self._endings()
         if not self.is_from_here:
             self._title()
-            self._standing()
+            self._status_or_state()
         if not self.history:
             first = min((draft["ts"] for draft in self.result.drafts), default=self.now)
             opening = make.opening(self.copy.title) | {"by": "human", "author": self.copy.author}
@@ -159,17 +159,16 @@ class _Merge:
                 kind = "retract" if item["type"] == "note" else "resolve"
                 self._add(ending | {"type": kind, "item": item["id"], "origin": None}, last=True)
 
-    def _standing(self) -> None:
+    def _status_or_state(self) -> None:
         """Once someone works on it here, where it stands is theirs to say."""
-        draft, thread = self.copy.standing, self.thread
+        draft, thread = self.copy.status_or_state, self.thread
         if draft is None:
             return
         is_over = draft["type"] == "status" or draft["value"] == "complete"
         if thread.sessions or any(each.get("by") != "tool" for each in self.written_here):
             if is_over:
-                self._note_instead(
-                    draft, ": ".join(filter(None, (f"The imported copy is {draft['value']}", draft.get("reason"))))
-                )
+                reason = f": {draft['reason']}" if draft.get("reason") else ""
+                self._note_instead(draft, f"The imported copy is {draft['value']}{reason}")
             return
         status = draft["value"] if draft["type"] == "status" else "active"
         state: StateName | Literal[""] = draft["value"] if draft["type"] == "state" and draft["value"] != "open" else ""

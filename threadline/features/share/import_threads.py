@@ -92,12 +92,9 @@ def _threads_by_key(index: Index) -> dict[str, str]:
 
 def _refuse_what_lives_elsewhere(ctx: Context, keys: set[str]) -> None:
     """A page in ~/Downloads must not carry a work thread into the personal root by accident."""
-    for root in ctx.roots.all() if keys and not ctx.caller.root else ():
-        if (
-            root is not ctx.root
-            and os.path.isdir(root.threads)
-            and keys & _threads_by_key(ctx.workspace.index(root)).keys()
-        ):
+    others = (root for root in ctx.roots.all() if root is not ctx.root and os.path.isdir(root.threads))
+    for root in others if keys and not ctx.caller.root else ():
+        if keys & _threads_by_key(ctx.workspace.index(root)).keys():
             raise UsageError("that thread is in another root; nothing was imported", f"add --root {root.name}")
 
 

@@ -49,15 +49,20 @@ def without_paths(text: str, folders: Collection[str], users: Collection[str]) -
             head, mark, tail = whole[1:].partition("=" if "=" in whole else ":")
             rest = _PATH.sub(replace, tail, count=1) if mark and len(tail) < 300 else tail
             return whole[0] + head + mark + rest
-        return quote + (file_name(path, users) or MASK) + whole[len(path) :] + quote
+        return quote + masked(whole, users) + quote
 
     def replace_home(found: re.Match[str]) -> str:
         if found[0].startswith("../") and not set(users).isdisjoint(found[0].lower().split("/")):
-            path = found[0].rstrip(".")
-            return (file_name(path, users) or MASK) + found[0][len(path) :]
+            return masked(found[0], users)
         return MASK if holds_a_home(found[0], users) else found[0]
 
     return _SLASHED.sub(replace_home, _EMBEDDED.sub(MASK, _PATH.sub(replace, text)))
+
+
+def masked(text: str, users: Collection[str]) -> str:
+    """What a path leaves behind, with the punctuation that followed it."""
+    path = text.rstrip(".:!?")
+    return (file_name(path, users) or MASK) + text[len(path) :]
 
 
 def file_name(path: str, users: Collection[str] = ()) -> str:

@@ -115,16 +115,15 @@ class Cleaner:
 
     def _prose(self, text: str) -> str:
         text = self._checkouts.sub("", self._withheld.sub(REMOVED, text))
-        text = local_paths.without_paths(self._odd_paths.sub(self._file_name, text), self.own.top_folders, self._users)
-        text = self._paths.sub(self._file_name, text)
+        text = local_paths.without_paths(self._odd_paths.sub(self._masked, text), self.own.top_folders, self._users)
+        text = self._paths.sub(self._masked, text)
         text = self._sessions.sub(SESSION, _UUID.sub("[id]", text))
         for pattern in (*self._hosts, _COMPUTER_NAME):
             text = pattern.sub(HOST, text)
         return text
 
-    def _file_name(self, found: re.Match[str]) -> str:
-        path = found[0].rstrip(".:!?")
-        return (local_paths.file_name(path, self._users) or local_paths.MASK) + found[0][len(path) :]
+    def _masked(self, found: re.Match[str]) -> str:
+        return local_paths.masked(found[0], self._users)
 
 
 def sentences(text: str) -> list[str]:

@@ -51,7 +51,7 @@ class Reading:
 class Summariser:
     def __init__(self, ctx: Context, material: Material, clean: Cleaner) -> None:
         self.ctx, self.material, self.clean = ctx, material, clean
-        self.thread = material.standing.thread
+        self.thread = material.derived.thread
         self.about = " ".join([self.thread.title, *map(self.thread.text, ("goal", "problem", "next_action"))])
         self.private = {name for each in material.private for name in each.names()}
         self.withheld = self.private | _taken_back(material)
@@ -81,7 +81,7 @@ class Summariser:
             return self._read_session(resource.session, path)
         is_here = not resource.link or resource.link.get("host") in (None, ids.host())
         is_private = path and any(os.path.realpath(path).startswith(f"{name}/") for name in self.private)
-        return read_file(path) if path and is_here and not is_private else Reading()
+        return _read_file(path) if path and is_here and not is_private else Reading()
 
     def _read_session(self, session_id: str, path: str | None) -> Reading:
         session, index = self.thread.sessions[session_id], self.ctx.index
@@ -92,7 +92,7 @@ class Summariser:
             is_shared = len(index.having(key("session", session_id))) > 1
             is_cut = is_shared or session.get("left") or self.material.version
             period = (session["started"] if is_shared else "", session["last"] if is_cut else times.NEVER)
-            reading = read_transcript(self.ctx, path, period, self.withheld)
+            reading = _read_transcript(self.ctx, path, period, self.withheld)
         known = {each.ref.get("path") for each in self.material.resources}
         for memory in (each for each in reading.edits if is_memory(each) and each not in known):
             if os.path.basename(memory) != "MEMORY.md":  # the index of all of a project's memories
@@ -112,7 +112,7 @@ class Summariser:
 def _taken_back(material: Material) -> set[str]:
     """Of each undone entry and each withdrawn or replaced decision, words that no quoting changes in a transcript."""
     kept = {event["id"] for event in standing_events(material.history)}
-    decisions = material.standing.thread.decisions
+    decisions = material.derived.thread.decisions
     traces: set[str] = set()
     meant: set[str] = set()
     for event in material.history:
@@ -130,7 +130,7 @@ def _from_facts(resource: Resource) -> str:
     return f"{', '.join(filter(None, facts))}." if any(facts[1:]) else ""
 
 
-def read_file(path: str) -> Reading:
+def _read_file(path: str) -> Reading:
     if any(map(summaries.is_credentials_name, (path, os.path.realpath(path)))):
         return Reading(remark="Not summarised: it may hold credentials.")
     try:
@@ -148,9 +148,9 @@ def read_file(path: str) -> Reading:
     return Reading(texts, f"A text file of {count(size, 'byte')}.")
 
 
-def read_transcript(ctx: Context, path: str, period: tuple[str, str], withheld: set[str]) -> Reading:
+def _read_transcript(ctx: Context, path: str, period: tuple[str, str], withheld: set[str]) -> Reading:
     """Requests and replies in the period; never tool output, nor a turn that touched what is withheld or private."""
-    reading, edits = Reading(), []
+    edits = []
     turns: list[list[str]] = [[]]
     tainted: set[int] = set()
     folders = set()
@@ -175,15 +175,12 @@ def read_transcript(ctx: Context, path: str, period: tuple[str, str], withheld: 
                 if period[0] <= (steps[0].time or period[0]) <= period[1]:
                     turns[-1] += said
     except OSError:
-        return reading
-    visited = {ctx.root_of(locate(folder)) for folder in folders}
-    if not visited <= {ctx.root, ctx.roots.default}:  # its words belong to another root too
-        return reading
-    reading.texts = [text for at, turn in enumerate(turns) if at not in tainted for text in turn]
-    reading.edits = list(dict.fromkeys(edits))
-    if any(ctx.root_of(locate(os.path.dirname(each))) not in (ctx.root, ctx.roots.default) for each in reading.edits):
         return Reading()
-    return reading
+    visited = {ctx.root_of(locate(folder)) for folder in folders | set(map(os.path.dirname, edits))}
+    if not visited <= {ctx.root, ctx.roots.default}:  # its words belong to another root too
+        return Reading()
+    texts = [text for at, turn in enumerate(turns) if at not in tainted for text in turn]
+    return Reading(texts, edits=list(dict.fromkeys(edits)))
 
 
 def _names_a_private_page(text: str) -> bool:

@@ -40,7 +40,7 @@ class SharedCopy:
         withheld |= {each.summary for each in private if len(each.summary.split()) > 1}
         dropped = (self.resources[number - 1] for number in self.dropped)
         withheld |= {each.ref["url"] for each in dropped if each.link and "url" in each.ref}
-        thread = self.material.standing.thread
+        thread = self.material.derived.thread
         first_title = thread.opening.get("title", "")
         if Cleaner(self.own, withheld)(first_title) != first_title:  # then the id holds the same, in dashes
             withheld |= {thread.id, names.stem(thread.id)}
@@ -71,7 +71,6 @@ def prepare(
     version: int | None = None,
     ask: str | None = None,
     drop: Iterable[str | int] = (),
-    core: Mapping[str, str] | None = None,
     summaries: Mapping[str, str] | Mapping[int, str] | None = None,
 ) -> SharedCopy:
     """Read the thread and summarise its local resources. The options are those of `revise`."""
@@ -84,14 +83,14 @@ def prepare(
 
     def summarised(resources: tuple[Resource, ...], start: int) -> tuple[Resource, ...]:
         """The model command gets nothing of a dropped resource."""
-        unwanted = {number for each in drop for number in _matching(replace(copy, resources=resources), each)}
+        unwanted = {number for each in drop for number in _matching(resources, each)}
         rest = list(enumerate(resources, 1))[start:]
         return (*resources[:start], *(summariser.summarised(each, with_model=n not in unwanted) for n, each in rest))
 
     going = summarised(going, 0)
     going = summarised((*going, *summariser.memories.values()), len(going))  # these were found in the sessions
     copy = SharedCopy(material, copy.own, going)
-    return revise(copy, ask=ask, drop=drop, core=core, summaries=summaries, by=ctx.caller.by)
+    return revise(copy, ask=ask, drop=drop, summaries=summaries, by=ctx.caller.by)
 
 
 def revise(
@@ -99,14 +98,13 @@ def revise(
     *,
     ask: str | None = None,
     drop: Iterable[str | int] = (),
-    keep: Iterable[str | int] = (),
     core: Mapping[str, str] | None = None,
     summaries: Mapping[str, str] | Mapping[int, str] | None = None,
     by: str = "human",
 ) -> SharedCopy:
     """A changed copy, with nothing read again. A resource is named by its number, address, path or title.
 
-    `core` has any of `exchange.CORE`. `keep` takes a drop back. `by` is who wrote the summaries.
+    `core` has any of `exchange.CORE`. `by` is who wrote the summaries.
     """
     if unknown := set(core or ()) - set(exchange.CORE):
         raise UsageError(f"{min(unknown)!r} is not a part of the core", f"use one of {', '.join(exchange.CORE)}")
@@ -119,16 +117,15 @@ def revise(
         if summary.strip() != copy.numbered[at + 1].get("summary", ""):
             resources[at] = replace(resources[at], summary=summary, summary_by="agent" if by == "agent" else "")
     edits = {name: text for name, text in (core or {}).items() if text.strip() != copy.core[name]}
-    dropped = (copy.dropped | {_number(copy, each) for each in drop}) - {_number(copy, each) for each in keep}
+    dropped = copy.dropped | {_number(copy, each) for each in drop}
     asked = copy.ask if ask is None else ask
     return replace(copy, resources=tuple(resources), ask=asked, edits={**copy.edits, **edits}, dropped=dropped)
 
 
 def preview(copy: SharedCopy) -> str:
     """Every text that goes out, safe to print."""
-    document = copy.document
     private = len(copy.material.private)
-    return view.preview_text(document, copy.numbered, copy.dropped, private, len(copy.clean.changed))
+    return view.preview_text(copy.document, copy.numbered, copy.dropped, private, len(copy.clean.changed))
 
 
 def write(copy: SharedCopy, path: str | None = None) -> str:
@@ -136,8 +133,8 @@ def write(copy: SharedCopy, path: str | None = None) -> str:
     return export.save(copy.document, path)
 
 
-def _matching(copy: SharedCopy, name: str | int) -> list[int]:
-    typed, numbered = str(name).strip(), list(enumerate(copy.resources, 1))
+def _matching(resources: Iterable[Resource], name: str | int) -> list[int]:
+    typed, numbered = str(name).strip(), list(enumerate(resources, 1))
     if typed.isdecimal():
         return [number for number, _ in numbered if str(number) == typed]
     spellings = {typed, os.path.abspath(os.path.expanduser(typed))}
@@ -147,7 +144,7 @@ def _matching(copy: SharedCopy, name: str | int) -> list[int]:
 
 
 def _number(copy: SharedCopy, name: str | int) -> int:
-    found = _matching(copy, name)
+    found = _matching(copy.resources, name)
     if len(found) != 1:
         raise UsageError(
             f"{excerpt(str(name), 60)!r} matches {len(found) or 'no'} resources; nothing was written", _HINT

@@ -46,14 +46,12 @@ def holds_credentials(text: str) -> bool:
 def best_sentences(texts: Iterable[str], about: str, most: int) -> list[tuple[int, str]]:
     """Sentences of prose with their places in the text, best first. `about` says what the reader cares for."""
     found = list(dict.fromkeys(sentence for text in texts for sentence in _prose(text)))
-    places = range(len(found))
+    places = list(range(len(found)))
     if len(found) > _MOST_SENTENCES:  # thinned evenly, but for those that report a finding
         step = len(found) // _MOST_SENTENCES + 1
         findings = [at for at in places if _FINDING.search(found[at])]
-        kept = sorted({*places[::-step], *findings[:: -(len(findings) // _MOST_SENTENCES + 1)]})
-    else:
-        kept = list(places)
-    said = {at: {term for term in terms(found[at]) if not term.isdigit()} for at in kept}
+        places = sorted({*places[::-step], *findings[:: -(len(findings) // _MOST_SENTENCES + 1)]})
+    said = {at: {term for term in terms(found[at]) if not term.isdigit()} for at in places}
     uses, wanted = Counter(term for each in said.values() for term in each), set(terms(about))
 
     def weight(term: str) -> float:

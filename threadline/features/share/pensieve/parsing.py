@@ -77,11 +77,9 @@ def _parsed(source: str) -> Any:
         raise
     except ValueError:
         raise BadFile("holds a number with too many digits") from None
-    level = [value]
+    level = [value] if isinstance(value, dict | list) else []
     for _ in range(DEPTH_LIMIT):
-        containers = (
-            each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list)
-        )
+        containers = (each.values() if isinstance(each, dict) else each for each in level)
         level = [inner for each in containers for inner in each if isinstance(inner, dict | list)]
     if level:
         raise too_deep

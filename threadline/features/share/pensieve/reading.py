@@ -14,7 +14,7 @@ from threadline.text.strings import TEXT_LIMIT, excerpt
 from threadline.threads.thread import ITEMS
 
 if TYPE_CHECKING:
-    from threadline.text.sites import LinkKind
+    from threadline.text.resources import LinkKind
 
 _SCHEMAS = (SCHEMA, "context-card/1")
 _CARD_STATES = ("latent", "conscious", "subconscious", "etched", "forgotten")
@@ -68,7 +68,7 @@ class _Reader:
                 found.links.append(link)
             elif note := self._summary(resource):
                 found.items.append(note)
-        found.standing = self._standing(has_an_ask=bool(ask))
+        found.status_or_state = self._status_or_state(has_an_ask=bool(ask))
         return found
 
     def _read_our_keys(self, found: Incoming) -> None:
@@ -131,17 +131,13 @@ class _Reader:
         label = local_paths.without_paths(title, (), ()) or resource.word("kind")
         return self._note(label, summary)[0]
 
-    def _standing(self, *, has_an_ask: bool) -> Draft:
+    def _status_or_state(self, *, has_an_ask: bool) -> Draft:
         """A thread that asks something of its reader arrives open, so that it is seen."""
-        node = self.node
-        state = (
-            Node({"value": node.data["state"]}, "state.")
-            if isinstance(node.data.get("state"), str)
-            else node.child("state")
-        )
+        given = self.node.data.get("state")
+        state = Node({"value": given}, "state.") if isinstance(given, str) else self.node.child("state")
         if (value := _STATES.get(word(state.text("value", required=True)))) is None:
             raise state.bad("value", f"is {excerpt(state.text('value'), 40)!r}; it must be one of {', '.join(STATES)}")
-        status = node.child("status") if self.is_ours else Node({})
+        status = self.node.child("status") if self.is_ours else Node({})
         if is_status(name := status.text("value")) and name != "active" and not has_an_ask:
             return self._signed(status, make.status(name, status.text("reason")))
         # What threadline derived from the sender's clock is derived again here.

@@ -48,13 +48,13 @@ class Writer:
 
     def __init__(self, material: Material, clean: Callable[[str], str], edits: Mapping[str, str]) -> None:
         self.material, self.clean, self.edits = material, clean, edits
-        self.standing, self.thread = material.standing, material.standing.thread
+        self.derived, self.thread = material.derived, material.derived.thread
         self.kept = standing_events(material.history)
-        self.in_force = {each["id"] for each in (*self.standing.waits, *self.thread.fields.values())}
+        self.in_force = {each["id"] for each in (*self.derived.waits, *self.thread.fields.values())}
         self.in_force |= {each for kind in ITEMS if kind != "wait" for each in self.thread.items(kind)}
 
     def document(self, locality: str, fields: tuple[str, ...], resources: list[Document], ask: str = "") -> Document:
-        material, thread, now = self.material, self.thread, self.standing.now
+        material, thread, now = self.material, self.thread, self.derived.now
         entries = {name: self._entries(kind) for kind, name in ITEMS.items()}
         values = [entry for name in fields if (entry := self._field(name))]
         said = {entry["field"]: entry["value"] for entry in values}
@@ -72,7 +72,7 @@ class Writer:
                 "locality": locality,
                 "state": self._state(),
                 "made_at": now,
-                "last_activity": self.standing.last_activity,
+                "last_activity": self.derived.last_activity,
                 "last_session": thread.last_session().get("last"),
                 "origin": filled({"by": self.clean(material.sender), "generator": material.generator}),
                 "ask": self.clean(ask),
@@ -115,7 +115,7 @@ class Writer:
 
     def _edited(self, name: str) -> Document:
         key = made_key(self.material.holder, name, self.edits[name])
-        return self.byline({"id": "", "ts": self.standing.now, "by": "human"}) | {"id": key}
+        return self.byline({"id": "", "ts": self.derived.now, "by": "human"}) | {"id": key}
 
     def _field(self, field: str) -> Document | None:
         name = next((name for name in CORE_FIELDS if CORE_FIELDS[name] == field), field)
@@ -126,7 +126,7 @@ class Writer:
 
     def _entries(self, kind: str) -> list[Document]:
         found = []
-        for event in self.standing.waits if kind == "wait" else self.thread.items(kind).values():
+        for event in self.derived.waits if kind == "wait" else self.thread.items(kind).values():
             entry = {name: self.clean(str(event.get(name, ""))) for name in ENTRY_TEXTS[kind]}
             if event["type"] == "wait":
                 ref = event.get("ref", "") if entry["kind"] != "thread" else ""  # another thread's id holds its title
@@ -156,7 +156,7 @@ class Writer:
         thread = self.thread
         if thread.status == "active":
             set_by = "user" if thread.override else "auto"
-            return {"value": self.standing.state, "why": self.standing.reason, "set_by": set_by}
+            return {"value": self.derived.state, "why": self.derived.reason, "set_by": set_by}
         why = ": ".join(filter(None, (thread.status, self.clean(thread.status_event.get("reason", "")))))
         set_by = {"agent": "agent", "tool": "auto"}.get(thread.status_event.get("by", ""), "user")
         return {"value": _STATES[thread.status], "why": why, "set_by": set_by}
@@ -191,7 +191,7 @@ def _commands(resources: list[Document]) -> Document:
 
 
 def local_copy(material: Material, resume: str | None) -> Document:
-    thread, writer = material.standing.thread, Writer(material, str.strip, {})
+    thread, writer = material.derived.thread, Writer(material, str.strip, {})
     resources = [
         writer.resource(each, {name: getattr(each, name) for name in ("kind", "title", "reach", "ref", "summary")})
         for each in material.resources
@@ -201,7 +201,7 @@ def local_copy(material: Material, resume: str | None) -> Document:
         document["core"].setdefault("next", inferred)
     return document | filled(
         {
-            "since_last_session": [news["text"] for news in material.standing.news],
+            "since_last_session": [news["text"] for news in material.derived.news],
             "last_words": thread.last_words,
             "timeline": writer.timeline(lambda _: True),
             "local": filled({"thread": thread.id, "resume": resume}),

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from threadline.clients.claude.setup import faults
+from threadline.clients.claude.setup import checks as claude_checks
 from threadline.features.setup.doctor import examine
 from threadline.features.setup.install import install
 from threadline.store import hook_errors
@@ -94,7 +94,7 @@ def test_every_switch_that_silences_hooks_is_found(machine, repo, monkeypatch):
     (repo / ".claude").mkdir()
     (repo / ".claude" / "settings.local.json").write_text('{"disableAllHooks": true}')
     (machine.home / "managed.json").write_text('{"allowManagedHooksOnly": true}')
-    monkeypatch.setattr(faults, "_MANAGED", (str(machine.home / "managed.json"),))
+    monkeypatch.setattr(claude_checks, "_MANAGED", (str(machine.home / "managed.json"),))
     monkeypatch.setenv("THREADLINE_OFF", "1")
     monkeypatch.chdir(repo)
     assert [mend for _, mend in problems()["settings"]] == [

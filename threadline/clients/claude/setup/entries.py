@@ -3,11 +3,14 @@
 import os
 import shlex
 import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
-from threadline.clients.claude.setup.settings_file import Json
+from threadline.clients.claude.setup.settings_file import Json, content_of
+from threadline.clients.claude.setup.writes import Change
 from threadline.clients.setup import own_command
-from threadline.system import paths
+from threadline.system import files, paths
 
 PACKAGE = os.path.abspath(os.path.join(__file__, "..", "..", "..", ".."))
 SERVER = "threadline"
@@ -24,6 +27,9 @@ RULES = (
     *(f"Bash(threadline {verb} *)" for verb in _VERBS),
     *(f"mcp__{SERVER}__{tool}" for tool in ("threads", "thread", "record", "radar")),
 )
+_SHIPPED_SKILLS = os.path.join(PACKAGE, "skills")
+_SKILLS = ("open-threads", "wrap-up")
+_SKILL_MARK = b"<!-- Installed by threadline."
 
 
 class Hook(NamedTuple):
@@ -63,3 +69,23 @@ def servers_path() -> str:
 def server() -> Json:
     program, *arguments = own_command()
     return {"type": "stdio", "command": program, "args": [*arguments, "mcp"]}
+
+
+def skills() -> Iterator[Change]:
+    """For each skill in the package, the change that installs it."""
+    for name in _SKILLS:
+        path = os.path.join(paths.claude_home(), "skills", name, "SKILL.md")
+        yield Change(path, content_of(path), files.read(os.path.join(_SHIPPED_SKILLS, name, "SKILL.md")))
+
+
+def is_foreign_skill(change: Change) -> bool:
+    """Whether the person has a skill of their own by that name."""
+    return change.before is not None and _SKILL_MARK not in change.before
+
+
+def remove_empty_skill_folders() -> None:
+    folder = os.path.join(paths.claude_home(), "skills")
+    for name in _SKILLS:
+        with suppress(OSError):
+            os.rmdir(os.path.join(folder, name))
+            os.rmdir(folder)

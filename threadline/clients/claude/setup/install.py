@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 from filelock import FileLock, Timeout
 
 from threadline.clients import setup
-from threadline.clients.claude.setup import checks, entries, skills, writes
+from threadline.clients.claude.setup import checks, entries, writes
 from threadline.clients.claude.setup.hook_checks import hook_problems
 from threadline.clients.claude.setup.plan import Plan, add_settings
 from threadline.clients.claude.setup.settings_file import Json
@@ -19,7 +19,7 @@ from threadline.text.errors import ThreadlineError
 
 
 def install(folders: list[str]) -> Outcome:
-    return carry_out(lambda: Plan(folders).install(), _by_hand(folders))
+    return _carry_out(lambda: Plan(folders).install(), _by_hand(folders))
 
 
 def allow_sandbox_writes(folders: list[str]) -> bool:
@@ -27,10 +27,10 @@ def allow_sandbox_writes(folders: list[str]) -> bool:
     by_hand = (
         f"add {json.dumps(real, ensure_ascii=False)} to sandbox.filesystem.allowWrite in {entries.settings_path()}"
     )
-    return bool(carry_out(lambda: Plan(real).allow_writes(), by_hand).changed)
+    return bool(_carry_out(lambda: Plan(real).allow_writes(), by_hand).changed)
 
 
-def carry_out(make_plan: Callable[[], Plan], by_hand: str) -> Outcome:
+def _carry_out(make_plan: Callable[[], Plan], by_hand: str) -> Outcome:
     """Make the planned changes; or, where one of them cannot be made, none."""
     plan = make_plan()
     try:
@@ -76,8 +76,8 @@ def _by_hand(folders: list[str]) -> str:
 
 def uninstall(folders: list[str]) -> Outcome:
     by_hand = f"remove the entries that name threadline from {entries.settings_path()} and {entries.servers_path()}"
-    outcome = carry_out(lambda: Plan(folders).uninstall(), by_hand)
-    skills.remove_empty_folders()
+    outcome = _carry_out(lambda: Plan(folders).uninstall(), by_hand)
+    entries.remove_empty_skill_folders()
     return outcome
 
 

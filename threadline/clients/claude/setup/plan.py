@@ -6,8 +6,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-from threadline.clients.claude.setup import entries, settings_file, skills
-from threadline.clients.claude.setup import merging as merge
+from threadline.clients.claude.setup import entries, merging, settings_file
 from threadline.clients.claude.setup.settings_file import Json, SettingsFile
 from threadline.clients.claude.setup.writes import Change
 from threadline.system import files, paths
@@ -23,18 +22,18 @@ class Plan:
         self.backups: list[str] = []
         self.left_alone: list[str] = []
         self.settings = settings_file.load(entries.settings_path())
-        self.installed = any(merge.our_hooks(self.settings.data()))
+        self.installed = any(merging.our_hooks(self.settings.data()))
         self.receipt = os.path.join(paths.claude_home(), "threadline-receipt.json")
         self._added = self._read_receipt()
 
     def install(self) -> "Plan":
         servers = settings_file.load(entries.servers_path())
         data = servers.data()
-        if not merge.add_server(data, self._added["servers"]):
+        if not merging.add_server(data, self._added["servers"]):
             self.left_alone.append(f"MCP server {entries.SERVER} in {servers.path}")
         self._extend("servers", servers, data)
-        for skill in map(skills.to_install, skills.NAMES):
-            if skills.is_foreign(skill):
+        for skill in entries.skills():
+            if entries.is_foreign_skill(skill):
                 self.left_alone.append(f"skill {skill.path}")
             else:
                 self._change(skill)
@@ -47,15 +46,15 @@ class Plan:
         if not self.installed:
             return self
         data = self.settings.data()
-        merge.add_items(data, merge.WRITABLE, self.folders, self._added["settings"])
+        merging.add_items(data, merging.WRITABLE, self.folders, self._added["settings"])
         self._extend("settings", self.settings, data)
         return self._with_receipt()
 
     def uninstall(self) -> "Plan":
         # The hooks go last: while they are there, an uninstall with no receipt still knows what is ours.
         self._restore("servers", settings_file.load(entries.servers_path()))
-        for skill in map(skills.to_install, skills.NAMES):
-            if not skills.is_foreign(skill):
+        for skill in entries.skills():
+            if not entries.is_foreign_skill(skill):
                 self._change(skill._replace(after=None))
         self._restore("settings", self.settings)
         self._change(Change(self.receipt, settings_file.content_of(self.receipt), None))
@@ -78,18 +77,18 @@ class Plan:
 
     def _restore(self, part: str, file: SettingsFile) -> None:
         data = file.data()
-        merge.remove(data, self._added[part])
+        merging.remove(data, self._added[part])
         if data != file.data():
             ours_alone = not data and () in self._added[part] and not os.path.islink(file.path)
             self._change(Change(file.path, file.content, None if ours_alone else _as_found(file, data)))
 
-    def _read_receipt(self) -> dict[str, merge.Added]:
+    def _read_receipt(self) -> dict[str, merging.Added]:
         """What earlier installs added. Hooks with no receipt came by hand or with dotfiles, and the rest with them."""
         try:
             receipt = json.loads(files.read_text(self.receipt))
             return {part: set(map(tuple, receipt[part])) for part in ("settings", "servers")}
         except (ValueError, KeyError, TypeError):
-            assumed = merge.everything(self.folders) if self.installed else set()
+            assumed = merging.everything(self.folders) if self.installed else set()
             return {"settings": assumed, "servers": set(assumed)}
 
     def _with_receipt(self) -> "Plan":
@@ -99,10 +98,10 @@ class Plan:
         return self
 
 
-def add_settings(data: Json, folders: Sequence[str], added: merge.Added) -> None:
-    merge.add_hooks(data, added)
-    merge.add_items(data, merge.ALLOW, entries.RULES, added)
-    merge.add_items(data, merge.WRITABLE, folders, added)
+def add_settings(data: Json, folders: Sequence[str], added: merging.Added) -> None:
+    merging.add_hooks(data, added)
+    merging.add_items(data, merging.ALLOW, entries.RULES, added)
+    merging.add_items(data, merging.WRITABLE, folders, added)
 
 
 def _backup_prefix(file: SettingsFile) -> str:

@@ -1,7 +1,5 @@
 """Adds a root to `config.toml`, and finds the threads that began in its folders before it was there."""
 
-from __future__ import annotations
-
 import os
 import shlex
 from collections.abc import Iterable
@@ -11,6 +9,7 @@ from typing import Any, NamedTuple
 import tomlkit
 from filelock import FileLock, Timeout
 
+from threadline.events.schema import Fields
 from threadline.git.place import locate
 from threadline.store import heads
 from threadline.store.index import Index
@@ -18,10 +17,6 @@ from threadline.store.roots import Root, Roots
 from threadline.system import config, config_check, files, paths
 from threadline.text.errors import ThreadlineError, UsageError
 from threadline.threads.thread import Thread
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.schema import Fields
 
 
 class Added(NamedTuple):

@@ -1,23 +1,19 @@
 """Takes text out of a thread's logs, and leaves the tombstone that keeps it out of their copies."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from threadline.events import redactions
 from threadline.events.event import VERSION, encode
 from threadline.events.log import LINE_LIMIT, Log
+from threadline.events.schema import Draft, Event
 from threadline.features.privacy.unwanted import Unwanted, rewritten
 from threadline.store import logs, writer
 from threadline.store.roots import Root
 from threadline.system import clock, files, ids
 from threadline.text.errors import ThreadlineError
 from threadline.threads import replay
-
-if TYPE_CHECKING:
-    from threadline.events.schema import Draft, Event
 
 _LARGEST_LOG = 256 << 20
 _ATTEMPTS = 5

@@ -5,9 +5,8 @@ from contextlib import ExitStack
 from typing import NamedTuple
 
 from threadline.features.privacy import removal, traces
-from threadline.git.place import locate
-from threadline.sessions import gate, lookup
-from threadline.sessions import state as sessions
+from threadline.git.place import Place, locate
+from threadline.sessions import gate, lookup, state
 from threadline.sessions.context import Context
 from threadline.store.cards import key
 from threadline.store.index import Index
@@ -38,7 +37,7 @@ class Moved(NamedTuple):
 
 
 def find(ctx: Context, target: Root) -> tuple[Root, str]:
-    """The thread that the call names or is about, in whichever other root it is. `--from` is the call's named root."""
+    """The thread that the caller names or is on, in whichever other root it is. `--from` is the caller's root."""
     others = [root for root in ([ctx.root] if ctx.caller.root else ctx.roots.all()) if root is not target]
     others = [root for root in others if ctx.caller.root or os.path.isdir(root.path)]
     typed = ctx.caller.thread
@@ -47,7 +46,7 @@ def find(ctx: Context, target: Root) -> tuple[Root, str]:
     elif not typed and ctx.root in others:
         found = [(ctx.root, lookup.current(ctx))]
     else:
-        found = [(root, each) for root in others for each in _matching(ctx, ctx.workspace.index(root), typed)]
+        found = [(root, each) for root in others for each in _matching(ctx.workspace.index(root), ctx.place, typed)]
         found = [each for each in found if each[1] == typed] or found
     if len(found) > 1:
         choices = (
@@ -60,10 +59,10 @@ def find(ctx: Context, target: Root) -> tuple[Root, str]:
     return found[0]
 
 
-def _matching(ctx: Context, index: Index, typed: str | None) -> list[str]:
+def _matching(index: Index, place: Place, typed: str | None) -> list[str]:
     known = index.check_all()
     if not typed:
-        return sorted(index.having(key("place", *ctx.place.key)))
+        return sorted(index.having(key("place", *place.key)))
     if typed in index.hidden_copies():
         return [typed]
     return names.matching(typed, list(known)) or sorted(index.having(key("ticket", typed.upper())))
@@ -74,9 +73,9 @@ def move(roots: Roots, source: Root, thread_id: str, target: Root, stem: str | N
     source.require()
     with ExitStack() as locks:
         # Its sessions wait, so that none finds the thread gone and starts another in the wrong root.
-        on_it = sorted(each.id for each in sessions.load_all() if each.is_on(source.name, thread_id))
+        on_it = sorted(each.id for each in state.load_all() if each.is_on(source.name, thread_id))
         for session_id in on_it:
-            locks.enter_context(sessions.lock(session_id))
+            locks.enter_context(state.lock(session_id))
         new_id = removal.move(source, thread_id, target, stem)
         followed = [each for each in on_it if _follow(roots, each, (source.name, thread_id), target, new_id)]
     traces.forget_thread(source, thread_id)
@@ -86,19 +85,19 @@ def move(roots: Roots, source: Root, thread_id: str, target: Root, stem: str | N
 
 
 def _follow(roots: Roots, session_id: str, old: tuple[str, str], target: Root, new_id: str) -> bool:
-    session = sessions.load(session_id)
+    session = state.load(session_id)
     if session is None or not session.is_on(*old):
         return False
     if not target.syncable:
-        sessions.mark_private(session_id)
-    session.where.root, session.attachment.thread, session.known = target.name, new_id, sessions.KnownThreads(new_id)
+        state.mark_private(session_id)
+    session.where.root, session.attachment.thread, session.known = target.name, new_id, state.KnownThreads(new_id)
     session.declined, session.last_written = [], session.last_written and (target.name, new_id)
     # Where it works now counts as the new root's, for as long as it stays on this thread.
     places = map(locate, session.folders)
     old_root = [place for place in places if roots.containing(place.folder, place.clone).name == old[0]]
     kept = {(new_id, clone): target.name for _, clone in session.where.root_overrides}
     session.where.root_overrides = kept | {(new_id, place.clone): target.name for place in old_root}
-    sessions.save(session)
+    state.save(session)
     gate.open_now(session_id)
     return True
 

@@ -1,19 +1,25 @@
 """Removes text, or a whole thread, from this machine. Each job has a look first, so that the person can be asked."""
 
+import os
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from threadline.events import event as events
 from threadline.events import redactions
-from threadline.features.privacy import log_rewriting, move_root, redact_copies, removal, traces
+from threadline.events.event import ENTRIES
+from threadline.events.schema import Event
+from threadline.features.privacy import log_rewriting, move_root, removal, traces
 from threadline.features.privacy.unwanted import Unwanted
 from threadline.sessions import thread_names
 from threadline.sessions.context import Context
 from threadline.store import backfilled, heads, logs
 from threadline.store.index import Index
 from threadline.store.roots import Root
+from threadline.system import files
 from threadline.text import names
 from threadline.text.errors import ThreadlineError, UsageError
-from threadline.text.strings import count, shell_word, valid_unicode
+from threadline.text.strings import count, decode_file, shell_word, valid_unicode
+
+_LARGEST_SEARCHED = 64 << 20
 
 
 class Redacted(NamedTuple):
@@ -49,7 +55,7 @@ def find(ctx: Context) -> tuple[Context, str]:
 
 def entries_in(root: Root, thread_id: str) -> set[str]:
     history = heads.history(root, thread_id)
-    return {event["id"] for event in history if event["type"] in events.ENTRIES and event.get("by") != "tool"}
+    return {event["id"] for event in history if event["type"] in ENTRIES and event.get("by") != "tool"}
 
 
 def whole_thread(ctx: Context, thread_id: str, agreed: set[str]) -> Redacted:
@@ -65,8 +71,8 @@ def whole_thread(ctx: Context, thread_id: str, agreed: set[str]) -> Redacted:
     backfilled.remember(root, [(event["session"], thread_id) for event in history if "session" in event])
     removal.remove(root, thread_id, unchanged)
     traces.forget_thread(root, thread_id, {event["session"] for event in history if "session" in event})
-    others = redact_copies.sharing_entries(ctx, thread_id, history)
-    return Redacted(thread_id, len(history), number_of_logs, other_threads=others.here, other_roots=others.elsewhere)
+    here, elsewhere = _by_root(ctx.root, _sharing_entries(ctx, thread_id, history))
+    return Redacted(thread_id, len(history), number_of_logs, other_threads=here, other_roots=elsewhere)
 
 
 def look_for_text(root: Root, thread_id: str, words: str | None) -> Redacted:
@@ -90,17 +96,60 @@ def text(ctx: Context, thread_id: str, words: str | None, *, rename: bool = Fals
     if rename and unwanted.shows_in_id(thread_id):
         thread_id = move_root.move(ctx.roots, root, thread_id, root, _clean_stem(root, thread_id, unwanted)).thread
     traces.forget_text(root, thread_id, unwanted)
+    holding = [other for other in _others(ctx, thread_id) if _files_holding(*other, unwanted)]
     return Redacted(
         thread_id,
         len(done.changed),
         len(done.rewrites),
         unwanted.shows_in_id(thread_id),
         sum(map(redactions.has_derived_id, done.changed)),
-        tuple(redact_copies.files_holding(root, thread_id, unwanted)),
-        *redact_copies.holding(ctx, thread_id, unwanted),
+        tuple(_files_holding(root, thread_id, unwanted)),
+        *_by_root(root, holding),
     )
 
 
 def _clean_stem(root: Root, thread_id: str, unwanted: Unwanted) -> str:
     stem = names.slug(Index(root).whole(thread_id).title)
     return "redacted" if unwanted.shows_in_id(stem) else stem
+
+
+def _files_holding(root: Root, thread_id: str, unwanted: Unwanted) -> list[str]:
+    found = []
+    for parent, _, listed in os.walk(root.folder_of(thread_id)):
+        for path in (f"{parent}/{name}" for name in sorted(listed) if name != "thread.json"):
+            if os.path.isfile(path) and unwanted.is_in(decode_file(files.read(path, _LARGEST_SEARCHED))):
+                found.append(path)
+    return found
+
+
+def _sharing_entries(ctx: Context, thread_id: str, history: list[Event]) -> list[tuple[Root, str]]:
+    """The threads that `merge` or `move` copied this one's entries to, or from: the original stays in its log."""
+    sources, name = _sources(history), Unwanted(thread_id)
+
+    def shares(root: Root, other: str) -> bool:
+        if other in sources:
+            return True
+        return bool(_files_holding(root, other, name)) and thread_id in _sources(heads.history(root, other))
+
+    return [other for other in _others(ctx, thread_id) if shares(*other)]
+
+
+def _sources(history: list[Event]) -> set[str]:
+    named = (event.get(field) for event in history for field in ("carried_from", "moved_from"))
+    return {each.partition("/")[0] for each in named if isinstance(each, str)}
+
+
+def _others(ctx: Context, thread_id: str) -> Iterator[tuple[Root, str]]:
+    """A session is told of its own root alone, since what it is told can be captured there."""
+    for root in [ctx.root] if ctx.caller.session_id else ctx.roots.all():
+        if os.path.isdir(root.threads):
+            known = sorted(Index(root).check_all())
+            yield from ((root, each) for each in known if (root, each) != (ctx.root, thread_id))
+
+
+def _by_root(own: Root, found: list[tuple[Root, str]]) -> tuple[tuple[str, ...], tuple[dict[str, str], ...]]:
+    """Those of this root, and those of the others."""
+    return (
+        tuple(each for root, each in found if root is own),
+        tuple({"root": root.name, "thread": each} for root, each in found if root is not own),
+    )

@@ -82,7 +82,7 @@ def _empty(root: Root, thread_id: str, reason: str, keep: Callable[[str], None])
     raise ThreadlineError(f"another program keeps adding files to {folder}", "pause the sync tool, and run this again")
 
 
-def _contents(folder: str) -> dict[str, "logs.FileSignature"]:
+def _contents(folder: str) -> dict[str, logs.FileSignature]:
     """Everything but real folders, at any depth."""
 
     def fail(error: OSError) -> None:

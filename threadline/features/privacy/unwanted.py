@@ -1,20 +1,16 @@
 """Text that must go: finding it in the shapes that threadline stores it in, and taking it out of a log's bytes."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from threadline.events import loose_json, redactions
 from threadline.events.event import Unreadable, encode
 from threadline.events.log import LINE_LIMIT, WHOLE_FILE_LIMIT, Log
-from threadline.events.normalise import normalise
+from threadline.events.loose_json import normalise
+from threadline.events.schema import Event
 from threadline.text import fingerprints, names, strings
-
-if TYPE_CHECKING:
-    from threadline.events.schema import Event
 
 _SHORTEST_PART = 4  # of the text, where an excerpt is cut
 _CUT = re.compile(" … |…")

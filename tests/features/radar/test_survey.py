@@ -1,5 +1,8 @@
 import os
 import shutil
+import signal
+import threading
+import time
 
 import pytest
 
@@ -74,7 +77,7 @@ def test_with_no_time_to_compare_patches_a_branch_stays_at_risk(machine, clone, 
     branch_with_work(machine, clone, "landed")
     squash(machine, clone, "landed")
     machine.git(clone, "push", "-q")
-    monkeypatch.setattr("threadline.features.radar.git.unsaved_commits._SECONDS_KEPT_BACK", 99)
+    monkeypatch.setattr("threadline.features.radar.git.unsaved._SECONDS_KEPT_BACK", 99)
     assert kinds(clone) == [("never_pushed", "landed")]
 
 
@@ -170,6 +173,47 @@ def test_a_repository_that_hangs_is_skipped_and_the_rest_are_not(machine, clone,
     result = surveyed(clone, repo_without_remote)
     assert result.skipped == {str(clone): "no answer in 2 seconds"}
     assert len(result.repositories[f"{repo_without_remote}/.git"].findings) == 1
+
+
+def survey_with(examine, number, machine, monkeypatch):
+    """The reasons, in order, from a survey in which `examine` takes each checkout's number in place of git."""
+    monkeypatch.setattr(survey_module, "_examine", lambda each, *_, **__: examine(int(os.path.basename(each.worktree))))
+    return list(surveyed(*(machine.home / str(each) for each in range(number))).skipped.items())
+
+
+def test_each_checkout_gets_its_own_outcome_in_order(machine, monkeypatch):
+    assert survey_with(str, 200, machine, monkeypatch) == [(f"{machine.home}/{n}", str(n)) for n in range(200)]
+    assert survey_with(str, 0, machine, monkeypatch) == []
+
+
+def test_stalled_checkouts_do_not_hold_up_the_rest(machine, monkeypatch):
+    last_ran = threading.Event()
+    outcomes = survey_with(lambda n: str(last_ran.wait(30) if n < 5 else last_ran.set()), 6, machine, monkeypatch)
+    assert [reason for _, reason in outcomes] == ["True"] * 5 + ["None"]
+
+
+def test_an_unexpected_error_reaches_the_caller(machine, monkeypatch):
+    with pytest.raises(ZeroDivisionError):
+        survey_with(lambda n: str(1 / (n - 1)), 3, machine, monkeypatch)
+
+
+def test_after_ctrl_c_no_more_checkouts_are_begun(machine, monkeypatch):
+    begun = []
+
+    def examine(number):
+        begun.append(number)
+        time.sleep(0.2)
+        if number == 0:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        return ""
+
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            survey_with(examine, 200, machine, monkeypatch)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert len(begun) < 100
 
 
 @pytest.fixture

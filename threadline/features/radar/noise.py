@@ -1,7 +1,5 @@
 """What the radar leaves out: build output, other people's code, and what the person said to ignore."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 

@@ -1,12 +1,10 @@
 """The radar: work that is saved nowhere else, open items, and where the notes about them disagree with git."""
 
-from __future__ import annotations
-
 from typing import Any
 
+from threadline.features.radar.findings import Finding, age_days, ranked, risk, top
 from threadline.features.radar.git.survey import survey
 from threadline.features.radar.packs.pack_checks import PackCheck, read_packs
-from threadline.features.radar.report import Finding, age_days, ranked, risk, top
 from threadline.features.radar.scope import HOME_LEVELS, Scope
 from threadline.features.radar.thread_checks import ThreadCheck
 from threadline.git import run

@@ -1,7 +1,5 @@
 """Which folders one root's radar sweeps, and what it may speak of."""
 
-from __future__ import annotations
-
 import os
 
 from threadline.features.radar.git import discover

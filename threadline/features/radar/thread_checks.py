@@ -1,15 +1,11 @@
 """Threads against git: the unsaved work that they name, the unfinished ones, and where they are out of date."""
 
-from __future__ import annotations
-
 import os
-from typing import TYPE_CHECKING
 
-from threadline.features.radar.findings import command
-from threadline.features.radar.git.finished import finished
-from threadline.features.radar.git.survey import Repository, Survey
+from threadline.events.schema import Binding
+from threadline.features.radar.findings import Drift, Finding, command
+from threadline.features.radar.git.survey import Repository, Survey, finished
 from threadline.features.radar.packs.mentions import mentions
-from threadline.features.radar.report import Drift, Finding
 from threadline.features.radar.scope import Scope
 from threadline.git.branches import is_hash
 from threadline.sessions.derived_state import awaited_and_finished
@@ -20,9 +16,6 @@ from threadline.text.strings import excerpt
 from threadline.threads.states import DerivedState
 from threadline.threads.thread import Thread, place_key
 
-if TYPE_CHECKING:
-    from threadline.events.schema import Binding
-
 _ENDED = ("closed", "landed", "dead-end", "complete")  # such a thread will not bring its leftovers up again
 
 
@@ -32,7 +25,7 @@ class ThreadCheck:
         self.index = Index(scope.root)
         self.findings: list[Finding] = []
         self.drift: list[Drift] = []
-        self._by_checkout = {path: each for each in survey.repositories.values() for path in each.checkouts}
+        self._by_checkout = survey.by_checkout
 
     def run(self) -> None:
         every = self.index.check_all()
@@ -78,16 +71,16 @@ class ThreadCheck:
         )
 
     def _report(self, thread: Thread) -> None:
-        standing = DerivedState(thread, self.index.now, finished=awaited_and_finished(self.index, thread))
+        state = DerivedState(thread, self.index.now, finished=awaited_and_finished(self.index, thread))
         place: Binding = next(reversed(thread.places.values()), None) or {}
-        evidence, move = _in_words(standing), self._command("show", thread.id)
+        evidence, move = _in_words(state), self._command("show", thread.id)
         finding = Finding(
-            place.get("worktree"), place.get("branch"), "thread", evidence, standing.last_activity, move, [thread.id]
+            place.get("worktree"), place.get("branch"), "thread", evidence, state.last_activity, move, [thread.id]
         )
         self.findings.append(finding)
-        self._check_gates(standing)
+        self._check_gates(state)
         if landed := self._landed(thread):
-            finding.looks_done = not (standing.waits or thread.blocks or thread.questions or standing.wait_ended)
+            finding.looks_done = not (state.waits or thread.blocks or thread.questions or state.wait_ended)
             self._drift("done", thread, f"{landed}, but the thread is still open", self._command("close", thread.id))
         else:
             self._check_paths(thread)
@@ -111,10 +104,10 @@ class ThreadCheck:
                 said.append(f"{branch} is {how} into the default branch")
         return ", ".join(dict.fromkeys(said)) or None
 
-    def _check_gates(self, standing: DerivedState) -> None:
-        thread = standing.thread
+    def _check_gates(self, state: DerivedState) -> None:
+        thread = state.thread
         repositories = [each for place in thread.places.values() for each in self._repositories_of(place)]
-        for gate in (*standing.waits, *thread.blocks.values()):
+        for gate in (*state.waits, *thread.blocks.values()):
             names = sorted(mentions(f"{gate['text']} {gate.get('ref', '')}").names)
             named = [(each, name) for each in repositories for name in names if each.may_have_had(name)]
             for repository, branch in named:
@@ -166,13 +159,13 @@ def _names(place: Binding, finding: Finding, repository: Repository) -> bool:
     return bool(place["branch"] == finding.branch)
 
 
-def _in_words(standing: DerivedState) -> str:
-    thread = standing.thread
+def _in_words(state: DerivedState) -> str:
+    thread = state.thread
     said = [f"next: {thread.text('next_action')}"] if thread.text("next_action") else []
-    said += [news["text"] for news in standing.news if news["kind"] == "wait"][:1]
-    said += [f"waiting for {wait['text']}" for wait in standing.waits[-1:]]
+    said += [news["text"] for news in state.news if news["kind"] == "wait"][:1]
+    said += [f"waiting for {wait['text']}" for wait in state.waits[-1:]]
     said += [f"blocked by {block['text']}" for block in list(thread.blocks.values())[-1:]]
-    return excerpt(f"{excerpt(thread.title, 72)} ({'; '.join(said) or standing.reason})", 300)
+    return excerpt(f"{excerpt(thread.title, 72)} ({'; '.join(said) or state.reason})", 300)
 
 
 def _real(path: str) -> str:

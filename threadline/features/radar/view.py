@@ -1,7 +1,5 @@
 """The radar's report as text. Commands and lines to paste are never cut to the width."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from threadline.render.style import Style, one_line, pad, visible, width_of
@@ -14,7 +12,7 @@ _WIDEST_PLACE = 44
 
 
 def radar_text(report: dict[str, Any], style: Style, home: str = "") -> str:
-    """`report` is what `actions.radar.sweep` returns. Outside commands, `home` is written as ~."""
+    """`report` is what `radar.sweep` returns. Outside commands, `home` is written as ~."""
     view = _View(style, home)
     findings = report["findings"]
     parts = [
@@ -50,10 +48,10 @@ class _View:
     def top(self, number: int, row: Row) -> list[str]:
         paint = self.style.paint
         sources = ", ".join(map(self._path, row["declared_by"]))
-        standing = f"declared by {sources}" if sources else "silent"
+        declared = f"declared by {sources}" if sources else "silent"
         age = paint(f"{row['age_days']}d {row['risk']}", _RISK_COLOURS[row["risk"]])
         return [
-            f"{number}. {paint(self._where(row), 'bold')} · {age} · {standing}",
+            f"{number}. {paint(self._where(row), 'bold')} · {age} · {declared}",
             f"   {one_line(row['evidence'])}",
             f"   {paint(visible(row['first_move']), 'cyan')}",
         ]

@@ -1,7 +1,5 @@
 """Finds the checkouts under a folder, and their linked worktrees, without starting git."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterator
 

@@ -1,7 +1,5 @@
 """A repository's branches and remotes. Read from its files where they are plain, since a sweep asks hundreds."""
 
-from __future__ import annotations
-
 import os
 import re
 

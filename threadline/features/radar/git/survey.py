@@ -1,27 +1,28 @@
 """Surveys many repositories at once. One that fails or is slow is skipped, and never passes for clean."""
 
-from __future__ import annotations
-
 import os
+import re
 import time
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
+from threadline.features.radar.findings import Finding
 from threadline.features.radar.git import discover
 from threadline.features.radar.git.refs import Refs
-from threadline.features.radar.git.unsaved_commits import unsaved_in_repository
-from threadline.features.radar.git.unsaved_files import CheckoutWork, unsaved_in_checkout
-from threadline.features.radar.report import Finding
+from threadline.features.radar.git.unsaved import CheckoutWork, unsaved_in_checkout, unsaved_in_repository
 from threadline.git import filters, run
 from threadline.git.layout import Layout, layout
+from threadline.git.merged import merged
 from threadline.git.place import locate
+from threadline.git.reflog import Reflog
 from threadline.system import files
-from threadline.system.parallel import in_parallel
 from threadline.text.errors import ThreadlineError
 
 SECONDS_EACH = 15.0
+_WORKERS = 6  # enough that a few which hang do not hold up the rest; many more would fight for the interpreter
 
 
 @dataclass
@@ -59,6 +60,10 @@ class Survey:
     repositories: dict[str, Repository] = field(default_factory=dict)  # by their common folder
     skipped: dict[str, str] = field(default_factory=dict)  # each path's reason
 
+    @cached_property
+    def by_checkout(self) -> dict[str, Repository]:
+        return {path: each for each in self.repositories.values() for path in each.checkouts}
+
 
 def survey(worktrees: Iterable[str], wanted: Callable[[Layout], bool], left_out: Callable[[str], bool]) -> Survey:
     """Survey these checkouts, their siblings and the repositories inside them. `left_out` is asked of changed files."""
@@ -67,19 +72,22 @@ def survey(worktrees: Iterable[str], wanted: Callable[[Layout], bool], left_out:
         filters.find_config_files()
     while worktrees:
         family = (each for path in worktrees for each in _with_siblings(path, seen, result.skipped))
-        checkouts, jobs = [], []
+        checkouts, are_first, repositories = [], [], []
         for checkout in filter(wanted, family):
             common = os.path.realpath(checkout.common)
-            jobs.append(partial(_examine, checkout, common not in result.repositories, left_out))
-            checkouts.append((checkout.worktree, result.repositories.setdefault(common, Repository(common))))
+            checkouts.append(checkout)
+            are_first.append(common not in result.repositories)
+            repositories.append(result.repositories.setdefault(common, Repository(common)))
+        with ThreadPoolExecutor(_WORKERS) as pool:
+            outcomes = list(pool.map(partial(_examine, left_out=left_out), checkouts, are_first))
         nested: list[str] = []
-        for (path, repository), outcome in zip(checkouts, in_parallel(jobs), strict=True):
+        for checkout, repository, outcome in zip(checkouts, repositories, outcomes, strict=True):
             if isinstance(outcome, str):
-                result.skipped[path] = outcome
+                result.skipped[checkout.worktree] = outcome
                 continue
             work, refs = outcome
             repository.refs = repository.refs or refs
-            repository.checkouts[path] = work.branch
+            repository.checkouts[checkout.worktree] = work.branch
             repository.findings += work.findings
             nested += work.nested
         worktrees = nested
@@ -131,3 +139,35 @@ def _place_at_their_checkouts(repository: Repository) -> None:
     for finding in repository.findings:
         if finding.kind in ("unpushed", "never_pushed"):
             finding.path = checked_out.get(finding.branch, finding.path)
+
+
+def finished(repository: Repository, branch: str, last_commit: str | None = None) -> str | None:
+    """How a feature branch's own commits reached a default branch, provided that nothing on it is unsaved.
+
+    Being an ancestor of main is not enough: so is a branch that was only just made.
+    `last_commit` is one that is known to have been made on it, for when the branch is gone.
+    """
+    refs = repository.refs
+    if not refs or not repository.checkouts or refs.is_default(branch):
+        return None
+    if any(finding.branch == branch and finding.kind != "no_remote" for finding in repository.findings):
+        return None
+    path = next(iter(repository.checkouts))
+    tip = refs.branches.get(branch) or refs.remote_branches.get("/".join(refs.pushed_to(branch) or ()))
+    tip = tip or last_commit
+    try:
+        how = merged(path, tip, refs.defaults) if tip else None
+        if how in ("rebased", "squashed") or (how and (last_commit or Reflog(repository.common, branch).has_commits)):
+            return how
+        return "merged" if (how or not tip) and _has_merge_commit(path, branch, refs.defaults) else None
+    except ThreadlineError:
+        return None
+
+
+def _has_merge_commit(path: str, branch: str, defaults: list[str]) -> bool:
+    """By the subject that git or GitHub gives one, which outlasts the branch."""
+    if not defaults:
+        return False
+    subjects = run.ask(path, "log", "--merges", "--max-count=2000", "--format=%s", *defaults, "--") or ""
+    name = re.escape(branch)
+    return bool(re.search(rf"^Merge (?:branch '{name}'|pull request #\d+ from [^/\s]+/{name}$)", subjects, re.M))

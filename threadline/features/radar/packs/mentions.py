@@ -1,7 +1,5 @@
 """The paths, repositories and branches that a line of Markdown may be naming."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 
@@ -21,7 +19,12 @@ class Mentions:
     words: set[str] = field(default_factory=set)
     names: set[str] = field(default_factory=set)  # the words that are marked or shaped as names, unlike "api" in prose
 
-    def __or__(self, other: Mentions) -> Mentions:
+    def add(self, other: "Mentions") -> None:
+        self.paths += other.paths
+        self.words |= other.words
+        self.names |= other.names
+
+    def __or__(self, other: "Mentions") -> "Mentions":
         paths = list(dict.fromkeys(self.paths + other.paths))
         return Mentions(paths, self.words | other.words, self.names | other.names)
 

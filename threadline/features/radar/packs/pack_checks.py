@@ -1,26 +1,70 @@
 """Context packs against git: the unsaved work that they name, their open items, and where they are out of date."""
 
-from __future__ import annotations
-
 import glob
 import os
+from functools import cache
 
-from threadline.features.radar.findings import command
-from threadline.features.radar.git.discover import enclosing_checkout
-from threadline.features.radar.git.finished import finished
-from threadline.features.radar.git.survey import Repository, Survey
-from threadline.features.radar.packs import claims
-from threadline.features.radar.packs.mentions import Mentions
-from threadline.features.radar.packs.places import PackPlaces, real_path
+from threadline.features.radar.findings import Drift, Finding, command
+from threadline.features.radar.git.discover import enclosing_checkout, main_checkout
+from threadline.features.radar.git.survey import Repository, Survey, finished
+from threadline.features.radar.packs import wording
+from threadline.features.radar.packs.mentions import Mentions, expanded
 from threadline.features.radar.packs.reading import Item, Pack, read_pack, ticked_off
-from threadline.features.radar.report import Drift, Finding
 from threadline.features.radar.scope import Scope
+from threadline.git.layout import layout
 from threadline.system import files, paths
 from threadline.text import times
 from threadline.text.strings import decode_file, excerpt
 
 _LARGEST = 4 << 20
 _LABELS = {"next": "next", "lane": "open lane", "blocker": "blocker", "thread": "open thread"}
+
+
+class _Named:
+    """What one line, or one section, names."""
+
+    def __init__(self, mentions: Mentions, swept: list[str], scope: Scope) -> None:
+        self.checkouts: list[str] = []  # of this root: those named by a path, then by their folder's name
+        self.owners: set[str] = set()  # of its paths: "ours", "default" or "other"
+        self.has_repository_path = False
+        for path in filter(scope.could_hold_work, map(_real_path, mentions.paths)):
+            checkout = layout(enclosing_checkout(path) or path)
+            folders = [path, main_checkout(checkout)] if checkout else [path]
+            self.has_repository_path |= checkout is not None
+            if scope.owns(*folders):
+                self.owners.add("ours")
+                self.checkouts += [checkout.worktree] if checkout else []
+            else:
+                self.owners.add("default" if scope.roots.containing(*folders) is scope.roots.default else "other")
+        names = {part.lower() for name in mentions.names for part in (name, name.partition("/")[0])}
+        self.checkouts += [path for path in swept if path.rpartition("/")[2].lower() in names]
+        self.checkouts = list(dict.fromkeys(self.checkouts))
+
+
+class _Places:
+    """What a pack's mentions come to on this machine: which checkouts, and which root."""
+
+    def __init__(self, file: str, swept: list[str], scope: Scope) -> None:
+        self._pack_is_ours = scope.owns(os.path.realpath(file))
+        self._named = cache(lambda mentions: _Named(mentions, swept, scope))  # every item asks about its section
+
+    def checkouts(self, mentions: Mentions) -> list[str]:
+        return self._named(mentions).checkouts
+
+    def are_this_roots(self, levels: tuple[Mentions, ...], names_our_checkout: bool) -> bool:
+        """Words belong to the root of the nearest repository's path around them, and with none, of their pack."""
+        owners: set[str] = set()
+        for named in map(self._named, levels):
+            owners |= named.owners
+            if named.has_repository_path:
+                break
+        if not owners:
+            return self._pack_is_ours or names_our_checkout
+        return "ours" in owners and "other" not in owners  # words about two roots go to the one that is kept apart
+
+
+def _real_path(written: str) -> str:
+    return os.path.realpath(expanded(written.replace("\0", ""), paths.user_home()))
 
 
 def read_packs(globs: list[str], ledger: str, scope: Scope, skipped: dict[str, str]) -> dict[str, Pack]:
@@ -47,8 +91,8 @@ def read_packs(globs: list[str], ledger: str, scope: Scope, skipped: dict[str, s
 class PackCheck:
     def __init__(self, file: str, pack: Pack, survey: Survey, scope: Scope) -> None:
         self.file, self.pack, self.survey, self.scope = file, pack, survey, scope
-        self.repositories = {path: each for each in survey.repositories.values() for path in each.checkouts}
-        self.places = PackPlaces(file, list(self.repositories), scope)
+        self.repositories = survey.by_checkout
+        self.places = _Places(file, list(self.repositories), scope)
         self.findings: list[Finding] = []
         self.drift: list[Drift] = []
 
@@ -66,9 +110,7 @@ class PackCheck:
     def _declare(self) -> None:
         named = Mentions([], set(self.pack.heading.words), set(self.pack.heading.names))
         for mentions in self.pack.by_line.values():
-            named.paths += mentions.paths
-            named.words |= mentions.words
-            named.names |= mentions.names
+            named.add(mentions)
         checkouts = set(self.places.checkouts(named))
         for repository in self.survey.repositories.values():
             # A pack that names no repository can still name a branch, if that is more than a common word.
@@ -112,18 +154,18 @@ class PackCheck:
             self.drift.append(Drift(kind, self.file, item.line, reason, ticked_off(self.pack.lines[item.line - 1])))
 
     def _why_over(self, item: Item, repository: Repository, branches: list[str], known: list[str]) -> str | None:
-        if item.kind != "next" or claims.ends_with_its_branch(item.text):
+        if item.kind != "next" or wording.ends_with_its_branch(item.text):
             landed = {branch: finished(repository, branch) for branch in branches}
             if any(landed.values()) and all(landed[branch] for branch in known):
                 said = ", ".join(f"{branch} is {how}" for branch, how in landed.items() if how)
                 return f"{said} into the default branch, but the pack says: {excerpt(item.text, 200)}"
         unsaved = {finding.kind for finding in repository.findings if not known or finding.branch in known}
-        if repository.refs and (claim := claims.already_saved(item.text, unsaved)):
+        if repository.refs and (claim := wording.already_saved(item.text, unsaved)):
             return f"everything there is {claim}, but the pack says: {excerpt(item.text, 200)}"
         return None
 
     def _check_path(self, number: int, written: str, mentions: Mentions) -> None:
-        path = real_path(written)
+        path = _real_path(written)
         if os.path.lexists(path) or not self.scope.could_hold_work(path) or glob.has_magic(path):
             return
         if enclosing_checkout(path):  # a file there may be on another branch, or not written yet
@@ -135,18 +177,14 @@ class PackCheck:
             gone = os.path.dirname(gone)
         line, moved = self.pack.lines[number - 1], _moved_to(path, gone, list(self.repositories))
         if moved:
-            new = _written_like(moved, written)
+            from_home = written[0] != "/" and paths.contains(self.scope.home, moved)
+            new = "~" + moved[len(self.scope.home) :] if from_home else moved
             evidence, fix = f"{written} is now at {new}", line.replace(written, new)
         elif os.path.splitext(gone)[1] and any(item.line == number for item in self.pack.items):
             return  # a file that the item is yet to write
         else:
             evidence, fix = f"{written} no longer exists", line.replace(written, "NEW-PATH")
         self.drift.append(Drift("path_moved", self.file, number, evidence, fix))
-
-
-def _written_like(path: str, like: str) -> str:
-    home = os.path.realpath(paths.user_home())
-    return "~" + path[len(home) :] if like[0] != "/" and paths.contains(home, path) else path
 
 
 def _moved_to(path: str, gone: str, checkouts: list[str]) -> str | None:

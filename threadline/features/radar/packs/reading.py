@@ -1,7 +1,5 @@
 """Context packs: Markdown notes, written at a hand-off, that list what is still open. There is no fixed grammar."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 
@@ -165,10 +163,8 @@ class _Reader:
             self.pack.items.append(self.last)
 
     def _note(self, number: int, text: str, *, all_names: bool = False) -> None:
-        found = self.pack.by_line[number] = mentions(text, all_names=all_names)
-        self.section.paths += found.paths
-        self.section.words |= found.words
-        self.section.names |= found.names
+        self.pack.by_line[number] = mentions(text, all_names=all_names)
+        self.section.add(self.pack.by_line[number])
 
 
 def _plain(text: str) -> str:

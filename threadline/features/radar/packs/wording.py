@@ -1,6 +1,4 @@
-"""How people word what is open, what is done, and when a pack was written."""
-
-from __future__ import annotations
+"""How people word what is open, what is done, what git has yet to get, and when a pack was written."""
 
 import re
 from datetime import datetime
@@ -23,6 +21,16 @@ _NOTHING = re.compile(r"\W*(?:(?:none|nothing|n/a|no blockers)(?: (?:yet|known|o
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|[A-Z][a-z]{2,8} \d{1,2},? \d{4}|\d{1,2} [A-Z][a-z]{2,8} \d{4}")
 _DATE_CUES = (r"snapshot", r"\b(?:as of|updated|last.verified)\b", r"^\W*date\b|^# ")
 _DONE_HEADING = re.compile(rf"\W*(?:recently )?(?:{_DONE_WORDS}|archived?)(?: \w+)?\W*", re.IGNORECASE)
+_LANDING = r"\b(?:merge[sd]?|merging|unmerged|land|lands|ship|review|finish|push|rebase|pr|wip|in progress|open)\b"
+_AFTERWARDS = r"\b(?:then|after|afterwards|once|when|deploy|release|delete|revert|follow.?up)\b"
+_CLAIMS = {
+    "pushed": r"\b(?:unpushed|(?:not|never)[ -](?:yet )?pushed)\b|(?:^|: )(?:commit (?:and|&) )?push\b",
+    "committed": r"\buncommitted\b|\bnot (?:yet )?committed\b|\bdirty (?:tree|files?)\b|(?:^|: )commit\b",
+}
+_UNSAVED_KINDS = {
+    "pushed": {"unpushed", "never_pushed", "no_remote", "detached", "uncommitted", "agent_worktree"},
+    "committed": {"uncommitted", "agent_worktree", "paused_rebase", "paused_merge", "stash"},
+}
 
 
 def labelled(text: str) -> tuple[str | None, str]:
@@ -67,3 +75,20 @@ def date_in(text: str) -> str | None:
             except ValueError:
                 continue
     return None
+
+
+def ends_with_its_branch(text: str) -> bool:
+    """Whether the item is over once the branch that it names is merged: "merge X" is, "deploy X" is not."""
+    return bool(re.search(_LANDING, text, re.IGNORECASE)) and not re.search(_AFTERWARDS, text, re.IGNORECASE)
+
+
+def already_saved(text: str, unsaved_kinds: set[str]) -> str | None:
+    """What the item wants, "pushed" or "committed", when findings of these kinds show that none of it is left.
+
+    In doubt, the item is taken to say nothing about git.
+    """
+    wanted = [claim for claim, pattern in _CLAIMS.items() if re.search(pattern, text, re.IGNORECASE)]
+    if not wanted or any(unsaved_kinds & _UNSAVED_KINDS[claim] for claim in wanted):
+        return None
+    is_figure_of_speech = re.search(r"\b(?:push (?:back|for|on|notifications?)|commit to)\b", text, re.IGNORECASE)
+    return None if is_figure_of_speech or re.search(_AFTERWARDS, text, re.IGNORECASE) else wanted[0]

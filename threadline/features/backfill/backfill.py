@@ -1,21 +1,21 @@
 """Builds threads from the transcripts that are already on disk."""
 
-from __future__ import annotations
-
 import gc
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
+from filelock import FileLock, Timeout
+
 from threadline.clients import registry
 from threadline.clients.protocol import PastSession
-from threadline.features.backfill import filing, joining, rereading
-from threadline.features.backfill.found import Found
+from threadline.features.backfill import filing, joining
+from threadline.features.backfill.found import Found, Reread
 from threadline.features.backfill.known import Known
-from threadline.features.backfill.past_sessions import Sessions
-from threadline.sessions import state as sessions
+from threadline.features.backfill.past_sessions import SessionReader
+from threadline.sessions import state
 from threadline.sessions.context import Context
 from threadline.store import backfilled
 from threadline.store.roots import Root
@@ -61,16 +61,16 @@ def transcripts_on_disk() -> int:
 def backfill(
     ctx: Context, *, since: str = "", dry_run: bool = False, refresh: bool = False, progress: Progress | None = None
 ) -> Outcome:
-    """`since` is a stamp. Each session goes to the root of its own folders, wherever the call is made."""
+    """`since` is a stamp. Each session goes to the root of its own folders, wherever the command is run."""
     outcome = Outcome(registry.history().folder(), dry_run)
     if not (on_disk := registry.history().on_disk()):
         return outcome
-    with _alone(dry_run), _without_collection():
+    with nullcontext() if dry_run else _alone(), _without_collection():
         known = Known(ctx.roots.all(), with_stays=refresh)
-        reader = Sessions(ctx, known, since)
+        reader = SessionReader(ctx, known, since)
         found, reasons = _read(reader, on_disk, outcome, progress)
         for session_id in () if dry_run else reader.private:
-            sessions.mark_private(session_id)  # it can be resumed
+            state.mark_private(session_id)  # it can be resumed
         for root in ctx.roots.all():
             _refresh(root, [each for each in reader.rereads if each.stay.root is root], outcome)
             _file(root, [each for each in found if each.root is root], known, outcome)
@@ -84,12 +84,7 @@ def backfill(
 
 
 @contextmanager
-def _alone(dry_run: bool) -> Iterator[None]:
-    if dry_run:
-        yield
-        return
-    from filelock import FileLock, Timeout
-
+def _alone() -> Iterator[None]:
     files.make_folder(paths.local())
     try:
         with FileLock(paths.local("backfill.lock"), timeout=_PATIENCE, mode=0o600):
@@ -109,7 +104,7 @@ def _without_collection() -> Iterator[None]:
 
 
 def _read(
-    reader: Sessions, on_disk: list[PastSession], outcome: Outcome, progress: Progress | None
+    reader: SessionReader, on_disk: list[PastSession], outcome: Outcome, progress: Progress | None
 ) -> tuple[list[Found], dict[str, str]]:
     """What the sessions add, and for each the reason to give if it ends up in no thread."""
     found: list[Found] = []
@@ -133,10 +128,10 @@ def _read(
     return found, reasons
 
 
-def _refresh(root: Root, rereads: list[rereading.Reread], outcome: Outcome) -> None:
+def _refresh(root: Root, rereads: list[Reread], outcome: Outcome) -> None:
     index = filing.BulkIndex(root)
     for each in sorted(rereads, key=lambda each: each.stay.last):
-        if outcome.dry_run or rereading.write(index, each):
+        if outcome.dry_run or filing.write_reread(index, each):
             outcome.refreshed.append({"session": each.session, "thread": each.stay.thread, "root": root.name})
     if rereads and not outcome.dry_run:
         index.check_all()

@@ -1,27 +1,29 @@
 """Writes what past sessions add to a root's threads."""
 
-from __future__ import annotations
-
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
-from threadline.features.backfill.found import Found, repo_key
+from threadline.capture.evidence import evidence
+from threadline.events import make
+from threadline.events.event import position
+from threadline.events.schema import Draft, Fields, Heartbeat
+from threadline.features.backfill.found import Found, Reread, repo_key, repo_name
 from threadline.features.backfill.joining import Piece
+from threadline.features.backfill.known import SOURCE
 from threadline.git.run import GitUnavailable
 from threadline.sessions import git_facts
-from threadline.store import threads
+from threadline.store import heads, threads
 from threadline.store.index import Index
 from threadline.text import times
 from threadline.text.tickets import ticket_keys
+from threadline.threads import replay
+from threadline.threads.completion import is_default_bind
 from threadline.threads.fold import fold
-from threadline.threads.states import is_default_bind
 from threadline.threads.thread import Thread, place_key
 
-if TYPE_CHECKING:
-    from threadline.events.schema import Draft, Fields, Heartbeat
-
+_ALREADY_COUNTED = ("edits", "requests")
 _NAMES = ("branch", "upstream")
 _WRITERS = 8  # a write mostly waits for the disk, which syncs several files as fast as one
 
@@ -49,7 +51,7 @@ def piece_of(thread: Thread) -> Piece:
         branches=[
             (repo_key(bind), bind[name]) for bind in filter(_is_feature, binds) for name in _NAMES if name in bind
         ],
-        repos={bind.get("repo") or bind.get("clone") or bind["worktree"] for bind in binds},
+        repos=set(map(repo_name, binds)),
         files=set(thread.files),
         title=thread.title,
         offered_in=[_place(bind) for bind in binds if not _is_feature(bind)],
@@ -79,6 +81,25 @@ def write(index: Index, thread_id: str, members: list[tuple[Found, str]]) -> str
     return threads.start(index, thread.title, [thread.opened | {"ts": min(each["ts"] for each in drafts)}, *drafts])[0]
 
 
+def write_reread(index: Index, reread: Reread) -> bool:
+    """The event is dated at the end of the session's stay, so that later sessions still outrank it."""
+    stay = reread.stay
+    history = replay.standing_events(heads.history(index.root, stay.thread))
+    before = [each for each in history if position(each) <= stay.last]
+    # As if the session had said nothing yet; its files and commits are known, and need not be told again.
+    thread = replay.thread_from(stay.thread, before)
+    thread.said = [each for each in thread.said if each[0] != reread.session]
+    thread.has_goal = bool(thread.said)
+    news = evidence(reread.captured, thread, "left" if stay.left else "ended")
+    draft = {name: value for name, value in make.heartbeat(news, {}).items() if name not in _ALREADY_COUNTED}
+    draft |= {"by": "tool", "session": reread.session, "source": SOURCE, "reread": True}
+    try:
+        threads.append(index, stay.thread, [draft | {"ts": times.shifted(stay.last, 0.001)}])
+    except threads.Gone:
+        return False
+    return True
+
+
 def title_for(members: list[tuple[Found, str]]) -> str:
     """That of the first session which names its work."""
     telling = sorted((found for found, _ in members), key=lambda found: (found.piece.slight, not found.piece.title))
@@ -99,7 +120,7 @@ def _drafts(members: list[tuple[Found, str]], thread: Thread) -> list[Draft]:
             places.add(_place(bind))
             drafts.append(bind)
         heartbeat = found.heartbeat(thread)
-        fold(thread, [cast("Heartbeat", heartbeat)])
+        fold(thread, [cast(Heartbeat, heartbeat)])
         drafts += [found.attach | {"joined": why}, heartbeat, found.detach]
     return drafts
 
@@ -115,9 +136,9 @@ def _is_feature(bind: Fields) -> bool:
 def record_git_facts(index: Index, thread_ids: list[str]) -> None:
     """So that merged work does not fill the board. Only a feature branch that would be listed is worth git's time."""
     listed = (index.head(each) for each in thread_ids if (card := index.card(each)) and card.listed)
-    heads = (head for head in listed if head and any(map(_is_feature, head.places.values())))
+    on_branches = (head for head in listed if head and any(map(_is_feature, head.places.values())))
     with ThreadPoolExecutor(_WRITERS) as pool:  # git works on the first while the later are indexed
-        list(pool.map(partial(_record_git_facts, index), heads))
+        list(pool.map(partial(_record_git_facts, index), on_branches))
     if thread_ids:
         index.check_all()
 

@@ -1,11 +1,9 @@
 """A segment of a past session as the events that hooks would have written, dated when they happened."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from threadline.capture.evidence import evidence, has_a_result, leaves_work, tickets_of, title_of
 from threadline.capture.kept import Captured, requests_in
@@ -15,10 +13,11 @@ from threadline.clients import cursors
 from threadline.clients.protocol import PastSession
 from threadline.clients.steps import FileEdit, Step
 from threadline.events import make
+from threadline.events.schema import Draft, Fields, GitFacts
 from threadline.features.backfill.joining import Piece
-from threadline.features.backfill.known import SOURCE
-from threadline.features.backfill.places import Map
-from threadline.features.backfill.segments import Move, WorkSegment, in_git, repo_of
+from threadline.features.backfill.known import SOURCE, Stay
+from threadline.features.backfill.places import FolderMap
+from threadline.features.backfill.segments import Move, WorkSegment, in_git, repo_of, turns_of
 from threadline.git.place import Place
 from threadline.sessions import binding
 from threadline.sessions.git_facts import with_hashes
@@ -27,10 +26,6 @@ from threadline.system import clock
 from threadline.text import names, times
 from threadline.text.strings import valid_unicode
 from threadline.threads.thread import NO_HASH, Thread, place_key
-
-if TYPE_CHECKING:
-    from threadline.capture.evidence import Ending
-    from threadline.events.schema import Draft, Fields, GitFacts
 
 
 @dataclass(eq=False)
@@ -42,14 +37,14 @@ class Found:
     piece: Piece
     title: str
     captured: Captured
-    ending: Ending
+    is_last: bool  # of its session; after any other, the session left for other work
     bind: Draft | None
     attach: Draft
     facts: GitFacts  # of git
     detach: Draft
 
     def heartbeat(self, thread: Thread) -> Draft:
-        news = evidence(self.captured, thread, self.ending)
+        news = evidence(self.captured, thread, "ended" if self.is_last else "left")
         if self.piece.slight:
             news.pop("tickets", None)  # or a second run would join more by them than the first
             news.pop("title", None)
@@ -58,14 +53,14 @@ class Found:
 
 
 def found_in(
-    past: PastSession, segment: WorkSegment, moves: list[Move], title: list[Step], ending: Ending, known: Map
+    past: PastSession, segment: WorkSegment, moves: list[Move], title: list[Step], is_last: bool, folder_map: FolderMap
 ) -> Found:
     """`moves` are those of the segment that are not yet in the store."""
     place = segment.place
     began, ended = _times(moves, past)
-    captured = captured_in(segment, moves, title, known)
+    captured = captured_in(segment, moves, title, folder_map)
     works = leaves_work(captured, ended=True)
-    bind = _bind(place, began, ended, known)
+    bind = _bind(place, began, ended, folder_map)
     own_keys: list[str] = bind.get("tickets", [])
     piece = Piece(
         [(times.seconds(began), times.seconds(ended))],
@@ -94,7 +89,7 @@ def found_in(
         piece,
         piece.title or _plain_title(place, captured),
         captured,
-        ending,
+        is_last,
         signed | bind | {"ts": began} if holds else None,
         signed | attach | {"ts": began},
         _git_facts(place, moves, captured),
@@ -102,13 +97,13 @@ def found_in(
     )
 
 
-def captured_in(segment: WorkSegment, moves: list[Move], title: list[Step], known: Map) -> Captured:
+def captured_in(segment: WorkSegment, moves: list[Move], title: list[Step], folder_map: FolderMap) -> Captured:
     place, top = segment.place, segment.place.folder.rstrip("/") + "/"
     captured = capture(title, {}, TextPolicy(segment.root.capture))
     for quotable, alike in groupby(moves, lambda move: move.quotable):
         steps: list[Step] = []
         for move in alike:
-            own = [(path, time) for at, path, time in move.edits if known.root_of(at) is segment.root]
+            own = [(path, time) for at, path, time in move.edits if folder_map.root_of(at) is segment.root]
             steps += move.scene.steps
             steps += [FileEdit(valid_unicode(path.removeprefix(top))).at(time) for path, time in own]
         captured = capture(steps, captured, TextPolicy(segment.root.capture and quotable), place.folder)
@@ -123,10 +118,13 @@ def _left_to_do(captured: Captured) -> list[str]:
     return [*news.get("todos", ()), *news.get("remains", ()), *filter(None, [news.get("unanswered")])]
 
 
+def repo_name(bind: Fields) -> str:
+    return str(bind.get("repo") or bind.get("clone") or bind["worktree"])
+
+
 def repo_key(bind: Fields) -> str:
     """The repository of a bind's branch, told apart from that of a later branch with the same name."""
-    repo: str = bind.get("repo") or bind.get("clone") or bind["worktree"]
-    return f"{repo} earlier" if bind.get("superseded") else repo
+    return repo_name(bind) + (" earlier" if bind.get("superseded") else "")
 
 
 def _times(moves: list[Move], past: PastSession) -> tuple[str, str]:
@@ -137,11 +135,11 @@ def _times(moves: list[Move], past: PastSession) -> tuple[str, str]:
     return min(began or ended, ended), ended
 
 
-def _bind(place: Place, began: str, ended: str, known: Map) -> Draft:
+def _bind(place: Place, began: str, ended: str, folder_map: FolderMap) -> Draft:
     bind = binding.bind_of(place)
     moment = times.seconds(ended)
-    reborn = "born" in bind and moment < place.reflog.born - 1 and not place.reflog.from_remote
-    if reborn and known.places.existed_at(place, moment):
+    was_recreated = "born" in bind and moment < place.reflog.born - 1 and not place.reflog.from_remote
+    if was_recreated and folder_map.places.existed_at(place, moment):
         return bind | {"born": f"{times.seconds(began):.3f}", "superseded": True}
     return bind
 
@@ -165,3 +163,28 @@ def _plain_title(place: Place, captured: Captured) -> str:
     if place.kind == "feature":
         return names.title_from(place.key[1])
     return names.title_from(f"{folder}: {files[0]}" if files else f"Session in {folder}")
+
+
+@dataclass
+class Reread:
+    """What would be kept today of a session of which an earlier release kept less."""
+
+    session: str
+    stay: Stay
+    captured: Captured
+
+
+def rereads(
+    session: str, stays: list[Stay], segments: list[WorkSegment], title: list[Step], folder_map: FolderMap
+) -> Iterator[Reread]:
+    """Each turn goes to the thread that the session was on when the turn ended."""
+    stays = sorted(stays, key=lambda stay: stay.last)
+    shares: dict[Stay, tuple[WorkSegment, list[Move]]] = {}
+    for segment in segments:
+        for turn in turns_of(segment.moves):
+            ended = max(move.scene.ended for move in turn)
+            stay = next((each for each in stays if ended <= each.last), None if stays[-1].left else stays[-1])
+            if stay and stay.root is segment.root and stay.is_old:
+                shares.setdefault(stay, (segment, []))[1].extend(turn)
+    for stay, (segment, moves) in shares.items():
+        yield Reread(session, stay, captured_in(segment, moves, title if stay is stays[0] else [], folder_map))

@@ -1,7 +1,5 @@
 """Which past sessions are one piece of work. All the pieces given are of one root."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field

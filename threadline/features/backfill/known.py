@@ -1,23 +1,18 @@
 """What the store already holds of each session. The logs say so, not a cache: any run can follow any other."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from threadline.clients import cursors
 from threadline.events.event import digest, position
+from threadline.events.log import Log
+from threadline.events.schema import Fields
 from threadline.store import backfilled, logs
 from threadline.store.roots import Root
 from threadline.store.tombstones import Tombstones
 from threadline.system import files
 from threadline.text.errors import ThreadlineError
 from threadline.threads import replay
-
-if TYPE_CHECKING:
-    from threadline.events.log import Log
-    from threadline.events.schema import Fields
 
 SOURCE = "backfill"
 

@@ -1,37 +1,30 @@
 """Reads past sessions, and says for each what it adds, or why it adds nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from threadline.clients import cursors, registry
 from threadline.clients.protocol import PastSession
 from threadline.clients.steps import Step
-from threadline.features.backfill.found import Found, found_in
+from threadline.features.backfill.found import Found, Reread, found_in, rereads
 from threadline.features.backfill.known import Held, Known, Part
-from threadline.features.backfill.places import Map, Whereabouts
-from threadline.features.backfill.rereading import Reread, rereads
+from threadline.features.backfill.places import FolderMap, SessionPlaces
 from threadline.features.backfill.scenes import Reading
 from threadline.features.backfill.segments import Move, WorkSegment, segments
+from threadline.features.backfill.workers import read_ahead
 from threadline.sessions import state
 from threadline.sessions.context import Context
-from threadline.system.ahead import ahead
 from threadline.text import times
-
-if TYPE_CHECKING:
-    from threadline.capture.evidence import Ending
 
 _WORTH_PROCESSES = 20 << 20  # bytes
 
 
-class Sessions:
+class SessionReader:
     def __init__(self, ctx: Context, known: Known, since: str) -> None:
         self.known = known
         self.since = since
-        self.map = Map(ctx.roots)
+        self.map = FolderMap(ctx.roots)
         self.private: list[str] = []  # those that have been in a root that is not syncable
         self.rereads: list[Reread] = []
         self._seen: dict[str, str] = {}
@@ -57,7 +50,7 @@ class Sessions:
         """Each transcript read by itself in another process, where that pays. Pass the result to `add`."""
         if sum(past.size for past in found) < _WORTH_PROCESSES:
             return iter([None] * len(found))
-        return ahead(lambda past: None if self._is_older(past) else self._read(past, {}), found)
+        return read_ahead(lambda past: None if self._is_older(past) else self._read(past, {}), found)
 
     def _is_older(self, past: PastSession) -> bool:
         return past.id not in self.known.sessions and times.stamp(past.modified) < self.since
@@ -87,7 +80,7 @@ class Sessions:
         parts, rewritten = self._parts(past)
         if reason := self._why_not(past, held, reading):
             return reason
-        where = Whereabouts(self.map, reading)
+        where = SessionPlaces(self.map, reading)
         if where.is_left_out and not held.hooked:
             return "temporary"
         whole = segments(reading.scenes, where)
@@ -122,7 +115,7 @@ class Sessions:
         return "older" if last and last < self.since else ""
 
     def _allowed(
-        self, past: PastSession, whole: list[WorkSegment], reading: Reading, where: Whereabouts
+        self, past: PastSession, whole: list[WorkSegment], reading: Reading, where: SessionPlaces
     ) -> list[WorkSegment]:
         visited = {place for each in whole for move in each.moves for place, _, _ in move.edits}
         visited |= set(map(where.of_folder, reading.folders))
@@ -149,8 +142,7 @@ class Sessions:
             happened = any(move.edits or move.scene.steps for move in moves)
             # Its thread was moved to another root, to which nothing is joined.
             if not part and happened and not (before and before.root is not segment.root):
-                ending: Ending = "ended" if is_last else "left"
-                found.append(found_in(past, segment, moves, [] if before else title, ending, self.map))
+                found.append(found_in(past, segment, moves, [] if before else title, is_last, self.map))
                 found[-1].piece.continues = before.thread if before else ""
         return found
 

@@ -1,19 +1,104 @@
 """Where a past session was at each scene, and where the files that it edited belong."""
 
-from __future__ import annotations
-
+import copy
 import os
+from bisect import bisect_right
 
-from threadline.features.backfill.past_places import PastPlaces
 from threadline.features.backfill.scenes import Reading, Scene
-from threadline.git.place import Place
+from threadline.git.place import Place, locate
 from threadline.services.model_command import FOLDER_PREFIX
 from threadline.store.roots import Root, Roots
-from threadline.system import paths
+from threadline.system import files, paths
 from threadline.text import times
 
+_WORKTREE_FOLDERS = ("worktrees", ".worktrees")
+_MOVED = "checkout: moving from "
 
-class Map:
+
+class PastPlaces:
+    """Places as they were some time ago: their folders may be gone, and their checkouts on other branches.
+
+    It looks at each folder, and asks git about each repository, once. Equal places are the same object.
+    """
+
+    def __init__(self) -> None:
+        self._real = {"/": "/"}
+        self._tops: dict[str, Place | None] = {}
+        self._clones: dict[str, Place] = {}
+        self._places: dict[tuple[str, str, bool], Place] = {}
+        self._moves: dict[str, tuple[list[float], list[str]]] = {}
+
+    def real(self, folder: str) -> str:
+        if folder not in self._real:
+            parent, name = os.path.split(folder)
+            plain = name not in ("", ".", "..") and folder.count("/") < 100 and not os.path.islink(folder)
+            self._real[folder] = os.path.join(self.real(parent), name) if plain else os.path.realpath(folder)
+        return self._real[folder]
+
+    def checkout_around(self, real: str) -> Place | None:
+        """The checkout that holds this folder, or that held it."""
+        if real not in self._tops:
+            self._tops[real] = self._find_top(real)
+        return self._tops[real]
+
+    def _find_top(self, real: str) -> Place | None:
+        if os.path.lexists(f"{real}/.git") and (place := locate(real)).checkout:
+            place.take_names_from(self._clones.setdefault(place.clone, place))
+            return place
+        parent = os.path.dirname(real)
+        around = self.checkout_around(parent) if parent != real and real.count("/") < 100 else None
+        if around and os.path.basename(parent) in _WORKTREE_FOLDERS and not os.path.isdir(real):
+            gone = copy.copy(around)
+            gone.folder, gone.branch = real, None
+            return gone
+        return around
+
+    def outside_git(self, real: str, branch: str = "") -> Place:
+        """A plain folder; or with a branch, a checkout of which nothing is left."""
+        if (key := (real, branch, False)) not in self._places:
+            place = self._places[key] = Place(real, None)
+            place.branch = branch or None
+        return self._places[key]
+
+    def on_branch(self, top: Place, branch: str) -> Place:
+        if (key := (top.folder, branch, True)) not in self._places:
+            place = self._places[key] = copy.copy(top)
+            place.branch = branch or None
+        return self._places[key]
+
+    def branch_at(self, top: Place, moment: float) -> str:
+        """The branch that was checked out then, by the checkout's reflog. Empty when that does not tell."""
+        moments, branches = self._history(top)
+        branch = branches[bisect_right(moments, moment)] if moments else top.branch or ""
+        return "" if len(branch) >= 40 and not branch.strip("0123456789abcdef") else branch
+
+    def existed_at(self, place: Place, moment: float) -> bool:
+        """Whether the repository is known to have been on this disk then."""
+        clone = self.checkout_around(place.clone)
+        return bool(clone and (moments := self._history(clone)[0]) and moments[0] <= moment)
+
+    def _history(self, top: Place) -> tuple[list[float], list[str]]:
+        """When HEAD moved, and its branch before, between and after those moments."""
+        if top.folder not in self._moves:
+            exists = top.checkout and top.checkout.worktree == top.folder
+            log = files.read_text(f"{top.checkout.private}/logs/HEAD", 16 << 20) if top.checkout and exists else ""
+            moments: list[float] = []
+            branches = [""]
+            for line in log.split("\n"):
+                facts, _, message = line.partition("\t")
+                moved = message.startswith(_MOVED)
+                if (moved or not moments) and len(fields := facts.split()) >= 4 and fields[-2].isdecimal():
+                    moments.append(float(fields[-2]))
+                    branches.append(message.removeprefix(_MOVED).partition(" to ")[0] if moved else "")
+                    if moved and len(moments) > 1:
+                        branches[-2] = branches[-1]  # a branch is named as it was when HEAD left it
+            branches[-1] = top.branch or ""
+            branches[0] = branches[-1] if len(moments) == 1 else ""
+            self._moves[top.folder] = moments, branches
+        return self._moves[top.folder]
+
+
+class FolderMap:
     """This machine's folders, as one run finds them."""
 
     def __init__(self, roots: Roots) -> None:
@@ -59,20 +144,20 @@ class Map:
         return (orphan and not claimed) or self.roots.private_below(place.folder) is not None
 
 
-class Whereabouts:
-    """One session's. Ask about its scenes in order."""
+class SessionPlaces:
+    """The places of one session. Ask about its scenes in order."""
 
-    def __init__(self, known: Map, reading: Reading) -> None:
-        self.map, self.places = known, known.places
+    def __init__(self, folder_map: FolderMap, reading: Reading) -> None:
+        self.map, self.places = folder_map, folder_map.places
         self.launch = self.places.real(next(iter(reading.folders)))
         self._launch_branch = reading.launch_branch
         top = self.places.checkout_around(self.launch)
         # The client saw a checkout there, so one that is gone is not to be taken for a folder of home's dotfiles.
-        vanished = top is None or (top.folder == known.home and not os.path.isdir(self.launch))
+        vanished = top is None or (top.folder == folder_map.home and not os.path.isdir(self.launch))
         self._vanished = vanished and bool(reading.launch_branch)
         self._launch_top = None if self._vanished else top
         self._clones = [self.places.real(folder) for folder in reading.committed_in if folder.startswith("/")]
-        self.is_left_out = known.is_left_out(top or self.places.outside_git(self.launch, reading.launch_branch))
+        self.is_left_out = folder_map.is_left_out(top or self.places.outside_git(self.launch, reading.launch_branch))
 
     def of_scene(self, scene: Scene) -> Place:
         folder = self.places.real(scene.cwd) if scene.cwd else self.launch

@@ -1,13 +1,11 @@
 """A past session's steps, in scenes that can each be given a place."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from threadline.capture import commands
-from threadline.capture.commits import folders_committed_in
+from threadline.capture.shell import folders_committed_in
 from threadline.clients import registry
 from threadline.clients.protocol import Cursor, PastSession
 from threadline.clients.steps import Command, Continues, FileEdit, Moved, Step, Titled, UserMessage

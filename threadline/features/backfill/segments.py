@@ -1,10 +1,8 @@
 """Cuts a past session into segments, one for each piece of work, where hooks would have changed its thread."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
-from threadline.features.backfill.places import Whereabouts
+from threadline.features.backfill.places import SessionPlaces
 from threadline.features.backfill.scenes import Scene
 from threadline.git.place import Place
 from threadline.sessions.routing import Facts, choose
@@ -42,7 +40,7 @@ def repo_of(place: Place) -> str:
     return next(iter(place.repos), None) or place.clone
 
 
-def segments(scenes: list[Scene], where: Whereabouts) -> list[WorkSegment]:
+def segments(scenes: list[Scene], where: SessionPlaces) -> list[WorkSegment]:
     found: list[WorkSegment] = []
     for turn in turns_of([_move(scene, where) for scene in scenes]):
         roots = {where.map.root_of(place) for move in turn for place, _, _ in move.edits}
@@ -59,7 +57,7 @@ def segments(scenes: list[Scene], where: Whereabouts) -> list[WorkSegment]:
     return found
 
 
-def _move(scene: Scene, where: Whereabouts) -> Move:
+def _move(scene: Scene, where: SessionPlaces) -> Move:
     here = where.of_scene(scene)
     own = [(*edit, time) for path, time in scene.edits if (edit := where.of_edit(path, scene))]
     delegated = [(*edit, time) for path, time in scene.delegated if (edit := where.of_edit(path, scene))]
@@ -81,14 +79,14 @@ def turns_of(moves: list[Move]) -> list[list[Move]]:
     return turns
 
 
-def _says_where(move: Move, where: Whereabouts) -> bool:
+def _says_where(move: Move, where: SessionPlaces) -> bool:
     """Stepping out to a parent folder, or to a temporary one, is not a visit to the default root."""
     if not move.scene.cwd or where.map.is_left_out(move.place):
         return False
     return in_git(move.place) or where.map.root_of(move.place) is not where.map.roots.default
 
 
-def _follow(found: list[WorkSegment], move: Move, where: Whereabouts) -> WorkSegment:
+def _follow(found: list[WorkSegment], move: Move, where: SessionPlaces) -> WorkSegment:
     """The segment that the move belongs to: the last, one that the session comes back to, or a new one."""
     place, root = move.place, where.map.root_of(move.place)
     last = found[-1] if found else None

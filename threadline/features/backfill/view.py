@@ -1,7 +1,5 @@
 """What a backfill added, and what it left out."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from threadline.render.style import Style, clip, one_line

@@ -1,7 +1,7 @@
 """Links a PR, ticket, page, message or file to a thread, with what the caller knows about it."""
 
 import os
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import unquote
 
 from threadline.events import make
@@ -14,10 +14,13 @@ from threadline.sessions.routing_facts import choose_thread
 from threadline.system import paths
 from threadline.text import resources
 from threadline.text.errors import UsageError
-from threadline.text.resources import LinkKind, Resource
+from threadline.text.resources import Resource
 from threadline.text.secrets import scrub
 from threadline.text.strings import excerpt
 from threadline.threads.completion import link_to
+
+if TYPE_CHECKING:
+    from threadline.text.resources import LinkKind
 
 Word = TypeVar("Word", bound=str)
 
@@ -75,7 +78,7 @@ def _one_of(name: str, typed: str | None, choices: tuple[Word, ...]) -> Word | N
     return next((choice for choice in choices if choice == word), None)
 
 
-def _resource(ctx: Context, target: str, kind: LinkKind | None) -> Resource:
+def _resource(ctx: Context, target: str, kind: "LinkKind | None") -> Resource:
     if not target or "\0" in target:
         raise UsageError("a link needs a URL, a ticket key or a path; nothing was written", _EXAMPLE)
     if target[0] == "#" and target[1:].isdigit():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tests.support.histories import as_bytes, folders, log_of, written_events, wrongly_typed
 from threadline.events.event import COUNT_FIELDS, LIST_FIELDS, NEEDS, STATES, STATUSES, TEXT_FIELDS
 from threadline.events.log import all_clean
-from threadline.events.normalise import normalise
+from threadline.events.loose_json import normalise
 from threadline.threads.projection import projection
 from threadline.threads.replay import history, replay
 from threadline.threads.states import DerivedState

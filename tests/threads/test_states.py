@@ -3,7 +3,7 @@
 import pytest
 
 from threadline.events.event import position
-from threadline.events.normalise import normalise
+from threadline.events.loose_json import normalise
 from threadline.text import times
 from threadline.threads.replay import thread_from
 from threadline.threads.states import DerivedState

@@ -2,7 +2,7 @@
 
 from threadline.capture.kept import RequestKind
 from threadline.text import likeness, names
-from threadline.text.questions import subject_asked_about
+from threadline.text.likeness import subject_asked_about
 from threadline.text.tickets import ticket_keys
 from threadline.text.words import STOP_WORDS, terms, words
 

@@ -22,6 +22,7 @@ else:
 
 
 VERSION = 1
+LINE_LIMIT = 1 << 20
 FIELDS: tuple[FieldName, ...]
 FIELDS = ("title", "next_action", "goal", "problem", "summary", "about", "boundary", "thinking", "resume_pack")
 STATUSES: tuple[StatusName, ...] = ("draft", "active", "parked", "dead-end", "landed", "closed")

@@ -6,6 +6,7 @@ from itertools import chain
 
 from threadline.events.event import (
     COUNT_FIELDS,
+    LINE_LIMIT,
     LIST_FIELDS,
     NEEDS,
     STATUSES,
@@ -20,7 +21,6 @@ from threadline.events.event import (
 from threadline.text import quick_json, strings, times
 from threadline.text.quick_typing import Any, Callable, Iterable
 
-LINE_LIMIT = 1 << 20
 WHOLE_FILE_LIMIT = 1 << 20  # below it, an object may span lines
 _MOST_DAMAGE = 1000
 _BATCH = 2000
@@ -100,11 +100,10 @@ class Log:
         return clean
 
     def _take_loose(self, data: bytes, first_line: int) -> None:
-        from threadline.events import loose_json
-        from threadline.events.normalise import normalise
+        from threadline.events.loose_json import located, normalise
 
         problems = list(_stray_bytes(data))
-        for line, found, _, _ in loose_json.located(strings.decode(data).replace("\0", "")):
+        for line, found, _, _ in located(strings.decode(data).replace("\0", "")):
             try:
                 if isinstance(found, str):
                     raise Unreadable(found)

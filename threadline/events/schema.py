@@ -1,5 +1,6 @@
 """The events of format 1 as the tool writes them. Import it only under TYPE_CHECKING: `typing` is slow to load.
 
+Hooks take `Event`, `Draft` and `Fields` from event.py, which needs no such guard.
 At run time an event is a plain dict, which may also hold types, fields and words that are not listed here.
 A base with no `type`, such as LinkFacts, serves where `{}` stands for no event.
 """

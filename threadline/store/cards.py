@@ -164,10 +164,7 @@ class Catalog:
         cache.store(f"{self._path}-open", f"{self._tag} {self._edition()}", whole | extract)
 
     def _edition(self) -> str:
-        try:
-            return str(logs.file_signature("", os.stat(self._path)))
-        except OSError:
-            return ""
+        return str(logs.signature_at(self._path) or "")
 
 
 def settled_time(folder: str, device: int) -> int:

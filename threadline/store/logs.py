@@ -1,13 +1,18 @@
 """Reads a thread's log files."""
 
+from __future__ import annotations
+
 import codecs
 import errno
 import os
 
-from threadline.events.log import Log
 from threadline.system import clock, files
 from threadline.text.quick_typing import Any, Callable, Iterator
 from threadline.text.strings import wide_encoding
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.events.log import Log
 
 # A log's name, inode, size, and its two times. Equal signatures mean equal logs.
 FileSignature = tuple[str, int, int, int, int]
@@ -29,6 +34,13 @@ def check_time() -> None:
 
 def file_signature(name: str, status: os.stat_result) -> FileSignature:
     return name, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def signature_at(path: str) -> FileSignature | None:
+    try:
+        return file_signature("", os.stat(path))
+    except OSError:
+        return None
 
 
 def signature(folder: str) -> Signature:
@@ -62,6 +74,8 @@ def read_all(folder: str, logs: Signature) -> list[Log]:
 
 
 def read(folder: str, name: str, start: int = 0, loads: Callable[[bytes], Any] | None = None) -> Log:
+    from threadline.events.log import Log  # most hooks read no log
+
     log = Log(name)
     try:
         with open(files.open_regular(f"{folder}/{name}"), "rb", buffering=0) as file:

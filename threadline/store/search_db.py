@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import os
 import zlib
 from _sqlite3 import connect  # the sqlite3 package adds only date adapters, and start-up time
 
 from threadline.store import heads, logs
+from threadline.store.index import Index
 from threadline.system import cache, files
 from threadline.system.locks import Busy, Lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
-
-    from threadline.store.index import Index
 
 
 class SearchDb:
@@ -38,7 +36,7 @@ class SearchDb:
         try:
             self._lock = Lock(f"{self._path}.lock").__enter__()
             left_as, current, edition = cache.load(f"{self._path}.state", self._tag) or (None, set(), "")
-            if left_as is not None and left_as == self._signature():
+            if left_as is not None and left_as == logs.signature_at(self._path):
                 self._current, self._edition, self._is_new = current, edition, False
             else:
                 files.replace(self._path, b"")
@@ -83,13 +81,7 @@ class SearchDb:
         except self.db.OperationalError:
             return  # a full disk; the state no longer matches, so the next use starts again
         edition = "" if self._outdated or self.index.stale else self.index.edition
-        cache.save(f"{self._path}.state", self._tag, (self._signature(), self._current, edition))
-
-    def _signature(self) -> logs.FileSignature | None:
-        try:
-            return logs.file_signature("", os.stat(self._path))
-        except OSError:
-            return None
+        cache.save(f"{self._path}.state", self._tag, (logs.signature_at(self._path), self._current, edition))
 
     def _release(self) -> None:
         if self._lock:

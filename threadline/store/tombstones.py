@@ -5,15 +5,20 @@ length. Its content tells each log by the time of its first event, and by a chec
 either mixed with that event's random id, which goes with the log, or very short.
 """
 
+from __future__ import annotations
+
 import os
 
 from threadline.events.event import VERSION, digest, encode
-from threadline.events.log import Log
 from threadline.store import logs
 from threadline.store.roots import Root
 from threadline.system import clock, files, ids
 from threadline.text import names, quick_json
 from threadline.text.strings import decode_file
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.events.log import Log
 
 _SHORTEST_CHECK = 2  # hex digits
 

@@ -2,8 +2,7 @@
 
 import os
 
-from threadline.events.event import UNSCRUBBED, VERSION, Draft, Event, cast, encode
-from threadline.events.log import LINE_LIMIT
+from threadline.events.event import LINE_LIMIT, UNSCRUBBED, VERSION, Draft, Event, cast, encode
 from threadline.store import logs
 from threadline.store.logs import FileSignature
 from threadline.store.roots import Root

@@ -1,4 +1,4 @@
-"""Whether two pieces of work are the same. A wrong join misfiles someone's words, so doubt means no."""
+"""Which work a request is about, and whether two are the same. A wrong join misfiles words, so doubt means no."""
 
 from threadline.text.quick_typing import Iterable
 from threadline.text.tickets import ticket_keys
@@ -38,6 +38,17 @@ _REFUSALS = frozenset(
     ("no", "nope", "nah", "not", "dont", "never", "stop", "wait", "cancel", "skip", "forget", "wrong", "undo", "revert")
 )
 _READ_CHARS = 4000  # what follows in a longer text is a paste
+_ASKING = (
+    "leave off|left off|where was i|where were we|where are we|where am i|where did i get|where did we get|"
+    "status of|status on|state of|what was i doing|what were we doing|catch me up|remind me|"
+    "what's left|whats left|what is left|what's next|whats next|what is next|pick up|get back to"
+)
+_QUESTION_FILLER = "the a my our on with in of for to about work working thread task did i we where again please stand"
+# What may stand before "status of" in a question. After "store the", it is a thing to build.
+_LEADING_UP = (
+    "what what's whats is was the current latest give tell show me us a an so and ok hey hi can you please any"
+)
+_LONGEST_QUESTION = 300
 
 
 def is_go_on(request: str) -> bool:
@@ -154,3 +165,18 @@ def _swaps_its_subject(request: str, text: str, unknown: set[str]) -> bool:
     shared = set(asked) & set(told)
     in_order = [term for term in asked if term in shared] == [term for term in told if term in shared]
     return bool(unknown and dropped) and in_order and len(shared) >= max(2, len(dropped), len(unknown))
+
+
+def subject_asked_about(request: str) -> str | None:
+    """For "where did I leave off on the login fix?", "login fix". None when the request asks no such thing."""
+    lowered = request.lower().replace("’", "'") if len(request) <= _LONGEST_QUESTION else ""
+    found = [(at, phrase) for phrase in _ASKING.split("|") if (at := lowered.find(phrase)) >= 0]
+    ends = [at + len(phrase) for at, phrase in found if not phrase.startswith("stat") or _leads_up(lowered[:at])]
+    if not ends:
+        return None
+    rest = lowered[max(ends) :].partition("?")[0].partition(". ")[0].partition(",")[0]
+    return " ".join(word for word in rest.rstrip(".! ").split() if word not in _QUESTION_FILLER.split())
+
+
+def _leads_up(before: str) -> bool:
+    return set(before.replace(",", " ").rpartition(". ")[2].split()) <= set(_LEADING_UP.split())

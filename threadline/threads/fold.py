@@ -2,32 +2,25 @@
 
 from __future__ import annotations
 
-from threadline.events.event import ENTRIES, FIELDS, STATES, VERSION, field_name, is_status, status_name, word, wording
+from threadline.events.event import (
+    ENTRIES,
+    FIELDS,
+    STATES,
+    VERSION,
+    Event,
+    field_name,
+    is_status,
+    status_name,
+    word,
+    wording,
+)
 from threadline.text.quick_typing import Any, Callable
 from threadline.threads.fold_captured import CAPTURED, add_all, fold_captured, read_old_answer
 from threadline.threads.thread import ITEMS, Thread, place_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.events.schema import (
-        Attach,
-        Bind,
-        Decide,
-        Detach,
-        Event,
-        Evidence,
-        Heartbeat,
-        Item,
-        Link,
-        LinkFacts,
-        Located,
-        Open,
-        Resolve,
-        Set,
-        State,
-        Status,
-        Unbind,
-    )
+    from threadline.events import schema
     from threadline.threads.thread import SessionRecord
 
 _RESOLVABLE = ("wait", "block", "ask", "decide")
@@ -83,11 +76,11 @@ def _put_last(collection: dict[str, Any], key: str, value: Any) -> None:
     collection[key] = value
 
 
-def _open(thread: Thread, event: Open) -> None:
+def _open(thread: Thread, event: schema.Open) -> None:
     thread.opened = thread.opened or event
 
 
-def _set(thread: Thread, event: Set) -> None:
+def _set(thread: Thread, event: schema.Set) -> None:
     field = field_name(event["field"])
     if field == "next_action":
         thread.work_since_next = 0
@@ -97,24 +90,24 @@ def _set(thread: Thread, event: Set) -> None:
         thread.fields[field] = event
 
 
-def _item(thread: Thread, event: Item) -> None:
+def _item(thread: Thread, event: schema.Item) -> None:
     getattr(thread, ITEMS[event["type"]])[event["id"]] = event
 
 
-def _decide(thread: Thread, event: Decide) -> str | None:
+def _decide(thread: Thread, event: schema.Decide) -> str | None:
     unmatched = "replaces" in event and not _take(thread, event["replaces"], ("decide",))
     thread.decisions[event["id"]] = event
     return event["replaces"] if unmatched and event["replaces"] != event["id"] else None
 
 
-def _resolve(thread: Thread, event: Resolve) -> str | None:
+def _resolve(thread: Thread, event: schema.Resolve) -> str | None:
     item = _take(thread, event["item"], _RESOLVABLE)
     if item and item["type"] == "wait" and event.get("by") == "tool":
         _tell(thread, event, "wait", f"the wait for {item['text']} ended: {event.get('note', 'done')}")
     return None if item else event["item"]
 
 
-def _take(thread: Thread, item: str, kinds: tuple[str, ...]) -> Item | None:
+def _take(thread: Thread, item: str, kinds: tuple[str, ...]) -> schema.Item | None:
     """Remove and return the entry with this id, or else the entries of one kind with exactly this text."""
     for kind in kinds:
         if item in thread.items(kind):
@@ -125,19 +118,19 @@ def _take(thread: Thread, item: str, kinds: tuple[str, ...]) -> Item | None:
     return None
 
 
-def _bind(thread: Thread, event: Bind) -> None:
+def _bind(thread: Thread, event: schema.Bind) -> None:
     _put_last(thread.places, place_key(event["worktree"], event.get("branch")), event)
     add_all(thread.tickets, event.get("tickets", ()))
 
 
-def _unbind(thread: Thread, event: Unbind) -> None:
+def _unbind(thread: Thread, event: schema.Unbind) -> None:
     key = place_key(event["worktree"], event.get("branch"))
     thread.places.pop(key, None)
     thread.git.pop(key, None)
 
 
-def _link(thread: Thread, event: Link) -> None:
-    before: LinkFacts = thread.links.get(event["ref"]) or {}
+def _link(thread: Thread, event: schema.Link) -> None:
+    before: schema.LinkFacts = thread.links.get(event["ref"]) or {}
     _put_last(thread.links, event["ref"], event)
     if event.get("by") == "tool":
         for fact, says in (("status", "is"), ("checks", "checks"), ("review", "review:")):
@@ -145,17 +138,17 @@ def _link(thread: Thread, event: Link) -> None:
                 _tell(thread, event, fact, f"{event['ref']} {says} {now}")
 
 
-def _status(thread: Thread, event: Status) -> None:
+def _status(thread: Thread, event: schema.Status) -> None:
     if is_status(status := status_name(event["value"])):
         thread.status, thread.status_event = status, event
 
 
-def _state(thread: Thread, event: State) -> None:
+def _state(thread: Thread, event: schema.State) -> None:
     thread.override = event if word(event["value"]) in STATES else None
     thread.overrides.append(event)
 
 
-def _session(thread: Thread, event: Located) -> SessionRecord:
+def _session(thread: Thread, event: schema.Located) -> SessionRecord:
     session = thread.sessions.pop(event["session"], None) or {"id": event["session"], "started": event["ts"]}
     thread.sessions[event["session"]] = session
     session["last"] = event["ts"]
@@ -165,7 +158,7 @@ def _session(thread: Thread, event: Located) -> SessionRecord:
     return session
 
 
-def _attach(thread: Thread, event: Attach) -> None:
+def _attach(thread: Thread, event: schema.Attach) -> None:
     session = _session(thread, event)
     for key in ("cwd", "transcript", "branch"):
         if key in event:
@@ -176,7 +169,7 @@ def _attach(thread: Thread, event: Attach) -> None:
         _see(thread, event)
 
 
-def _detach(thread: Thread, event: Detach) -> None:
+def _detach(thread: Thread, event: schema.Detach) -> None:
     _heartbeat(thread, event)  # the stamp carries the evidence that was still waiting
     session = thread.sessions[event["session"]]
     session |= {"ended": event["ts"], "cut_off": bool(event.get("cut_off")), "left": bool(event.get("left"))}
@@ -185,7 +178,7 @@ def _detach(thread: Thread, event: Detach) -> None:
         thread.unanswered = thread.request if thread.said[-1][0] == session["id"] else ""
 
 
-def _heartbeat(thread: Thread, event: Heartbeat | Detach) -> None:
+def _heartbeat(thread: Thread, event: schema.Heartbeat | schema.Detach) -> None:
     session = _session(thread, event)
     if "dirty" in event or "commit" in event:
         _put_last(thread.git, place_key(session.get("worktree", ""), event.get("branch")), event)
@@ -196,7 +189,7 @@ def _heartbeat(thread: Thread, event: Heartbeat | Detach) -> None:
         fold_captured(thread, session, event)
 
 
-def _evidence(thread: Thread, event: Evidence) -> None:
+def _evidence(thread: Thread, event: schema.Evidence) -> None:
     key = place_key(event["worktree"], event.get("branch"))
     before = thread.git.get(key, {})
     _put_last(thread.git, key, event)

@@ -8,23 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Literal, TypedDict
 
-    from threadline.events.schema import (
-        Bind,
-        Decide,
-        Envelope,
-        GitFacts,
-        Item,
-        Link,
-        Open,
-        Opening,
-        Remark,
-        Set,
-        State,
-        StatusFacts,
-        StatusName,
-        TurnEnd,
-        Wait,
-    )
+    from threadline.events import schema
 
     class SessionRecord(TypedDict, total=False):
         id: str
@@ -43,7 +27,7 @@ if TYPE_CHECKING:
         left: bool
         commit: str | None
         dirty: int
-        turn: TurnEnd
+        turn: schema.TurnEnd
         took_part: bool
         worked: bool
         aside: bool
@@ -91,23 +75,23 @@ class Thread:
 
     def __init__(self, id: str) -> None:
         self.id = id
-        self.opened: Open | None = None
-        self.fields: dict[str, Set] = {}  # the `set` in force, by field
-        self.status: StatusName = "active"
-        self.status_event: StatusFacts = {}
-        self.override: State | None = None
-        self.overrides: list[State] = []
+        self.opened: schema.Open | None = None
+        self.fields: dict[str, schema.Set] = {}  # the `set` in force, by field
+        self.status: schema.StatusName = "active"
+        self.status_event: schema.StatusFacts = {}
+        self.override: schema.State | None = None
+        self.overrides: list[schema.State] = []
 
-        self.decisions: dict[str, Decide] = {}  # these five by event id
-        self.waits: dict[str, Wait] = {}
-        self.blocks: dict[str, Remark] = {}
-        self.questions: dict[str, Remark] = {}
-        self.notes: dict[str, Remark] = {}
-        self.links: dict[str, Link] = {}  # by ref
+        self.decisions: dict[str, schema.Decide] = {}  # these five by event id
+        self.waits: dict[str, schema.Wait] = {}
+        self.blocks: dict[str, schema.Remark] = {}
+        self.questions: dict[str, schema.Remark] = {}
+        self.notes: dict[str, schema.Remark] = {}
+        self.links: dict[str, schema.Link] = {}  # by ref
         self.last_entries: dict[str, str] = {}  # each session's last entry's id
 
-        self.places: dict[str, Bind] = {}  # the `bind` in force, by place key
-        self.git: dict[str, GitFacts] = {}  # the last event with git facts, by place key
+        self.places: dict[str, schema.Bind] = {}  # the `bind` in force, by place key
+        self.git: dict[str, schema.GitFacts] = {}  # the last event with git facts, by place key
         self.sessions: dict[str, SessionRecord] = {}
 
         self.captured_title = ""
@@ -120,7 +104,7 @@ class Thread:
         self.remains: list[str] = []
         self.remains_are_older = False  # than the last answer
         self.asked = ""
-        self.turn: TurnEnd | Literal["", "unread"] = ""  # how the last one ended
+        self.turn: schema.TurnEnd | Literal["", "unread"] = ""  # how the last one ended
         self.unanswered = ""
         self.running = ""
         self.recap = ""
@@ -152,7 +136,7 @@ class Thread:
         return self.fields[field]["value"] if field in self.fields else ""
 
     @property
-    def opening(self) -> Opening:
+    def opening(self) -> schema.Opening:
         return self.opened or {}
 
     @property
@@ -163,10 +147,10 @@ class Thread:
     def parents(self) -> list[str]:
         return list(self.opening.get("parents", ()))
 
-    def items(self, event_type: str) -> dict[str, Item]:
+    def items(self, event_type: str) -> dict[str, schema.Item]:
         return getattr(self, ITEMS[event_type])  # type: ignore[no-any-return]
 
-    def links_of(self, kind: str) -> list[Link]:
+    def links_of(self, kind: str) -> list[schema.Link]:
         return [link for link in self.links.values() if link.get("kind", "").lower() == kind]
 
     def repo_at(self, place: str) -> str | None:
@@ -193,9 +177,10 @@ class Thread:
         """None once a later session has worked without them."""
         return self.todos if "todos" in self.set_by else []
 
-    def in_force(self, event_id: str) -> Envelope | None:
+    def in_force(self, event_id: str) -> schema.Envelope | None:
         """The entry with this id, while nothing has replaced or resolved it."""
-        current: list[Envelope | None] = [*self.fields.values(), *self.links.values(), self.status_event, self.override]
+        current: list[schema.Envelope | None]
+        current = [*self.fields.values(), *self.links.values(), self.status_event, self.override]
         found = (self.items(kind).get(event_id) for kind in ITEMS)
         return next((entry for entry in (*found, *current) if entry and entry["id"] == event_id), None)
 

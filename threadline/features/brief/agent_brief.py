@@ -53,7 +53,7 @@ def agent_brief(briefing: Briefing) -> str:
         before.append(f"The user asked for it as it was at version {briefing.version}; later entries are left out.")
     after = [*stale, closing, "" if briefing.relation in ("visiting", "recalled") else _VERBS]
     lines = _ahead(standing) + _declared(briefing, standing) + _inherited(briefing) + quotes.history(thread)
-    lines += _whereabouts(briefing, thread)
+    lines += _git_links_and_notes(briefing, thread)
     lines += [
         Line(6, "also here: ", f"{phrases.typed(row.thread.id)}: {phrases.headline(row, 80)}")
         for row in briefing.others
@@ -151,7 +151,7 @@ def _inherited(briefing: Briefing, with_waits: bool = True) -> list[Line]:
     return lines
 
 
-def _whereabouts(briefing: Briefing, thread: Thread) -> list[Line]:
+def _git_links_and_notes(briefing: Briefing, thread: Thread) -> list[Line]:
     lines = [
         Line(3, "git: ", phrases.git_line(thread, briefing.place)),
         Line(1, "git: ", clip(briefing.missing_work, _LINE)),

@@ -1,4 +1,4 @@
-"""What a session is told about the work where it is. Actions fill it in, and views word it."""
+"""What a session is told about the work where it is. `gather` fills it in, and the two briefs word it."""
 
 from threadline.render.style import clip
 from threadline.threads.states import DerivedState

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from threadline.events import redactions
-from threadline.events.event import VERSION, encode
-from threadline.events.log import LINE_LIMIT, Log
+from threadline.events.event import LINE_LIMIT, VERSION, encode
+from threadline.events.log import Log
 from threadline.events.schema import Draft, Event
 from threadline.features.privacy.unwanted import Unwanted, rewritten
 from threadline.store import logs, writer

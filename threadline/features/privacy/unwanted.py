@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from threadline.events import loose_json, redactions
-from threadline.events.event import Unreadable, encode
-from threadline.events.log import LINE_LIMIT, WHOLE_FILE_LIMIT, Log
+from threadline.events.event import LINE_LIMIT, Unreadable, encode
+from threadline.events.log import WHOLE_FILE_LIMIT, Log
 from threadline.events.loose_json import normalise
 from threadline.events.schema import Event
 from threadline.text import fingerprints, names, strings

@@ -1,17 +1,13 @@
 """What the dead-end guard tells the model: one line a decision."""
 
-from __future__ import annotations
-
+from threadline.events.event import Fields
 from threadline.render import phrases
 from threadline.render.style import clip
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.schema import Decide, Fields, StatusFacts
-    from threadline.threads.thread import Thread
+from threadline.text.quick_typing import Iterable
+from threadline.threads.thread import Thread
 
 
-def dead_end_lines(rulings: list[tuple[Thread, Decide | StatusFacts]]) -> str:
+def dead_end_lines(rulings: Iterable[tuple[Thread, Fields]]) -> str:
     return "\n".join(
         f"threadline: a record, not an order: {_ruling(thread, event)} ({event['ts'][:10]}, {phrases.typed(thread.id)})"
         for thread, event in rulings

@@ -4,8 +4,7 @@ import os
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from threadline.events.event import encode
-from threadline.events.log import LINE_LIMIT
+from threadline.events.event import LINE_LIMIT, encode
 from threadline.events.schema import Draft
 from threadline.features.share import exchange
 from threadline.features.share.exchange import Incoming

@@ -11,8 +11,7 @@ from threadline.sessions import session_location
 from threadline.sessions.context import Context, Locked
 from threadline.store.cards import key
 from threadline.store.logs import OutOfTime
-from threadline.text.likeness import is_chatter
-from threadline.text.questions import subject_asked_about
+from threadline.text.likeness import is_chatter, subject_asked_about
 from threadline.text.tickets import ticket_keys
 from threadline.text.words import terms
 

@@ -58,7 +58,7 @@ def thread_of(history):
     return thread_from("t", sorted(whole, key=position))
 
 
-def standing(history, now=NOW, **facts):
+def derived(history, now=NOW, **facts):
     return DerivedState(thread_of(history).head(), now, **facts)
 
 
@@ -135,7 +135,7 @@ TABLE = {
 
 @pytest.mark.parametrize(("history", "state", "reason"), TABLE.values(), ids=TABLE)
 def test_the_state_and_its_reason(history, state, reason):
-    found = standing(history)
+    found = derived(history)
     assert found.state == state
     assert found.reason and reason in found.reason
 
@@ -152,37 +152,37 @@ def test_the_state_and_its_reason(history, state, reason):
     ],
 )
 def test_the_first_match_wins_beside_a_session(history, running, working):
-    assert standing(history, running=True).state == running
-    assert standing(history, running=True, working=True).state == working
+    assert derived(history, running=True).state == running
+    assert derived(history, running=True, working=True).state == working
 
 
 def test_a_complete_thread_with_a_next_action_is_listed_for_seven_days():
     history = [*MERGED, next_action(2)]
-    assert [standing(history, ago(-days)).listed for days in (0, 5.9, 6)] == [True, True, False]
-    assert not standing(MERGED).listed
+    assert [derived(history, ago(-days)).listed for days in (0, 5.9, 6)] == [True, True, False]
+    assert not derived(MERGED).listed
 
 
 @pytest.mark.parametrize("history", [*(row[0] for row in TABLE.values()), [*MERGED, next_action()]])
 def test_nothing_changes_before_the_time_that_the_index_is_told(history):
-    now = standing(history)
-    then = standing(history, times.shifted(min(now.changes_at(), ago(-400)), -1))
+    now = derived(history)
+    then = derived(history, times.shifted(min(now.changes_at(), ago(-400)), -1))
     assert (then.word, then.listed, then.rank) == (now.word, now.listed, now.rank)
 
 
 @pytest.mark.parametrize("subject", [PR, f"{PR}/files", "the fix (github.com/Acme/orders/pull/12).", "PR #12", "12"])
 def test_a_wait_for_a_pr_ends_however_it_is_spelled(subject):
     history = [BRANCH | {"repo": "github.com/acme/orders"}, said("wait", 2, kind="pr", text=subject)]
-    assert standing([*history, pr("open"), pr("merged", ref=f"{PR}3")]).waits
-    ended = standing([*history, pr("merged")])
+    assert derived([*history, pr("open"), pr("merged", ref=f"{PR}3")]).waits
+    ended = derived([*history, pr("merged")])
     assert (ended.waits, ended.wait_ended, ended.state) == ([], True, "open")
 
 
 def test_a_wait_for_a_time_ends_by_the_clock_and_is_news_until_seen():
     history = [said("wait", 30, kind="time", text="the freeze", until=ago(1))]
-    assert standing(history, ago(2)).waits
-    assert standing(history, ago(2)).changes_at() == ago(1)
-    assert [news["text"] for news in standing(history).news] == ["the wait for the freeze ended: the time has come"]
-    assert [standing(history).state, standing([*history, SEEN]).state] == ["loose_ends", "forgotten"]
+    assert derived(history, ago(2)).waits
+    assert derived(history, ago(2)).changes_at() == ago(1)
+    assert [news["text"] for news in derived(history).news] == ["the wait for the freeze ended: the time has come"]
+    assert [derived(history).state, derived([*history, SEEN]).state] == ["loose_ends", "forgotten"]
 
 
 def test_news_keeps_an_ended_wait_first_and_only_what_still_holds():
@@ -193,4 +193,4 @@ def test_news_keeps_an_ended_wait_first_and_only_what_still_holds():
         f"{PR} checks passed",
         "new commits on fix: 0000000..fffffff",
     ]
-    assert standing(history).wait_ended
+    assert derived(history).wait_ended

@@ -1,7 +1,5 @@
 """How a branch relates to the default branch and to other branches."""
 
-from __future__ import annotations
-
 from threadline.git.place import Place
 from threadline.system import files
 

@@ -3,8 +3,6 @@
 A clean filter is any program that a config file names, and even the well-known one, LFS, writes under `.git`.
 """
 
-from __future__ import annotations
-
 import os
 
 from threadline.git import run

@@ -1,7 +1,5 @@
 """Where a checkout keeps its git files, found without starting git."""
 
-from __future__ import annotations
-
 import os
 
 from threadline.system import files

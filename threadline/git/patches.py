@@ -4,8 +4,6 @@ This is `git patch-id` with three differences: white space counts, as it does in
 own id; and one line of context is kept, which is all that a merge without conflicts is sure to preserve.
 """
 
-from __future__ import annotations
-
 import os
 
 from threadline.git import run

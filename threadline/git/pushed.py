@@ -1,7 +1,5 @@
 """What of a checkout is on a remote, as far as the last fetch or push showed."""
 
-from __future__ import annotations
-
 from threadline.git import branches
 from threadline.git.place import Place
 from threadline.text import remotes

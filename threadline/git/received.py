@@ -1,15 +1,10 @@
 """Commits that came from a remote though no remote-tracking ref holds them, as far as the reflogs show."""
 
-from __future__ import annotations
-
 import os
 
 from threadline.git import branches, run
 from threadline.system import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
+from threadline.text.quick_typing import Iterable
 
 _LONGEST_LOG = 8 << 20
 

@@ -1,7 +1,5 @@
 """A branch's life as its reflog tells it: when it was made, what it was called, and whether it got commits."""
 
-from __future__ import annotations
-
 import os
 
 from threadline.system import files

@@ -1,7 +1,5 @@
 """Runs git so that it reads only: no locks, no fetches, and the same answer in any environment or language."""
 
-from __future__ import annotations
-
 import _thread
 import os
 import time

@@ -1,7 +1,5 @@
 """What is unsaved in a checkout. Takes no lock, writes nothing, and runs no program that a config file names."""
 
-from __future__ import annotations
-
 import os
 
 from threadline.git import filters, run

@@ -26,8 +26,8 @@ SOURCES = {
 _SHORT_SOURCES = {"request": "unanswered", "interrupted": "interrupted"}
 
 
-def word(standing: DerivedState) -> str:
-    return standing.word.replace("_", " ")
+def word(derived: DerivedState) -> str:
+    return derived.word.replace("_", " ")
 
 
 def typed(thread_id: str) -> str:
@@ -53,21 +53,21 @@ def entry(event: Fields, limit: int) -> str:
     return imported(event) + clip(text, limit)
 
 
-def next_action(standing: DerivedState, limit: int) -> str:
+def next_action(derived: DerivedState, limit: int) -> str:
     """With what qualifies it, as briefly as a row needs."""
-    thread = standing.thread
+    thread = derived.thread
     if declared := thread.fields.get("next_action"):
-        mark = "(stale) " if standing.next_is_stale else ""
+        mark = "(stale) " if derived.next_is_stale else ""
         return mark + entry(declared, limit) + ("" if mark else overtaken(thread, declared))
     if not (inferred := inferred_steps(thread)):
         return ""
     return f"({_SHORT_SOURCES.get(inferred[0], 'inferred')}) {clip(inferred_next(thread) or '', limit)}"
 
 
-def next_with_source(standing: DerivedState, limit: int) -> str:
-    if inferred := inferred_steps(standing.thread):
-        return f"({source_of_next(standing.thread, inferred[0])}) {clip('; '.join(inferred[1]), limit)}"
-    return next_action(standing, limit)
+def next_with_source(derived: DerivedState, limit: int) -> str:
+    if inferred := inferred_steps(derived.thread):
+        return f"({source_of_next(derived.thread, inferred[0])}) {clip('; '.join(inferred[1]), limit)}"
+    return next_action(derived, limit)
 
 
 def source_of_next(thread: Thread, source: str) -> str:
@@ -95,20 +95,20 @@ def pull_requests(thread: Thread) -> list[str]:
     return [url for url in reversed(thread.prs) if url not in thread.links]
 
 
-def headline(standing: DerivedState, limit: int) -> str:
+def headline(derived: DerivedState, limit: int) -> str:
     """What a board's row says about a thread."""
-    thread = standing.thread
+    thread = derived.thread
     marks = "⚠ damaged · " if thread.damage else ""
-    marks += "⚠ future time · " if standing.has_future_time else ""
-    marks += "wait ended · " if standing.wait_ended and thread.status == "active" else ""
+    marks += "⚠ future time · " if derived.has_future_time else ""
+    marks += "wait ended · " if derived.wait_ended and thread.status == "active" else ""
     marks += "imported · " if thread.opening.get("imported") else ""
-    if standing.still_noted and thread.status == "active":
+    if derived.still_noted and thread.status == "active":
         return f"{marks}merged, still noted: {entry(thread.fields['next_action'], limit)}"
     if thread.status != "active" and (reason := thread.status_event.get("reason")):
         return marks + clip(reason, limit)
-    holding = [*thread.blocks.values(), *standing.waits]
+    holding = [*thread.blocks.values(), *derived.waits]
     waiting = entry(holding[-1], limit) if holding else thread.asked and f"asked you: {clip(thread.asked, limit)}"
-    return marks + (next_action(standing, limit) or waiting or clip(thread.title, limit))
+    return marks + (next_action(derived, limit) or waiting or clip(thread.title, limit))
 
 
 def moment(instant: str) -> str:

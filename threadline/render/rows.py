@@ -25,26 +25,26 @@ def rows(standings: list[DerivedState], names: dict[str, str], style: Style, cur
     ]
 
 
-def row_json(standing: DerivedState, root: str) -> dict[str, Any]:
-    thread = standing.thread
+def row_json(derived: DerivedState, root: str) -> dict[str, Any]:
+    thread = derived.thread
     return {
         "id": thread.id,
         "title": thread.title,
         "root": root,
         "status": thread.status,
-        "state": standing.state,
-        "state_reason": standing.reason,
+        "state": derived.state,
+        "state_reason": derived.reason,
         "next_action": thread.text("next_action") or None,
-        "next_action_stale": standing.next_is_stale,
+        "next_action_stale": derived.next_is_stale,
         "next_action_overtaken": "next_action" in thread.fields and is_overtaken(thread, thread.fields["next_action"]),
         "inferred_next_action": inferred_next(thread),
         "inferred_from": inferred[0] if (inferred := inferred_steps(thread)) else None,
         "asked_you": thread.asked or None,
-        "last_activity": standing.last_activity,
-        "future_time": standing.has_future_time,
-        "live": standing.running,
-        "wait_ended": standing.wait_ended,
-        "still_noted": standing.still_noted,
+        "last_activity": derived.last_activity,
+        "future_time": derived.has_future_time,
+        "live": derived.running,
+        "wait_ended": derived.wait_ended,
+        "still_noted": derived.still_noted,
         "damaged": bool(thread.damage),
         "imported": bool(thread.opening.get("imported")),
     }

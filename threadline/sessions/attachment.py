@@ -1,21 +1,16 @@
 """Attaching the calling session to a thread, taking it off one, and starting one for it."""
 
-from __future__ import annotations
-
 import os
 
 from threadline.events import make
+from threadline.events.event import Draft, Event
 from threadline.services import tend
 from threadline.sessions import binding, gate, state
+from threadline.sessions.context import Context
 from threadline.store import threads
 from threadline.system import paths
 from threadline.text.strings import excerpt
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.schema import Draft, Event
-    from threadline.sessions.context import Context
-    from threadline.threads.thread import Thread
+from threadline.threads.thread import Thread
 
 
 def join(

@@ -1,15 +1,10 @@
 """Whether a session continues a thread that it was offered."""
 
-from __future__ import annotations
-
 from threadline.events.event import wording
 from threadline.sessions.routing import CLEARLY, NO, PERHAPS
 from threadline.text import likeness, times
 from threadline.text.tickets import ticket_keys
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.threads.thread import Thread
+from threadline.threads.thread import Thread
 
 RECENT = 3 * times.DAY
 

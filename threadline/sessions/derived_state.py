@@ -1,19 +1,14 @@
 """Where a thread stands now, with this machine's live sessions and, when asked, its git."""
 
-from __future__ import annotations
-
+from threadline.events.event import Draft
+from threadline.sessions.context import Context
 from threadline.store import writer
+from threadline.store.index import Index
 from threadline.text import names
 from threadline.text.errors import ThreadlineError
 from threadline.threads import waits
 from threadline.threads.states import DerivedState
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.schema import Draft
-    from threadline.sessions.context import Context
-    from threadline.store.index import Index
-    from threadline.threads.thread import Thread
+from threadline.threads.thread import Thread
 
 
 def derived_state_of(ctx: Context, thread: Thread, index: Index | None = None) -> DerivedState:
@@ -44,10 +39,10 @@ def awaited_and_finished(index: Index, thread: Thread, ctx: Context | None = Non
     finished = {}
     for subject, other in awaited_threads(index, thread).items():
         working = any(session.attachment.working for session in ctx.sessions_on(other.id, index.root)) if ctx else False
-        standing = DerivedState(other, index.now, working=working)
-        if standing.word in ("complete", "closed", "landed", "dead-end"):
+        derived = DerivedState(other, index.now, working=working)
+        if derived.word in ("complete", "closed", "landed", "dead-end"):
             declared = other.status_event if other.status != "active" else other.override
-            finished[subject] = declared["ts"] if declared else standing.completed_at
+            finished[subject] = declared["ts"] if declared else derived.completed_at
     return finished
 
 

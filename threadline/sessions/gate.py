@@ -4,8 +4,6 @@ Its time is when the next heartbeat is due. Its lines are the session's folder, 
 content for each repository whose branch matters.
 """
 
-from __future__ import annotations
-
 import os
 import time
 

@@ -136,9 +136,9 @@ def _is_replaced(place: Place, bind: Binding, facts: GitFacts, before: GitFacts)
 
 def _is_over_there(thread: Thread, before: GitFacts) -> bool:
     """What is edited on a default branch after a thread has committed there, or long after it finished, is not its."""
-    standing = DerivedState(thread, clock.now())
-    long_ago = (standing.quiet_for or 0) >= LOOSE_AFTER
-    return bool(before and standing.state in FINISHED and (before.get("merged") or long_ago))
+    derived = DerivedState(thread, clock.now())
+    long_ago = (derived.quiet_for or 0) >= LOOSE_AFTER
+    return bool(before and derived.state in FINISHED and (before.get("merged") or long_ago))
 
 
 def _landing(thread: Thread, place: Place, facts: GitFacts, before: GitFacts, reflog: Reflog) -> GitFacts:

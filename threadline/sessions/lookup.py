@@ -1,17 +1,12 @@
 """Which thread a command is about."""
 
-from __future__ import annotations
-
+from threadline.sessions.context import Context
 from threadline.sessions.routing_facts import choose_thread
 from threadline.sessions.thread_names import MOST_CHOICES, where_to_write
 from threadline.store.cards import key
 from threadline.text.errors import ThreadlineError, UsageError
 from threadline.text.strings import shell_word
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.sessions.context import Context
-    from threadline.threads.thread import Thread
+from threadline.threads.thread import Thread
 
 
 class Ambiguous(UsageError):

@@ -1,10 +1,6 @@
 """Reads the file of a session that began under a release which kept `pending` in place of `captured`."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from threadline.text.quick_typing import Any
 
 
 def upgraded(state: dict[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,5 @@
 """A resumed session's local state is gone, but its thread's log knows it."""
 
-from __future__ import annotations
-
 from threadline.clients import cursors
 from threadline.sessions import binding
 from threadline.sessions.state import Attachment, SessionState

@@ -1,18 +1,13 @@
 """Where a session is, as its hooks see it, and so in which root."""
 
-from __future__ import annotations
-
 import os
 
 from threadline.clients import registry
+from threadline.clients.hook_input import HookInput
 from threadline.git.place import Place, locate
 from threadline.sessions.caller import Caller, thread_from_environment
+from threadline.sessions.context import Context
 from threadline.system import liveness
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.clients.hook_input import HookInput
-    from threadline.sessions.context import Context
 
 
 def hook_caller(payload: HookInput, hook: str) -> Caller:

@@ -1,16 +1,12 @@
 """What someone typed, as a thread's id."""
 
-from __future__ import annotations
-
+from threadline.sessions.context import Context
 from threadline.store.cards import key
+from threadline.store.roots import Root
 from threadline.text import names
 from threadline.text.errors import ThreadlineError, UsageError
 from threadline.text.strings import excerpt, shell_word, valid_unicode
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.sessions.context import Context
-    from threadline.store.roots import Root
 MOST_CHOICES = 8
 
 

@@ -1,7 +1,5 @@
 """This machine's store: its roots, their indexes, and its running sessions. Making one writes nothing."""
 
-from __future__ import annotations
-
 from threadline.sessions import state
 from threadline.store.index import Index
 from threadline.store.roots import Root, Roots

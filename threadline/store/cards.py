@@ -55,7 +55,7 @@ class Card:
 
 
 def pack(thread: Thread, signature: logs.Signature, now: str) -> bytes:
-    standing = DerivedState(thread, now)
+    derived = DerivedState(thread, now)
     found_by = [key("ticket", ticket) for ticket in (*thread.ticket_keys(), *ticket_keys(thread.title[:300]))]
     found_by += [key("session", session) for session in thread.sessions]
     found_by += [key("parent", parent) for parent in thread.parents]
@@ -64,7 +64,7 @@ def pack(thread: Thread, signature: logs.Signature, now: str) -> bytes:
         if "repo" in bind:
             found_by += [key("repo", bind["repo"]), key("branch", bind["repo"], bind.get("branch", ""))]
             found_by += [key("branch", bind["repo"], bind["upstream"])] if "upstream" in bind else []
-    facts = (standing.word, standing.listed, standing.unfinished, standing.rank, now, standing.changes_at())
+    facts = (derived.word, derived.listed, derived.unfinished, derived.rank, now, derived.changes_at())
     return marshal.dumps((signature, *facts, "".join(dict.fromkeys(found_by))))
 
 

@@ -1,15 +1,10 @@
 """Files of plain data that prove themselves: one that is missing, damaged, edited or out of date reads as None."""
 
-from __future__ import annotations
-
 import marshal
 import zlib
 
 from threadline.system import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from threadline.text.quick_typing import Any
 
 _LARGEST = 256 << 20
 

@@ -1,7 +1,5 @@
 """The time of day, and the time that this process has left."""
 
-from __future__ import annotations
-
 import os
 import time
 

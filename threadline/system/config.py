@@ -1,15 +1,10 @@
 """`config.toml`: reading it, and refusing one that could send words to the wrong root."""
 
-from __future__ import annotations
-
 import os
 
 from threadline.system import cache, files, paths
 from threadline.text.errors import ThreadlineError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from threadline.text.quick_typing import Any
 
 DEFAULT_ROOT = "personal"
 _CACHE_TAG = "config 1"

@@ -1,14 +1,10 @@
 """Private folders, atomic writes, and reads that cannot hang."""
 
-from __future__ import annotations
-
 import errno
 import os
 import stat
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
+from threadline.text.quick_typing import Iterable
 
 
 def make_folder(path: str) -> None:

@@ -1,7 +1,5 @@
 """Random ids, and the names of this machine."""
 
-from __future__ import annotations
-
 import os
 import zlib
 

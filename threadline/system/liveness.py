@@ -1,7 +1,5 @@
 """Whether the client that runs a session is still alive."""
 
-from __future__ import annotations
-
 import os
 
 from threadline.system import files

@@ -1,7 +1,5 @@
 """Where things are on this machine. Paths are strings: hooks cannot afford to import pathlib."""
 
-from __future__ import annotations
-
 import os
 
 

@@ -1,7 +1,5 @@
 """Child processes that cannot outlive their time. Built on posix_spawn: `subprocess` is slow to import."""
 
-from __future__ import annotations
-
 import os
 import select
 import time

@@ -1,7 +1,5 @@
 """Times as people type them, in this machine's zone."""
 
-from __future__ import annotations
-
 import re
 from datetime import datetime, timedelta
 

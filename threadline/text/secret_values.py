@@ -1,7 +1,5 @@
 """Whether a value that stands where a secret could stand is one, or is a word, a path, a placeholder or code."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 
 _PLACEHOLDERS = frozenset(

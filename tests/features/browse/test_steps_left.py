@@ -8,7 +8,7 @@ PLACE = {"worktree": "/src/orders", "branch": "fix/login"}
 NEXT = {"type": "set", "field": "next_action", "value": "Tag the release"}
 
 
-def standing(name, *events, day="01"):
+def derived(name, *events, day="01"):
     stamped = [
         {"id": str(n), "ts": f"2026-08-{day}T10:00:{n:02}.000Z", "by": "agent"} | e for n, e in enumerate(events)
     ]
@@ -25,26 +25,26 @@ def pr(**facts):
 
 def test_the_further_the_work_has_come_the_closer_it_is():
     expected = [
-        standing("merged", NEXT, *pr(status="merged", own=True)),
-        standing("approved", NEXT, *pr(review="approved", checks="passed")),
-        standing("in-review", *pr(review="pending")),
-        standing("pushed", NEXT, *branch()),
-        standing("committed", *branch(unpushed=2)),
-        standing("edited", NEXT, *branch(dirty=3)),
-        standing("edited-and-blocked", *branch(dirty=3), {"type": "block", "text": "staging is down"}),
-        standing("only-planned", NEXT),
+        derived("merged", NEXT, *pr(status="merged", own=True)),
+        derived("approved", NEXT, *pr(review="approved", checks="passed")),
+        derived("in-review", *pr(review="pending")),
+        derived("pushed", NEXT, *branch()),
+        derived("committed", *branch(unpushed=2)),
+        derived("edited", NEXT, *branch(dirty=3)),
+        derived("edited-and-blocked", *branch(dirty=3), {"type": "block", "text": "staging is down"}),
+        derived("only-planned", NEXT),
     ]
     for given in (expected, expected[::-1]):
-        assert [left.standing for left in closest_first(given)] == expected
+        assert [left.derived for left in closest_first(given)] == expected
 
 
 def test_the_latest_of_two_equals_is_first():
-    found = closest_first([standing("older", NEXT), standing("newer", NEXT, day="02")])
-    assert [left.standing.thread.id for left in found] == ["newer", "older"]
+    found = closest_first([derived("older", NEXT), derived("newer", NEXT, day="02")])
+    assert [left.derived.thread.id for left in found] == ["newer", "older"]
 
 
 def test_the_steps_come_in_the_order_of_the_work():
-    found = standing(
+    found = derived(
         "all",
         {"type": "link", "kind": "ticket", "ref": "ORD-7", "status": "In Progress"},
         {"type": "link", "kind": "ticket", "ref": "ORD-8", "status": "Done"},
@@ -66,4 +66,4 @@ def test_the_steps_come_in_the_order_of_the_work():
 
 def test_a_summary_with_nothing_left_adds_no_step():
     for summary in ("Done: all. Left: nothing.", "Moved the menu to the left: it fits now"):
-        assert steps_left(standing("done", {"type": "set", "field": "summary", "value": summary})).steps == ()
+        assert steps_left(derived("done", {"type": "set", "field": "summary", "value": summary})).steps == ()

@@ -107,7 +107,7 @@ def brief_command(for_agent: bool | None, as_json: bool, **shared: Any) -> None:
     ctx = options.reading_context(shared)
     briefing = on_request(ctx)
     if as_json:
-        thread = briefing.standing and briefing.standing.thread.id
+        thread = briefing.derived and briefing.derived.thread.id
         texts = {"context": agent_brief(briefing), "message": brief(briefing, Style())}
         output.say_json({"thread": thread, "relation": thread and briefing.relation, **texts})
     else:

@@ -39,20 +39,20 @@ _CLOSINGS = {
 
 
 def agent_brief(briefing: Briefing) -> str:
-    standing = briefing.standing
+    derived = briefing.derived
     stale = [f"Note: {STALE}."] if briefing.stale else []
-    if standing is None:
+    if derived is None:
         return _board(briefing, stale)
-    thread, typed = standing.thread, phrases.typed(standing.thread.id)
+    thread, typed = derived.thread, phrases.typed(derived.thread.id)
     opening = _OPENINGS[briefing.relation].format(id=typed)
     before = [
-        f"threadline: {opening} ({phrases.word(standing)}, last active {ago(standing.last_activity, standing.now)})."
+        f"threadline: {opening} ({phrases.word(derived)}, last active {ago(derived.last_activity, derived.now)})."
     ]
     closing = _CLOSINGS.get(briefing.relation, "").format(id=typed, own=clip(briefing.own_thread, 100))
     if briefing.version:
         before.append(f"The user asked for it as it was at version {briefing.version}; later entries are left out.")
     after = [*stale, closing, "" if briefing.relation in ("visiting", "recalled") else _VERBS]
-    lines = _ahead(standing) + _declared(briefing, standing) + _inherited(briefing) + quotes.history(thread)
+    lines = _ahead(derived) + _declared(briefing, derived) + _inherited(briefing) + quotes.history(thread)
     lines += _git_links_and_notes(briefing, thread)
     lines += [
         Line(6, "also here: ", f"{phrases.typed(row.thread.id)}: {phrases.headline(row, 80)}")
@@ -63,7 +63,7 @@ def agent_brief(briefing: Briefing) -> str:
 
 def subagent_brief(briefing: Briefing) -> str:
     """The decisions, and nothing when there are none. A subagent is not taught to set the next action."""
-    thread = briefing.standing.thread if briefing.standing else None
+    thread = briefing.derived.thread if briefing.derived else None
     if thread is None or not (lines := _decisions(thread, "decided", 1) + _inherited(briefing, with_waits=False)):
         return ""
     before = [f"threadline: decisions already made in this work ({clip(thread.title, 100)}).", _RECORD]
@@ -84,10 +84,10 @@ def _board(briefing: Briefing, stale: list[str]) -> str:
     return _within(LIMIT, before, [*listed, *_inherited(briefing)], after, None)
 
 
-def _ahead(standing: DerivedState) -> list[Line]:
-    thread = standing.thread
-    lines = [Line(1 + n, "since the last session: ", clip(news["text"], _LINE)) for n, news in enumerate(standing.news)]
-    lines += quotes.cut_off(thread, standing.now)
+def _ahead(derived: DerivedState) -> list[Line]:
+    thread = derived.thread
+    lines = [Line(1 + n, "since the last session: ", clip(news["text"], _LINE)) for n, news in enumerate(derived.news)]
+    lines += quotes.cut_off(thread, derived.now)
     goal = inference.goal_of(thread)
     if not goal.startswith(thread.title.removesuffix("…")) or "goal" in thread.fields:
         lines.append(Line(2, "title: ", phrases.imported(thread.opening) + clip(thread.title, 120)))
@@ -95,15 +95,15 @@ def _ahead(standing: DerivedState) -> list[Line]:
         goal = phrases.entry(thread.fields["goal"], _LINE)
     lines.append(Line(1.9, "goal: ", goal, least=200))
     lines.append(Line(1, f"{thread.status}: ", clip(thread.status_event.get("reason", ""), _LINE)))
-    lines.append(Line(1, "complete: ", standing.reason if standing.completed_at else ""))
+    lines.append(Line(1, "complete: ", derived.reason if derived.completed_at else ""))
     if "next_action" in thread.fields:
-        much = " [much work has followed this]" if standing.next_is_stale else ""
-        lines.append(Line(0.1, "next: ", phrases.next_action(standing, _NEXT) + much))
+        much = " [much work has followed this]" if derived.next_is_stale else ""
+        lines.append(Line(0.1, "next: ", phrases.next_action(derived, _NEXT) + much))
     return lines + quotes.ahead(thread)
 
 
-def _declared(briefing: Briefing, standing: DerivedState) -> list[Line]:
-    thread, now = standing.thread, standing.now
+def _declared(briefing: Briefing, derived: DerivedState) -> list[Line]:
+    thread, now = derived.thread, derived.now
     ranks = {"problem": 6, "boundary": 3, "summary": 3, "about": 8, "thinking": 7, "resume_pack": 5}
     lines = [
         Line(rank, f"{field.replace('_', ' ')}: ", phrases.entry(thread.fields[field], _LINE), _SHORTEST)
@@ -114,7 +114,7 @@ def _declared(briefing: Briefing, standing: DerivedState) -> list[Line]:
     waiting = [
         f"{phrases.wait(each, now, _LINE)}{phrases.overtaken(thread, each)}; "
         + phrases.wait_check(thread, each, briefing.checked, now)
-        for each in standing.waits
+        for each in derived.waits
     ]
     lines += newest_first("waiting: ", waiting, 1.5)
     lines += newest_first("open question: ", [phrases.entry(each, _LINE) for each in thread.questions.values()], 2.5)
@@ -130,23 +130,21 @@ def _decisions(thread: Thread, label: str, rank: float) -> list[Line]:
 
 def _inherited(briefing: Briefing, with_waits: bool = True) -> list[Line]:
     lines: list[Line] = []
-    own = briefing.standing.thread.decisions.values() if briefing.standing else ()
+    own = briefing.derived.thread.decisions.values() if briefing.derived else ()
     repeated = [phrases.entry(each, _LINE) for each in own]
-    lineage = [each.thread.id for each in (briefing.standing, *briefing.ancestors) if each]
-    for distance, standing in enumerate(briefing.ancestors):
-        if standing.thread.status_event.get("merged_into") in lineage:
+    lineage = [each.thread.id for each in (briefing.derived, *briefing.ancestors) if each]
+    for distance, derived in enumerate(briefing.ancestors):
+        if derived.thread.status_event.get("merged_into") in lineage:
             continue  # its entries were carried over, and may have ended since
-        name = clip(briefing.name(standing.thread.id), 60)
-        if standing.thread.status == "dead-end":
+        name = clip(briefing.name(derived.thread.id), 60)
+        if derived.thread.status == "dead-end":
             lines.append(
-                Line(2, "", f"{name} is a dead end: {clip(standing.thread.status_event.get('reason', ''), _LINE)}")
+                Line(2, "", f"{name} is a dead end: {clip(derived.thread.status_event.get('reason', ''), _LINE)}")
             )
         lines += [
-            each
-            for each in _decisions(standing.thread, f"decided in {name}", 3 + distance)
-            if each.text not in repeated
+            each for each in _decisions(derived.thread, f"decided in {name}", 3 + distance) if each.text not in repeated
         ]
-        waiting = [phrases.wait(each, standing.now, _LINE) for each in standing.waits]
+        waiting = [phrases.wait(each, derived.now, _LINE) for each in derived.waits]
         lines += newest_first(f"waiting in {name}: ", waiting if with_waits else [], 3 + distance)
     return lines
 

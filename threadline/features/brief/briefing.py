@@ -11,8 +11,8 @@ class Briefing:
     `visiting` its place while attached to `own_thread`; or `recalled`, because a request asked for it.
     """
 
-    def __init__(self, standing: DerivedState | None = None, relation: str = "attached") -> None:
-        self.standing = standing
+    def __init__(self, derived: DerivedState | None = None, relation: str = "attached") -> None:
+        self.derived = derived
         self.relation = relation
         self.own_thread = ""
         self.ancestors: list[DerivedState] = []

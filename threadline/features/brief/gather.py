@@ -37,7 +37,7 @@ def of_thread(ctx: Context, thread_id: str | None, relation: str, others: list[s
     if thread:
         briefing.missing_work = missing_work(thread, ctx.place) if ctx.place.checkout else ""
         evidence = check_git(ctx, thread)
-        briefing.standing, briefing.checked = derived_state_of(ctx, thread), checks.last_check(ctx.root, thread.id)
+        briefing.derived, briefing.checked = derived_state_of(ctx, thread), checks.last_check(ctx.root, thread.id)
         if not any(each.attachment.working for each in ctx.sessions_on(thread.id)):
             briefing.changed_files, briefing.moved_from = changed_since(thread)
         lineage = ancestors(index, thread)
@@ -59,7 +59,7 @@ def of_thread(ctx: Context, thread_id: str | None, relation: str, others: list[s
 def wind_back(ctx: Context, briefing: Briefing, thread_id: str, version: int) -> None:
     from threadline.store.versions import thread_at
 
-    briefing.standing, briefing.version = derived_state_of(ctx, thread_at(ctx.index.root, thread_id, version)), version
+    briefing.derived, briefing.version = derived_state_of(ctx, thread_at(ctx.index.root, thread_id, version)), version
 
 
 def on_request(ctx: Context) -> Briefing:
@@ -83,8 +83,8 @@ def on_arrival(ctx: Context, choice: Choice | None) -> Briefing | None:
         # What another session starts next door is no reason to interrupt this one.
         if choice.action not in _RELATIONS or just_walked_in:
             briefing, _ = for_choice(ctx, choice)
-            if briefing.standing:
-                attachment.update_notes(ctx, briefing.standing.thread, only_own=True)
+            if briefing.derived:
+                attachment.update_notes(ctx, briefing.derived.thread, only_own=True)
             return briefing
         return None
     there = choice.others if choice and choice.action == "use" else []

@@ -18,7 +18,7 @@ _FOOTERS = {
 
 
 def brief(briefing: Briefing, style: Style) -> str:
-    lines = _thread(briefing, briefing.standing, style) if briefing.standing else _board(briefing, style)
+    lines = _thread(briefing, briefing.derived, style) if briefing.derived else _board(briefing, style)
     return "\n".join(lines + ([style.row((f"  {STALE}", "yellow"))] if briefing.stale else []))
 
 
@@ -32,12 +32,12 @@ def _board(briefing: Briefing, style: Style) -> list[str]:
     return [*lines, "", style.row(("  threadline attach <id> · threadline board", "dim"))]
 
 
-def _thread(briefing: Briefing, standing: DerivedState, style: Style) -> list[str]:
-    thread, name = standing.thread, briefing.name(standing.thread.id)
+def _thread(briefing: Briefing, derived: DerivedState, style: Style) -> list[str]:
+    thread, name = derived.thread, briefing.name(derived.thread.id)
     host = thread.last_session().get("host") or thread.opening.get("host") or ""
-    facts = " · ".join(filter(None, (phrases.word(standing), span(standing.quiet_for), clip(host, 40))))
+    facts = " · ".join(filter(None, (phrases.word(derived), span(derived.quiet_for), clip(host, 40))))
     lines = [style.row(("▸ ", "cyan"), (one_line(name), "bold"), (f"   {facts}", "dim"))]
-    for label, colour, text in _labelled(briefing, standing):
+    for label, colour, text in _labelled(briefing, derived):
         if text:
             lines.append(style.row((f"  {label:<9}", colour), (text, "")))
     if briefing.others:
@@ -49,22 +49,22 @@ def _thread(briefing: Briefing, standing: DerivedState, style: Style) -> list[st
     return lines + ([""] if any(footer) else []) + [style.row((f"  {line}", "dim")) for line in footer if line]
 
 
-def _labelled(briefing: Briefing, standing: DerivedState) -> list[tuple[str, str, str]]:
-    thread, now = standing.thread, standing.now
-    lines = [("new", "green", clip(news["text"], _LINE)) for news in standing.news[:_EACH]]
+def _labelled(briefing: Briefing, derived: DerivedState) -> list[tuple[str, str, str]]:
+    thread, now = derived.thread, derived.now
+    lines = [("new", "green", clip(news["text"], _LINE)) for news in derived.news[:_EACH]]
     running = f", running: {clip(thread.running, _LINE)}" if thread.running else ""
     is_next = (inferred_steps(thread) or ("", []))[1] == [thread.unanswered]
     doing = f", working on: {clip(thread.unanswered, _LINE)}" if thread.unanswered and not is_next else ""
     lines.append(("✗ cut", "red", (cut := phrases.cut_off(thread, now)) and cut + doing + running))
     lines.append(("status", "yellow", clip(thread.status_event.get("reason", ""), _LINE)))
     lines.append(("goal", "dim", "" if "next_action" in thread.fields else clip(goal_of(thread), _LINE)))
-    lines.append(("next", "cyan", phrases.next_with_source(standing, _LINE)))
+    lines.append(("next", "cyan", phrases.next_with_source(derived, _LINE)))
     lines.append(("? asked", "yellow", clip(thread.asked, _LINE)))
     lines += [("✗ fails", "red", clip(each, _LINE)) for each in phrases.failures(thread)[:1]]
     lines += [("⚠ block", "red", phrases.entry(each, _LINE)) for each in list(thread.blocks.values())[-_EACH:]]
     lines += [
         ("⧗ wait", "yellow", phrases.wait(each, now, _LINE) + phrases.overtaken(thread, each))
-        for each in standing.waits[-_EACH:]
+        for each in derived.waits[-_EACH:]
     ]
     lines += [("? ask", "yellow", phrases.entry(each, _LINE)) for each in list(thread.questions.values())[-_EACH:]]
     lines += [("↳ last", "dim", phrases.entry(each, _LINE)) for each in list(thread.decisions.values())[-1:]]

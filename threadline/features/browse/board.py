@@ -36,10 +36,10 @@ def board(ctx: Context, root: Root | None = None, *, everything: bool = False, s
         word = card.word
         wanted = everything or card.listed or status == word or (status == "active" and card.active)
         if (wanted or thread_id in running) and (thread := index.head(thread_id)):
-            standing = derived_state_of(ctx, thread, index)
-            word = standing.word
-            if status in (word, thread.status) if status else everything or standing.listed:
-                result.rows.append(standing)
+            derived = derived_state_of(ctx, thread, index)
+            word = derived.word
+            if status in (word, thread.status) if status else everything or derived.listed:
+                result.rows.append(derived)
                 continue
         result.hidden[word] += 1
     result.rows.sort(key=lambda row: (row.unfinished, row.rank, row.thread.id), reverse=True)

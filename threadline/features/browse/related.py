@@ -146,6 +146,6 @@ def related_sections(related: Related, now: str) -> list[tuple[str, list[str]]]:
 def related_json(related: Related, root: str) -> dict[str, Any]:
     return {
         "commits": [commit.as_json() for commit in related.commits],
-        "threads": [row_json(standing, root) | {"why": why} for standing, why in related.threads],
+        "threads": [row_json(derived, root) | {"why": why} for derived, why in related.threads],
         "tickets": [{"key": key, "found_in": where} for key, where in related.tickets.items()],
     }

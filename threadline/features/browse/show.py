@@ -18,7 +18,7 @@ from threadline.threads.thread import Thread
 
 @dataclass
 class Detail:
-    standing: DerivedState
+    derived: DerivedState
     root: str
     host: str  # this machine
     live: set[str] = field(default_factory=set)  # session ids
@@ -37,7 +37,7 @@ def show(ctx: Context, version: int | None, with_related: bool) -> Detail:
     thread_id = lookup.current(ctx)
     found = detail(ctx, thread_id, None if version is None else thread_at(ctx.index.root, thread_id, version))
     found.version = version
-    found.related = related(ctx, found.standing.thread) if with_related else None
+    found.related = related(ctx, found.derived.thread) if with_related else None
     return found
 
 
@@ -48,10 +48,10 @@ def detail(ctx: Context, thread_id: str, as_it_was: Thread | None = None) -> Det
     if as_it_was is None:
         check_git(ctx, thread)
     # An earlier version stands as it did then: no session of today is on it, and it has not aged.
-    standing = (
+    derived = (
         DerivedState(thread, min(thread.latest or index.now, index.now)) if as_it_was else derived_state_of(ctx, thread)
     )
-    found = Detail(standing, ctx.root.name, ids.host())
+    found = Detail(derived, ctx.root.name, ids.host())
     found.ancestors = ancestors(index, thread, most=20)
     index.check_open()
     found.children = index.heads(sorted(index.having(key("parent", thread_id))))

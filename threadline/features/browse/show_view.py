@@ -20,9 +20,9 @@ _SESSIONS, _FILES, _COMMITS = 10, 30, 10
 
 
 def show_json(detail: Detail) -> dict[str, Any]:
-    standing = detail.standing
-    data = projection(standing.thread) | row_json(standing, detail.root)
-    going_on = {wait["id"] for wait in standing.waits}
+    derived = detail.derived
+    data = projection(derived.thread) | row_json(derived, detail.root)
+    going_on = {wait["id"] for wait in derived.waits}
     data["waits"] = [wait for wait in data["waits"] if wait["id"] in going_on]
     data["links"] = distinct(data["links"])
     data["sessions"] = [session | {"live": session["id"] in detail.live} for session in data["sessions"]]
@@ -32,27 +32,27 @@ def show_json(detail: Detail) -> dict[str, Any]:
     if detail.related:
         data["related"] = related_json(detail.related, detail.root)
     data["version"] = detail.version
-    return data | lineage | {"news": standing.news, "resume": detail.resume, "checked": detail.checked}
+    return data | lineage | {"news": derived.news, "resume": detail.resume, "checked": detail.checked}
 
 
 def show_text(detail: Detail, style: Style) -> str:
-    standing, thread = detail.standing, detail.standing.thread
-    why = thread.status_event.get("reason", "") if thread.status != "active" else standing.reason
-    word = style.paint(phrases.word(standing), phrases.WORD_COLOURS.get(standing.word, "dim"))
+    derived, thread = detail.derived, detail.derived.thread
+    why = thread.status_event.get("reason", "") if thread.status != "active" else derived.reason
+    word = style.paint(phrases.word(derived), phrases.WORD_COLOURS.get(derived.word, "dim"))
     lines = [
         style.paint(f"▸ {phrases.imported(thread.opening)}{one_line(thread.title)}", "bold"),
-        f"  {one_line(thread.id)} · {detail.root} · last active {ago(standing.last_activity, standing.now)}",
+        f"  {one_line(thread.id)} · {detail.root} · last active {ago(derived.last_activity, derived.now)}",
         f"  {word}{f': {one_line(why)}' if why else ''}",
     ]
     if thread.status != "active":
-        lines[-1] += f"  {_byline(thread.status_event, standing.now, style)}"
+        lines[-1] += f"  {_byline(thread.status_event, derived.now, style)}"
     if detail.version is not None:
         lines.insert(
-            0, style.paint(f"Version {detail.version}, as it stood at {phrases.moment(standing.now)}", "yellow")
+            0, style.paint(f"Version {detail.version}, as it stood at {phrases.moment(derived.now)}", "yellow")
         )
     sections = _sections(detail, style)
     if detail.related:
-        sections += related_sections(detail.related, standing.now)
+        sections += related_sections(detail.related, derived.now)
     for heading, body in sections:
         if body := [line for line in body if line]:
             lines += ["", style.paint(heading, "cyan"), *(f"  {line}" for line in body)]
@@ -60,7 +60,7 @@ def show_text(detail: Detail, style: Style) -> str:
 
 
 def _sections(detail: Detail, style: Style) -> list[tuple[str, list[str]]]:
-    standing, thread, now = detail.standing, detail.standing.thread, detail.standing.now
+    derived, thread, now = detail.derived, detail.derived.thread, detail.derived.now
 
     def entries(found: Any) -> list[str]:
         return [line for each in found for line in _entry(each, now, style)]
@@ -68,16 +68,16 @@ def _sections(detail: Detail, style: Style) -> list[tuple[str, list[str]]]:
     if "next_action" in thread.fields:
         heading = (
             "Next (stale: much work has followed it)"
-            if standing.next_is_stale
+            if derived.next_is_stale
             else f"Next{phrases.overtaken(thread, thread.fields['next_action'])}"
         )
         first = (heading, entries([thread.fields["next_action"]]))
     else:
-        first = ("Next", [phrases.next_with_source(standing, WHOLE)])
+        first = ("Next", [phrases.next_with_source(derived, WHOLE)])
     fields = [name for name in FIELDS[2:] if name in thread.fields]
     waiting = [
         line
-        for each in standing.waits
+        for each in derived.waits
         for line in (
             *_entry(each, now, style),
             style.paint(
@@ -86,7 +86,7 @@ def _sections(detail: Detail, style: Style) -> list[tuple[str, list[str]]]:
         )
     ]
     return [
-        ("Since the last session", [one_line(news["text"]) for news in standing.news]),
+        ("Since the last session", [one_line(news["text"]) for news in derived.news]),
         first,
         ("Asked you", [one_line(thread.asked)]),
         ("Failing", list(map(one_line, phrases.failures(thread)))),
@@ -103,7 +103,7 @@ def _sections(detail: Detail, style: Style) -> list[tuple[str, list[str]]]:
         ("Sessions", _sessions(detail)),
         ("State overrides", entries(thread.overrides)),
         ("Damage", [f"{one_line(each['file'])}:{each['line']}: {one_line(each['problem'])}" for each in thread.damage]),
-        ("Clock", ["some entries are dated in the future, and left out of ages"] if standing.has_future_time else []),
+        ("Clock", ["some entries are dated in the future, and left out of ages"] if derived.has_future_time else []),
     ]
 
 
@@ -125,13 +125,13 @@ def _link(link: LinkFacts, detail: Detail, style: Style) -> str:
     is_dead = link["ref"] in detail.dead_links
     answered = link.get("by") == "tool" and link.get("service") == "github" and not is_dead
     known_at = max(link["ts"], detail.checked or "") if answered else link["ts"]
-    as_of = style.paint(f"[{phrases.author(link)}, as of {ago(known_at, detail.standing.now)}]", "dim")
+    as_of = style.paint(f"[{phrases.author(link)}, as of {ago(known_at, detail.derived.now)}]", "dim")
     dead = " · not found on GitHub" if is_dead else ""
     return f"{clip(link.get('kind', 'link'), 12):<7} {phrases.link(link, WHOLE)}{dead}  {as_of}"
 
 
 def _lineage(detail: Detail) -> list[str]:
-    thread, known = detail.standing.thread, {each.id for each in detail.ancestors}
+    thread, known = detail.derived.thread, {each.id for each in detail.ancestors}
     lines = [f"parent    {one_line(each)}" for each in thread.parents if each not in known]
     for label, relatives in (("ancestor", detail.ancestors), ("child", detail.children)):
         for each in relatives:
@@ -143,7 +143,7 @@ def _lineage(detail: Detail) -> list[str]:
 
 
 def _evidence(detail: Detail) -> list[str]:
-    thread = detail.standing.thread
+    thread = detail.derived.thread
     labelled = [
         ("first request", thread.first_request),
         *(("the user said", text) for text in user_said(thread, all_of_it=True)[::-1]),
@@ -163,7 +163,7 @@ def _evidence(detail: Detail) -> list[str]:
 
 def _places(detail: Detail) -> list[str]:
     lines = []
-    for place in places(detail.standing.thread):
+    for place in places(detail.derived.thread):
         facts = phrases.git(place["branch"], place) if place["branch"] or place["commit"] else ""
         facts += f" · {place['ahead']} ahead" if place["ahead"] else ""
         facts += f" · on {clip(place['host'], 40)}" if place["host"] not in (None, detail.host) else ""
@@ -175,7 +175,7 @@ def _places(detail: Detail) -> list[str]:
 
 
 def _sessions(detail: Detail) -> list[str]:
-    thread, now = detail.standing.thread, detail.standing.now
+    thread, now = detail.derived.thread, detail.derived.now
     known = list(thread.sessions.values())
     lines = [count(len(known) - _SESSIONS, "earlier session")] if len(known) > _SESSIONS else []
     for session in known[-_SESSIONS:]:

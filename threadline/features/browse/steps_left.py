@@ -27,7 +27,7 @@ _STEPS, _LINE = 8, 200
 class Left:
     """`steps` are in the order in which they would be taken. `distance` only orders threads."""
 
-    standing: DerivedState
+    derived: DerivedState
     steps: tuple[str, ...]
     distance: int
 
@@ -38,23 +38,23 @@ def closest_first(standings: Iterable[DerivedState]) -> list[Left]:
     return sorted(map(steps_left, in_board_order), key=lambda left: left.distance)
 
 
-def steps_left(standing: DerivedState) -> Left:
-    thread = standing.thread
+def steps_left(derived: DerivedState) -> Left:
+    thread = derived.thread
     held = [f"unblock: {_said(each)}" for each in thread.blocks.values()]
-    held += [f"wait for: {_said(each)}" for each in standing.waits]
+    held += [f"wait for: {_said(each)}" for each in derived.waits]
     held += [f"get an answer: {_said(each)}" for each in thread.questions.values()]
     held += [f"get an answer: {thread.asked}"] if thread.asked else []
     work = [_said(thread.fields["next_action"])] if "next_action" in thread.fields else []
     for step in (*_left_in_summary(thread), *thread.open_todos, *remaining_steps(thread)):
         work += [step] if step.casefold() not in map(str.casefold, work) else []
     work = work or ([f"a request that got no answer: {thread.unanswered}"] if thread.unanswered else [])
-    stage, landing = (_MERGED, []) if standing.completed_at else _landing(thread)
+    stage, landing = (_MERGED, []) if derived.completed_at else _landing(thread)
     tickets = [
         f"finish {each.get('key') or each['ref']}" for each in thread.links_of("ticket") if not is_done_ticket(each)
     ]
     # Every thread has a next step, said or not, so saying it must not count against it.
     distance = stage + 2 * len(held) + max(len(work), 1)
-    return Left(standing, (*held, *work, *landing, *tickets), distance)
+    return Left(derived, (*held, *work, *landing, *tickets), distance)
 
 
 def _said(event: Event) -> str:
@@ -106,23 +106,23 @@ def steps_left_text(board: Board, ranked: list[Left], limit: int) -> str:
         return f"No open threads in the root {board.root}."
     lines = [f"{count(len(ranked), 'open thread')} in the root {board.root}, closest to done first."]
     for left in ranked[:limit]:
-        lines += ["", *_thread(left, left.standing.thread.id == board.current)]
+        lines += ["", *_thread(left, left.derived.thread.id == board.current)]
     if len(ranked) > limit:
         lines += ["", f"{len(ranked) - limit:,} more; raise limit to see them."]
     return "\n".join(lines)
 
 
 def _thread(left: Left, is_current: bool) -> list[str]:
-    standing, thread = left.standing, left.standing.thread
-    facts = [phrases.word(standing), f"active {ago(standing.last_activity, standing.now)}"]
-    facts += ["the thread here"] if is_current else ["another session is on it"] if standing.running else []
-    facts += ["its next action is stale"] if standing.next_is_stale else []
+    derived, thread = left.derived, left.derived.thread
+    facts = [phrases.word(derived), f"active {ago(derived.last_activity, derived.now)}"]
+    facts += ["the thread here"] if is_current else ["another session is on it"] if derived.running else []
+    facts += ["its next action is stale"] if derived.next_is_stale else []
     declared = thread.fields.get("next_action")
-    is_overtaken = declared and not standing.next_is_stale and phrases.overtaken(thread, declared)
+    is_overtaken = declared and not derived.next_is_stale and phrases.overtaken(thread, declared)
     facts += ["later work may have overtaken its next action"] if is_overtaken else []
     title = phrases.imported(thread.opening) + clip(thread.title, _LINE)
     lines = [f"{one_line(thread.id)}: {title} ({', '.join(facts)})"]
     lines += [f"  {number}. {clip(step, _LINE)}" for number, step in enumerate(left.steps[:_STEPS], 1)]
     if len(left.steps) > _STEPS:
         lines.append(f"  and {count(len(left.steps) - _STEPS, 'more step')}")
-    return lines if left.steps else [*lines, f"  {phrases.next_action(standing, _LINE) or 'no steps are recorded'}"]
+    return lines if left.steps else [*lines, f"  {phrases.next_action(derived, _LINE) or 'no steps are recorded'}"]

@@ -34,10 +34,10 @@ def search(ctx: Context, query: str, limit: int) -> tuple[list[Hit], int]:
 
 def search_text(hits: list[Hit], total: int, style: Style) -> str:
     lines = []
-    for standing, label, text in hits:
-        facts = f"  {phrases.word(standing)} · {span(standing.quiet_for)} · "
+    for derived, label, text in hits:
+        facts = f"  {phrases.word(derived)} · {span(derived.quiet_for)} · "
         lines.append(
-            style.row((one_line(standing.thread.id), "bold"), (facts, "dim"), (clip(standing.thread.title, 100), ""))
+            style.row((one_line(derived.thread.id), "bold"), (facts, "dim"), (clip(derived.thread.title, 100), ""))
         )
         lines.append(style.row((f"  {one_line(label)}: ", "cyan"), (one_line(text), "")))
     if total > len(hits):
@@ -46,5 +46,5 @@ def search_text(hits: list[Hit], total: int, style: Style) -> str:
 
 
 def search_json(hits: list[Hit], total: int, root: str) -> dict[str, Any]:
-    threads = [row_json(standing, root) | {"match": text, "match_in": label} for standing, label, text in hits]
+    threads = [row_json(derived, root) | {"match": text, "match_in": label} for derived, label, text in hits]
     return {"threads": threads, "total": total}

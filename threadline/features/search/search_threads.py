@@ -78,10 +78,10 @@ def _catch_up(table: SearchDb) -> None:
         table.caught_up(thread_id)
 
 
-def _lines(thread: Thread, standing: Sequence[Fields]) -> list[Line]:
+def _lines(thread: Thread, derived: Sequence[Fields]) -> list[Line]:
     """All that was said there, also what has since been replaced or resolved, and the evidence."""
     found: list[Line] = [(TITLE, "title", thread.title)]
-    for event in filter(is_understood, reversed(standing)):
+    for event in filter(is_understood, reversed(derived)):
         kind = event["type"]
         if kind in ("resolve", "status"):
             found.append((SAID, kind, event.get("note") or event.get("reason") or ""))

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING
 
 from threadline.events import make
+from threadline.events.event import Draft
 from threadline.features.record.writing import Written, checked
 from threadline.render.style import one_line
 from threadline.sessions import lookup, thread_names
@@ -17,9 +17,6 @@ from threadline.system import files, process
 from threadline.text import names, urls
 from threadline.text.errors import UsageError
 from threadline.threads.thread import Thread
-
-if TYPE_CHECKING:
-    from threadline.events.schema import Draft
 
 
 def dive(ctx: Context, text: str, parent: str | None = None) -> Written:

@@ -104,9 +104,9 @@ def _take_back(folder: str, seeds: list[str], made: list[str]) -> None:
             os.rmdir(each)
 
 
-def _seed_files(standing: DerivedState, show_command: str) -> dict[str, str]:
+def _seed_files(derived: DerivedState, show_command: str) -> dict[str, str]:
     """`CLAUDE.md` has what stays true, and the plan what is to be done."""
-    thread = standing.thread
+    thread = derived.thread
     title = phrases.imported(thread.opening) + one_line(thread.title)
     origin = f"This project began as the thread `{one_line(thread.id)}`. For its history: `{show_command}`"
     lasting = [
@@ -116,7 +116,7 @@ def _seed_files(standing: DerivedState, show_command: str) -> dict[str, str]:
     to_do = [
         *_fields(thread, goal="Goal", next_action="Next", summary="Where it stands", thinking="Current thinking"),
         ("Blocked", _items(list(thread.blocks.values()))),
-        ("Waiting", _items(standing.waits)),
+        ("Waiting", _items(derived.waits)),
         ("Open questions", _items(list(thread.questions.values()))),
         *_fields(thread, resume_pack="Resume pack"),
         ("Notes", _items(list(thread.notes.values()))),

@@ -143,9 +143,9 @@ def _carried(parents: list[DerivedState], own_waits: set[str]) -> list[Draft]:
     copies: dict[object, Draft] = {}
     links = [link for each in parents for link in distinct(each.thread.links.values())]
     private = {resources.identity(link["ref"]) for link in links if link.get("reach") == "private"}
-    for standing in parents:
-        thread = standing.thread
-        going_on: list[Event] = [wait for wait in standing.waits if not _is_wait_for(wait, own_waits)]
+    for derived in parents:
+        thread = derived.thread
+        going_on: list[Event] = [wait for wait in derived.waits if not _is_wait_for(wait, own_waits)]
         for kind in (thread.decisions, thread.blocks, thread.questions, thread.notes, thread.links, thread.places):
             going_on += kind.values()
         for event in going_on:

@@ -48,26 +48,26 @@ def _proposals(active: list[DerivedState]) -> list[Proposal]:
     return found + [Proposal("park", [each.thread.id], why) for each in left if (why := _why_park(each))]
 
 
-def _why_close(standing: DerivedState) -> str | None:
-    thread = standing.thread
-    if standing.running or thread.damage:  # a damaged line may be what says that work is left
+def _why_close(derived: DerivedState) -> str | None:
+    thread = derived.thread
+    if derived.running or thread.damage:  # a damaged line may be what says that work is left
         return None
-    if standing.state == "complete":
-        noted = f"; still noted: {excerpt(thread.text('next_action'), 100)}" if standing.still_noted else ""
-        return f"complete: {standing.reason}{noted}"
+    if derived.state == "complete":
+        noted = f"; still noted: {excerpt(thread.text('next_action'), 100)}" if derived.still_noted else ""
+        return f"complete: {derived.reason}{noted}"
     nothing_kept = not (thread.recorded or thread.files or thread.commits or thread.links)
-    return standing.reason if standing.state == "forgotten" and nothing_kept else None
+    return derived.reason if derived.state == "forgotten" and nothing_kept else None
 
 
-def _why_park(standing: DerivedState) -> str | None:
+def _why_park(derived: DerivedState) -> str | None:
     """Parking takes a thread off the board, so never one with something to come back for."""
-    thread, quiet = standing.thread, standing.quiet_for or 0
+    thread, quiet = derived.thread, derived.quiet_for or 0
     unsaved = any(facts.get("own_dirty", facts.get("dirty")) for facts in thread.git.values())
     in_review = any(str(link.get("status")).lower() in ("open", "draft") for link in thread.links_of("pr"))
-    if standing.running or standing.waits or standing.wait_ended or unsaved or in_review or thread.damage:
+    if derived.running or derived.waits or derived.wait_ended or unsaved or in_review or thread.damage:
         return None
-    if standing.state == "forgotten":
-        return f"forgotten: {standing.reason}"
+    if derived.state == "forgotten":
+        return f"forgotten: {derived.reason}"
     stuck = "blocked" if thread.blocks else "a question is open" if thread.questions else ""
     if quiet < (_PARK_BLOCKED_AFTER if stuck else _PARK_AFTER):
         return None

@@ -1,7 +1,5 @@
 """Follows a session through its new steps, so that each is kept for the thread and the root where it happened."""
 
-from __future__ import annotations
-
 from threadline.capture import commands
 from threadline.capture.evidence import has_a_result, leaves_work
 from threadline.clients.steps import Command, FileEdit, Step, UserMessage
@@ -10,12 +8,9 @@ from threadline.git.place import Place, locate
 from threadline.sessions import session_location, state, transcripts
 from threadline.sessions.caller import Caller
 from threadline.sessions.context import Context, enter
+from threadline.sessions.routing import Choice
 from threadline.system import paths
 from threadline.threads.thread import WORK_IN_A_COMMIT
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.sessions.routing import Choice
 
 _COMMANDS_TIMED = 50
 

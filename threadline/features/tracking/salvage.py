@@ -1,7 +1,5 @@
 """Finds the sessions that ended without a stamp, and salvages what they left unread."""
 
-from __future__ import annotations
-
 import time
 
 from threadline.sessions import state

@@ -1,11 +1,11 @@
 """SessionStart: salvage dead sessions, find the thread, brief the session and attach it."""
 
-from __future__ import annotations
-
 import os
 
 from threadline.clients import registry
+from threadline.clients.hook_input import HookInput
 from threadline.features.brief import gather
+from threadline.features.brief.briefing import Briefing
 from threadline.features.tracking import follow, salvage
 from threadline.git import run
 from threadline.git.place import locate
@@ -17,11 +17,6 @@ from threadline.store import threads
 from threadline.store.logs import OutOfTime
 from threadline.system import clock, liveness
 from threadline.text.errors import ThreadlineError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.clients.hook_input import HookInput
-    from threadline.features.brief.briefing import Briefing
 
 
 def on_start(payload: HookInput) -> Briefing:

@@ -6,7 +6,9 @@ still fail after it is read is bounded, or starts only where its own characters 
 
 from __future__ import annotations
 
-from threadline.text.secret_values import is_literal, is_random, is_secret_value
+from itertools import accumulate, pairwise
+
+from threadline.text.secret_values import is_generated, is_literal, is_random
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     Rule = tuple[str, str, Callable[[Match[str]], bool] | None]
 
 MASK = "[secret]"
+_SHORTEST_TOKEN = 20
 
 _START = r"(?<![A-Za-z0-9])"
 _GAP = r"(?:\s|\\[rn]){0,40}+"  # a key inside a JSON string has its line breaks escaped
@@ -27,22 +30,37 @@ _PRIVATE_KEY = (
     rf"(?:(?:{_GAP}[A-Za-z0-9+/=]{{16,}})+(?:{_KEY_END}|{_BREAK}[A-Za-z0-9+/=]{{1,15}}\Z)?"
     rf"|{_KEY_END}|{_GAP}(?:MI|b3B)[A-Za-z0-9+/=]*)"
 )
-_NAMES = "password passwd passphrase pwd _pass secret token _key -key apikey accesskey accountkey privatekey _auth"
-_ASSIGNMENT = (
-    r"(?P<name>(?i:pass(?:word|wd|phrase)|pwd|_pass|_auth|token|secret(?:[_-]?key(?:_base)?)?"
-    r"|(?:api|access|account|private|signing|encryption|master|license|auth|app)[_-]?key))"
-    r"(?:\\?[\"']\]?)?(?P<sign>[ \t]{0,3}(?:=>|:=|=|:)[ \t]{0,3})(?P<quote>\\?[\"'`])?"
-    r"(?P<secret>(?(quote)[^\s\"'`\\]+|(?:[^\s\"'`\\,;&]|&(?![\w-]{1,40}=))*[^\s\"'`\\,;&.)}]))"
+_LABELS = """
+pass pw pwd psk pin cred login secret token key auth pat salt sessionid appid getconnection
+kennwort contraseña senha wachtwoord пароль 密 パスワード 비밀번호
+"""
+_LEADS_TO_A_VALUE = (
+    *"0123456789!#$(=:：|>\"'`“是は",
+    *(f"\t{verb}\t" for verb in ("is", "was", "to", "ist", "es", "est")),
 )
-
-
-def _is_assigned_secret(found: Match[str]) -> bool:
-    before = found.string[max(0, found.start() - 20) : found.start()]
-    return is_secret_value(found["secret"], before, found["name"], found["sign"], quoted=bool(found["quote"]))
+_ARGUMENT = r"(?P<quote>[\"'])?(?P<secret>(?(quote)[^\n]{3,200}?(?=(?P=quote))|[^\s\"'`-][^\s`]{2,200}))"
+_WITH_PASSWORD_FLAG = "sshpass|mongo\\w{0,8}|login|sqlcmd|bcp|zip|unzip|mosquitto_[ps]ub|cqlsh|cypher-shell|ipmitool"
+# Tokens that begin with their maker's mark, each with the least that follows it.
+_PREFIXES = {
+    16: "dckr_pat_ hvs. hvb. sq0atp- sq0csp- PMAK- NRAK- pul- rubygems_ sbp_ sb_secret_ glsa_ glc_ figd_ tskey- rnd_",
+    24: "ATATT ATBB dapi dp.pt. dp.st. sntrys_ sntryu_ xkeysib- pscale_tkn_ pscale_pw_ nfp_ fo1_ ntn_",
+    32: "r8_ pplx- xai-",
+    30: "AKCp key- secret_ shpca_ shppa_ HRKU- ops_eyJ cmVmd lsv2_ pcsk_ re_ EAA sl. LTAI fm2_ tvly-",
+    36: "nvapi- CFPAT- pat-na1-",
+}
 
 
 def _looks_random(found: Match[str]) -> bool:
     return is_random(found["secret"])
+
+
+def _is_a_cookie(found: Match[str]) -> bool:
+    line = found.string[max(0, found.start() - 2000) : found.start()].rpartition("\n")[2].lower()
+    return ("cookie" in line or ("curl " in line and " -b " in line)) and is_random(found["secret"])
+
+
+def _has_a_random_end(found: Match[str]) -> bool:
+    return is_random(found[0][-16:]) and not found[0].isalpha() and is_random(found[0])
 
 
 def _is_literal(found: Match[str]) -> bool:
@@ -93,13 +111,44 @@ _RULES: tuple[Rule, ...] = (
         r"(?i:authorization[\"']?: ?[\"']?(?:token |bot |apikey )?)(?P<secret>[\w+/-]{20,}=*)",
         _looks_random,
     ),
-    ("curl\t", r" (?:-u|--user) [\"']?[\w.@-]{1,80}:(?!\d+\s)(?P<secret>[^\s\"']{6,})", _is_literal),
+    ("://", r"://(?P<secret>[\w.~%-]{16,300}+)(?::(?:x-oauth-basic)?)?@(?=\w)", _looks_random),
+    ("@tcp(", r"\w:(?P<secret>[^\s:]{3,100})@tcp\(", _is_literal),
+    ("sqlplus jdbc:oracle", r"(?:sqlplus |thin:)\w{1,40}/(?P<secret>[^\s@]{3,100})", _is_literal),
+    (":5432:", r":5432:[\w*-]{1,64}:[\w*-]{1,64}:(?P<secret>\S{3,200})", _is_literal),
+    ("identified\t", r"(?i:identified (?:with \w{1,40} )?by) " + _ARGUMENT, _is_literal),
+    (
+        "curl\t http\t https\t",
+        r" (?:-u|--user|-a|--auth) [\"']?[\w.@-]{1,80}:(?!\d+\s)(?P<secret>[^\s\"']{6,})",
+        _is_literal,
+    ),
+    ("curl\t", r" (?:-u|--user) [\"']?(?P<secret>[\w-]{16,200}):[\"']?(?!\S)", _looks_random),
+    ("mysql mariadb 7z\t", r"(?:mysql|mariadb|7z)[^\n|;]{0,200}? -p" + _ARGUMENT, _is_literal),
+    ("\t-p\t", rf"\b(?:{_WITH_PASSWORD_FLAG}) (?:[^\n|;&]{{0,200}}? )??-[pP] (?!\d+[:\s])" + _ARGUMENT, _is_literal),
+    ("redis-cli ldap", r"(?:redis-cli [^\n|;]{0,200}?-a|ldap\w{1,9} [^\n|;]{0,200}?-w) " + _ARGUMENT, _is_literal),
+    ("smbclient", r" -U [\"']?[\w\\/.-]{1,80}%(?P<secret>[^\s\"']{3,})", _is_literal),
+    ("htpasswd\t-", r"htpasswd -\w{0,4}b\w{0,4} (?:\S*[/.]\S* )?\S+ " + _ARGUMENT, _is_literal),
+    (
+        "-stdin --with-token sudo\t-s chpasswd",
+        rf"(?:echo|printf) (?:-n )?{_ARGUMENT}[\"']? ?\|[^\n|]{{0,200}}(?:-stdin|--with-token|sudo -S|chpasswd)",
+        _is_literal,
+    ),
+    ("cookie \t-b\t", r"""(?<=[ ;"'])[\w.-]{1,60}+=(?P<secret>[^\s;"'\[]{12,}+)""", _is_a_cookie),
+    (":aa", r"(?<!\d)\d{8,10}:AA[\w-]{30,}", None),
+    ("q~", r"(?<![\w~.-])[\w~.-]{3}\dQ~[\w~.-]{31,34}", None),
+    ("discord bot\t", r"(?<![\w-])[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}", None),
+    *(
+        (
+            marks.lower(),
+            rf"{_START}(?:{marks.replace('.', '[.]').replace(' ', '|')})[\w.=+/-]{{{least},}}(?<!\.)",
+            _has_a_random_end,
+        )
+        for least, marks in _PREFIXES.items()
+    ),
     (
         "key= sig= signature= auth=",
         r"[?&](?i:key|sig|auth|(?:x-amz-|x-goog-)?signature)=(?P<secret>[\w%+/=-]{20,})",
         _looks_random,
     ),
-    ("--password --token --api-key", r"--(?:password|token|api-key) [\"']?(?P<secret>[^\s\"']{8,})", _looks_random),
 )
 _CUES = " ".join(cues for cues, _, _ in _RULES).split(" ")
 
@@ -107,7 +156,7 @@ _CUES = " ".join(cues for cues, _, _ in _RULES).split(" ")
 def scrub(text: str) -> tuple[str, int]:
     """The text with each key, token, private key or URL password replaced by `[secret]`, and how many."""
     total = 0
-    for _ in range(4):  # a mask can uncover the start of a secret that was glued to the one before
+    for _ in range(25):  # a mask can uncover the start of a secret that was glued to the one before
         text, count = _scrub_once(text)
         total += count
         if not count:
@@ -117,34 +166,44 @@ def scrub(text: str) -> tuple[str, int]:
 
 def _scrub_once(text: str) -> tuple[str, int]:
     lowered = text.lower().replace(" ", "\t")  # so that a cue can hold a space
-    total = 0
+    long_words = [word for word in text.split() if len(word) >= _SHORTEST_TOKEN]
+    spans: list[tuple[int, int]] = []
     for cues, pattern, check in _RULES if any(map(lowered.__contains__, _CUES)) else ():
-        if any(cue in lowered for cue in cues.split(" ")):
-            text, count = _mask(text, pattern, check)
-            total += count
-    if _may_assign(lowered):
-        text, count = _mask(text, _ASSIGNMENT, _is_assigned_secret)
-        total += count
-    return text, total
+        if any(cue in lowered for cue in cues.split(" ")) and (long_words or check is not _has_a_random_end):
+            spans += _spans_of(text, pattern, check)
+    for word in {word.strip("\"'`*.,()") for word in long_words}:
+        spans += _places_of(word, text) if is_generated(word) else []
+    if not spans and _has_a_labelled_value(lowered):  # the next pass comes to it, once the surer rules have masked
+        from threadline.text.secret_labels import spans_in
+
+        spans += spans_in(text)
+    kept, position = [], 0
+    for start, end in sorted(spans):
+        kept += [text[position:start]] if start >= position else []
+        position = max(position, end)
+    return MASK.join([*kept, text[position:]]), len(kept)
 
 
-def _may_assign(lowered: str) -> bool:
+def _has_a_labelled_value(lowered: str) -> bool:
     """Prose about tokens and passwords is common, and should not pay for the largest pattern."""
-    names = [name for name in _NAMES.split() if name in lowered]
-    if not names:
-        return False
-    for mark in "\t\"'\\]":
-        lowered = lowered.replace(mark, "")
-    return any(name + sign in lowered for name in (*names, "key", "_base") for sign in ":=")
+    for label in (*_LABELS.split(), "in\twith"):
+        parts = lowered.split(label)
+        for before, after in pairwise(parts):
+            is_inside_a_word = len(label) < 4 and label.isascii() and after[:1].isalpha()
+            if not is_inside_a_word and (
+                any(mark in after[:120] for mark in _LEADS_TO_A_VALUE) or any(map(str.isdigit, before[-60:]))
+            ):
+                return True
+    return False
 
 
-def _mask(text: str, pattern: str, check: Callable[[Match[str]], bool] | None) -> tuple[str, int]:
+def _places_of(word: str, text: str) -> list[tuple[int, int]]:
+    ends = accumulate(len(part) + len(word) for part in text.split(word)[:-1])
+    return [(end - len(word), end) for end in ends]
+
+
+def _spans_of(text: str, pattern: str, check: Callable[[Match[str]], bool] | None) -> list[tuple[int, int]]:
     import re
 
-    kept, position = [], 0
-    for found in re.finditer(pattern, text, re.ASCII):
-        if check is None or check(found):
-            start, end = found.span("secret" if "secret" in found.re.groupindex else 0)
-            kept.append(text[position:start])
-            position = end
-    return MASK.join([*kept, text[position:]]), len(kept)
+    matches = (found for found in re.finditer(pattern, text, re.ASCII) if check is None or check(found))
+    return [found.span("secret" if "secret" in found.re.groupindex else 0) for found in matches]

@@ -8,6 +8,7 @@ bin=$HOME/.local/bin
 venv=${XDG_DATA_HOME:-$HOME/.local/share}/threadline/venv
 
 has() { command -v "$1" >/dev/null 2>&1; }
+quoted() { printf "'%s'" "$(printf %s "$1" | sed "s/'/'\\\\''/g")"; }
 
 # Prints a Python that is new enough and passes the check $1. Never a venv's own: that may be deleted with the clone.
 find_python() {
@@ -39,7 +40,7 @@ with_venv() {
     "$venv/bin/python" -I -c 'import pip' 2>/dev/null || "$python" -I -m venv --clear "$venv" || return 1
     "$venv/bin/python" -I -m pip install --quiet --disable-pip-version-check --upgrade "$clone" &&
         mkdir -p "$bin" && ln -sf "$venv/bin/threadline" "$bin/threadline" &&
-        remove="rm -r '$venv' '$bin/threadline'"
+        remove="rm -r $(quoted "$venv") $(quoted "$bin/threadline")"
 }
 
 case ${1:+arguments}${THREADLINE_INSTALLER:-} in
@@ -57,7 +58,7 @@ if [ -z "${remove:-}" ]; then
 fi
 
 "$bin/threadline" install
-echo "To remove the program after that: $remove"
+printf 'To remove the program after that: %s\n' "$remove"
 echo
 
 case :$PATH: in
@@ -66,7 +67,8 @@ esac
 status=0
 PATH=$bin:$PATH "$bin/threadline" doctor || status=$?
 # shellcheck disable=SC2016,SC2088 # these lines are for the person's shell to expand
-case ${SHELL:-} in
+case $(uname -s)${SHELL:-} in
+    Darwin*/bash) how='echo '\''export PATH="$HOME/.local/bin:$PATH"'\'' >> ~/.bash_profile' ;; # its terminals log in
     */fish) how='fish_add_path ~/.local/bin' ;;
     */zsh) how='echo '\''export PATH="$HOME/.local/bin:$PATH"'\'' >> ~/.zshrc' ;;
     */bash) how='echo '\''export PATH="$HOME/.local/bin:$PATH"'\'' >> ~/.bashrc' ;;

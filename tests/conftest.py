@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.client import Client, why_unavailable
-from tests.support.machine import Machine
+from tests.support.machine import PROJECT, Machine
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -56,6 +56,16 @@ def machine(tmp_path, monkeypatch):
 def repo(machine):
     """A repository with one commit on main, checked out on the feature branch `fix/login`."""
     return machine.repo("src/orders", branch="fix/login")
+
+
+@pytest.fixture
+def conda(machine):
+    """The folder of conda-forge's programs. Its git and jj are on the machine's PATH."""
+    folder = PROJECT / ".cache" / "conda" / "bin"
+    if not (folder / "jj").exists():
+        pytest.skip("conda-forge's programs are not installed: tests/run installs them, with micromamba")
+    machine.env["PATH"] = machine.env["PATH"].replace(":", f":{folder}:", 1)
+    return folder
 
 
 @pytest.fixture

@@ -39,7 +39,7 @@ def make_venv(machine, version):
     return venv / "bin" / "python"
 
 
-@pytest.mark.parametrize("version", ["3.11", "3.13"])
+@pytest.mark.parametrize("version", ["3.11", "3.13", "conda"])
 def test_a_wheel_built_from_the_sdist_and_then_pip_from_git(machine, repo, version):
     clone = fresh_clone(machine)
     machine.run(BIN / "uv", "build", "--python", python(version), "--out-dir", machine.home / "dist", clone, **SLOW)
@@ -54,6 +54,8 @@ def test_a_wheel_built_from_the_sdist_and_then_pip_from_git(machine, repo, versi
     machine.run(BIN / "uv", "pip", "install", "--python", interpreter, wheel, **SLOW)
     machine.run("threadline", "install")
     do_the_main_job(machine, repo)
+    detach = "from threadline.system.process import start_detached; start_detached(['/bin/sh', '-c', ':'])"
+    machine.run(interpreter, "-c", detach)  # as `board` and `dive` do
 
     # The dependencies stay, which spares pip most of a minute.
     machine.run(BIN / "uv", "pip", "uninstall", "--python", interpreter, "threadline", **SLOW)

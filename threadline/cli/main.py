@@ -10,6 +10,7 @@ from typing import NoReturn
 
 import click
 
+from threadline.render.style import one_line
 from threadline.text.errors import ThreadlineError, UsageError
 
 # Each heading of --help, its module in `commands/`, and its commands.
@@ -93,7 +94,17 @@ def main() -> NoReturn:
             raise
         failure = as_failure(error, "run it again with THREADLINE_DEBUG=1 to see where")
         _fail(failure.cause, _hint_for(failure), failure.exit_code)
-    sys.exit(code if isinstance(code, int) else 0)
+    sys.exit(_report_unreadable() or (code if isinstance(code, int) else 0))
+
+
+def _report_unreadable() -> int:
+    """Name each log that the command went on without. Where its answer rests on all of them, it has failed."""
+    from threadline.store.logs import passed_over
+
+    command = "".join(sys.argv[1:2])
+    for error in () if command == "doctor" else passed_over.values():
+        print(f"threadline: {one_line(error.cause)}, so its thread may be missing or out of date", file=sys.stderr)
+    return int(bool(passed_over) and command in ("search", "suggest", "review", "radar", "export"))
 
 
 def _hint_for(error: ThreadlineError) -> str:

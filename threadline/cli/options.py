@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from threadline.sessions.caller import Caller, command_caller
 from threadline.sessions.context import Context, Locked, enter
+from threadline.store.index import Index
 from threadline.text.errors import ThreadlineError, UsageError
 from threadline.text.strings import TEXT_LIMIT, decode_file
 
@@ -81,7 +83,18 @@ def _caller(options: dict[str, Any]) -> Caller:
         raise UsageError(f"two threads are named: {argument} and {option}", "name one")
     if "" in (argument, option):
         raise UsageError("the thread's id is empty", "threadline board --all")
+    Index.progress = _with_progress_bar if sys.stderr.isatty() else iter
     return command_caller(thread=argument or option, root=options.get("root"), by=options.get("by"))
+
+
+def _with_progress_bar(thread_ids: list[str]) -> Iterator[str]:
+    """A bar appears only once the reading has taken a while, as it does with no index."""
+    rest, patient_until = iter(thread_ids), time.monotonic() + 1
+    for done, thread_id in enumerate(rest, 1):
+        yield thread_id
+        if time.monotonic() > patient_until:
+            with click.progressbar(rest, len(thread_ids) - done, label="reading threads", file=sys.stderr) as bar:
+                yield from bar
 
 
 def text_from(*words: str) -> str:

@@ -24,6 +24,9 @@ _settings: dict[tuple[str, str], list[tuple[str, str]]] = {}
 class Place:
     """A worktree and its branch, or a folder outside git. `failure` says why git could not be asked."""
 
+    is_lost = False  # the folder is gone, or git no longer knows its checkout
+    lost_git_files = ""
+
     def __init__(self, folder: str, checkout: Layout | None) -> None:
         self.folder = folder
         self.checkout = checkout
@@ -36,6 +39,12 @@ class Place:
         # The main checkout, or a bare clone: what all of a repository's linked worktrees share.
         linked = checkout and checkout.common != checkout.private
         self.clone = checkout.common.removesuffix("/.git") if checkout and linked else folder
+
+    @property
+    def anchors(self) -> tuple[str, ...]:
+        """The folders that decide its root: its own, its clone's, and where its git files are or were."""
+        git_files = self.checkout.common if self.checkout else self.lost_git_files
+        return self.folder, self.clone, *filter(None, [git_files])
 
     @property
     def key(self) -> tuple[str, str]:
@@ -76,7 +85,7 @@ class Place:
 
     def _read_repos(self) -> list[str]:
         urls = {key[7:-4]: url for key, url in self._config if key.startswith("remote.") and key.endswith(".url")}
-        if names := [self._remote_name(urls[name]) for name in sorted(urls, key=lambda name: name != "origin")]:
+        if names := [name for key in sorted(urls, key="origin".__ne__) for name in self._names_of(urls[key])]:
             return list(dict.fromkeys(names))
         first = self.checkout and self.ask("rev-list", "--max-parents=0", "--first-parent", "HEAD", "--")
         return [f"commit:{first[:16]}"] if first else []
@@ -135,14 +144,21 @@ class Place:
                 _settings[key] = [entry.partition("\n")[::2] for entry in reversed(listing.split("\0"))]
         return _settings.get(key, [])
 
-    def _remote_name(self, url: str) -> str:
+    def _names_of(self, url: str) -> list[str]:
+        """Under an SSH alias a remote has two: its real host's, and the alias's, which older logs hold."""
         if "." not in url.partition("://")[2].partition("/")[0] + url.partition(":")[0]:  # a shorthand, as gh:me/repo
             rules = [(start, key[4:-10]) for key, start in self._config if key.endswith(".insteadof")]
             start, base = max((rule for rule in rules if url.startswith(rule[0])), default=("", ""))
             url = base + url.removeprefix(start)
         if remotes.is_local(url):
             url = os.path.realpath(os.path.join(self.clone, url.removeprefix("file://")))
-        return valid_unicode(remotes.remote_name(url))
+        name = valid_unicode(remotes.remote_name(url))
+        host, _, path = name.partition("/")
+        if not remotes.may_name_an_alias(url, host) or not os.path.exists(f"{paths.user_home()}/.ssh/config"):
+            return [name]
+        from threadline.git.ssh_hosts import real_host
+
+        return [remotes.remote_name(f"{real_host(host)}:{path}"), name]
 
     def _read_branch(self, checkout: Layout) -> str | None:
         head = files.read_text(f"{checkout.private}/HEAD").strip().removeprefix("ref: ")
@@ -151,8 +167,17 @@ class Place:
         # A paused rebase or a bisection detaches HEAD, but the work is still the branch's.
         for paused in ("rebase-merge/head-name", "rebase-apply/head-name"):
             head = head if head.startswith(_HEADS) else files.read_text(f"{checkout.private}/{paused}").strip()
-        if head.startswith(_HEADS):
-            return head.removeprefix(_HEADS)
+        branch = head.removeprefix(_HEADS) if head.startswith(_HEADS) else None
+        # jj leaves HEAD on the default branch until it first has to move it.
+        if branch in (None, *DEFAULT_NAMES) and os.path.isdir(f"{self.folder}/.jj"):
+            from threadline.git import jj
+
+            try:
+                return jj.bookmark(checkout) or branch
+            except run.GitUnavailable as failure:
+                self.failure = failure
+        if branch:
+            return branch
         start = files.read_text(f"{checkout.private}/BISECT_START").strip()
         return start if start and (len(start) < 40 or start.strip("0123456789abcdef")) else None
 
@@ -160,13 +185,31 @@ class Place:
 def locate(folder: str) -> Place:
     """The place that contains `folder`. A deleted folder is not taken for the repository around it."""
     current = real = os.path.realpath(folder)
-    while os.path.isdir(real):
+    outside = Place(real, None)
+    outside.is_lost = not os.path.isdir(real)
+    while not outside.is_lost:
         if (checkout := layout(current)) and os.path.exists(f"{checkout.private}/HEAD"):
             return Place(current, checkout)
-        if current == "/" or (checkout and checkout.private != f"{current}/.git"):  # a worktree whose clone is gone
+        if os.path.isfile(f"{current}/.git"):  # a worktree that was pruned, or whose clone has gone
+            outside.is_lost, outside.lost_git_files = True, checkout.private if checkout else ""
+        if current == "/":
             break
         current = os.path.dirname(current)
-    return Place(real, None)
+    return outside
+
+
+def as_seen_from(folder: str, place: Place) -> Place:
+    """To a session that began outside a submodule, work in it is part of the work on its parent."""
+    while folder and not paths.contains(place.folder, folder) and (parent := _superproject(place)):
+        place = parent
+    return place
+
+
+def _superproject(place: Place) -> Place | None:
+    """The checkout of which this one is a submodule."""
+    above = locate(os.path.dirname(place.folder)) if place.checkout and place.folder != "/" else None
+    listed = files.read_text(f"{above.folder}/.gitmodules") + "\n" if above and above.checkout else ""
+    return above if above and f"= {os.path.relpath(place.folder, above.folder)}\n" in listed.replace("\r", "") else None
 
 
 def _subfolders(folder: str) -> list[str]:

@@ -2,10 +2,35 @@
 
 import os
 
+from threadline.git import run
 from threadline.system import files
 
 _RENAMED = "Branch: renamed refs/heads/"
 _COMMITTING = ("commit", "cherry-pick", "revert", "am")
+
+
+def moves_of(git_folder: str, ref: str) -> list[tuple[str, float, str]]:
+    """A ref's moves, oldest first: from which commit, when, and git's words for it."""
+    if os.path.isdir(f"{git_folder}/reftable"):
+        return _moves_by_git(git_folder, ref)
+    lines = (line.partition("\t") for line in files.read_text(f"{git_folder}/logs/{ref}", 8 << 20).split("\n"))
+    rows = ((facts.split(), message) for facts, _, message in lines)
+    return [(row[0], float(row[-2]), message) for row, message in rows if len(row) >= 4 and row[-2].isdigit()]
+
+
+def _moves_by_git(git_folder: str, ref: str) -> list[tuple[str, float, str]]:
+    """A reftable is no text file. git shows where each move led, which is where the next began."""
+    try:
+        listing = run.ask(git_folder, "--git-dir=.", "log", "-g", "--date=unix", "--format=%H %gd %gs", ref, "--")
+    except run.GitUnavailable:
+        return []
+    moves, old = [], ""
+    for line in reversed((listing or "").splitlines()):
+        new, name, message = [*line.split(" ", 2), ""][:3]
+        is_birth = message.startswith(("branch: Created", "clone:", "commit (initial)"))
+        moves.append(("0" if is_birth else old or new, float(name.rpartition("{")[2].rstrip("}")), message))
+        old = new
+    return moves
 
 
 def left_at(git_folder: str, branch: str, since: float) -> tuple[str, bool] | None:
@@ -14,11 +39,10 @@ def left_at(git_folder: str, branch: str, since: float) -> tuple[str, bool] | No
     HEAD's reflog outlasts a deleted branch's own.
     """
     found, committed = None, False
-    for line in files.read_text(f"{git_folder}/logs/HEAD", 8 << 20).split("\n"):
-        facts, _, message = line.partition("\t")
-        if message.startswith("checkout: moving from ") and len(fields := facts.split()) >= 4:
-            if message.split()[3:4] == [branch] and fields[-2].isdigit() and int(fields[-2]) >= int(since):
-                found = (fields[0], committed or bool(found and found[1]))
+    for old, at, message in moves_of(git_folder, "HEAD"):
+        if message.startswith("checkout: moving from "):
+            if message.split()[3:4] == [branch] and at >= int(since):
+                found = (old, committed or bool(found and found[1]))
             committed = False
         committed |= message.startswith(_COMMITTING)
     return found
@@ -33,13 +57,10 @@ class Reflog:
         self.former_names: list[str] = []
         self.steps = 0
         self.last = ("", 0.0, "")  # its latest move: from which commit, when, and git's words for it
-        path = f"{git_folder}/logs/refs/heads/{branch}"
-        for line in files.read_text(path).split("\n") if git_folder and branch else ():
-            facts, _, message = line.partition("\t")
-            if len(fields := facts.split()) >= 4 and fields[-2].isdigit():
-                self._take(fields[0], float(fields[-2]), message, str(branch))
+        for move in moves_of(git_folder, f"refs/heads/{branch}") if git_folder and branch else ():
+            self._take(*move, str(branch))
         if self.steps == 1 and self.born:
-            self._sharpen(path)
+            self._sharpen(f"{git_folder}/logs/refs/heads/{branch}")
 
     def _take(self, old: str, at: float, message: str, branch: str) -> None:
         self.steps += 1

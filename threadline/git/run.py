@@ -33,12 +33,12 @@ def allow(seconds: float) -> None:
 
 def set_git_budget(seconds: float) -> None:
     """As `allow`, but only the time spent in git counts. It is for a hook, which has other slow work."""
-    _this_thread.set_git_budget = seconds
+    _this_thread.budget = seconds
 
 
 def time_left() -> float:
     until_deadline = getattr(_this_thread, "deadline", float("inf")) - time.monotonic()
-    return min(until_deadline, getattr(_this_thread, "set_git_budget", float("inf")))
+    return min(until_deadline, getattr(_this_thread, "budget", float("inf")))
 
 
 def run(
@@ -53,8 +53,8 @@ def run(
     except OSError as error:
         raise GitUnavailable(f"git cannot be run: {error.strerror}", "install git, or put it on the PATH") from None
     finally:
-        if hasattr(_this_thread, "set_git_budget"):
-            _this_thread.set_git_budget -= time.monotonic() - began
+        if hasattr(_this_thread, "budget"):
+            _this_thread.budget -= time.monotonic() - began
 
 
 def ask(folder: str, *arguments: str, timeout: float = 15) -> str | None:

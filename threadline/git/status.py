@@ -39,6 +39,11 @@ def status(worktree: str) -> Status | None:
     found, edited = _parse(os.fsdecode(finished.out))
     if same := filters.falsely_changed(checkout, names, edited):
         found.changed = [path for path in found.changed if path not in same]
+    if found.branch in (None, *DEFAULT_NAMES) and os.path.isdir(f"{real}/.jj"):
+        from threadline.git import jj
+
+        found.branch = jj.bookmark(checkout) or found.branch
+        found.commit, found.changed = jj.beyond_bookmark(checkout, found.commit, found.changed)
     found.changed += [path for path in submodules(real) if path not in found.changed and _is_dirty(real, path)]
     return found
 

@@ -15,6 +15,7 @@ from threadline.mcp import schema, tools
 from threadline.mcp.client import McpClient
 from threadline.render.failure import cause_and_mends
 from threadline.sessions.context import enter
+from threadline.store import logs
 from threadline.text.strings import valid_unicode
 
 _HANDLERS: dict[str, Callable[..., str]] = {
@@ -62,7 +63,9 @@ def _answer(client: McpClient, tool: str, arguments: dict[str, Any]) -> types.Ca
     try:
         given = schema.checked(tool, arguments)
         ctx = enter(client.caller(*(given.pop(name, "") or None for name in ("thread", "root", "folder"))))
-        return _result(_shortened(_HANDLERS[tool](ctx, **given)))
+        logs.passed_over.clear()
+        answer = _shortened(_HANDLERS[tool](ctx, **given))
+        return _result("\n".join([answer, *(f"Incomplete: {each.cause}" for each in logs.passed_over.values())]))
     except Exception as error:
         cause, mends = cause_and_mends(error)
         return _result("\n  ".join([cause, *map(_in_arguments, mends)]), failed=True)

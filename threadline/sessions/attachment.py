@@ -51,8 +51,11 @@ def start(
 
 def attach_event(ctx: Context, why: str, pinned: bool, source: str = "") -> list[Draft]:
     session, (worktree, branch) = ctx.session, ctx.place.key
-    launched_above = session.where.cwd != worktree and paths.contains(session.where.cwd, worktree)
-    cwd = session.where.cwd if launched_above else None
+    folder = session.where.started_in
+    elsewhere = folder != worktree and (
+        paths.contains(folder or worktree, worktree) or paths.contains(worktree, folder)
+    )
+    cwd = folder if elsewhere else None
     attach = make.attach(worktree, branch, cwd) if ctx.place.folder != os.devnull else make.attach()
     attach |= {"pinned": pinned or None, "joined": why or None, "source": source or None}
     return [attach] if ctx.caller.session_id else []

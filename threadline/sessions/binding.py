@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import os
+
 from threadline.events import make
 from threadline.git import branches
 from threadline.git.place import Place
 from threadline.system import ids
+from threadline.text import times
 from threadline.text.strings import valid_unicode
 from threadline.threads.thread import place_key
 
@@ -14,6 +17,8 @@ if TYPE_CHECKING:
     from threadline.events.schema import Bind, Binding, Draft, Fields, GitFacts
     from threadline.sessions.state import SessionState
     from threadline.threads.thread import Thread
+
+FACTS = ("commit", "dirty", "own_dirty", "unpushed", "ahead", "behind", "worked", "merged", "gone")
 
 
 def bind_of(place: Place) -> Draft:
@@ -45,10 +50,26 @@ def rebinding(thread: Thread, place: Place) -> list[Draft]:
     same = known is not None and (
         place.failure or all(known.get(name) == bind.get(name) for name in ("repo", "upstream"))
     )
+    if moved := relocation(thread, place):
+        return moved
     return [
         *(make.unbind(worktree, name) for name in renamed),
         *([] if same and not branch_was_recreated(thread, place) else [bind]),
     ]
+
+
+def relocation(thread: Thread, place: Place) -> list[Draft]:
+    """When this very checkout was at another path: the events that bring the thread's bind and git facts along."""
+    drafts: list[Draft] = []
+    for key, bind in thread.places.items() if place.checkout and place_key(*place.key) not in thread.places else ():
+        is_same_branch = bind.get("branch", "") == place.key[1] and bind.get("repo") in place.repos
+        is_gone = bind.get("host") == ids.host() and not os.path.lexists(f"{bind['worktree']}/.git")
+        # A fresh clone's branch is younger than the bind. With no reflog there is no telling.
+        if is_same_branch and is_gone and 0 < place.reflog.born <= times.seconds(bind["ts"]):
+            facts = {name: value for name, value in thread.git.get(key, {}).items() if name in FACTS and name != "gone"}
+            drafts += [make.unbind(bind["worktree"], place.key[1]), bind_of(place)]
+            drafts += [{"type": "evidence", "worktree": place.key[0], "branch": place.key[1], **facts}] if facts else []
+    return [draft | {"by": "tool"} for draft in drafts]
 
 
 def home_in(session: SessionState, place: Place) -> dict[str, str] | None:

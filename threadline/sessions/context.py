@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from threadline.git.place import Place, locate
+from threadline.git.place import Place, as_seen_from, locate
 from threadline.sessions import state
 from threadline.sessions.location import Location, write_refusal
 from threadline.sessions.workspace import Workspace
@@ -55,13 +55,15 @@ class Context:
 
     def root_of(self, place: Place) -> Root:
         moved_to = self.session.where.root_overrides.get((self.session.thread, place.clone), "")
-        return self.roots.by_name.get(moved_to) or self.roots.containing(place.folder, place.clone)
+        root = self.roots.by_name.get(moved_to) or self.roots.containing(*place.anchors)
+        may_be_lost = root is self.roots.default and not place.checkout and self.roots.config.roots
+        return (may_be_lost and self.roots.last_known(place.folder)) or root
 
     def go_to(self, place: Place, root: Root | None = None) -> Context:
         """A place's path and branch belong to its own root, so in any other the caller is nowhere."""
         own = self.root_of(place)
         root = root or (self.roots.named(self.caller.root) if self.caller.root else own)
-        self.note_visit(root)
+        self.note_visit(root, place if root is own else None)
         location = Location(root, place if root is own else Place(os.devnull, None))
         return Context(self.caller, self.workspace, self.session, location, self.cwd_place)
 
@@ -70,12 +72,14 @@ class Context:
         caller = self.caller.but(thread=thread, said_where=True)
         return Context(caller, self.workspace, self.session, self.location, self.cwd_place)
 
-    def note_visit(self, root: Root) -> None:
-        if not root.syncable:
-            try:
+    def note_visit(self, root: Root, place: Place | None = None) -> None:
+        try:
+            if not root.syncable:
                 state.mark_private(self.caller.visitor)
-            except OSError as error:  # reading must work on a read-only home, where nothing can leak either
-                self.caller.log_hook_error(error)
+            if place and place.checkout and not root.is_default and not self.session.where.root_overrides:
+                self.roots.note_checkout(root, place.folder)
+        except OSError as error:  # reading must work on a read-only home, where nothing can leak either
+            self.caller.log_hook_error(error)
 
     def refusal(self) -> ThreadlineError | None:
         caller, in_own_checkout = self.caller, self.place is self.cwd_place and self.place.checkout
@@ -102,8 +106,9 @@ def enter(
     session = known or state.SessionState(caller.session_id)
     # A command run from a parent folder is about the repository where its session works.
     in_parent = not cwd_place.checkout and paths.contains(cwd_place.folder, session.where.edited_in)
+    place = locate(session.where.edited_in) if in_parent else as_seen_from(session.where.started_in, cwd_place)
     outset = Context(caller, workspace, session, Location(workspace.roots.default, cwd_place), cwd_place)
-    ctx = outset.go_to(locate(session.where.edited_in) if in_parent else cwd_place)
+    ctx = outset.go_to(place)
     if session.id and not known and not is_new:
         from threadline.sessions.recovery import recover_from_logs
 

@@ -48,15 +48,16 @@ def awaited_and_finished(index: Index, thread: Thread, ctx: Context | None = Non
 
 def check_git(ctx: Context, thread: Thread) -> list[Draft]:
     """Fold what local git says now into `thread`, in memory. Returns the drafts, for a caller that records them."""
+    from threadline.sessions.binding import relocation
     from threadline.sessions.git_facts import new_evidence
     from threadline.threads.fold import fold
 
+    fold(thread, writer.stamped(drafts := relocation(thread, ctx.place), thread.latest))
     try:
-        drafts = new_evidence(thread)
+        fold(thread, writer.stamped(news := new_evidence(thread), thread.latest))
+        drafts += news
     except ThreadlineError as error:  # the last known facts will do
         ctx.caller.log_hook_error(error)
-        return []
-    fold(thread, writer.stamped(drafts, thread.latest))
     ctx.index.forget(thread.id)
     return drafts
 

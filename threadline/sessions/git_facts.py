@@ -12,6 +12,7 @@ from threadline.git.place import Place, locate
 from threadline.git.reflog import Reflog, left_at
 from threadline.git.remembered import how_merged
 from threadline.sessions import binding
+from threadline.sessions.binding import FACTS
 from threadline.system import clock, files, ids
 from threadline.text import times
 from threadline.text.strings import excerpt, valid_unicode
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from threadline.events.schema import Binding, Draft, GitFacts
     from threadline.threads.thread import Thread
 
-FACTS = ("commit", "dirty", "own_dirty", "unpushed", "ahead", "behind", "worked", "merged", "gone")
 _CLOCK_SLACK = 0.01
 
 
@@ -180,7 +180,7 @@ def missing_work(thread: Thread, place: Place) -> str:
     """Where the thread's last commit or edits are, when they are not in this checkout."""
     here = (place_key(*place.key), ids.host())
     same = [key for key in thread.git if thread.repo_at(key) in place.repos]
-    if not same or (same[-1], thread.git[same[-1]].get("host")) == here:
+    if not same or binding.relocation(thread, place) or (same[-1], thread.git[same[-1]].get("host")) == here:
         return ""
     facts, (worktree, _, branch) = thread.git[same[-1]], same[-1].rpartition("\t")
     commit = facts.get("commit") or ""

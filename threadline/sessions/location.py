@@ -31,6 +31,8 @@ def write_refusal(
         return None
     if not (own := roots.containing(folder) if folder else root).syncable:
         cause = f"this folder is {own.name}'s, but its repository is {root.name}'s"
+    elif place.is_lost and root.is_default and roots.config.roots and not has_thread:
+        cause = f"{place.folder} is gone, or git no longer knows its checkout, so the root is unclear"
     elif been_in_private:
         cause = f"this session has been in a root that is not syncable, and {root.name} is"
     elif been_in_private is not None and not has_thread and (below := roots.private_below(place.folder)):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shlex
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NoReturn
 
@@ -16,6 +15,7 @@ from threadline.sessions.context import Context
 from threadline.sessions.derived_state import ancestors
 from threadline.system import paths, process
 from threadline.text.errors import ThreadlineError
+from threadline.text.strings import shell_word
 from threadline.threads.completion import is_default_bind
 from threadline.threads.projection import places
 from threadline.threads.thread import Thread, place_key
@@ -45,8 +45,8 @@ class Launch:
     @property
     def command(self) -> str:
         """The same for a shell."""
-        settings = " ".join(f"{name}={shlex.quote(value)}" for name, value in self.env.items())
-        return f"cd {shlex.quote(self.folder)} && {settings} {shlex.join(self.argv)}"
+        settings = " ".join(f"{name}={shell_word(value)}" for name, value in self.env.items())
+        return f"cd {shell_word(self.folder)} && {settings} {_line(self.argv)}"
 
     def environment(self) -> dict[str, str]:
         return environment.without_session() | self.env
@@ -55,7 +55,7 @@ class Launch:
         if path := process.find(self.argv[0]):
             return path
         raise ThreadlineError(
-            f"{self.argv[0]} is not on the PATH", f"threadline resume {shlex.quote(self.thread)} --print"
+            f"{self.argv[0]} is not on the PATH", f"threadline resume {shell_word(self.thread)} --print"
         )
 
     def take_over(self) -> NoReturn:
@@ -90,7 +90,7 @@ def resume_command(ctx: Context, thread: Thread) -> str | None:
     try:
         return launch_for(ctx, thread.id).command
     except ThreadlineError:
-        return f"threadline resume {shlex.quote(thread.id)}"  # which says what to restore
+        return f"threadline resume {shell_word(thread.id)}"  # which says what to restore
 
 
 def _resumable(ctx: Context, thread: Thread) -> str | None:
@@ -133,7 +133,7 @@ def _binds(thread: Thread) -> list[Bind]:
 
 def _how_to_restore(ctx: Context, thread: Thread, bind: Binding) -> ThreadlineError:
     worktree, branch = bind["worktree"], bind.get("branch")
-    anyway = f"or, to go on in the current folder: threadline resume {shlex.quote(thread.id)} --here"
+    anyway = f"or, to go on in the current folder: threadline resume {shell_word(thread.id)} --here"
     exists = os.path.isdir(worktree)
     clones = [locate(folder) for folder in (worktree, bind.get("clone", "")) if os.path.isdir(folder)]
     clones += [ctx.cwd_place] if bind.get("repo") in ctx.cwd_place.repos else []
@@ -147,9 +147,13 @@ def _how_to_restore(ctx: Context, thread: Thread, bind: Binding) -> ThreadlineEr
     start = [commit] if branches.has_commit(clone, commit) else []
     if exists:
         cause = f"{worktree} is on {clone.branch or 'no branch'}, and {thread.id} is on {branch}"
-        mend = shlex.join([*git, "switch", *([branch] if known else ["-c", branch, *start])])
+        mend = _line([*git, "switch", *([branch] if known else ["-c", branch, *start])])
     else:
         cause = f"the worktree of {thread.id} is gone: {worktree}"
         target = [worktree, branch] if known else ["-b", branch, worktree, *start]
-        mend = f"{shlex.join([*git, 'worktree', 'prune'])} && {shlex.join([*git, 'worktree', 'add', *target])}"
+        mend = f"{_line([*git, 'worktree', 'prune'])} && {_line([*git, 'worktree', 'add', *target])}"
     return ThreadlineError(cause, f"{mend}\n{anyway}")
+
+
+def _line(words: list[str]) -> str:
+    return " ".join(map(shell_word, words))

@@ -18,8 +18,9 @@ class Candidate:
     """An active thread with a tie to the place.
 
     `tie` is `place`, `branch` (the same repository and feature branch elsewhere), `ticket`, or `offer`: a default
-    branch, a plain folder, or the thread from before /clear. A thread that is only `near`, on the branch that this
-    one was just switched from or to, is never mentioned, and joined only when the session continues it.
+    branch, a plain folder, or the thread from before /clear. One that is only `near`, on the branch that this one
+    was just switched from or to, is joined only when the session continues it. One that is `aside`, in another folder
+    of the checkout, only when it clearly does. Neither is mentioned.
     `done`: its work is complete. `held`: another live session is attached to it.
     """
 
@@ -133,8 +134,10 @@ def _stays(facts: Facts) -> bool:
 
 
 def _from_offers(facts: Facts, offered: list[Candidate]) -> Choice:
+    asked_for = facts.act in ("write", "edit")
+    offered = [each for each in offered if each.tie != "aside" or (asked_for and each.continues == CLEARLY)]
     free = [each for each in offered if not (each.held and facts.in_session)]
-    if facts.act not in ("write", "edit"):
+    if not asked_for:
         shown = free or offered
         others = [each.id for each in offered if each is not shown[0]]
         return Choice("offer" if free else "show", shown[0].id, others) if shown else Choice("none")

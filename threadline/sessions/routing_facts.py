@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import os
+
 from threadline.git import branches
 from threadline.sessions import binding, routing
 from threadline.sessions.routing import NO, PERHAPS, Candidate, Choice, Facts
 from threadline.store.cards import key
+from threadline.system import paths
 from threadline.text.errors import ThreadlineError
 
 TYPE_CHECKING = False
@@ -84,8 +87,31 @@ def _candidates(ctx: Context) -> list[Candidate]:
     if before_clear and before_clear.unfinished:
         ties[known.left] = ("offer", before_clear, "")
     first = (known.offered, known.left if cleared_at else "")
-    order = sorted(ties, key=lambda each: (each in first, ties[each][1].rank[1], each), reverse=True)
+    # In a monorepo, the folder where the caller began says which of the checkout's threads it is about.
+    folder = ctx.session.where.started_in or os.path.realpath(ctx.caller.cwd)
+    is_inside = folder != ctx.place.folder and paths.contains(ctx.place.folder, folder)
+    nearness = {
+        each.id: _worked_under(each, folder, ctx.place.folder) for each in ctx.index.heads(ties if is_inside else ())
+    }
+    ties |= {each: ("aside", *tie[1:]) for each, tie in ties.items() if tie[0] == "offer" and nearness.get(each, 0) < 0}
+    order = sorted(ties, key=lambda each: (each in first, nearness.get(each, 0), ties[each][1].rank[1], each))[::-1]
     return [_candidate(ctx, each, *ties[each]) for each in order if each not in ctx.session.declined]
+
+
+def _worked_under(thread: Thread, folder: str, top: str) -> int:
+    """1 when it edited or began in the folder, -1 when it did so only elsewhere, and 0 when nothing tells."""
+    below = os.path.relpath(folder, top)
+    begun = [
+        os.path.relpath(each["cwd"], each["worktree"])
+        for each in thread.sessions.values()
+        if each.get("cwd") and each.get("worktree")
+    ]
+    known = [*thread.files, *(name for name in begun if name[0] != ".")]
+    if any(
+        paths.contains(below, name) or paths.contains(folder, name) or paths.contains(name, below) for name in known
+    ):
+        return 1
+    return -1 if any("/" in name or name in begun for name in known) else 0
 
 
 def _candidate(ctx: Context, thread_id: str, tie: str, card: Card, why: str = "") -> Candidate:
@@ -112,7 +138,7 @@ def _ties(ctx: Context) -> dict[str, tuple[str, Card, str]]:
     names = [branch, *place.reflog.former_names] if place.kind == "feature" else [branch]
     here = index.having(*(key("place", worktree, name) for name in names))
     if place.kind == "folder" and not (here and place.can_hold_threads):
-        return {}
+        return _ties_from_above(ctx)
     names += [place.upstream] if place.kind == "feature" and place.upstream else []
     elsewhere = index.having(*(key("branch", repo, name) for repo in place.repos for name in names if name))
     ties: dict[str, tuple[str, Card, str]] = {}
@@ -133,9 +159,23 @@ def _ties(ctx: Context) -> dict[str, tuple[str, Card, str]]:
     return ties
 
 
+def _ties_from_above(ctx: Context) -> dict[str, tuple[str, Card, str]]:
+    """Outside git, the threads that began in a folder further up, and worked in this one."""
+    folder, ties = ctx.place.key[0], {}
+    above = [name for name in paths.lineage(folder) if isinstance(name, str) and name != folder]
+    for thread_id, card in ctx.index.having(*(key("place", name, "") for name in above)).items():
+        thread = ctx.index.head(thread_id) if card.unfinished else None
+        tops = [bind["worktree"] for bind in thread.places.values() if bind.get("folder")] if thread else []
+        if thread and any(_worked_under(thread, folder, top) > 0 for top in tops if top in above):
+            ties[thread_id] = ("offer", card, "")
+    return ties
+
+
 def _weigh(ctx: Context, facts: Facts) -> None:
     """Whether the session continues each thread that it is only offered."""
-    offered = [each for each in facts.candidates if facts.cleared or each.done or each.tie in ("offer", "near")]
+    offered = [
+        each for each in facts.candidates if facts.cleared or each.done or each.tie in ("offer", "near", "aside")
+    ]
     if not offered:
         return
     from threadline.sessions.continuing import continues

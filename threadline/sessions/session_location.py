@@ -4,7 +4,7 @@ import os
 
 from threadline.clients import registry
 from threadline.clients.hook_input import HookInput
-from threadline.git.place import Place, locate
+from threadline.git.place import Place, as_seen_from, locate
 from threadline.sessions.caller import Caller, thread_from_environment
 from threadline.sessions.context import Context
 from threadline.system import liveness
@@ -26,11 +26,11 @@ def locate_session(ctx: Context, payload: HookInput) -> Context:
 
 def _session_place(ctx: Context, cwd: str) -> Place:
     """That of the repository file it last edited, otherwise its folder's. Walking into another root starts afresh."""
-    where, here = ctx.session.where, ctx.cwd_place
+    where, here = ctx.session.where, as_seen_from(ctx.session.where.started_in, ctx.cwd_place)
     edited = locate(where.edited_in) if where.edited_in else None
     if edited and cwd != where.cwd and here.checkout and ctx.root_of(here) is not ctx.root_of(edited):
         edited = None
-    where.cwd = cwd
+    where.cwd, where.started_in = cwd, where.started_in or os.path.realpath(cwd)
     if edited and edited.checkout:
         return edited
     where.edited_in = ""

@@ -33,6 +33,7 @@ class Whereabouts:
     """It follows the session from place to place, and a fork begins with it."""
 
     cwd = ""
+    started_in = ""
     edited_in = ""  # the worktree of the repository file that it last edited
     root = ""
     crossed_roots = False
@@ -137,7 +138,7 @@ class SessionState:
 _STORED = {
     "": "id captured declined last_written withheld=redacted_fingerprints cited",
     "process": "process=id hooked seen",
-    "where": "cwd edited_in root crossed_roots visited cleared_at forked taken_along=root_overrides",
+    "where": "cwd started_in edited_in root crossed_roots visited cleared_at forked taken_along=root_overrides",
     "attachment": "thread pinned working passing=by_visit homes=bound_places",
     "known": "left offered shown briefed",
     "reading": "transcript cursor prompt edits_ahead subagent_edits_read commands_ran",

@@ -12,7 +12,7 @@ from threadline.text.strings import valid_unicode
 from threadline.threads.thread import Thread, restored
 
 # Raise it whenever reading, folding or the states change: every cache is then rebuilt.
-CACHE_VERSION = 10
+CACHE_VERSION = 11
 _LARGE = 128 << 10  # from here on, a thread is folded step by step and its thread.json waits for `show`
 
 
@@ -30,22 +30,26 @@ def current(root: Root, thread_id: str, signature: Signature) -> Thread:
     large = logs.size_of(signature) >= _LARGE
     if head and large and _advance(root, head, before, signature):
         return _save(root, head, signature)
-    return whole(root, thread_id, signature, project=not large).head()
+    read = whole(root, thread_id, signature, project=not large, partly=True).head()
+    if head and read.unreadable:  # as it was last read, so that its place does not get a second thread
+        head.unreadable, head.damage = True, read.damage
+    return head if head and read.unreadable else read
 
 
-def whole(root: Root, thread_id: str, signature: Signature, *, project: bool = True) -> Thread:
+def whole(root: Root, thread_id: str, signature: Signature, *, project: bool = True, partly: bool = False) -> Thread:
     """Replay every log, and bring the caches up to date."""
     from threadline.threads.replay import replay
 
     collecting = gc.isenabled()
     gc.disable()  # events hold no cycles, and the collector would double the time
     try:
-        read = logs.read_all(root.folder_of(thread_id), signature)
+        read = logs.read_all(root.folder_of(thread_id), signature, partly=partly)
         thread = replay(thread_id, read)
     finally:
         if collecting:
             gc.enable()
-    if all(log.readable for log in read):
+    thread.unreadable = not all(log.readable for log in read)
+    if not thread.unreadable:
         if project:
             _project(root, thread)
         _note_acknowledged(root, thread)

@@ -9,15 +9,18 @@ from threadline.store.tombstones import Tombstones
 from threadline.system import clock, files, paths
 from threadline.system.locks import Busy, Lock
 from threadline.text import names, times
-from threadline.text.quick_typing import Iterable
+from threadline.text.quick_typing import Callable, Iterable
 from threadline.threads.thread import Thread
 
 _UNSAVED_CARDS = 16  # watched threads are checked anyway, so saving their cards can wait
+_WORTH_PROGRESS = 300  # threads to read
 _SECONDS_TO_CATCH_UP, _SECONDS_TO_ANSWER = 0.5, 0.25
 
 
 class Index:
     """One command's view of a root. Each thread is checked once; make a new Index to see later changes."""
+
+    progress: Callable[[list[str]], Iterable[str]] = iter  # a front end with a terminal shows a bar here
 
     def __init__(self, root: Root) -> None:
         self.root = root
@@ -55,7 +58,7 @@ class Index:
             unknown = catalog.strays
             if self._tombstones or not catalog.listing_time or catalog.listing_time != self._listing_time():
                 unknown = list(set(self.folder_names()) ^ catalog.packed.keys())
-            self._open = [*catalog.watched, *self._newest_first(unknown)]
+            self._open = [*catalog.watched, *self._open_first(unknown)]
         return self._check_each([*self._open, *self._checked])
 
     def check_all(self) -> dict[str, Card]:
@@ -80,11 +83,11 @@ class Index:
     def _listing_time(self) -> int:
         return settled_time(self.root.threads, self._home_device)
 
-    def _newest_first(self, ids: list[str]) -> list[str]:
-        """A hook with more to read than it has time for should have read the recent work."""
-        if len(ids) < _UNSAVED_CARDS:
+    def _open_first(self, ids: list[str]) -> list[str]:
+        """A hook with more to read than it has time for should have read the open work."""
+        if len(ids) < _UNSAVED_CARDS or clock.time_left() == float("inf"):
             return ids
-        return sorted(ids, key=lambda each: files.modified(f"{self.root.threads}/{each}"), reverse=True)
+        return sorted(ids, key=lambda each: logs.glance(f"{self.root.threads}/{each}"), reverse=True)
 
     def hidden_copies(self) -> list[str]:
         """The folders that sync brought back after their thread was removed."""
@@ -143,9 +146,15 @@ class Index:
     def heads(self, ids: Iterable[str]) -> list[Thread]:
         return [head for thread_id in ids if (head := self.head(thread_id))]
 
-    def whole(self, thread_id: str) -> Thread:
+    def whole(self, thread_id: str, *, partly: bool = False) -> Thread:
         """The thread with nothing left out, straight from its logs."""
-        return heads.whole(self.root, thread_id, self._signature(thread_id))
+        return heads.whole(self.root, thread_id, self._signature(thread_id), partly=partly)
+
+    def require_places_known(self) -> None:
+        """A thread that was never read may be any place's own."""
+        for thread in self._heads.values():
+            if thread.unreadable and not thread.places:
+                self.whole(thread.id)
 
     def look_again(self) -> None:
         """Other processes may have written since this index looked."""
@@ -184,7 +193,9 @@ class Index:
         if self._tombstones:
             unchecked = [each for each in unchecked if not self._tombstones.might_hide(each)]
         checked |= self._catalog.unchanged(unchecked, self.now)
-        found = {each: card for each in wanted if (card := checked.get(each) or self.card(each))}
+        is_long = len(wanted) - len(checked) > _WORTH_PROGRESS
+        steps = Index.progress(wanted) if is_long else wanted
+        found = {each: card for each in steps if (card := checked.get(each) or self.card(each))}
         self._must_save |= self.stale and bool(self._unsaved)
         self.save()
         return found
@@ -221,7 +232,7 @@ class Index:
         card = Card(packed[thread_id])
         self._repacked.add(thread_id)
         self._changed(thread_id, must_save=not card.watched or thread_id not in watched)
-        if not os.path.exists(self.root.local("heads", thread_id)) and head.damage:
+        if head.unreadable:
             self._unsaved.discard(thread_id)  # a log could not be read this time; that is not to be remembered
         return card
 

@@ -7,8 +7,9 @@ import errno
 import os
 
 from threadline.system import clock, files
+from threadline.text.errors import ThreadlineError
 from threadline.text.quick_typing import Any, Callable, Iterator
-from threadline.text.strings import wide_encoding
+from threadline.text.strings import shell_word, wide_encoding
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 FileSignature = tuple[str, int, int, int, int]
 Signature = tuple[FileSignature, ...]
 
+_GLANCE = 1500
 _CHUNK = 1 << 20
 _BULK = 1 << 20  # from here on, orjson saves more than importing it costs
 _TIME_TO_ANSWER = 0.45
@@ -25,6 +27,13 @@ _TIME_TO_ANSWER = 0.45
 
 class OutOfTime(Exception):
     """A hook must stop reading to answer in time."""
+
+
+class UnreadableLog(ThreadlineError):
+    """A log is there, and this process may not read it."""
+
+
+passed_over: dict[str, UnreadableLog] = {}  # by path
 
 
 def check_time() -> None:
@@ -68,9 +77,30 @@ def size_of(logs: Signature) -> int:
     return sum(log[2] for log in logs)
 
 
-def read_all(folder: str, logs: Signature) -> list[Log]:
+def read_all(folder: str, logs: Signature, *, partly: bool = False) -> list[Log]:
+    """Raises UnreadableLog, unless `partly` will do. The log is then in `passed_over`, for the front end to report."""
     loads = bulk_loads() if size_of(logs) >= _BULK else None
-    return [read(folder, log[0], loads=loads) for log in logs]
+    found = [read(folder, log[0], loads=loads) for log in logs]
+    for log in (each for each in found if not each.readable):
+        path = os.path.normpath(f"{folder}/{log.name}")
+        passed_over[path] = UnreadableLog(f"{path} {log.damage[0]['problem']}", f"ls -ld {shell_word(path)}")
+        if not partly:
+            raise passed_over[path]
+    return found
+
+
+def glance(folder: str) -> tuple[bool, bytes]:
+    """Whether a thread looks unfinished, and its last time, by the ends of its logs. Only an order rests on it."""
+    last = (b"", b"")
+    for name, _, size, *_ in signature(folder):
+        try:
+            descriptor = files.open_regular(f"{folder}/{name}")
+        except OSError:
+            continue
+        end = os.pread(descriptor, _GLANCE, max(0, size - _GLANCE))
+        os.close(descriptor)
+        last = max(last, (end.rpartition(b'"ts":')[2][:28].strip(b' "'), end))
+    return not any(sign in last[1] for sign in (b'"closed"', b'"landed"', b'"dead-end"', b'"merged":')), last[0]
 
 
 def read(folder: str, name: str, start: int = 0, loads: Callable[[bytes], Any] | None = None) -> Log:

@@ -8,6 +8,7 @@ from threadline.text.errors import ThreadlineError, UsageError
 from threadline.text.strings import shell_word
 
 _TEMPLATES = os.path.join(os.path.dirname(__file__), "templates")
+_CHECKOUTS_KEPT = 1000
 _GUIDES = {
     "FORMAT.md": "FORMAT.md",
     ".gitignore": "gitignore",
@@ -16,16 +17,40 @@ _GUIDES = {
 }
 
 
+def is_glob(folder: str) -> bool:
+    return any(mark in folder for mark in "*?[") and not os.path.exists(folder)
+
+
+def expanded(folder: str) -> list[str]:
+    """The real paths that a configured folder stands for now. For `**`, only those one level down."""
+    if not is_glob(folder):
+        return [os.path.realpath(folder)]
+    from glob import glob
+
+    return sorted(os.path.realpath(each) for each in glob(folder, include_hidden=True) if os.path.isdir(each))
+
+
 class Root:
     def __init__(self, name: str, path: str, folders: list[str], syncable: bool, capture: bool) -> None:
         self.name = name
         self.path = path
-        self.folders = folders
+        self.named_folders = folders  # as in the config, where one may be a glob
+        self.folders = [found for folder in folders for found in expanded(folder)]
         self.syncable = syncable
         self.capture = capture
         self.is_default = name == config.DEFAULT_ROOT
         self.threads = os.path.join(path, "threads")
         self._local = paths.local("roots", name)
+
+    def claim_on(self, lineage: dict[object, int]) -> int:
+        """The depth of its deepest folder in a `paths.lineage`; -1 when it has none there."""
+        depths = [lineage.get(name, -1) for folder in self.folders for name in paths.names_of(folder)]
+        for pattern in filter(is_glob, self.named_folders):  # by name too, for a folder that is gone or deep
+            from fnmatch import fnmatchcase
+
+            matching = [at for name, at in lineage.items() if isinstance(name, str) and fnmatchcase(name, pattern)]
+            depths += [at for at in matching[:1] if "**" in pattern or at == pattern.count("/")]
+        return max(depths, default=-1)
 
     def folder_of(self, thread_id: str) -> str:
         if not names.can_be_id(thread_id):
@@ -76,10 +101,11 @@ class Roots:
             self.by_name[name] = Root(
                 name,
                 os.path.abspath(os.path.expanduser(table.get("path", os.path.join(paths.store_home(), name)))),
-                [os.path.realpath(os.path.expanduser(folder)) for folder in table.get("folders", ())],
+                [os.path.expanduser(folder).rstrip("/") or "/" for folder in table.get("folders", ())],
                 table.get("sync", name == config.DEFAULT_ROOT),
                 table.get("capture", self.config.capture),
             )
+        self._containing: dict[tuple[str, ...], Root] = {}
         self.default = self.by_name[config.DEFAULT_ROOT]
         if self.config.roots:
             self._check_separation()
@@ -93,34 +119,46 @@ class Roots:
         return self.by_name[name]
 
     def containing(self, *folders: str) -> Root:
-        """The root with the longest configured folder that contains any of these real paths."""
-        found = [
-            (len(configured), root)
-            for root in self.all()
-            for configured in root.folders
-            if any(paths.contains(configured, folder) for folder in folders)
-        ]
-        return max(found, key=lambda pair: pair[0])[1] if found else self.default
+        """The root with the deepest configured folder that holds any of these real paths."""
+        if self.config.roots and folders not in self._containing:
+            lineages = [paths.lineage(folder) for folder in dict.fromkeys(folders)]
+            claims = {root: max(map(root.claim_on, lineages)) for root in self.all()}
+            best = max(claims, key=lambda root: (claims[root], not root.syncable))
+            self._containing[folders] = best if claims[best] >= 0 else self.default
+        return self._containing.get(folders, self.default)
+
+    def note_checkout(self, root: Root, folder: str) -> None:
+        """Only git ties a worktree outside a root's folders to that root, and git may stop answering for it."""
+        if self.containing(folder) is not root and self.last_known(folder) is not root:
+            known = files.read_text(paths.local("checkouts"), -1).split("\0")[-_CHECKOUTS_KEPT:]
+            files.replace(paths.local("checkouts"), os.fsencode("\0".join([*known, f"{root.name} {folder}"])))
+
+    def last_known(self, folder: str) -> Root | None:
+        """The root of a checkout that was at or around this folder."""
+        noted = (
+            each.partition(" ") for each in files.read_text(paths.local("checkouts"), -1).split("\0")[::-1] if each
+        )
+        return next((self.by_name.get(name) for name, _, top in noted if paths.contains(top, folder)), None)
 
     def private_below(self, folder: str) -> Root | None:
         """A root that is not syncable and has one of its folders inside `folder`."""
         private = (root for root in self.all() if not root.syncable)
-        return next((root for root in private if any(paths.contains(folder, own) for own in root.folders)), None)
+        return next((root for root in private if any(paths.holds(folder, own) for own in root.folders)), None)
 
     def _check_separation(self) -> None:
         mend = f"$EDITOR {config.path()}"
         for root in self.all():
             real = os.path.realpath(root.path)
-            if root.syncable and paths.contains(real, os.path.realpath(paths.local())):
+            if root.syncable and paths.holds(real, os.path.realpath(paths.local())):
                 raise ThreadlineError(
                     f"root {root.name} is syncable, but holds this machine's own {paths.local()}", mend
                 )
-            if paths.contains(os.path.realpath(paths.local()), real):
+            if paths.holds(os.path.realpath(paths.local()), real):
                 raise ThreadlineError(
                     f"root {root.name} lies inside this machine's own {paths.local()}, which is a cache", mend
                 )
             for other in self.all():
-                if other is not root and paths.contains(os.path.realpath(other.path), real):
+                if other is not root and paths.holds(os.path.realpath(other.path), real):
                     kind = "syncable root" if other.syncable else "root"
                     raise ThreadlineError(f"root {root.name} lies inside the {kind} {other.name}: {real}", mend)
                 if other is not root and (shared := set(root.folders) & set(other.folders)):

@@ -9,10 +9,26 @@ from threadline.store import heads, logs
 from threadline.store.index import Index
 from threadline.system import cache, files
 from threadline.system.locks import Busy, Lock
+from threadline.text.errors import ThreadlineError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
+
+
+class NoFts5(ThreadlineError):
+    """Some builds of SQLite leave it out."""
+
+
+def require_fts5() -> None:
+    db = connect(":memory:")
+    try:
+        db.execute("CREATE VIRTUAL TABLE trial USING fts5(words)")
+    except db.OperationalError:
+        cause = "this Python's SQLite has no FTS5, which search and the dead-end guard need"
+        raise NoFts5(cause, "install threadline with another Python, as in: uv python install; ./install.sh") from None
+    finally:
+        db.close()
 
 
 class SearchDb:
@@ -51,6 +67,7 @@ class SearchDb:
         except self.db.OperationalError:  # a full disk has room for an empty file, but not for its tables
             self.db.close()
             self._release()
+            require_fts5()
             self.db = connect(":memory:")
             self.db.executescript(self._schema)
         return self

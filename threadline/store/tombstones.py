@@ -94,7 +94,7 @@ def _composed(name: str) -> str:
 
 def _logs_of(root: Root, thread_id: str) -> list[Log]:
     folder = f"{root.threads}/{thread_id}"
-    return logs.read_all(folder, logs.signature(folder))
+    return logs.read_all(folder, logs.signature(folder), partly=True)
 
 
 def _first_events(thread_id: str, read: list[Log]) -> list[tuple[str, str, bool]]:

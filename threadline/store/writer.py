@@ -90,11 +90,12 @@ def _extend(folder: str, name: str, mark: bytes, lock: Lock, data: bytes) -> boo
         return False
     try:
         before = os.fstat(descriptor)
-        if _mark(logs.file_signature(name, before)) != mark:
+        # But for its change time, which an extended attribute moves too.
+        if _mark(logs.file_signature(name, before)).split(b"/")[:4] != mark.split(b"/")[:4]:
             return False
         try:
             files.write_all(descriptor, data)
-            os.fsync(descriptor)
+            files.flush(descriptor)
         except OSError:
             os.ftruncate(descriptor, before.st_size)  # a write that reports failure leaves no part of itself
             raise

@@ -1,6 +1,7 @@
 """Private folders, atomic writes, and reads that cannot hang."""
 
 import errno
+import fcntl
 import os
 import stat
 
@@ -70,7 +71,7 @@ def replace(
             for chunk in [data] if isinstance(data, bytes) else data:
                 write_all(descriptor, chunk)
             if durable:
-                os.fsync(descriptor)
+                flush(descriptor)
         finally:
             os.close(descriptor)
         os.replace(temporary, path)
@@ -81,10 +82,21 @@ def replace(
         sync_folder(folder)
 
 
+def flush(descriptor: int) -> None:
+    """Put what was written on the disk. On macOS, fsync leaves it in the drive's own cache."""
+    if full_sync := getattr(fcntl, "F_FULLFSYNC", None):
+        try:
+            fcntl.fcntl(descriptor, full_sync)
+            return
+        except OSError:
+            pass  # network disks do not offer it
+    os.fsync(descriptor)
+
+
 def sync_folder(path: str) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        flush(descriptor)
     except OSError as error:
         if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # some mounts cannot sync a folder
             raise

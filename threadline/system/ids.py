@@ -33,18 +33,14 @@ def thread_suffix() -> str:
 def host() -> str:
     """This machine's name when it first wrote. A host name can change with the network, and its checkouts do not."""
     if (writer := paths.local("writer")) not in _first_names:
-        _first_names[writer] = _first_name(writer)
+        _first_names[writer] = _pinned_name(writer) or _present_name()
     return os.environ.get("THREADLINE_HOST") or _first_names[writer]
 
 
-def _first_name(writer: str) -> str:
+def _pinned_name(writer: str) -> str:
+    """Empty before the first write, and in a copied or restored home, which is another machine."""
     _, inode, name = [*files.read_text(writer).split(" ", 2), "", ""][:3]
-    # A copied home is another machine.
-    return (
-        name
-        if name and os.path.exists(writer) and inode == str(os.stat(os.path.dirname(writer)).st_ino)
-        else _present_name()
-    )
+    return name if name and inode == str(os.stat(os.path.dirname(writer)).st_ino) else ""
 
 
 def _present_name() -> str:
@@ -57,9 +53,9 @@ def writer_id() -> str:
     It is random and made once. The file's own identity is mixed in, so a copied or restored home gets another.
     """
     path = paths.local("writer")
-    if not os.path.isfile(path):
+    if not _pinned_name(path):
         with Lock(paths.local("writer.lock")):
-            if not os.path.isfile(path):
+            if not _pinned_name(path):
                 files.replace(
                     path,
                     os.fsencode(f"{random_text(16)} {os.stat(paths.local()).st_ino} {_present_name()}"),

@@ -5,6 +5,7 @@ import os
 from threadline.system import files
 
 ProcessId = tuple[int, str, str]  # its id, its start time, and the namespace in which those hold
+_UNKNOWN = "running"  # as a start time
 
 
 def identify(pid: int | None) -> ProcessId | None:
@@ -15,7 +16,14 @@ def is_alive(process: ProcessId | None) -> bool | None:
     """None when that cannot be told from here, as inside the client's sandbox."""
     if process is None or process[2] != _namespace():
         return None
-    return _start_of(process[0]) == process[1]
+    start = _start_of(process[0])
+    return start == process[1] or (start is not None and process[1] != "gone" and _UNKNOWN in (start, process[1]))
+
+
+def age_of_namespace() -> float | None:
+    """Seconds since this container, or else this machine, was started."""
+    start, uptime = _start_of(1) or "", files.read_text("/proc/uptime").partition(" ")[0]
+    return float(uptime) - int(start) / os.sysconf("SC_CLK_TCK") if uptime and start.isdigit() else None
 
 
 def is_running(pid: int, started: str) -> bool:
@@ -41,4 +49,10 @@ def _start_of(pid: int) -> str | None:
         return None
     except OSError:
         pass  # a sandbox may refuse the question, but only about a process that exists
-    return "running"
+    from threadline.system import process
+
+    try:
+        listed = process.run(["ps", "-o", "lstart=", "-p", str(pid)], timeout=0.3, env={"LC_ALL": "C", "TZ": "UTC"})
+    except OSError:
+        return _UNKNOWN
+    return " ".join(os.fsdecode(listed.out).split()) or _UNKNOWN

@@ -2,6 +2,8 @@
 
 import os
 
+CLOUD_FOLDERS = ("CloudStorage", "Mobile Documents")
+
 
 def user_home() -> str:
     return os.path.expanduser("~")
@@ -32,6 +34,35 @@ def contains(folder: str, path: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
+def lineage(path: str) -> dict[object, int]:
+    """`path` and each folder above it, by name and by identity, each with its depth.
+
+    On a disk that ignores case or Unicode form, or through a bind mount, one folder has many names.
+    """
+    parts = path.rstrip("/").split("/")
+    above = ("/".join(parts[:depth]) or "/" for depth in range(1, len(parts) + 1))
+    return {key: depth for depth, folder in enumerate(above) for key in names_of(folder)}
+
+
+def names_of(folder: str) -> list[object]:
+    try:
+        status = os.stat(folder)
+    except (OSError, ValueError):
+        return [folder]
+    return [folder, (status.st_dev, status.st_ino)] if status.st_ino else [folder]
+
+
+def holds(folder: str, path: str) -> bool:
+    """As `contains`, however the two are spelled."""
+    return not lineage(path).keys().isdisjoint(names_of(folder))
+
+
+def is_apps_own(real: str) -> bool:
+    """macOS's ~/Library, but for the folders there that Dropbox, iCloud and the like keep for the person."""
+    library = f"{os.path.realpath(user_home())}/Library"
+    return contains(library, real) and not any(contains(f"{library}/{name}", real) for name in CLOUD_FOLDERS)
+
+
 def is_temporary(path: str) -> bool:
     """Whether `path` is in a temporary folder. A home that is itself in one still counts as a home."""
     home = os.path.realpath(user_home())
@@ -48,4 +79,4 @@ def working_folder() -> str:
     try:
         return os.getcwd()
     except OSError:
-        return os.path.realpath(last) if os.path.isabs(last := os.environ.get("PWD", "")) else "/"
+        return os.path.realpath(last) if os.path.isabs(last := os.environ.get("PWD", "")) else "/(a deleted folder)"

@@ -58,8 +58,9 @@ def run(argv: list[str], *, timeout: float, env: dict[str, str] | None = None, s
 
 def start_detached(argv: list[str]) -> None:
     """Start a program that outlives this one and holds none of its output."""
-    wiring = [(os.POSIX_SPAWN_OPEN, descriptor, os.devnull, os.O_RDWR, 0) for descriptor in (0, 1, 2)]
-    os.posix_spawn(argv[0], argv, os.environ, file_actions=wiring, setsid=True)
+    from subprocess import DEVNULL, Popen  # not every build's posix_spawn can start a session
+
+    Popen(argv, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
 
 
 def _exchange(pipes: set[int], feed: int, data: bytes, end: float) -> dict[int, list[bytes]]:

@@ -7,6 +7,11 @@ def is_local(url: str) -> bool:
     return url.startswith("file://") or ":" not in url.partition("/")[0]
 
 
+def may_name_an_alias(url: str, host: str) -> bool:
+    is_ssh = not is_local(url) and ("://" not in url or "ssh" in url.partition("://")[0])
+    return is_ssh and host not in ("github.com", "gitlab.com", "bitbucket.org", "dev.azure.com", "codeberg.org")
+
+
 def remote_name(url: str) -> str:
     """`host/owner/repo`, with no scheme, credentials or port. A local remote's name is its path."""
     url = url.strip().rstrip("/").removesuffix(".git").rstrip("/")

@@ -68,4 +68,11 @@ def shell_word(word: str) -> str:
     """`word` as it must be typed in a command."""
     import shlex
 
-    return shlex.quote(word)
+    if word.isprintable():
+        return shlex.quote(word)
+    # Printed as it is, a tab would not survive a view, nor a copy from the terminal.
+    escaped = "".join(
+        c if c.isalnum() or c in "/._" else "".join(f"\\{byte:03o}" for byte in c.encode(errors="surrogateescape"))
+        for c in word
+    )
+    return f"\"$(printf '{escaped}')\""

@@ -128,6 +128,7 @@ class Thread:
         self.news: list[News] = []  # what evidence has shown since then
         self.latest = ""  # the last position in the logs
         self.damage: list[dict[str, Any]] = []  # in a head: only what has not been acknowledged
+        self.unreadable = False  # one of its logs is, so this is not all of it
         self.redacted = False
         self.omitted: dict[str, int] = {}  # in a head: how many of each collection are left out
         self.omitted_sessions = 0  # in a head: a Bloom filter of their ids

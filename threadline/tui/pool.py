@@ -79,7 +79,7 @@ class Pool:
         if version is not None:
             found = detail(ctx, thread_id, versions.thread_at(ctx.index.root, thread_id, version))
         else:
-            found = detail(ctx, thread_id, None if with_git else ctx.index.whole(thread_id))
+            found = detail(ctx, thread_id, None if with_git else ctx.index.whole(thread_id, partly=True))
         found.version = version
         return Page(
             thread_id, version, show_text(found, Style(colour=True)), versions.versions(ctx.index.root, thread_id)

@@ -93,14 +93,15 @@ def test_a_file_that_does_not_parse_is_reported_once_with_its_line(settings):
 def test_every_switch_that_silences_hooks_is_found(machine, repo, monkeypatch):
     (repo / ".claude").mkdir()
     (repo / ".claude" / "settings.local.json").write_text('{"disableAllHooks": true}')
-    (machine.home / "managed.json").write_text('{"allowManagedHooksOnly": true}')
-    monkeypatch.setattr(claude_checks, "_MANAGED", (str(machine.home / "managed.json"),))
+    (machine.home / "managed-settings.d").mkdir()
+    (machine.home / "managed-settings.d/10-hooks.json").write_text('{"allowManagedHooksOnly": true}')
+    monkeypatch.setattr(claude_checks, "_MANAGED_FOLDERS", (str(machine.home),))
     monkeypatch.setenv("THREADLINE_OFF", "1")
     monkeypatch.chdir(repo)
     assert [mend for _, mend in problems()["settings"]] == [
         "unset THREADLINE_OFF",
         f"remove disableAllHooks from {repo}/.claude/settings.local.json",
-        f"remove allowManagedHooksOnly from {machine.home}/managed.json",
+        f"remove allowManagedHooksOnly from {machine.home}/managed-settings.d/10-hooks.json",
     ]
 
 

@@ -70,7 +70,7 @@ class Known:
 
     def _read_thread(self, root: Root, thread_id: str) -> None:
         folder = root.folder_of(thread_id)
-        read = logs.read_all(folder, logs.signature(folder))
+        read = logs.read_all(folder, logs.signature(folder), partly=True)
         for log in read:
             if not log.readable:
                 raise ThreadlineError(f"{folder}/{log.name} cannot be read; nothing was added", "threadline doctor")

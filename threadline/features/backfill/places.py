@@ -5,7 +5,7 @@ import os
 from bisect import bisect_right
 
 from threadline.features.backfill.scenes import Reading, Scene
-from threadline.git.place import Place, locate
+from threadline.git.place import Place, as_seen_from, locate
 from threadline.services.model_command import FOLDER_PREFIX
 from threadline.store.roots import Root, Roots
 from threadline.system import files, paths
@@ -111,7 +111,7 @@ class FolderMap:
 
     def is_automatic(self, real: str) -> bool:
         """~/Library, where apps run sessions of their own, and where `model_command` runs."""
-        return paths.contains(f"{self.home}/Library", real) or os.path.basename(real).startswith(FOLDER_PREFIX)
+        return paths.is_apps_own(real) or os.path.basename(real).startswith(FOLDER_PREFIX)
 
     def is_temporary(self, real: str) -> bool:
         if real not in self._temporary:
@@ -129,7 +129,7 @@ class FolderMap:
 
     def root_of(self, place: Place) -> Root:
         if place not in self._roots:
-            self._roots[place] = self.roots.containing(place.folder, place.clone)
+            self._roots[place] = self.roots.containing(*place.anchors)
         return self._roots[place]
 
     def root_is_unclear(self, place: Place) -> bool:
@@ -155,6 +155,7 @@ class SessionPlaces:
         # The client saw a checkout there, so one that is gone is not to be taken for a folder of home's dotfiles.
         vanished = top is None or (top.folder == folder_map.home and not os.path.isdir(self.launch))
         self._vanished = vanished and bool(reading.launch_branch)
+        self._parents: dict[Place, Place] = {}  # of submodules
         self._launch_top = None if self._vanished else top
         self._clones = [self.places.real(folder) for folder in reading.committed_in if folder.startswith("/")]
         self.is_left_out = folder_map.is_left_out(top or self.places.outside_git(self.launch, reading.launch_branch))
@@ -186,6 +187,9 @@ class SessionPlaces:
                 return self.places.outside_git(self.launch, branch or self._launch_branch)
         if (top := self.places.checkout_around(folder)) is None:
             return None
+        if (parent := self._parents.get(top)) is None:
+            parent = self._parents[top] = as_seen_from(self.launch, top)
+        top = self.places.checkout_around(parent.folder) or top
         # The client names the branch of the checkout that it was launched in, or of a worktree that it has entered.
         is_here = top is self.places.checkout_around(self.places.real(scene.cwd or self.launch))
         if top is self._launch_top and (is_here or branch == self._launch_branch):

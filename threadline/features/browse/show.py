@@ -44,7 +44,7 @@ def show(ctx: Context, version: int | None, with_related: bool) -> Detail:
 def detail(ctx: Context, thread_id: str, as_it_was: Thread | None = None) -> Detail:
     """`as_it_was` is an earlier version of the thread, to which the present of git is not added."""
     index = ctx.index
-    thread = as_it_was or index.whole(thread_id)
+    thread = as_it_was or index.whole(thread_id, partly=True)
     if as_it_was is None:
         check_git(ctx, thread)
     # An earlier version stands as it did then: no session of today is on it, and it has not aged.

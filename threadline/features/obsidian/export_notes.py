@@ -45,7 +45,7 @@ class Exported:
 
 def export_notes(ctx: Context, folder: str) -> Exported:
     folder = _ready(ctx, folder)
-    threads = [ctx.index.whole(thread_id) for thread_id in sorted(ctx.index.check_all())]
+    threads = [ctx.index.whole(thread_id, partly=True) for thread_id in sorted(ctx.index.check_all())]
     children = defaultdict(list)
     for thread in threads:
         for parent in thread.parents:
@@ -58,7 +58,9 @@ def export_notes(ctx: Context, folder: str) -> Exported:
         path, text = targets[thread.id], note_of(thread, children[thread.id], link_names)
         file = os.path.relpath(path, folder)
         before = _text_of(path) if os.path.lexists(path) else None
-        if before is not None and before.replace("\r\n", "\n") == text:
+        if thread.unreadable:
+            result.skipped.append({"file": file, "thread": thread.id, "problem": "a log of its thread cannot be read"})
+        elif before is not None and before.replace("\r\n", "\n") == text:
             result.unchanged.append(file)
         elif before is not None and (problem := _why_keep(path, before, thread.id)):
             result.skipped.append({"file": file, "thread": thread.id, "problem": problem})

@@ -30,7 +30,7 @@ def plan(root: Root, thread_id: str, unwanted: Unwanted) -> Plan:
     """What `take_out` would do just now. It also mends the copies of earlier redactions that came back."""
     folder = root.folder_of(thread_id)
     signature = logs.signature(folder)
-    read = logs.read_all(folder, signature)
+    read = logs.read_all(folder, signature, partly=True)
     if unread := next((log for log in read if not log.readable), None):
         raise ThreadlineError(
             f"{folder}/{unread.name} {unread.damage[0]['problem']}; nothing was changed", "threadline doctor"

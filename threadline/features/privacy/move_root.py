@@ -94,7 +94,7 @@ def _follow(roots: Roots, session_id: str, old: tuple[str, str], target: Root, n
     session.declined, session.last_written = [], session.last_written and (target.name, new_id)
     # Where it works now counts as the new root's, for as long as it stays on this thread.
     places = map(locate, session.folders)
-    old_root = [place for place in places if roots.containing(place.folder, place.clone).name == old[0]]
+    old_root = [place for place in places if roots.containing(*place.anchors).name == old[0]]
     kept = {(new_id, clone): target.name for _, clone in session.where.root_overrides}
     session.where.root_overrides = kept | {(new_id, place.clone): target.name for place in old_root}
     state.save(session)
@@ -105,4 +105,4 @@ def _follow(roots: Roots, session_id: str, old: tuple[str, str], target: Root, n
 def _places_elsewhere(roots: Roots, thread: Thread, target: Root) -> list[str]:
     worktrees = dict.fromkeys(bind["worktree"] for bind in thread.places.values())
     places = [locate(each) for each in worktrees if os.path.isabs(each) and os.path.isdir(each)]
-    return [place.folder for place in places if roots.containing(place.folder, place.clone) is not target]
+    return [place.folder for place in places if roots.containing(*place.anchors) is not target]

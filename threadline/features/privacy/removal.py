@@ -59,7 +59,10 @@ def _earlier_copy(root: Root, thread_id: str, target: Root, stem: str) -> str | 
 
 def _event_keys(root: Root, thread_id: str) -> set[tuple[str, str]]:
     folder = root.folder_of(thread_id)
-    return {(event["id"], event["ts"]) for event in replay.history(logs.read_all(folder, logs.signature(folder)))}
+    return {
+        (event["id"], event["ts"])
+        for event in replay.history(logs.read_all(folder, logs.signature(folder), partly=True))
+    }
 
 
 def _empty(root: Root, thread_id: str, reason: str, keep: Callable[[str], None]) -> None:

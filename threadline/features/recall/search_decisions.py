@@ -64,7 +64,7 @@ def _update(table: SearchDb, head: Thread) -> None:
         if held + len(new) == len(current) + omitted:
             _insert(table, name, new)
             return
-        current = rulings(table.index.whole(head.id))
+        current = rulings(table.index.whole(head.id, partly=True))
     query = "SELECT number, event, what, why FROM rulings WHERE thread = ?"
     for number, event, *texts in db.execute(query, (name,)).fetchall():
         if current.get(event) == tuple(texts):

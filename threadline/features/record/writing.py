@@ -110,6 +110,7 @@ def _route(ctx: Context, choice: Choice, draft: Draft) -> Written:
             ctx.index.check_all()
             choice = choose_thread(ctx, "write")
             if choice.action == "start":
+                ctx.index.require_places_known()
                 thread_id, entries = attachment.start(ctx, title, [ctx.caller.signed(draft)])
                 written = Written(thread_id, entries[-1], started=True)
                 written.passed_over = next(iter(choice.others), None)

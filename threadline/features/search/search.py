@@ -28,6 +28,7 @@ def search(ctx: Context, query: str, limit: int) -> tuple[list[Hit], int]:
             *search_threads.best_line(search_threads.lines_of(ctx.index, thread.id), wanted),
         )
         for thread in ctx.index.heads(found[:limit])
+        if not thread.unreadable
     ]
     return hits, len(found)
 

@@ -66,6 +66,8 @@ def _catch_up(table: SearchDb) -> None:
         try:
             logs.check_time()
             columns = _columns(lines_of(index, thread_id))
+        except logs.UnreadableLog:
+            continue  # the index has passed it over too, and that is reported
         except logs.OutOfTime:
             index.stale = True
             return

@@ -10,8 +10,10 @@ from threadline.clients.setup import Check, Problem, check
 from threadline.features.setup.install import store_folders
 from threadline.features.setup.repair import repair, store_problems
 from threadline.store import hook_errors
-from threadline.store.roots import Roots
-from threadline.system import paths, process
+from threadline.store.roots import Roots, expanded
+from threadline.store.search_db import require_fts5
+from threadline.system import config, paths, process
+from threadline.text.errors import ThreadlineError
 
 _MOST_ERRORS = 5
 
@@ -21,6 +23,8 @@ def examine() -> list[Check]:
         *registry.setup().examine(lambda: store_folders(Roots())),
         check("path", f"threadline is {process.find('threadline')}", _path_problems),
         check("store", paths.store_home(), store_problems),
+        check("config", "its folders exist, and its model has no tools", _config_problems),
+        check("search", "SQLite has FTS5", _search_problems),
         check("hook errors", "none in the last week", _recent_errors),
     ]
 
@@ -50,6 +54,26 @@ def _path_problems() -> Iterator[Problem]:
 def _is_shim(program: str) -> bool:
     """A version manager such as pyenv starts this very copy through a script of its own."""
     return os.path.basename(os.path.dirname(program)) == "shims"
+
+
+def _config_problems() -> Iterator[Problem]:
+    try:
+        roots = Roots()
+    except ThreadlineError:
+        return  # the store's check has said why
+    for root in roots.all():
+        for folder in root.named_folders:
+            if not any(map(os.path.isdir, expanded(folder))):
+                cause = f"{folder}, a folder of the root {root.name}, matches nothing; work meant for it goes elsewhere"
+                yield cause, f"$EDITOR {shlex.quote(config.path())}"
+    words = roots.config.model_command.split()
+    if "claude" in map(os.path.basename, words) and not {"--safe-mode", "--strict-mcp-config"} & set(words):
+        yield "model_command reads untrusted pages with your MCP tools on", f"add --safe-mode to it in {config.path()}"
+
+
+def _search_problems() -> list[Problem]:
+    require_fts5()
+    return []
 
 
 def _recent_errors() -> Iterator[Problem]:

@@ -104,7 +104,7 @@ def _logs_worth_reading(index: Index, thread_id: str) -> list[Log]:
     """Nothing, for the usual thread whose head shows that all is well."""
     head, folder = index.head(thread_id), index.root.folder_of(thread_id)
     if head and (head.damage or head.redacted or times.is_future(max((head.latest, *head.activity)), clock.now())):
-        return logs.read_all(folder, logs.signature(folder))
+        return logs.read_all(folder, logs.signature(folder), partly=True)
     return []
 
 
@@ -156,14 +156,14 @@ def _repair_root(root: Root) -> Iterator[str]:
     index = Index(root)
     for thread_id in sorted(index.check_all()):
         folder, seen = root.folder_of(thread_id), acknowledged.keys(root, thread_id)
-        faults = _faults(logs.read_all(folder, logs.signature(folder)))
+        faults = _faults(logs.read_all(folder, logs.signature(folder), partly=True))
         acknowledged.replace(root, thread_id, faults)
         if new := [fault for fault in faults if acknowledged.key(fault) not in seen]:
             yield f"acknowledged {count(len(new), 'fault')} in the logs of {thread_id}"
     _drop_caches(root)
     index = Index(root)
     for thread_id in (rebuilt := index.check_all()):
-        index.whole(thread_id)
+        index.whole(thread_id, partly=True)
     yield f"rebuilt the caches of {count(len(rebuilt), 'thread')} in {root.name}"
 
 

@@ -54,7 +54,7 @@ def _recorded_before(index: Index, name: str, drafts: list[Draft]) -> Written | 
     start = f"{names.slug(name)}-"
     listing = files.names_in(index.root.threads)  # afresh: a racing dive may have got there first
     for thread_id in (each for each in listing if each.startswith(start) and len(each) == len(start) + 4):
-        if _began_with(thread := index.whole(thread_id), drafts) and thread.opened:
+        if _began_with(thread := index.whole(thread_id, partly=True), drafts) and thread.opened:
             return Written(thread_id, thread.opened, retry=True)
     return None
 

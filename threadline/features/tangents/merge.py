@@ -6,9 +6,9 @@ from threadline.events.schema import Draft, Event, Fields, Set, Wait
 from threadline.features.record.lifecycle import merged_into
 from threadline.features.record.writing import Written, checked
 from threadline.sessions import attachment, lookup, thread_names
+from threadline.sessions.binding import FACTS
 from threadline.sessions.context import Context, as_session
 from threadline.sessions.derived_state import derived_state_of
-from threadline.sessions.git_facts import FACTS
 from threadline.store import threads
 from threadline.store.cards import key
 from threadline.store.index import Index

@@ -85,7 +85,7 @@ def _entries(index: Index) -> dict[str, Entry]:
         if (entry := saved.get(thread_id)) and entry[0] == card.signature:
             pool[thread_id] = entry
         elif thread := index.head(thread_id):
-            pages = _pages(index.whole(thread_id) if "links" in thread.omitted else thread)
+            pages = _pages(index.whole(thread_id, partly=True) if "links" in thread.omitted else thread)
             # Line 0 is a log that could not be read, which may work the next time.
             signature = () if any(not each["line"] for each in thread.damage) else card.signature
             pool[thread_id] = (signature, suggesting.prepare(_fields(thread)), pages)

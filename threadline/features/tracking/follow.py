@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from threadline.events import make
-from threadline.git.place import Place, locate
+from threadline.git.place import Place, as_seen_from, locate
 from threadline.sessions import attachment, binding
 from threadline.sessions.routing import Choice
 from threadline.sessions.routing_facts import choose_thread
@@ -20,12 +20,12 @@ if TYPE_CHECKING:
     from threadline.sessions.routing import Act
 
 
-def place_of_edit(path: str) -> Place | None:
+def place_of_edit(ctx: Context, path: str) -> Place | None:
     """None for files that are not the work: the client's own, the store's, and temporary ones."""
     real = os.path.realpath(path)
     if paths.is_agents_own(real) or paths.contains(os.path.realpath(paths.store_home()), real):
         return None
-    place = locate(os.path.dirname(real))
+    place = as_seen_from(ctx.session.where.started_in, locate(os.path.dirname(real)))
     return place if place.checkout or not paths.is_temporary(real) else None
 
 

@@ -72,7 +72,7 @@ def _on_subagent_tool_use(seen: Context, payload: HookInput) -> None:
 
     Many run at once, so the edit is first put where no lock is needed, and git's status is left to the parent.
     """
-    if not (place := follow.place_of_edit(payload.edited) if payload.edited else None):
+    if not (place := follow.place_of_edit(seen, payload.edited) if payload.edited else None):
         return
     seen.note_visit(seen.root_of(place))
     own = locate(seen.session.where.edited_in or seen.session.where.cwd or payload.cwd)

@@ -11,6 +11,7 @@ from threadline.sessions import session_location
 from threadline.sessions.context import Context, Locked
 from threadline.store.cards import key
 from threadline.store.logs import OutOfTime
+from threadline.store.search_db import NoFts5
 from threadline.text.likeness import is_chatter, subject_asked_about
 from threadline.text.tickets import ticket_keys
 from threadline.text.words import terms
@@ -35,9 +36,10 @@ def on_prompt(payload: HookInput) -> tuple[Briefing | None, list[tuple[Thread, D
         ctx = session_location.locate_session(ctx, payload)
         ctx.session.reading.prompt = TextPolicy(ctx.root.capture, ctx.session.redacted_fingerprints).clean(typed[0])
         ctx.index.check_open()
-        if briefing := _recalled(ctx, request):
-            return briefing, []
-        return None, _dead_ends(ctx, request)
+        try:
+            return (briefing, []) if (briefing := _recalled(ctx, request)) else (None, _dead_ends(ctx, request))
+        except NoFts5:
+            return None, []  # `doctor` says so once, where each prompt would fill its list of errors
 
 
 def _recalled(ctx: Context, request: str) -> Briefing | None:

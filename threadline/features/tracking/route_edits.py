@@ -18,17 +18,17 @@ _COMMANDS_TIMED = 50
 class Turn:
     """Steps from one request up to the next, with the place of each file that they edited."""
 
-    def __init__(self, steps: list[Step]) -> None:
+    def __init__(self, ctx: Context, steps: list[Step]) -> None:
         self.steps = steps
         edited = [(step, path) for step in steps for path in commands.edited_by(step)]
-        self.edits = [(step, place, path) for step, path in edited if (place := follow.place_of_edit(path))]
+        self.edits = [(step, place, path) for step, path in edited if (place := follow.place_of_edit(ctx, path))]
         self.commits = sum(len(commands.committed_by(step)) for step in steps)
 
 
 def route_edits(ctx: Context, steps: list[Step], *, ended: bool = False) -> tuple[Context, Choice | None]:
     """Returns where it got to, and the last choice. Once a session has `ended`, its checkout may have moved on."""
     starts = [at for at, step in enumerate(steps) if not at or isinstance(step, UserMessage)]
-    turns = [Turn(steps[start:end]) for start, end in zip(starts, [*starts[1:], len(steps)], strict=False)]
+    turns = [Turn(ctx, steps[start:end]) for start, end in zip(starts, [*starts[1:], len(steps)], strict=False)]
     for place in (place for turn in turns for place in _visited(ctx, turn)):
         ctx.note_visit(ctx.root_of(place))
     _time_commands(ctx, steps)

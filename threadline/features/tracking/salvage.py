@@ -9,7 +9,8 @@ from threadline.system.locks import Busy
 from threadline.text import times
 from threadline.text.errors import ThreadlineError
 
-_PRESUMED_DEAD = 12 * times.HOUR  # after its last hook, where its process cannot be seen
+# After its last hook, where its process is not known, and where it is in another container.
+_PRESUMED_DEAD, _SILENT_ELSEWHERE = 12 * times.HOUR, times.HOUR
 _UNRELATED_AT_ONCE = 3
 _TIME_TO_BRIEF = 1.0
 
@@ -19,19 +20,21 @@ def salvage_all(folder: str, starting: str, replaced: liveness.ProcessId | None)
 
     `starting` is the new session. `replaced` is its client, when it takes another session's place there.
     """
-    dead = [
+    sessions = state.load_all()
+    died = [each for each in sessions if _is_dead(each, folder)]
+    dead = died + [
         each
-        for each in state.load_all()
-        if _is_dead(each) or (each.id != starting and replaced and each.process.id == replaced)
+        for each in sessions
+        if each not in died and each.id != starting and replaced and each.process.id == replaced
     ]
-    near = [each for each in dead if each.id == starting or any(paths.contains(folder, own) for own in each.folders)]
+    near = [each for each in dead if each.id == starting or _worked_in(each, folder)]
     for session in near + [each for each in dead if each not in near][:_UNRELATED_AT_ONCE]:
         if clock.time_left() < _TIME_TO_BRIEF:
             return
         from threadline.store import hook_errors
 
         try:
-            salvage(session, cut_off=session.process.hooked and _is_dead(session))
+            salvage(session, cut_off=session.process.hooked and session in died)
         except Busy:
             continue  # another new session is on it
         except (ThreadlineError, OSError, OutOfTime) as error:
@@ -39,9 +42,20 @@ def salvage_all(folder: str, starting: str, replaced: liveness.ProcessId | None)
     state.remove_strays(older_than=time.time() - times.HOUR)
 
 
-def _is_dead(session: state.SessionState) -> bool:
-    alive = liveness.is_alive(session.process.id)
-    return (times.age(session.process.seen, clock.now()) or 0) > _PRESUMED_DEAD if alive is None else not alive
+def _is_dead(session: state.SessionState, folder: str) -> bool:
+    """One that is taken for dead and is not finds its thread again in the logs."""
+    if (alive := liveness.is_alive(session.process.id)) is not None:
+        return not alive
+    silence = times.age(session.process.seen, clock.now()) or 0
+    # Its process was in another container, and this one, which has the same folder, came after its last sign of life.
+    was_rebuilt = (
+        session.process.id and _worked_in(session, folder) and silence > (liveness.age_of_namespace() or silence)
+    )
+    return bool(was_rebuilt) or silence > (_SILENT_ELSEWHERE if session.process.id else _PRESUMED_DEAD)
+
+
+def _worked_in(session: state.SessionState, folder: str) -> bool:
+    return any(paths.contains(folder, own) for own in session.folders)
 
 
 def salvage(found: state.SessionState, cut_off: bool) -> None:

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
+from glob import glob
 
 from threadline.clients.claude.setup import entries, settings_file
 from threadline.clients.claude.setup.merging import ALLOW, OUR_SERVER, WRITABLE, value_at
@@ -13,7 +14,7 @@ from threadline.system import paths
 from threadline.text.errors import ThreadlineError
 
 INSTALL = "threadline install"
-_MANAGED = ("/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json")
+_MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 
 # One of these with another type makes the client skip the whole file. `claude doctor` knows the rarer keys.
 _TYPES: dict[str, tuple[tuple[type, ...], tuple[str, ...]]] = {
@@ -95,12 +96,14 @@ def _why_silenced(user: SettingsFile, folder: str) -> Iterator[Problem]:
     """Each switch, with its mend, that turns our hooks off for a session started in `folder`."""
     project = [os.path.join(folder, ".claude", name) for name in ("settings.json", "settings.local.json")]
     decided: dict[str, tuple[object, str]] = {"THREADLINE_OFF": (os.environ.get("THREADLINE_OFF"), "")}
-    for path in (user.path, *project, *_MANAGED):  # a later file overrides an earlier one
+    names = ("managed-settings.json", "managed-settings.d/*.json")
+    managed = [path for top in _MANAGED_FOLDERS for name in names for path in sorted(glob(f"{top}/{name}"))]
+    for path in (user.path, *project, *managed):  # a later file overrides an earlier one
         with suppress(ThreadlineError):
             data = settings_file.load(path).data()
             for keys in (["disableAllHooks"], ["env", "THREADLINE_OFF"], ["allowManagedHooksOnly"]):
                 value = value_at(data, keys)
-                if value is not None and (keys != ["allowManagedHooksOnly"] or path in _MANAGED):
+                if value is not None and (keys != ["allowManagedHooksOnly"] or path in managed):
                     decided[keys[-1]] = (value, path)
     for name, (value, path) in decided.items():
         if value is True or (name == "THREADLINE_OFF" and value not in (None, "", "0", 0)):

@@ -20,10 +20,13 @@ def checkouts_under(
     while pending:
         current, left, in_checkout = pending.pop()
         is_checkout = _has_git(current)
+        if current != folder and current == home + "/Library" and not is_checkout:
+            # Dropbox and iCloud are as deep there as a folder of the home would be.
+            clouds = [f"{current}/{name}" for name in paths.CLOUD_FOLDERS]
+            pending += [(cloud, left + 1, in_checkout) for cloud in clouds if os.path.isdir(cloud)]
+            continue
         if current != folder and (
-            is_noise_folder(current, in_checkout=in_checkout, is_checkout=is_checkout)
-            or (current == home + "/Library" and not is_checkout)
-            or left_out(current)
+            is_noise_folder(current, in_checkout=in_checkout, is_checkout=is_checkout) or left_out(current)
         ):
             continue
         if is_checkout:

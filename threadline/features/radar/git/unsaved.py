@@ -65,7 +65,7 @@ def unsaved_in_checkout(checkout: Layout, left_out: Callable[[str], bool]) -> Ch
         work.findings.append(findings.paused(path, work.branch, operation, touched))
     if changed:
         work.findings.append(findings.uncommitted(path, work.branch, changed, touched))
-    if state.commit and not work.branch:
+    if state.commit and (not work.branch or os.path.isdir(f"{path}/.jj")):  # a bookmark does not move by itself
         work.findings += _detached(path, state.commit)
     return work
 

@@ -172,8 +172,8 @@ def test_what_is_written_while_the_person_is_asked_stops_the_removal(machine, th
 
 @pytest.mark.parametrize("words", [[SECRET], []], ids=["text", "thread"])
 def test_a_reader_that_was_overtaken_caches_nothing(machine, thread_id, monkeypatch, words):
-    def read_then_wait(*args):
-        read = read_all(*args)
+    def read_then_wait(*args, **options):
+        read = read_all(*args, **options)
         machine.tl("redact", thread_id, *words, "--yes")
         return read
 

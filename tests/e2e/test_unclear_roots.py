@@ -94,3 +94,9 @@ def test_a_new_repository_at_a_lost_worktrees_path_is_its_own(machine, app):
     shutil.rmtree(outside)
     machine.tl("note", "home", cwd=machine.repo(outside))
     assert counts(machine) == (0, 1)
+
+
+def test_a_jj_workspace_goes_with_its_repository(machine, app, conda):
+    machine.run("sh", "-ec", "jj git init --colocate; jj workspace add ~/second", cwd=app)
+    machine.tl("note", "work", cwd=machine.home / "second")
+    assert counts(machine) == (1, 0)

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.checks import hook_errors
 from tests.support.machine import BIN
+from tests.support.transcripts import Transcript
 
 NEXT = "Verify the live login collisions"
 AS_A_USER = ["unshare", "--user"] if os.geteuid() == 0 else []  # root reads anything
@@ -53,3 +54,8 @@ def test_other_places_go_on_and_all_is_back_once_it_can_be_read(machine, repo, t
         log.chmod(0o600)
     assert thread in run(machine, "search", "collisions").stdout
     assert machine.json("note", "more", cwd=repo)["thread"] == thread and hook_errors(machine) == []
+
+
+def test_backfill_names_a_folder_of_transcripts_that_it_cannot_read(machine, repo):
+    Transcript(machine, repo).ask("Fix the login").edit("a.py").path.parent.chmod(0)
+    assert "Permission denied" in run(machine, "backfill").stdout

@@ -36,6 +36,13 @@ def test_the_folder_where_a_session_starts_is_evidence(machine, in_git, from_the
     assert sessions == {BILLING: 2, MAPS: 1}
 
 
+def test_one_edit_next_door_does_not_claim_that_folder(machine):
+    top = machine.repo("src/mono")
+    work(machine, top, BILLING, "billing/vat.py")
+    work(machine, top, MAPS, "maps/a.py", "maps/b.py", "billing/package.json")
+    assert f"goal: {BILLING}" in next_brief(machine, top / "billing")
+
+
 @pytest.mark.parametrize("walks_in", [False, True])
 def test_work_in_a_submodule_is_its_parents(machine, repo, walks_in):
     machine.git(repo, "submodule", "add", "-q", machine.repo("oss/lib"), "vendor/lib")
@@ -105,6 +112,17 @@ def test_with_jj_each_bookmark_has_its_own_thread(machine, jj, then):
         run(then)
     run("jj new vat")
     assert f"goal: {BILLING}" in next_brief(machine, repo) and len(machine.thread_ids()) == 2
+
+
+def test_with_jj_a_bookmark_that_is_made_later_or_renamed_finds_its_thread(machine, jj):
+    repo, run = jj
+    for name, request in (("vat", BILLING), ("tiles", MAPS)):
+        run("jj new main")
+        work(machine, repo, request, f"{name}.py")
+        run(f"jj bookmark create {name} -r @")
+    for step in ("jj edit vat", "jj bookmark rename vat tax"):
+        run(step)
+        assert f"goal: {BILLING}" in next_brief(machine, repo)
 
 
 def test_with_jj_the_radar_reports_work_under_its_bookmark(machine, jj):

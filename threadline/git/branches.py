@@ -8,9 +8,18 @@ _MOST_COMMITS = 500
 
 def own_commits(place: Place) -> list[str]:
     """The commits of this checkout that no default branch has, newest first."""
+    return (place.ask("rev-list", *_beyond_defaults(place, "HEAD")) or "").split()
+
+
+def own_files(place: Place) -> set[str]:
+    """The files that the branch's own commits change."""
+    own = _beyond_defaults(place, f"refs/heads/{place.branch}")
+    return set((place.ask("log", "--format=", "--name-only", "-z", *own) or "").split("\0")) - {""}
+
+
+def _beyond_defaults(place: Place, tip: str) -> list[str]:
     defaults = [ref for name in sorted(place.default_names) for ref in (f"refs/heads/{name}", f"--remotes=*/{name}")]
-    limit = f"--max-count={_MOST_COMMITS}"
-    return (place.ask("rev-list", "--ignore-missing", limit, "HEAD", "--not", *defaults, "--") or "").split()
+    return ["--ignore-missing", f"--max-count={_MOST_COMMITS}", tip, "--not", *defaults, "--"]
 
 
 def stacked_on(place: Place) -> tuple[list[str], list[str]]:

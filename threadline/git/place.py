@@ -25,7 +25,7 @@ class Place:
     """A worktree and its branch, or a folder outside git. `failure` says why git could not be asked."""
 
     is_lost = False  # the folder is gone, or git no longer knows its checkout
-    lost_git_files = ""
+    repository_files = ""
 
     def __init__(self, folder: str, checkout: Layout | None) -> None:
         self.folder = folder
@@ -43,7 +43,7 @@ class Place:
     @property
     def anchors(self) -> tuple[str, ...]:
         """The folders that decide its root: its own, its clone's, and where its git files are or were."""
-        git_files = self.checkout.common if self.checkout else self.lost_git_files
+        git_files = self.checkout.common if self.checkout else self.repository_files
         return self.folder, self.clone, *filter(None, [git_files])
 
     @property
@@ -191,7 +191,9 @@ def locate(folder: str) -> Place:
         if (checkout := layout(current)) and os.path.exists(f"{checkout.private}/HEAD"):
             return Place(current, checkout)
         if os.path.isfile(f"{current}/.git"):  # a worktree that was pruned, or whose clone has gone
-            outside.is_lost, outside.lost_git_files = True, checkout.private if checkout else ""
+            outside.is_lost, outside.repository_files = True, checkout.private if checkout else ""
+        if pointer := files.read_text(f"{current}/.jj/repo").replace("\0", ""):  # a second workspace of jj's
+            outside.repository_files = os.path.realpath(os.path.join(current, ".jj", pointer))
         if current == "/":
             break
         current = os.path.dirname(current)

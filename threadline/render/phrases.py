@@ -164,5 +164,7 @@ def files(thread: Thread, most: int) -> str:
 
 def damage(thread: Thread) -> str:
     first = thread.damage[0]
+    if thread.unreadable:
+        return "one of its logs cannot be read, so this is not all of it; threadline doctor"
     where = f"{clip(first['file'], 60)}:{first['line']}"
     return f"{count(len(thread.damage), 'damaged line')}, first {where}; threadline doctor"

@@ -7,6 +7,7 @@ import os
 from threadline.events import make
 from threadline.git import branches
 from threadline.git.place import Place
+from threadline.git.reflog import moves_of
 from threadline.system import ids
 from threadline.text import times
 from threadline.text.strings import valid_unicode
@@ -63,13 +64,20 @@ def relocation(thread: Thread, place: Place) -> list[Draft]:
     drafts: list[Draft] = []
     for key, bind in thread.places.items() if place.checkout and place_key(*place.key) not in thread.places else ():
         is_same_branch = bind.get("branch", "") == place.key[1] and bind.get("repo") in place.repos
-        is_gone = bind.get("host") == ids.host() and not os.path.lexists(f"{bind['worktree']}/.git")
+        is_gone = is_same_branch and bind.get("host") == ids.host() and _has_left(bind)
         # A fresh clone's branch is younger than the bind. With no reflog there is no telling.
-        if is_same_branch and is_gone and 0 < place.reflog.born <= times.seconds(bind["ts"]):
+        if is_gone and 0 < place.reflog.born <= times.seconds(bind["ts"]):
             facts = {name: value for name, value in thread.git.get(key, {}).items() if name in FACTS and name != "gone"}
             drafts += [make.unbind(bind["worktree"], place.key[1]), bind_of(place)]
             drafts += [{"type": "evidence", "worktree": place.key[0], "branch": place.key[1], **facts}] if facts else []
     return [draft | {"by": "tool"} for draft in drafts]
+
+
+def _has_left(bind: Bind) -> bool:
+    """Whether the checkout is no longer at the bind's path, though a later one may be."""
+    git_files = f"{bind['worktree']}/.git"
+    moves = moves_of(git_files, "HEAD")
+    return not os.path.lexists(git_files) or (bool(moves) and moves[0][1] > times.seconds(bind["ts"]))
 
 
 def home_in(session: SessionState, place: Place) -> dict[str, str] | None:

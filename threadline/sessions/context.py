@@ -76,7 +76,12 @@ class Context:
         try:
             if not root.syncable:
                 state.mark_private(self.caller.visitor)
-            if place and place.checkout and not root.is_default and not self.session.where.root_overrides:
+            if (
+                place
+                and (place.checkout or place.repository_files)
+                and not root.is_default
+                and not self.session.where.root_overrides
+            ):
                 self.roots.note_checkout(root, place.folder)
         except OSError as error:  # reading must work on a read-only home, where nothing can leak either
             self.caller.log_hook_error(error)

@@ -98,19 +98,20 @@ def _candidates(ctx: Context) -> list[Candidate]:
     return [_candidate(ctx, each, *ties[each]) for each in order if each not in ctx.session.declined]
 
 
-def _worked_under(thread: Thread, folder: str, top: str) -> int:
-    """1 when it edited or began in the folder, -1 when it did so only elsewhere, and 0 when nothing tells."""
-    below = os.path.relpath(folder, top)
+def _worked_under(thread: Thread, folder: str, top: str) -> float:
+    """The share of its edits and starts that were in the folder; -1 when all were elsewhere, 0 when nothing tells."""
+    below, sessions = os.path.relpath(folder, top), thread.sessions.values()
     begun = [
-        os.path.relpath(each["cwd"], each["worktree"])
-        for each in thread.sessions.values()
-        if each.get("cwd") and each.get("worktree")
+        os.path.relpath(each["cwd"], each["worktree"]) for each in sessions if "cwd" in each and "worktree" in each
     ]
     known = [*thread.files, *(name for name in begun if name[0] != ".")]
-    if any(
-        paths.contains(below, name) or paths.contains(folder, name) or paths.contains(name, below) for name in known
-    ):
-        return 1
+    inside = [
+        name
+        for name in known
+        if paths.contains(below, name) or paths.contains(folder, name) or paths.contains(name, below)
+    ]
+    if inside:
+        return 1 if 2 * len(inside) >= len(known) else len(inside) / len(known)
     return -1 if any("/" in name or name in begun for name in known) else 0
 
 
@@ -156,6 +157,21 @@ def _ties(ctx: Context) -> dict[str, tuple[str, Card, str]]:
             for thread_id, card in index.having(key("ticket", ticket)).items():
                 if card.unfinished and thread_id not in elsewhere | here:
                     ties[thread_id] = ("ticket", card, f"the ticket {ticket}")
+        if not ties and os.path.isdir(f"{place.folder}/.jj"):
+            return _ties_by_files(ctx)
+    return ties
+
+
+def _ties_by_files(ctx: Context) -> dict[str, tuple[str, Card, str]]:
+    """With jj a bookmark is often made after the work, and a new name leaves no trace. Its files tell whose it is."""
+    place, ties = ctx.place, {}
+    changed = branches.own_files(place)
+    for thread_id, card in ctx.index.having(key("place", place.key[0], "")[:-1]).items() if changed else ():
+        thread = ctx.index.head(thread_id) if card.unfinished else None
+        if thread and thread.files and thread.files.keys() <= changed:
+            names = {bind.get("branch", "") for bind in thread.places.values()} - place.default_names
+            if not any(branches.tip(place, f"refs/heads/{name}") for name in names if name):
+                ties[thread_id] = ("branch", card, "the bookmark has its files")
     return ties
 
 

@@ -64,8 +64,6 @@ def append(index: Index, thread_id: str, drafts: list[Draft] | Callable[[Thread]
             cause = f"the thread {thread_id} is gone, moved or redacted; nothing was written"
             raise Gone(cause, "find it, and write again: threadline board --all --all-roots")
         head = heads.current(root, thread_id, signature)
-        if head.unreadable:
-            logs.read_all(root.folder_of(thread_id), signature)  # for its error
         whole = writer.stamped(drafts(head) if callable(drafts) else drafts, head.latest)
         if whole:
             if not os.path.lexists(root.local("made-at")):  # the root was made by hand, or arrived by sync

@@ -93,6 +93,8 @@ def _is_in_a_name(character: str) -> bool:
 def _kind_of(name: str, before: str) -> str:
     """`password`, `secret`, `login` or `key`, the surest first. Empty when the name is of something else."""
     parts = [part.lower() for part in _NAME_PARTS.findall(name)]
+    if parts == ["key"] and before.lower().endswith(("api ", "access ", "secret ", "private ", "license ")):
+        return "secret"
     for kind, words, endings in _KINDS:
         for at, part in enumerate(parts):
             if part in words.split() or part.endswith(tuple(endings.split())):

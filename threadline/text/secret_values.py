@@ -8,7 +8,19 @@ _PLACEHOLDERS = frozenset(
 _SETTINGS = frozenset(
     {"required", "optional", "missing", "invalid", "expired", "undefined", "disabled", "enabled", "default", "string"}
     | {"hidden", "prompt", "bcrypt", "scrypt", "incorrect", "boolean", "unknown", "hashed", "encrypted", "pbkdf2"}
-    | {"argon2", "argon2id", "argon2i", "sha256", "sha512", "base64", "oauth2", "aes256", "1password", "ed25519"}
+    | {
+        "argon2",
+        "argon2id",
+        "argon2i",
+        "sha256",
+        "sha512",
+        "base64",
+        "base64url",
+        "oauth2",
+        "aes256",
+        "1password",
+        "ed25519",
+    }
 )
 _PATH_STARTS = ("/", "./", "../", "~/", "C:")
 _SYMBOLS = "!@#$%^&*+?~"
@@ -52,7 +64,7 @@ def is_secret(value: str, kind: str, form: str, name: str, *, quoted: bool, stan
 
     The `form` is `setting` (a=b), `colon`, `sentence` ("a is b") or `beside`. The last three may well be prose.
     """
-    if len(value) < 4 or not is_literal(value) or value.lower().rstrip("!?") in _SETTINGS:
+    if len(value) < 4 or not is_literal(value) or _is_a_setting(value):
         return False
     if _is_path(value) or (not quoted and _is_code(value)) or _is_reference(value):
         return False
@@ -73,7 +85,7 @@ def is_secret(value: str, kind: str, form: str, name: str, *, quoted: bool, stan
 
 def speaks_for_itself(value: str, kind: str) -> bool:
     """Whether a word that merely stands near a label is a secret."""
-    if len(value) < 8 or not is_literal(value) or value.lower() in _SETTINGS or value.startswith(_NOT_STARTS):
+    if len(value) < 8 or not is_literal(value) or _is_a_setting(value) or value.startswith(_NOT_STARTS):
         return False
     if _is_path(value) or _is_code(value) or _is_reference(value) or _is_id(value) or "=" in value.rstrip("="):
         return False
@@ -138,6 +150,13 @@ def _is_password(value: str, form: str, name: str, is_declared: bool, quoted: bo
         return False
     words = value.split("-")  # "is wrong" and "is out-of-date" are no passwords
     return (value.isalpha() and not _is_common(value)) or (len(words) > 2 and min(map(len, words)) > 3)
+
+
+def _is_a_setting(value: str) -> bool:
+    """Such as `required`, `256-bit`, `PBKDF2-HMAC-SHA256` or `numpy==1.26`."""
+    first, _, rest = value.lower().rstrip("!?").partition("-")
+    is_technical = first in _SETTINGS and not (rest and first.isalpha())
+    return is_technical or (first.isdigit() and rest.isalpha()) or value.partition("==")[2][:1].isdigit()
 
 
 def _is_made_up(value: str) -> bool:

@@ -35,9 +35,10 @@ pass pw pwd psk pin cred login secret token key auth pat salt sessionid appid ge
 kennwort contraseña senha wachtwoord пароль 密 パスワード 비밀번호
 """
 _LEADS_TO_A_VALUE = (
-    *"0123456789!#$(=:：|>\"'`“是は",
+    *"(=:：|>\"'`“是は",
     *(f"\t{verb}\t" for verb in ("is", "was", "to", "ist", "es", "est")),
 )
+_ODD = set("0123456789!@#$%^&*")
 _ARGUMENT = r"(?P<quote>[\"'])?(?P<secret>(?(quote)[^\n]{3,200}?(?=(?P=quote))|[^\s\"'`-][^\s`]{2,200}))"
 _WITH_PASSWORD_FLAG = "sshpass|mongo\\w{0,8}|login|sqlcmd|bcp|zip|unzip|mosquitto_[ps]ub|cqlsh|cypher-shell|ipmitool"
 # Tokens that begin with their maker's mark, each with the least that follows it.
@@ -111,7 +112,7 @@ _RULES: tuple[Rule, ...] = (
         r"(?i:authorization[\"']?: ?[\"']?(?:token |bot |apikey )?)(?P<secret>[\w+/-]{20,}=*)",
         _looks_random,
     ),
-    ("://", r"://(?P<secret>[\w.~%-]{16,300}+)(?::(?:x-oauth-basic)?)?@(?=\w)", _looks_random),
+    ("://", r"://(?P<secret>[\w.~%-]{10,300}+)(?::(?:x-oauth-basic)?)?@(?=\w)", _looks_random),
     ("@tcp(", r"\w:(?P<secret>[^\s:]{3,100})@tcp\(", _is_literal),
     ("sqlplus jdbc:oracle", r"(?:sqlplus |thin:)\w{1,40}/(?P<secret>[^\s@]{3,100})", _is_literal),
     (":5432:", r":5432:[\w*-]{1,64}:[\w*-]{1,64}:(?P<secret>\S{3,200})", _is_literal),
@@ -189,10 +190,10 @@ def _has_a_labelled_value(lowered: str) -> bool:
     for label in (*_LABELS.split(), "in\twith"):
         parts = lowered.split(label)
         for before, after in pairwise(parts):
-            is_inside_a_word = len(label) < 4 and label.isascii() and after[:1].isalpha()
-            if not is_inside_a_word and (
-                any(mark in after[:120] for mark in _LEADS_TO_A_VALUE) or any(map(str.isdigit, before[-60:]))
-            ):
+            if len(label) < 4 and label.isascii() and after[:1].isalpha():
+                continue  # it is inside a word
+            odd_words = (word for word in f"{before[-60:]} {after[:120]}".split() if len(word) > 6)
+            if any(mark in after[:60] for mark in _LEADS_TO_A_VALUE) or any(set(word) & _ODD for word in odd_words):
                 return True
     return False
 

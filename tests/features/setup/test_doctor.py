@@ -30,7 +30,19 @@ def edit(path, change):
 def test_a_sound_install_passes_and_the_trial_leaves_no_trace(machine):
     report = machine.json("doctor", env={"CLAUDE_CODE_SESSION_ID": "the-callers-own"})
     assert report["ok"] and [check["name"] for check in report["checks"] if check["ok"]] == [
-        *("settings", "hooks", "permissions", "sandbox", "mcp", "skills", "path", "store", "hook errors")
+        *(
+            "settings",
+            "hooks",
+            "permissions",
+            "sandbox",
+            "mcp",
+            "skills",
+            "path",
+            "store",
+            "config",
+            "search",
+            "hook errors",
+        )
     ]
     assert machine.thread_ids() == [] and not (machine.home / ".claude" / "tend-note").exists()
 

@@ -27,6 +27,8 @@ def on_disk() -> list[PastSession]:
     found: dict[str, PastSession] = {}
     delegated: list[tuple[str, str]] = []
     for project in _entries(folder()):
+        if project.is_dir() and not os.access(project.path, os.R_OK | os.X_OK):  # reading it will report that
+            found[project.name] = PastSession(project.name, project.path, project.stat().st_mtime, 0)
         for entry in _entries(project.path):
             name = entry.name.removesuffix(_SUFFIX)
             if name == entry.name:

@@ -135,6 +135,7 @@ def _append(ctx: Context, thread_id: str, draft: Draft) -> Written:
     repeated: list[Envelope] = []
 
     def unless_a_retry(thread: Thread) -> list[Draft]:
+        thread = ctx.index.whole(thread_id) if thread.unreadable else thread  # which raises; a hook's words cannot wait
         last = thread.in_force(thread.last_entries.get(ctx.caller.session_id, ""))
         by_an_agent = ctx.caller.session_id or ctx.caller.by == "agent"
         if by_an_agent and last and last.get("by") == ctx.caller.by and _says_the_same(last, draft):

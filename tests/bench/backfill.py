@@ -1,5 +1,7 @@
 """Backfill's whole process against a bare `orjson.loads` of every line, on 1 GB: python -m tests.bench.backfill [MB]"""
 
+import argparse
+import inspect
 import os
 import random
 import shutil
@@ -11,7 +13,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from tests.support.machine import BIN, PROJECT, Machine
+from tests.support.machine import BIN, Machine
 from tests.support.repos import pushed_repo, squash
 from tests.support.transcripts import NOW, Transcript
 
@@ -25,7 +27,7 @@ for path in glob.iglob(sys.argv[1] + "/**/*.jsonl", recursive=True):
         for line in file:
             orjson.loads(line)
 """
-SOURCE = "".join(path.read_text() for path in sorted((PROJECT / "threadline/text").glob("*.py"))) * 4
+SOURCE = "".join(map(inspect.getsource, (argparse, inspect, statistics, subprocess, tempfile))) * 2
 WORDS = sorted({word for word in SOURCE.split() if word.isalpha() and word.islower() and len(word) > 3})
 
 

@@ -85,7 +85,7 @@ class Catalog:
         # While a folder's time is as noted here, no name in it has changed, and it need not be listed.
         self.folder_times: dict[str, int] = {}
         self.listing_time = 0
-        self.strays: list[str] = []  # at that listing, the names that have no card
+        self.strays: set[str] = set()  # at that listing, the names that have no card
         self.edition = self._edition()
         self.was_replaced = False  # the rest came from another edition, or was lost
         extract = cache.load(f"{self._path}-open", f"{self._tag} {self.edition}")
@@ -153,8 +153,8 @@ class Catalog:
             if card.watched or card.signature != logs.signature(f"{self._threads}/{thread_id}"):
                 self.watched.add(thread_id)
         if listed:
-            self.listing_time, self.strays = 0 if self.packed.keys() - listed[1] else listed[0], listed[1]
-        self.strays, self.made = [name for name in self.strays if name not in self.packed], now
+            self.listing_time, self.strays = 0 if self.packed.keys() - listed[1] else listed[0], set(listed[1])
+        self.strays, self.made = self.strays - self.packed.keys(), now
         self._store()
 
     def _store(self) -> None:

@@ -6,13 +6,14 @@ from threadline.store import cards, heads, logs
 from threadline.store.cards import Card, Catalog, settled_time
 from threadline.store.roots import Root
 from threadline.store.tombstones import Tombstones
-from threadline.system import clock, files, paths
+from threadline.system import cache, clock, files, paths
 from threadline.system.locks import Busy, Lock
 from threadline.text import names, times
 from threadline.text.quick_typing import Callable, Iterable
 from threadline.threads.thread import Thread
 
 _UNSAVED_CARDS = 16  # watched threads are checked anyway, so saving their cards can wait
+_SECONDS_AFTER_GLANCING = 0.8
 _WORTH_PROGRESS = 300  # threads to read
 _SECONDS_TO_CATCH_UP, _SECONDS_TO_ANSWER = 0.5, 0.25
 
@@ -55,7 +56,7 @@ class Index:
         if times.is_future(catalog.made, self.now):  # the clock went back, so finished threads may not be
             return self.check_all()
         if self._open is None:
-            unknown = catalog.strays
+            unknown = sorted(catalog.strays)
             if self._tombstones or not catalog.listing_time or catalog.listing_time != self._listing_time():
                 unknown = list(set(self.folder_names()) ^ catalog.packed.keys())
             self._open = [*catalog.watched, *self._open_first(unknown)]
@@ -87,7 +88,14 @@ class Index:
         """A hook with more to read than it has time for should have read the open work."""
         if len(ids) < _UNSAVED_CARDS or clock.time_left() == float("inf"):
             return ids
-        return sorted(ids, key=lambda each: logs.glance(f"{self.root.threads}/{each}"), reverse=True)
+        path = self.root.local("cards-order")
+        seen: dict[str, tuple[bool, bytes]] = cache.load(path, "order") or {}
+        if unseen := [each for each in ids if each not in seen]:
+            for each in unseen:
+                if clock.time_left() > _SECONDS_AFTER_GLANCING:
+                    seen[each] = logs.glance(f"{self.root.threads}/{each}")
+            cache.save(path, "order", {each: seen[each] for each in ids if each in seen})  # the next hook goes on
+        return sorted(ids, key=lambda each: seen.get(each, (False, b"9")), reverse=True)
 
     def hidden_copies(self) -> list[str]:
         """The folders that sync brought back after their thread was removed."""

@@ -59,6 +59,8 @@ def holds(folder: str, path: str) -> bool:
 
 def is_apps_own(real: str) -> bool:
     """macOS's ~/Library, but for the folders there that Dropbox, iCloud and the like keep for the person."""
+    if "/Library" not in real:
+        return False
     library = f"{os.path.realpath(user_home())}/Library"
     return contains(library, real) and not any(contains(f"{library}/{name}", real) for name in CLOUD_FOLDERS)
 

@@ -151,7 +151,8 @@ _RULES: tuple[Rule, ...] = (
         _looks_random,
     ),
 )
-_CUES = " ".join(cues for cues, _, _ in _RULES).split(" ")
+_WITH_CUES = [(cues.split(" "), pattern, check) for cues, pattern, check in _RULES]
+_FOR_SHORT_WORDS = [rule for rule in _WITH_CUES if rule[2] is not _has_a_random_end]
 
 
 def scrub(text: str) -> tuple[str, int]:
@@ -169,8 +170,8 @@ def _scrub_once(text: str) -> tuple[str, int]:
     lowered = text.lower().replace(" ", "\t")  # so that a cue can hold a space
     long_words = [word for word in text.split() if len(word) >= _SHORTEST_TOKEN]
     spans: list[tuple[int, int]] = []
-    for cues, pattern, check in _RULES if any(map(lowered.__contains__, _CUES)) else ():
-        if any(cue in lowered for cue in cues.split(" ")) and (long_words or check is not _has_a_random_end):
+    for cues, pattern, check in _WITH_CUES if long_words else _FOR_SHORT_WORDS:
+        if any(map(lowered.__contains__, cues)):
             spans += _spans_of(text, pattern, check)
     for word in {word.strip("\"'`*.,()") for word in long_words}:
         spans += _places_of(word, text) if is_generated(word) else []
@@ -187,7 +188,7 @@ def _scrub_once(text: str) -> tuple[str, int]:
 
 def _has_a_labelled_value(lowered: str) -> bool:
     """Prose about tokens and passwords is common, and should not pay for the largest pattern."""
-    for label in (*_LABELS.split(), "in\twith"):
+    for label in filter(lowered.__contains__, (*_LABELS.split(), "in\twith")):
         parts = lowered.split(label)
         for before, after in pairwise(parts):
             if len(label) < 4 and label.isascii() and after[:1].isalpha():

@@ -107,6 +107,7 @@ class FolderMap:
         self.home = os.path.realpath(paths.user_home())
         self._store = os.path.realpath(paths.store_home())
         self._temporary: dict[str, bool] = {}
+        self._bookkeeping: dict[str, bool] = {}
         self._roots: dict[Place, Root] = {}
 
     def is_automatic(self, real: str) -> bool:
@@ -125,7 +126,9 @@ class FolderMap:
         )
 
     def is_bookkeeping(self, real: str) -> bool:
-        return paths.is_agents_own(f"{real}/") or paths.contains(self._store, real)
+        if real not in self._bookkeeping:
+            self._bookkeeping[real] = paths.is_agents_own(f"{real}/") or paths.contains(self._store, real)
+        return self._bookkeeping[real]
 
     def root_of(self, place: Place) -> Root:
         if place not in self._roots:

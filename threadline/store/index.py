@@ -13,7 +13,7 @@ from threadline.text.quick_typing import Callable, Iterable
 from threadline.threads.thread import Thread
 
 _UNSAVED_CARDS = 16  # watched threads are checked anyway, so saving their cards can wait
-_SECONDS_AFTER_GLANCING = 0.8
+_SECONDS_AFTER_GLANCING = 0.9
 _WORTH_PROGRESS = 300  # threads to read
 _SECONDS_TO_CATCH_UP, _SECONDS_TO_ANSWER = 0.5, 0.25
 
@@ -197,6 +197,8 @@ class Index:
 
     def _check_each(self, ids: Iterable[str]) -> dict[str, Card]:
         wanted, checked = list(ids), self._checked
+        if self.stale and self._seconds_reading > _SECONDS_TO_CATCH_UP:  # no time is left for those with no card
+            wanted = [each for each in wanted if self._catalog.card_of(each)]
         unchecked = [each for each in wanted if each not in checked]
         if self._tombstones:
             unchecked = [each for each in unchecked if not self._tombstones.might_hide(each)]

@@ -13,7 +13,7 @@ from threadline.text.quick_typing import Callable, Iterable
 from threadline.threads.thread import Thread
 
 _UNSAVED_CARDS = 16  # watched threads are checked anyway, so saving their cards can wait
-_SECONDS_AFTER_GLANCING = 0.9
+_SECONDS_AFTER_GLANCING = 0.75
 _WORTH_PROGRESS = 300  # threads to read
 _SECONDS_TO_CATCH_UP, _SECONDS_TO_ANSWER = 0.5, 0.25
 

@@ -92,15 +92,22 @@ def read_all(folder: str, logs: Signature, *, partly: bool = False) -> list[Log]
 def glance(folder: str) -> tuple[bool, bytes]:
     """Whether a thread looks unfinished, and its last time, by the ends of its logs. Only an order rests on it."""
     last = (b"", b"")
-    for name, _, size, *_ in signature(folder):
-        try:
-            descriptor = files.open_regular(f"{folder}/{name}")
-        except OSError:
-            continue
-        end = os.pread(descriptor, _GLANCE, max(0, size - _GLANCE))
-        os.close(descriptor)
+    for end in _ends_of_logs(folder):
         last = max(last, (end.rpartition(b'"ts":')[2][:28].strip(b' "'), end))
     return not any(sign in last[1] for sign in (b'"closed"', b'"landed"', b'"dead-end"', b'"merged":')), last[0]
+
+
+def _ends_of_logs(folder: str) -> Iterator[bytes]:
+    """In the fewest system calls, since a hook may ask for thousands."""
+    try:
+        for name in (name for name in os.listdir(folder) if name.endswith(".jsonl")):
+            descriptor = os.open(f"{folder}/{name}", os.O_RDONLY | os.O_NONBLOCK)
+            try:
+                yield os.pread(descriptor, _GLANCE, max(0, os.lseek(descriptor, 0, os.SEEK_END) - _GLANCE))
+            finally:
+                os.close(descriptor)
+    except OSError:
+        return
 
 
 def read(folder: str, name: str, start: int = 0, loads: Callable[[bytes], Any] | None = None) -> Log:

@@ -5,12 +5,11 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 
-from threadline.store import logs, threads, tombstones, writer
+from threadline.store import heads, logs, threads, tombstones, writer
 from threadline.store.roots import Root
 from threadline.system import files, ids
 from threadline.text import names
 from threadline.text.errors import ThreadlineError
-from threadline.threads import replay
 
 _ROUNDS = 20
 
@@ -58,11 +57,7 @@ def _earlier_copy(root: Root, thread_id: str, target: Root, stem: str) -> str | 
 
 
 def _event_keys(root: Root, thread_id: str) -> set[tuple[str, str]]:
-    folder = root.folder_of(thread_id)
-    return {
-        (event["id"], event["ts"])
-        for event in replay.history(logs.read_all(folder, logs.signature(folder), partly=True))
-    }
+    return {(event["id"], event["ts"]) for event in heads.history(root, thread_id)}
 
 
 def _empty(root: Root, thread_id: str, reason: str, keep: Callable[[str], None]) -> None:

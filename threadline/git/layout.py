@@ -14,6 +14,10 @@ class Layout:
         self.common = common
 
 
+def uses_jj(worktree: str) -> bool:
+    return os.path.isdir(f"{worktree}/.jj")
+
+
 def layout(worktree: str) -> Layout | None:
     """None unless `worktree` is the top folder of a checkout."""
     private = os.path.join(worktree, ".git")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from threadline.git import run
-from threadline.git.layout import DEFAULT_NAMES, Layout, layout
+from threadline.git.layout import DEFAULT_NAMES, Layout, layout, uses_jj
 from threadline.git.reflog import Reflog
 from threadline.system import files, paths
 from threadline.text import remotes
@@ -169,7 +169,7 @@ class Place:
             head = head if head.startswith(_HEADS) else files.read_text(f"{checkout.private}/{paused}").strip()
         branch = head.removeprefix(_HEADS) if head.startswith(_HEADS) else None
         # jj leaves HEAD on the default branch until it first has to move it.
-        if branch in (None, *DEFAULT_NAMES) and os.path.isdir(f"{self.folder}/.jj"):
+        if branch in (None, *DEFAULT_NAMES) and uses_jj(self.folder):
             from threadline.git import jj
 
             try:

@@ -3,7 +3,7 @@
 import os
 
 from threadline.git import filters, run
-from threadline.git.layout import DEFAULT_NAMES, layout
+from threadline.git.layout import DEFAULT_NAMES, layout, uses_jj
 from threadline.system import files, paths
 
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
@@ -39,7 +39,7 @@ def status(worktree: str) -> Status | None:
     found, edited = _parse(os.fsdecode(finished.out))
     if same := filters.falsely_changed(checkout, names, edited):
         found.changed = [path for path in found.changed if path not in same]
-    if found.branch in (None, *DEFAULT_NAMES) and os.path.isdir(f"{real}/.jj"):
+    if found.branch in (None, *DEFAULT_NAMES) and uses_jj(real):
         from threadline.git import jj
 
         found.branch = jj.bookmark(checkout) or found.branch

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from threadline.git import branches
+from threadline.git.layout import uses_jj
 from threadline.sessions import binding, routing
 from threadline.sessions.routing import NO, PERHAPS, Candidate, Choice, Facts
 from threadline.store.cards import key
@@ -157,7 +158,7 @@ def _ties(ctx: Context) -> dict[str, tuple[str, Card, str]]:
             for thread_id, card in index.having(key("ticket", ticket)).items():
                 if card.unfinished and thread_id not in elsewhere | here:
                     ties[thread_id] = ("ticket", card, f"the ticket {ticket}")
-        if not ties and os.path.isdir(f"{place.folder}/.jj"):
+        if not ties and uses_jj(place.folder):
             return _ties_by_files(ctx)
     return ties
 

@@ -1,9 +1,9 @@
 """What the radar reports, in which words and order. A first move shows or copies work, and never changes it."""
 
-import os
 import shlex
 from dataclasses import dataclass, field
 
+from threadline.git.layout import uses_jj
 from threadline.text import times
 from threadline.text.strings import count
 
@@ -78,7 +78,7 @@ def paused(path: str, branch: str | None, operation: str, since: str | None) -> 
 
 
 def detached(path: str, tip: str, commits: int, since: str | None) -> Finding:
-    if os.path.isdir(f"{path}/.jj"):
+    if uses_jj(path):
         move = shlex.join(["jj", "-R", path, "bookmark", "create", f"rescue-{tip[:8]}", "-r", tip[:12]])
         return Finding(path, None, "detached", f"{count(commits, 'commit')} on no bookmark", since, move)
     evidence = f"{count(commits, 'commit')} on a detached HEAD, on no branch"

@@ -86,8 +86,7 @@ def _entries(index: Index) -> dict[str, Entry]:
             pool[thread_id] = entry
         elif thread := index.head(thread_id):
             pages = _pages(index.whole(thread_id, partly=True) if "links" in thread.omitted else thread)
-            # Line 0 is a log that could not be read, which may work the next time.
-            signature = () if any(not each["line"] for each in thread.damage) else card.signature
+            signature = () if thread.unreadable else card.signature  # it may be readable the next time
             pool[thread_id] = (signature, suggesting.prepare(_fields(thread)), pages)
             changed += 1
     if changed >= _UNSAVED or saved.keys() - pool.keys():

@@ -10,7 +10,7 @@ from threadline.features.radar.findings import Finding
 from threadline.features.radar.git.refs import Refs
 from threadline.features.radar.noise import is_noise_file, is_vendored_clone
 from threadline.git import received, run
-from threadline.git.layout import Layout
+from threadline.git.layout import Layout, uses_jj
 from threadline.git.merged import merged
 from threadline.git.place import Place
 from threadline.git.status import status
@@ -65,7 +65,7 @@ def unsaved_in_checkout(checkout: Layout, left_out: Callable[[str], bool]) -> Ch
         work.findings.append(findings.paused(path, work.branch, operation, touched))
     if changed:
         work.findings.append(findings.uncommitted(path, work.branch, changed, touched))
-    if state.commit and (not work.branch or os.path.isdir(f"{path}/.jj")):  # a bookmark does not move by itself
+    if state.commit and (not work.branch or uses_jj(path)):  # a bookmark does not move by itself
         work.findings += _detached(path, state.commit)
     return work
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs threadline for this user, sets it up in Claude Code, and checks the result. Run it again to upgrade.
+# Installs threadline for this user, sets it up in each client that it finds, and checks the result. Run it again to upgrade.
 # It uses the first of uv, pipx and a private venv that works; THREADLINE_INSTALLER names one of them.
 set -eu
 
@@ -53,7 +53,7 @@ case ${1:+arguments}${THREADLINE_INSTALLER:-} in
 esac
 if [ -z "${remove:-}" ]; then
     echo "The package could not be installed. It needs uv, pipx, or Python 3.11 or later with venv" >&2
-    echo "(Debian and Ubuntu: sudo apt install python3-venv), and a package index. Claude Code's settings are unchanged." >&2
+    echo "(Debian and Ubuntu: sudo apt install python3-venv), and a package index. The clients' settings are unchanged." >&2
     exit 1
 fi
 
@@ -61,6 +61,7 @@ fi
 printf 'To remove the program after that: %s\n' "$remove"
 echo
 
+cd "$HOME" # some checks are of the current folder, and nobody works in this one
 case :$PATH: in
     *:"$bin":* | *:"$bin"/:*) exec "$bin/threadline" doctor ;;
 esac

@@ -34,7 +34,14 @@ def pytest_make_collect_report():
 def no_real_home(tmp_path_factory):
     """Never put back: a UI's worker thread can outlive its test, and must not find the real store then."""
     os.environ["HOME"] = str(tmp_path_factory.mktemp("between-tests"))
-    for name in ("THREADLINE_HOME", "CLAUDE_CONFIG_DIR"):
+    for name in (
+        "THREADLINE_HOME",
+        "CLAUDE_CONFIG_DIR",
+        "CODEX_HOME",
+        "GEMINI_CLI_HOME",
+        "XDG_CONFIG_HOME",
+        "XDG_DATA_HOME",
+    ):
         os.environ.pop(name, None)
 
 
@@ -43,7 +50,10 @@ def machine(tmp_path, monkeypatch):
     """Every test runs in a scratch home, in process and in the commands it starts."""
     scratch = Machine(tmp_path / "home")
     for name in list(os.environ):
-        if name.startswith(("CLAUDE", "THREADLINE", "GIT_", "XDG_", "GH_", "GITHUB_")) and name != "GIT_SSL_CAINFO":
+        if (
+            name.startswith(("CLAUDE", "CODEX", "GEMINI", "OPENCODE", "THREADLINE", "GIT_", "XDG_", "GH_", "GITHUB_"))
+            and name != "GIT_SSL_CAINFO"
+        ):
             monkeypatch.delenv(name)
     for name, value in scratch.env.items():
         monkeypatch.setenv(name, value)
@@ -70,7 +80,7 @@ def conda(machine):
 
 @pytest.fixture
 def client(machine):
-    """The real Claude Code client: see tests/support/client.py."""
+    """The real clients: see tests/support/client.py."""
     if reason := why_unavailable():
         pytest.skip(reason)
     real = Client(machine)

@@ -1,4 +1,4 @@
-"""The real Claude Code client, in a scratch home and a loopback-only network, talking to a scripted model.
+"""The real clients, in a scratch home and a loopback-only network, talking to a scripted model.
 
 Ask for the `client` fixture. It skips the test where the client or namespaces are missing.
 
@@ -15,10 +15,13 @@ Ask for the `client` fixture. It skips the test where the client or namespaces a
     run.wait_for_hold()     # the session is now in mid-turn
     run.kill()              # SIGKILL
 
+With `agent="codex"`, `"gemini"` or `"opencode"` the same script runs in that client, which has no `events`.
+
 Each request of the session or of a subagent takes the script's next turn, and "Done." once it has run out. A turn may
 be a function of the request, which runs in the test's process while the session waits.
 """
 
+import contextlib
 import functools
 import json
 import os
@@ -31,19 +34,27 @@ import time
 import uuid
 from pathlib import Path
 
+from tests.support import other_clients
 from tests.support.machine import PROJECT
 from tests.support.stand_in import StandIn
 
-CLAUDE = PROJECT / ".cache" / "claude" / "node_modules" / ".bin" / "claude"
+AGENTS = ("claude", "codex", "gemini", "opencode")
 UNSHARE = ["unshare", "--net"] if os.geteuid() == 0 else ["unshare", "--net", "--map-root-user"]
 PORT = 8800  # each session has a network of its own
 PATIENCE = 180
 
 
+def program(agent):
+    return PROJECT / ".cache" / agent / "node_modules" / ".bin" / agent
+
+
+CLAUDE = program("claude")
+
+
 @functools.cache
 def why_unavailable():
-    if not CLAUDE.exists():
-        return "the Claude Code client is not installed: tests/run installs it, with node and npm"
+    if not all(program(agent).exists() for agent in AGENTS):
+        return "the clients are not installed: tests/run installs them, with node and npm"
     try:
         subprocess.run([*UNSHARE, "true"], check=True, capture_output=True)
     except (OSError, subprocess.CalledProcessError):
@@ -62,11 +73,13 @@ class Client:
         """Run `claude -p` to its end."""
         return self.start(script, **options).wait()
 
-    def start(self, script=(), *, cwd, prompt="Go on", args=(), env=None):
+    def start(self, script=(), *, cwd, prompt="Go on", args=(), env=None, agent="claude"):
+        if agent != "claude":
+            return self.launch(other_clients.one_turn(agent, prompt, args), script, cwd=cwd, env=env, agent=agent)
         argv = ["-p", prompt, "--output-format", "stream-json", "--verbose", "--include-hook-events", *args]
         return self.launch(argv, script, cwd=cwd, env=env)
 
-    def launch(self, argv, script=(), *, cwd, env=None, terminal=None):
+    def launch(self, argv, script=(), *, cwd, env=None, terminal=None, agent="claude"):
         """Start the client with exactly these arguments; `terminal` is a pty's descriptor for its input and output."""
         environment = self.machine.env | {
             "SHELL": "/bin/bash",
@@ -76,10 +89,11 @@ class Client:
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "DISABLE_AUTOUPDATER": "1",
             **dict.fromkeys(("TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"), self.temporary.name),
+            **other_clients.environment(f"http://127.0.0.1:{PORT}"),
             **(env or {}),
         }
         output = Path(self.temporary.name) / f"{uuid.uuid4().hex}.out"
-        self.runs.append(Run(argv, script, cwd, environment, output, terminal))
+        self.runs.append(Run([program(agent), *argv], script, cwd, environment, output, terminal))
         return self.runs[-1]
 
     def close(self):
@@ -97,7 +111,7 @@ class Run:
         with ours, output.open("wb") as file:
             with theirs:
                 self.process = subprocess.Popen(
-                    [*UNSHARE, *inside, CLAUDE, *argv],
+                    [*UNSHARE, *inside, *argv],
                     cwd=cwd,
                     env=env,
                     stdin=terminal or subprocess.DEVNULL,
@@ -130,7 +144,9 @@ class Run:
     def kill(self):
         """What a killed terminal does, with no chance to run SessionEnd."""
         if self.process.poll() is None:
-            os.killpg(self.process.pid, signal.SIGKILL)
+            for pid in _family(self.process.pid):  # some clients run each command in a session of its own
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
             self.process.wait()
         self.model.stop()
 
@@ -164,7 +180,8 @@ class Run:
         return "\n".join(json.loads(hook["stdout"] or "{}").get("systemMessage", "") for hook in self.hooks).strip()
 
     def context(self, index=-1):
-        return _text(self.requests[index]["messages"])
+        request = self.requests[index]
+        return _text(request.get("messages") or request.get("input") or request["contents"])
 
     @property
     def first_context(self):
@@ -177,7 +194,20 @@ class Run:
         return [_text(block) for block in blocks if block["type"] == "tool_result"]
 
 
+def _family(top):
+    listed = subprocess.run(["ps", "-A", "-o", "pid=,ppid="], capture_output=True, text=True, check=True).stdout
+    pairs, found = [tuple(map(int, line.split())) for line in listed.splitlines()], [top]
+    for parent in found:
+        found += [pid for pid, its_parent in pairs if its_parent == parent]
+    return found
+
+
 def _text(content):
     if isinstance(content, list):
         return "\n".join(map(_text, content))
-    return content if isinstance(content, str) else _text(content.get("text") or content.get("content") or "")
+    if isinstance(content, str):
+        return content
+    inner = (
+        content.get(key) for key in ("text", "content", "parts", "output", "functionResponse", "response", "error")
+    )
+    return _text(next(filter(None, inner), ""))

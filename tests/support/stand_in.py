@@ -1,11 +1,13 @@
-"""A scripted stand-in for the model, which speaks enough of the Messages API for the real client."""
+"""A scripted stand-in for the model, which speaks enough of each API for the real clients."""
 
 import json
 import threading
-import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.support import model_apis
+
 HOLD = object()  # as a turn: never answer, so that the session is in mid-turn until it is killed
+LIMIT = object()  # from this turn on, every request is over the usage limit
 
 
 def say(words):
@@ -22,6 +24,11 @@ def bash(command):
 
 def write(path, content="changed\n"):
     return use("Write", file_path=str(path), content=content)
+
+
+def todos(*items):
+    """Each a text and its status."""
+    return use("TodoWrite", todos=[{"content": text, "status": status, "activeForm": text} for text, status in items])
 
 
 class StandIn(ThreadingHTTPServer):
@@ -41,7 +48,7 @@ class StandIn(ThreadingHTTPServer):
         if not request.get("tools"):
             return say("Done.")
         self.requests.append(request)
-        turn = self.script.pop(0) if self.script else say("Done.")
+        turn = LIMIT if self.script[:1] == [LIMIT] else self.script.pop(0) if self.script else say("Done.")
         return turn(request) if callable(turn) else turn
 
     def stop(self):
@@ -54,7 +61,7 @@ class StandIn(ThreadingHTTPServer):
 class _Exchange(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if self.path.partition("?")[0] != "/v1/messages":
+        if not (api := model_apis.for_path(self.path.partition("?")[0])):
             self.send_error(404)
             return
         turn = self.server.answer(request)
@@ -62,30 +69,14 @@ class _Exchange(BaseHTTPRequestHandler):
             self.server.holding.set()
             self.server.stopped.wait()
             return
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
+        kind, body = (
+            ("application/json", json.dumps(model_apis.OVER_THE_LIMIT)) if turn is LIMIT else api(turn, request)
+        )
+        self.send_response(429 if turn is LIMIT else 200)
+        self.send_header("Content-Type", kind)
+        self.send_header("x-should-retry", "false")
         self.end_headers()
-        for kind, fields in _stream(turn, request["model"]):
-            self.wfile.write(f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n".encode())
+        self.wfile.write(body.encode())
 
     def log_message(self, *_):
         pass
-
-
-def _stream(turn, model):
-    unique = uuid.uuid4().hex
-    usage = {"input_tokens": 1, "output_tokens": 1}
-    if turn["type"] == "tool_use":
-        empty = turn | {"id": f"toolu_{unique}", "input": {}}
-        delta, reason = {"type": "input_json_delta", "partial_json": json.dumps(turn["input"])}, "tool_use"
-    else:
-        empty, delta, reason = say(""), {"type": "text_delta", "text": turn["text"]}, "end_turn"
-    message = {"id": f"msg_{unique}", "type": "message", "role": "assistant", "model": model, "content": []}
-    return [
-        ("message_start", {"message": message | {"usage": usage}}),
-        ("content_block_start", {"index": 0, "content_block": empty}),
-        ("content_block_delta", {"index": 0, "delta": delta}),
-        ("content_block_stop", {"index": 0}),
-        ("message_delta", {"delta": {"stop_reason": reason}, "usage": usage}),
-        ("message_stop", {}),
-    ]

@@ -175,6 +175,7 @@ def _how_it_ended(turns: list[Turn], ending: Ending) -> CapturedFields:
         "last_words": last.get("words", "") if is_over or ending else "",
         "asked": last.get("asked", "") if last["state"] != "interrupted" else "",
         "running": last.get("running", "") if ending == "ended" else "",
+        "limit": last.get("limit", False),
         "recap": last.get("recap", ""),
         "summary": next(
             (turn["summary"] for turn in turns[::-1] if turn.get("summary") and _is_current(turn, turns)), ""

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
         remains: list[str]
         asked: str
         running: str
+        limit: bool  # on usage, which stopped it
         recap: str
         summary: str
         todos_before: dict[str, list[str]]  # when it changed them

@@ -10,7 +10,15 @@ from threadline.text.quick_typing import Iterable, Unpack
 from threadline.text.strings import excerpt
 
 # Where no text is kept, these still give the counts, the files, the hashes and whether a turn was finished.
-_COUNTED = (step.UserMessage, step.AgentMessage, step.ToolCalls, step.Interrupted, step.FileEdit, step.Command)
+_COUNTED = (
+    step.UserMessage,
+    step.AgentMessage,
+    step.ToolCalls,
+    step.Interrupted,
+    step.CutShort,
+    step.FileEdit,
+    step.Command,
+)
 _ANSWERS_READ = 4  # of a long run of turns, the last few have their answers quoted
 _SHORT_REPLY = 40  # it means little without what it answered
 _MOST_TURNS, _MOST_FILES, _MOST_COMMITS, _MOST_CHECKS, _MOST_TODOS, _MOST_PRS = 1000, 1000, 200, 100, 100, 20
@@ -41,7 +49,7 @@ class _Taker:
         captured, quote = self.captured, self.policy.quote
         match taken:
             case step.ToolCalls(count=count):
-                turn = self._turn(taken, state="working", running="", asked="", recap="")
+                turn = self._turn(taken, state="working", running="", asked="", recap="", limit=False)
                 turn["calls"] = turn.get("calls", 0) + count
             case step.FileEdit(path=path):
                 files = captured.get("files", [])
@@ -50,7 +58,7 @@ class _Taker:
                 self._worked(taken)
                 self.turns[-1]["only_lands"] = False
             case step.AgentMessage(text=text) if text or (self.turns and self.turns[-1]["state"] != "answered"):
-                turn = self._turn(taken, state="answered", running="", summary="", words_size=len(text))
+                turn = self._turn(taken, state="answered", running="", summary="", words_size=len(text), limit=False)
                 self._unread[id(turn)] = text or self._unread.get(id(turn)) or turn.get("words", "")
             case step.UserMessage(text=text):
                 self._request(taken, text)
@@ -70,8 +78,10 @@ class _Taker:
                 self._said(taken, f"(rejected {quote(call, quoting.LINE, 0.8)}) {quote(reason, quoting.ITEM)}".strip())
                 self.turns[-1]["state"] = "working" if reason else "interrupted"
             case step.Interrupted():
-                if self.turns and self.turns[-1]["state"] != "interrupted":
+                if self.turns and self.turns[-1]["state"] != "interrupted" and not self.turns[-1].get("limit"):
                     self._turn(taken, state="interrupted", running="", asked="")
+            case step.CutShort(by_limit=by_limit):
+                self._turn(taken, state="working", limit=by_limit)
             case step.InFlight(text=text):
                 self._turn(taken, state="working", running=quote(text, quoting.ITEM, 0.8))
             case step.Asked(text=text):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from threadline.clients import registry
 from threadline.sessions.caller import Caller, command_caller
 from threadline.sessions.context import Context, Locked, enter
 from threadline.store.index import Index
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
 Command = Callable[..., Any]
+
+CLIENT = click.Choice(registry.NAMES, case_sensitive=False)
 
 # For commands that take free text, which may start with a dash.
 FREE_TEXT = {"ignore_unknown_options": True}

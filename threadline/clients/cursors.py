@@ -8,8 +8,6 @@ from __future__ import annotations
 
 import os
 
-from threadline.system import files
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from threadline.clients.protocol import Cursor
@@ -30,11 +28,3 @@ def bookmark(cursor: Cursor) -> str | None:
 def from_bookmark(text: str) -> Cursor:
     offset, proof, time = [*text.split(" "), "", ""][:3]
     return {"offset": int(offset), "proof": proof, "time": time} if offset.isdecimal() and len(offset) < 16 else {}
-
-
-def bookmark_at(path: str, position: int, time: str) -> str:
-    """The bookmark of a read that stopped at `position`, after a record of that time."""
-    from threadline.clients.lines import proof
-
-    with open(files.open_regular(path), "rb", buffering=0) as file:
-        return f"{position} {proof(file, position)} {time}"

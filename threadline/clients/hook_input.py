@@ -4,9 +4,10 @@ import os
 import select
 import time
 
+from threadline.system import paths
 from threadline.text import quick_json
 from threadline.text.errors import ThreadlineError
-from threadline.text.quick_typing import Any
+from threadline.text.quick_typing import Any, Sequence
 
 _LARGEST = 2 << 20
 _PATIENCE = 0.4
@@ -21,13 +22,41 @@ class HookInput:
     source = "startup"  # or resume, compact, clear, fork
     reason = ""  # why the session ends
     prompt = ""
-    last_words = ""
-    edited = ""  # an absolute path
+    last_words: str | None = None
+    hit_limit = False  # on usage
+    edited: Sequence[str] = ()  # absolute paths
     by_subagent = False
+    process: int | None = None  # the client's
+    shares_process = False  # other sessions may run in it too
+    briefs_with_prompt = False  # it takes no context at a start, and tells of no compaction
+    gate_alias = ""  # the name by which the shell entry finds the gate, where it cannot tell the session
 
-    def __init__(self, session_id: str, cwd: str) -> None:
+    def __init__(self, client: str, session_id: str, cwd: str) -> None:
+        self.client = client
         self.session_id = session_id
         self.cwd = cwd
+
+
+def read_hook(client: str, fields: dict[str, Any]) -> HookInput:
+    """The fields that every client names alike."""
+    cwd = text_in(fields, "cwd")
+    hook = HookInput(client, text_in(fields, "session_id"), cwd if os.path.isabs(cwd) else paths.working_folder())
+    hook.transcript, hook.event = text_in(fields, "transcript_path"), text_in(fields, "hook_event_name")
+    hook.source, hook.reason = text_in(fields, "source") or "startup", text_in(fields, "reason")
+    hook.prompt, hook.by_subagent = text_in(fields, "prompt"), bool(text_in(fields, "agent_id"))
+    return hook
+
+
+def format_reply(name: str, hook: HookInput, context: str, message: str) -> dict[str, object]:
+    """The form that every client reads."""
+    for_model = {"hookEventName": hook.event, "additionalContext": context}
+    reply: dict[str, object] = {"hookSpecificOutput": for_model} if context else {}
+    return reply | ({"systemMessage": message} if message else {})
+
+
+def process_in(variable: str) -> int | None:
+    pid = os.environ.get(variable, "")
+    return int(pid) if pid.isascii() and pid.isdigit() and 0 < int(pid) < 1 << 31 else None
 
 
 def text_in(fields: object, name: str) -> str:

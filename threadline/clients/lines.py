@@ -3,6 +3,7 @@
 import os
 import zlib
 
+from threadline.system import files
 from threadline.text.quick_typing import BinaryIO, Iterator
 
 LINE_LIMIT = 16 << 20
@@ -49,3 +50,8 @@ def line_before(file: BinaryIO, position: int, field: str, value: str) -> tuple[
 def proof(file: BinaryIO, position: int) -> str:
     start = max(0, position - _PROOF)
     return f"{zlib.crc32(os.pread(file.fileno(), position - start, start)):x}"
+
+
+def proof_in(path: str, position: int) -> str:
+    with open(files.open_regular(path), "rb", buffering=0) as file:
+        return proof(file, position)

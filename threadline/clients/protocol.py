@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from threadline.clients.hook_input import HookInput
-from threadline.clients.setup import Check, Outcome
 from threadline.clients.steps import Step
+
+if TYPE_CHECKING:
+    from threadline.clients.setup.report import Check
+    from threadline.clients.setup.wiring import Wiring
 
 # Plain data that only its reader understands. It holds none of the session's words.
 Cursor = dict[str, Any]
@@ -15,8 +18,6 @@ CommandFilter = Callable[[bytes], object]
 
 
 class Transcript(Protocol):
-    path: str
-
     def read(self, cursor: Cursor, until: int | None = None) -> tuple[list[Step], Cursor]:
         """The steps after `cursor`, up to the position `until`, and the cursor to go on from.
 
@@ -28,11 +29,13 @@ class Transcript(Protocol):
 class PastSession:
     """One session's files."""
 
+    client: str
     id: str
     path: str
     modified: float
     size: int  # its subagents' files included
     subagents: list[str] = field(default_factory=list)
+    title: str = ""  # where the client keeps it outside the transcript
 
 
 class Client(Protocol):
@@ -44,19 +47,20 @@ class Client(Protocol):
         """`name` is threadline's for the hook. `context` is for the model, and `message` for the person."""
 
     def session_from_environment(self) -> str:
-        """Empty outside a session."""
-
-    def process_from_environment(self) -> int | None: ...
+        """Empty where the client does not tell its commands."""
 
     def steps_in_prompt(self, prompt: str) -> list[Step]: ...
 
     def find_transcript(self, session_id: str, *known: str) -> str | None:
         """`known` are paths where it has been."""
 
-    def transcript(self, path: str) -> Transcript: ...
+    def transcript(self, path: str, session_id: str) -> Transcript: ...
 
     def resume_command(self, session_id: str | None) -> list[str]:
         """With no id, it starts a new session."""
+
+    def folder_to_resume_in(self, path: str) -> str | None:
+        """For a client that finds the transcript from one folder only."""
 
 
 class History(Protocol):
@@ -66,23 +70,33 @@ class History(Protocol):
 
     def on_disk(self) -> list[PastSession]: ...
 
-    def running(self) -> set[str]: ...
+    def running(self) -> set[str]:
+        """As far as the client lists them."""
 
-    def transcript(self, path: str, session_id: str, seen: dict[str, str], commands: CommandFilter) -> Transcript:
+    def transcript(
+        self, past: PastSession, seen: dict[str, str], commands: CommandFilter, subagent: str = ""
+    ) -> Transcript:
         """`seen` holds the records read so far in any file, each with its session, since a fork copies them."""
 
-    def steps_in_sample(self, lines: Iterable[str]) -> Iterable[list[Step]]:
+    def proof(self, past: PastSession, position: int) -> str:
+        """What a cursor at that position holds, by which a rewritten transcript is told from one that has grown."""
+
+
+class Sampler(Protocol):
+    """A history whose lines can each be read alone."""
+
+    def steps_in_sample(self, sample: Iterable[str]) -> Iterable[list[Step]]:
         """The main agent's steps on each line, where the lines need not follow each other."""
 
 
 class Setup(Protocol):
-    """A client's configuration. `folders` are those that threadline's commands write to."""
+    """A client's configuration."""
 
-    def install(self, folders: list[str]) -> Outcome: ...
+    def home(self) -> str:
+        """The folder of the person's settings."""
 
-    def uninstall(self, folders: list[str]) -> Outcome: ...
+    def wiring(self, folders: list[str]) -> "Wiring":
+        """`folders` are those that threadline's commands write to."""
 
-    def allow_sandbox_writes(self, folders: list[str]) -> bool:
-        """Returns whether that changed anything. Before `install`, it does not."""
-
-    def examine(self, folders: Callable[[], list[str]]) -> list[Check]: ...
+    def checks(self, wiring: "Wiring") -> "list[Check]":
+        """What `doctor` asks beyond whether the wiring is in place: whether the client will use it."""

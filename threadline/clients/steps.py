@@ -87,6 +87,13 @@ class Interrupted(Step):
     """The person stopped the turn."""
 
 
+class CutShort(Step):
+    """The model could not go on with the turn."""
+
+    def __init__(self, by_limit: bool) -> None:
+        self.by_limit = by_limit  # on usage
+
+
 class Rewound(Step):
     """The conversation went back, and the turns that began after the time `to` are no longer part of it."""
 

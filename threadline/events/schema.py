@@ -159,6 +159,7 @@ class Attach(Located):
     type: Literal["attach"]
     cwd: NotRequired[str]
     transcript: NotRequired[str]
+    client: NotRequired[str]
     joined: NotRequired[str]
     pinned: NotRequired[bool]
 
@@ -193,6 +194,7 @@ class CapturedFields(TypedDict, total=False):
     asked: str
     unanswered: str
     running: str
+    limit: bool
     recap: str
     summary: str
     plan: str

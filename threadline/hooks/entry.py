@@ -34,7 +34,7 @@ class _OwnModules:
         return spec
 
 
-def main(hook: str) -> NoReturn:
+def main(hook: str, client: str = "claude") -> NoReturn:
     gc.disable()
     sys.meta_path.insert(0, _OwnModules)
     from threadline.system import clock, files
@@ -44,7 +44,7 @@ def main(hook: str) -> NoReturn:
     _signal.signal(_signal.SIGALRM, lambda *_: _give_up(hook, TimeoutError("the hook ran out of time")))
     _signal.setitimer(_signal.ITIMER_REAL, _SECONDS_TO_LIVE)
     try:
-        if output := _answer(hook):
+        if output := _answer(hook, client):
             files.write_all(1, quick_json.dumps(output, ascii_only=True).encode())
     except BaseException as error:
         _give_up(hook, error)
@@ -63,12 +63,12 @@ def _give_up(hook: str, error: BaseException) -> NoReturn:
         os._exit(0)
 
 
-def _answer(hook: str) -> dict[str, object]:
+def _answer(hook: str, client_name: str) -> dict[str, object]:
     from threadline.clients import registry
     from threadline.clients.hook_input import read_fields
     from threadline.hooks import replies
 
-    client = registry.client()
+    client = registry.client(client_name)
     payload = client.read_hook(read_fields())
     if not payload.session_id:
         raise ValueError("the hook's input names no session")

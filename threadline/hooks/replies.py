@@ -28,8 +28,23 @@ def _start(payload: HookInput) -> Reply:
     return _briefed(on_start(payload))
 
 
+def _defer(payload: HookInput) -> Reply:
+    from threadline.features.tracking.owed_brief import owe
+
+    owe(payload.session_id, payload.source)
+    return _SILENCE
+
+
+def _owed(payload: HookInput) -> Briefing | None:
+    if not payload.briefs_with_prompt:
+        return None
+    from threadline.features.tracking.owed_brief import take
+
+    return take(payload)
+
+
 def _tool(payload: HookInput) -> Reply:
-    payload.edited = ""  # only the edit hook's file was edited
+    payload.edited = ()  # only the edit hook's file was edited
     return _edit(payload)
 
 
@@ -37,6 +52,7 @@ def _edit(payload: HookInput) -> Reply:
     from threadline.features.tracking.heartbeat import NUDGE, on_tool_use
 
     briefing, nudge = on_tool_use(payload)
+    briefing = _owed(payload) or briefing
     return _briefed(briefing) if briefing else (NUDGE if nudge else "", "")
 
 
@@ -48,6 +64,19 @@ def _stop(payload: HookInput) -> Reply:
 
 
 def _prompt(payload: HookInput) -> Reply:
+    if not (briefing := _owed(payload)):
+        return _recall(payload)
+    context, message = _briefed(briefing)
+    try:
+        return f"{context}\n\n{_recall(payload)[0]}".strip(), message
+    except Exception as error:  # the brief is not owed any more, so it must be given now
+        from threadline.store import hook_errors
+
+        hook_errors.record("prompt", error)
+        return context, message
+
+
+def _recall(payload: HookInput) -> Reply:
     from threadline.features.tracking.prompt import on_prompt
 
     briefing, rulings = on_prompt(payload)
@@ -75,6 +104,7 @@ def _end(payload: HookInput) -> Reply:
 
 HOOKS: dict[str, Callable[[HookInput], Reply]] = {
     "start": _start,
+    "defer": _defer,
     "prompt": _prompt,
     "tool": _tool,
     "edit": _edit,

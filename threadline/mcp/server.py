@@ -11,6 +11,7 @@ from mcp import types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
+from threadline.clients.hook_input import text_in
 from threadline.mcp import schema, tools
 from threadline.mcp.client import McpClient
 from threadline.render.failure import cause_and_mends
@@ -45,7 +46,8 @@ async def _serve() -> None:
 
     async def call_tool(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
         loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(in_turn, _answer, client, params.name, params.arguments or {})
+        told = text_in(params.meta, "sessionId")
+        return await loop.run_in_executor(in_turn, _answer, client, params.name, params.arguments or {}, told)
 
     server = Server(
         "threadline",
@@ -59,10 +61,11 @@ async def _serve() -> None:
             await server.run(requests, answers, server.create_initialization_options())
 
 
-def _answer(client: McpClient, tool: str, arguments: dict[str, Any]) -> types.CallToolResult:
+def _answer(client: McpClient, tool: str, arguments: dict[str, Any], told: str) -> types.CallToolResult:
     try:
         given = schema.checked(tool, arguments)
-        ctx = enter(client.caller(*(given.pop(name, "") or None for name in ("thread", "root", "folder"))))
+        thread, root, folder = (given.pop(name, "") or None for name in ("thread", "root", "folder"))
+        ctx = enter(client.caller(thread, root, folder, told))
         logs.passed_over.clear()
         answer = _shortened(_HANDLERS[tool](ctx, **given))
         return _result("\n".join([answer, *(f"Incomplete: {each.cause}" for each in logs.passed_over.values())]))

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from threadline.events.event import wording
-from threadline.render.style import ago, clip, span
+from threadline.render.style import ago, clip, one_line, span
 from threadline.text import times
+from threadline.text.names import client_label
 from threadline.text.strings import count, shell_word
 from threadline.threads import waits
-from threadline.threads.inference import cut_off_session, inferred_next, inferred_steps, is_overtaken
+from threadline.threads.inference import cut_off_session, inferred_next, inferred_steps, is_overtaken, last_client
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -80,7 +81,13 @@ def overtaken(thread: Thread, declared: Event) -> str:
 
 def cut_off(thread: Thread, now: str) -> str:
     session = cut_off_session(thread)
-    return f"the last session was cut off (last seen {ago(session['last'], now)})" if session else ""
+    why = " by a usage limit" if session and session.get("limit") else ""
+    return f"the last session was cut off{why} (last seen {ago(session['last'], now)})" if session else ""
+
+
+def client(thread: Thread) -> str:
+    """The one that last worked on it."""
+    return one_line(client_label(last_client(thread)))
 
 
 def failures(thread: Thread) -> list[str]:

@@ -3,7 +3,7 @@
 from threadline.render import phrases
 from threadline.render.style import Style, fit, one_line, pad, span, width_of
 from threadline.text.quick_typing import Any
-from threadline.threads.inference import inferred_next, inferred_steps, is_overtaken
+from threadline.threads.inference import inferred_next, inferred_steps, is_overtaken, last_client
 from threadline.threads.states import DerivedState
 
 HEADLINE = 200
@@ -43,6 +43,7 @@ def row_json(derived: DerivedState, root: str) -> dict[str, Any]:
         "last_activity": derived.last_activity,
         "future_time": derived.has_future_time,
         "live": derived.running,
+        "client": last_client(thread) or None,
         "wait_ended": derived.wait_ended,
         "still_noted": derived.still_noted,
         "damaged": bool(thread.damage),

@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterable
 
-from threadline.services.environment import belongs_to_session, without_session
+from threadline.services.environment import CONFIG_FOLDERS, belongs_to_session, without_session
 from threadline.system import process
 from threadline.text.errors import ThreadlineError
 from threadline.text.strings import decode, excerpt
@@ -78,6 +78,5 @@ def _detached_from_session(command: str, inherited: Iterable[str]) -> str:
     """The command, to be run wherever a terminal's own server may run it."""
     names = sorted({name for name in inherited if belongs_to_session(name) and name.isascii() and name.isidentifier()})
     steps = [f"unset {' '.join(names)}"] if names else []
-    if folder := os.environ.get("CLAUDE_CONFIG_DIR"):
-        steps.append(f"export CLAUDE_CONFIG_DIR={shlex.quote(folder)}")
+    steps += [f"export {name}={shlex.quote(folder)}" for name in CONFIG_FOLDERS if (folder := os.environ.get(name))]
     return "; ".join([*steps, command])

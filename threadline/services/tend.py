@@ -6,6 +6,7 @@ import zlib
 
 from threadline.system import files, paths
 
+CLIENT = "claude"  # whose sessions it lists
 NOTE_LIMIT = 120
 
 

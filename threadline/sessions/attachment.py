@@ -57,7 +57,12 @@ def attach_event(ctx: Context, why: str, pinned: bool, source: str = "") -> list
     )
     cwd = folder if elsewhere else None
     attach = make.attach(worktree, branch, cwd) if ctx.place.folder != os.devnull else make.attach()
-    attach |= {"pinned": pinned or None, "joined": why or None, "source": source or None}
+    attach |= {
+        "pinned": pinned or None,
+        "joined": why or None,
+        "source": source or None,
+        "client": session.process.client,
+    }
     return [attach] if ctx.caller.session_id else []
 
 
@@ -114,21 +119,22 @@ def update_notes(ctx: Context, thread: Thread, *, only_own: bool = False) -> Non
     line = excerpt(one_line(thread.text("next_action")[:2000]), tend.NOTE_LIMIT) if thread.status == "active" else ""
     for session in [ctx.session] if only_own else ctx.running_sessions:
         if (session.thread or session.known.offered, session.where.root) == (thread.id, ctx.root.name):
-            _write_note(ctx, session.id, line)
+            _write_note(ctx, session, line)
 
 
 def clear_note(ctx: Context) -> None:
-    _write_note(ctx, ctx.caller.session_id, "")
+    _write_note(ctx, ctx.session, "")
 
 
-def _write_note(ctx: Context, session_id: str, line: str) -> None:
+def _write_note(ctx: Context, session: state.SessionState, line: str) -> None:
     try:
-        tend.write_note(state.file_name(session_id), line)
+        if session.process.client == tend.CLIENT:
+            tend.write_note(state.file_name(session.id), line)
     except OSError as error:
         if ctx.caller.hook:
             ctx.caller.log_hook_error(error)
         else:
-            gate.open_now(session_id)  # the sandbox forbids it here, but hooks run outside
+            gate.open_now(session.id)  # the sandbox forbids it here, but hooks run outside
 
 
 def enter_root(ctx: Context) -> None:

@@ -6,7 +6,7 @@ import os
 
 from threadline.clients import registry
 from threadline.sessions import state
-from threadline.system import paths
+from threadline.system import liveness, paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ class Caller:
         cwd: str,
         session_id: str = "",
         *,
+        client: str = "",
         thread: str | None = None,
         root: str | None = None,
         said_where: bool = False,
@@ -36,6 +37,7 @@ class Caller:
         self.by: Final = by
         self.cwd: Final = cwd
         self.session_id: Final = session_id
+        self.client: Final = client
         self.thread: Final = thread
         self.root: Final = root
         self.said_where: Final = said_where or bool(root)
@@ -58,11 +60,52 @@ class Caller:
 
 def command_caller(thread: str | None = None, root: str | None = None, by: Actor | None = None) -> Caller:
     """Whoever ran this process: a person, or an agent in its session."""
-    session_id = registry.client().session_from_environment()
-    in_an_agent = session_id or any(map(os.environ.get, ("CLAUDECODE", "AI_AGENT", "CODEX_THREAD_ID", "GEMINI_CLI")))
+    client, session_id = calling_session()
+    in_an_agent = registry.marks() or any(map(os.environ.get, ("CLAUDECODE", "AI_AGENT", "CODEX_THREAD_ID")))
     by = by or ("agent" if in_an_agent else "human")
     named = thread or thread_from_environment(session_id)
-    return Caller(by, paths.working_folder(), session_id, thread=named, root=root, said_where=bool(thread))
+    return Caller(
+        by, paths.working_folder(), session_id, client=client, thread=named, root=root, said_where=bool(thread)
+    )
+
+
+def calling_session() -> tuple[str, str]:
+    """The client in whose shell this process runs, and its session. Both are empty when that cannot be told.
+
+    An agent that was started from another's shell has the marks of both. It is the one whose hooks saw the other's.
+    """
+    marks = registry.marks()
+    named = {client: registry.client(client).session_from_environment() for client in marks}
+    found = {client: session_id or session_above(client) for client, session_id in named.items()}
+    if len(found) > 1:
+        seen = {
+            client: each.process.outer
+            for client, name in found.items()
+            if (each := state.load(name)) and each.process.hooked
+        }
+        inner = [client for client, outer in seen.items() if marks.items() <= {*outer, (client, marks[client])}]
+        # A mark that names no session is the same at every depth, so it may well be newer than the hooks know.
+        inner = sorted(inner, key=lambda client: bool(named[client]))[:1] or [
+            each for each in found if each not in seen
+        ]
+        found = {client: found[client] for client in inner}
+    return next(iter(found.items())) if len(found) == 1 and any(found.values()) else ("", "")
+
+
+def session_above(client: str = "", within: int | None = None) -> str:
+    """The latest session of the nearest process above this one that hooks know as a client, or as that client."""
+    running = [each for each in state.load_all() if each.process.id and client in ("", each.process.client)]
+    for depth, (pid, _) in enumerate(liveness.ancestors() if running else ()):
+        if depth == within:
+            break
+        own = [
+            each
+            for each in running
+            if each.process.id and each.process.id[0] == pid and liveness.is_alive(each.process.id)
+        ]
+        if own:
+            return max(own, key=lambda each: each.process.seen).id
+    return ""
 
 
 def thread_from_environment(session_id: str) -> str | None:

@@ -109,6 +109,7 @@ def enter(
     workspace, cwd_place = workspace or Workspace(), locate(caller.cwd)
     known = session or state.load(caller.session_id)
     session = known or state.SessionState(caller.session_id)
+    session.process.client = session.process.client if known else caller.client or session.process.client
     # A command run from a parent folder is about the repository where its session works.
     in_parent = not cwd_place.checkout and paths.contains(cwd_place.folder, session.where.edited_in)
     place = locate(session.where.edited_in) if in_parent else as_seen_from(session.where.started_in, cwd_place)

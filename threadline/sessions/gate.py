@@ -8,12 +8,12 @@ import os
 import time
 
 from threadline.sessions import state
-from threadline.system import files
+from threadline.system import files, paths
 
 _SECONDS_SHUT = 60
 
 
-def shut(session_id: str, folder: str, watched: list[str]) -> None:
+def shut(session_id: str, folder: str, watched: list[str], alias: str = "") -> None:
     lines = [folder]
     for file in dict.fromkeys(watched):
         lines += [file, files.read_text(file).replace("\n", "")]
@@ -21,6 +21,12 @@ def shut(session_id: str, folder: str, watched: list[str]) -> None:
     files.replace(path, os.fsencode("\n".join(lines) + "\n"))
     due = time.time() + _SECONDS_SHUT
     os.utime(path, (due, due))
+    if alias:  # a link, so that opening the gate needs only the session's id
+        files.remove(link := paths.local("sessions", f"{alias}.gate"))
+        try:
+            os.symlink(os.path.basename(path), link)
+        except OSError:
+            pass  # another session has just taken it, or this disk has no links
 
 
 def open_now(session_id: str) -> None:

@@ -1,4 +1,4 @@
-"""How to open Claude Code on a thread, attached."""
+"""How to open an agent on a thread, attached."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ from threadline.threads.thread import Thread, place_key
 
 if TYPE_CHECKING:
     from threadline.events.schema import Bind, Binding
+    from threadline.threads.thread import SessionRecord
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Launch:
     argv: list[str]
     env: dict[str, str]  # to add to the environment
     session: str | None  # the one that is resumed
+    client: str
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -39,6 +41,7 @@ class Launch:
             "argv": self.argv,
             "env": self.env,
             "session": self.session,
+            "client": self.client,
             "command": self.command,
         }
 
@@ -66,21 +69,37 @@ class Launch:
 
 
 def launch_for(
-    ctx: Context, thread_id: str, *, fresh: bool = False, version: int | None = None, here: bool = False
+    ctx: Context,
+    thread_id: str,
+    *,
+    fresh: bool = False,
+    version: int | None = None,
+    here: bool = False,
+    client: str = "",
 ) -> Launch:
-    """The last session while its transcript exists, otherwise a fresh one. Raises when the worktree needs restoring."""
+    """The last session while its transcript exists, otherwise a fresh one, as in any other `client`.
+
+    Raises when the worktree needs restoring.
+    """
     thread = lookup.head_of(ctx, thread_id)
     folder = ctx.cwd_place.folder if here else _folder(ctx, thread)
     if ctx.root_of(locate(folder)) is not ctx.root:
         if here:
             raise ThreadlineError(f"{folder} belongs to another root than {thread_id}", "threadline root list")
         folder = next(filter(os.path.isdir, ctx.root.folders), paths.user_home())
-    session = None if fresh else _resumable(ctx, thread)
+    last = _last_to_stay(thread)
+    client = client or _usual_client(last)
+    session, only_in = (None, None) if fresh else _resumable(ctx, last, client)
+    if only_in and only_in != folder:
+        is_the_same_place = (
+            not here and os.path.isdir(only_in) and (paths.contains(folder, only_in) or paths.contains(only_in, folder))
+        )
+        session, folder = (session, only_in) if is_the_same_place else (None, folder)
     # With THREADLINE_LAUNCHED, the thread is named for that session's start only: it can still attach to another.
     env = {"THREADLINE_THREAD": thread_id, "THREADLINE_LAUNCHED": session or "new"}
     env |= {"THREADLINE_VERSION": str(version)} if version else {}
     env |= {"THREADLINE_HOME": paths.store_home()} if os.environ.get("THREADLINE_HOME") else {}
-    return Launch(thread_id, folder, registry.client().resume_command(session), env, session)
+    return Launch(thread_id, folder, registry.client(client).resume_command(session), env, session, client)
 
 
 def resume_command(ctx: Context, thread: Thread) -> str | None:
@@ -93,19 +112,31 @@ def resume_command(ctx: Context, thread: Thread) -> str | None:
         return f"threadline resume {shell_word(thread.id)}"  # which says what to restore
 
 
-def _resumable(ctx: Context, thread: Thread) -> str | None:
-    """The last session that took part in the work, unless it is still running or went on to other work."""
+def _last_to_stay(thread: Thread) -> SessionRecord:
+    """The last session that took part in the work, and did not go on to other work."""
     stayed = [each for each in thread.sessions.values() if not each.get("left")]
-    last = ([*filter(thread.took_part, stayed)] or stayed or [{}])[-1]
+    return ([*filter(thread.took_part, stayed)] or stayed or [{}])[-1]
+
+
+def _usual_client(last: SessionRecord) -> str:
+    """That session's; with none, the first that is installed."""
+    if last and (client := last.get("client", registry.FIRST)) in registry.NAMES:
+        return client
+    return next(filter(process.find, registry.NAMES), registry.FIRST)
+
+
+def _resumable(ctx: Context, last: SessionRecord, client: str) -> tuple[str | None, str | None]:
+    """Its id, unless it is another client's, is still running or has no transcript; and any folder that it needs."""
     session_id = last.get("id", "")
-    if state.file_name(session_id) != session_id or session_id.startswith("-"):
-        return None
-    running = any(each.id == session_id for each in ctx.running_sessions)
-    return (
-        session_id
-        if not running and registry.client().find_transcript(session_id, last.get("transcript", ""))
-        else None
-    )
+    is_plain = state.file_name(session_id) == session_id and not session_id.startswith("-")
+    if (
+        not is_plain
+        or last.get("client", registry.FIRST) != client
+        or any(each.id == session_id for each in ctx.running_sessions)
+    ):
+        return None, None
+    path = registry.client(client).find_transcript(session_id, last.get("transcript", ""))
+    return (session_id, registry.client(client).folder_to_resume_in(path)) if path else (None, None)
 
 
 def _folder(ctx: Context, thread: Thread) -> str:

@@ -12,16 +12,22 @@ from threadline.system import liveness
 
 def hook_caller(payload: HookInput, hook: str) -> Caller:
     thread = thread_from_environment(payload.session_id)
-    return Caller("tool", payload.cwd, payload.session_id, thread=thread, hook=hook)
+    return Caller("tool", payload.cwd, payload.session_id, client=payload.client, thread=thread, hook=hook)
 
 
 def locate_session(ctx: Context, payload: HookInput) -> Context:
     """Take in what every hook learns of its session, and go to the session's place."""
     process, reading = ctx.session.process, ctx.session.reading
-    process.hooked, process.id = True, liveness.identify(registry.client().process_from_environment()) or process.id
+    process.hooked, process.id = True, liveness.identify(payload.process) or process.id
+    process.client, process.outer = payload.client, outer_marks(payload)
     if os.path.isfile(payload.transcript) or not reading.transcript:
         reading.transcript = payload.transcript
     return move_session(ctx, _session_place(ctx, payload.cwd))
+
+
+def outer_marks(payload: HookInput) -> tuple[tuple[str, str], ...]:
+    """Those of the other clients from whose shells this one was started."""
+    return tuple(mark for mark in registry.marks().items() if mark[0] != payload.client)
 
 
 def _session_place(ctx: Context, cwd: str) -> Place:

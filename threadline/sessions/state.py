@@ -25,6 +25,8 @@ class ClientProcess:
     """It lasts while the client runs."""
 
     id: ProcessId | None = None
+    client = "claude"
+    outer: tuple[tuple[str, str], ...] = ()  # the marks of the other clients from whose shells it was started
     hooked = False  # a hook has seen it, not only commands
     seen = ""
 
@@ -137,7 +139,7 @@ class SessionState:
 # A key never changes: sessions run across upgrades.
 _STORED = {
     "": "id captured declined last_written withheld=redacted_fingerprints cited",
-    "process": "process=id hooked seen",
+    "process": "process=id client outer hooked seen",
     "where": "cwd started_in edited_in root crossed_roots visited cleared_at forked taken_along=root_overrides",
     "attachment": "thread pinned working passing=by_visit homes=bound_places",
     "known": "left offered shown briefed",
@@ -208,7 +210,7 @@ def subagent_edits(session_id: str, already_read: int) -> tuple[list[str], int]:
 
 
 def remove(session_id: str) -> None:
-    for kind in ("state", "edits", "gate", "now", "lock"):
+    for kind in ("state", "edits", "gate", "now", "owed", "lock"):
         files.remove(path(session_id, kind))
 
 
@@ -218,7 +220,7 @@ def remove_strays(older_than: float) -> None:
     for name in names:
         file = paths.local("sessions", name)
         try:
-            if f"{name.partition('.')[0]}.state" not in names and os.stat(file).st_ctime < older_than:
+            if f"{name.partition('.')[0]}.state" not in names and os.lstat(file).st_ctime < older_than:
                 files.remove(file)
         except OSError:
             continue

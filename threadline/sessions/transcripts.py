@@ -5,10 +5,20 @@ from __future__ import annotations
 from threadline.capture import kept
 from threadline.capture.quoting import TextPolicy
 from threadline.capture.turns import capture
-from threadline.clients import registry
-from threadline.clients.steps import AgentMessage, FileEdit, Interjection, Step, Titled, UserMessage
+from threadline.clients import cursors, registry
+from threadline.clients.steps import (
+    AgentMessage,
+    CutShort,
+    FileEdit,
+    Interjection,
+    Step,
+    Titled,
+    ToolCalls,
+    UserMessage,
+)
 from threadline.sessions import state
 from threadline.system import clock
+from threadline.text.quick_typing import Sequence
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,8 +29,8 @@ _REQUESTS_WEIGHED = 4
 _PATHS_MATCHED = 200
 
 
-def read_new_steps(session: SessionState, edited: str = "", answer: str | None = None) -> list[Step]:
-    """`edited` and `answer` are what the calling hook was told, of which the transcript may not know yet."""
+def read_new_steps(session: SessionState, edited: Sequence[str] = (), ending: Step | None = None) -> list[Step]:
+    """`edited` and the turn's `ending` are what the calling hook was told, of which the transcript may not know yet."""
     steps: list[Step] = []
     if transcript := _transcript_of(session):
         steps, session.reading.cursor = transcript.read(session.reading.cursor)
@@ -37,11 +47,31 @@ def read_new_steps(session: SessionState, edited: str = "", answer: str | None =
     for path in delegated:
         reported.append(edit := FileEdit(path))
         edit.by_subagent = True
-    reported += [FileEdit(edited)] if edited and _is_news(session, edited, -1) else []
-    reported += [AgentMessage(answer)] if answer is not None else []
+    reported += [FileEdit(path) for path in edited if _is_news(session, path, -1)]
+    reported += [ending] if ending and (reported or not _has_ended(steps, ending)) else []
     for step in reported:
         step.reported, step.time = True, clock.now()
     return steps + reported
+
+
+def _has_ended(steps: list[Step], ending: Step) -> bool:
+    """Whether the transcript tells better how the turn ended. A hook may be given all the words of a turn as one."""
+    last = next((step for step in reversed(steps) if not isinstance(step, Titled)), None)
+    if isinstance(last, AgentMessage) and isinstance(ending, AgentMessage):
+        return ending.text.rstrip().endswith(last.text)
+    return isinstance(last, CutShort)
+
+
+def is_at_a_limit(session: SessionState) -> bool:
+    """Whether a usage limit has stopped a session whose client still runs. No hook need have told of it."""
+    cursor = session.reading.cursor
+    is_read = cursors.is_at_the_end(session.reading.transcript, cursor)
+    steps = transcript.read(cursor)[0] if not is_read and (transcript := _transcript_of(session)) else []
+    if last := next(
+        (step for step in reversed(steps) if isinstance(step, CutShort | AgentMessage | ToolCalls | UserMessage)), None
+    ):
+        return isinstance(last, CutShort) and last.by_limit
+    return not session.reading.prompt and any(turn.get("limit") for turn in session.captured.get("turns", [])[-1:])
 
 
 def _is_news(session: SessionState, path: str, side: int) -> bool:
@@ -74,7 +104,8 @@ def requests_so_far(session: SessionState, keeps_text: bool) -> list[str]:
 
 
 def _transcript_of(session: SessionState) -> Transcript | None:
-    if (path := registry.client().find_transcript(state.file_name(session.id), session.reading.transcript)) is None:
+    client = registry.client(session.process.client)
+    if (path := client.find_transcript(state.file_name(session.id), session.reading.transcript)) is None:
         return None
     session.reading.transcript = path
-    return registry.client().transcript(path)
+    return client.transcript(path, session.id)

@@ -3,9 +3,11 @@
 import os
 
 from threadline.system import files
+from threadline.text.quick_typing import Iterator
 
 ProcessId = tuple[int, str, str]  # its id, its start time, and the namespace in which those hold
 _UNKNOWN = "running"  # as a start time
+_SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "ash", "busybox", "fish", "tcsh", "nu", "pwsh")
 
 
 def identify(pid: int | None) -> ProcessId | None:
@@ -30,6 +32,34 @@ def is_running(pid: int, started: str) -> bool:
     """For a process that the client itself lists. Its start time tells it from a later one with the same id."""
     start = _start_of(pid) if pid > 0 else None
     return start is not None and (start == started or not (start.isdigit() and started.isdigit()))
+
+
+def ancestors() -> Iterator[tuple[int, str]]:
+    """The processes above this one, nearest first, each with its program's name."""
+    pid = os.getppid()
+    while pid > 0 and (found := _name_and_parent(pid)):
+        yield pid, found[0]
+        pid = found[1]
+
+
+def starter() -> int | None:
+    """The program that started this one, through any number of shells."""
+    return next((pid for pid, name in ancestors() if name not in _SHELLS), None)
+
+
+def _name_and_parent(pid: int) -> tuple[str, int] | None:
+    if os.path.exists("/proc/self/stat"):
+        name, _, rest = files.read_text(f"/proc/{pid}/stat").partition("(")[2].rpartition(")")
+        parent = "".join(rest.split()[1:2])
+    else:
+        from threadline.system import process
+
+        try:
+            listed = process.run(["ps", "-o", "ppid=,comm=", "-p", str(pid)], timeout=0.3).out
+        except OSError:
+            return None
+        parent, _, name = os.fsdecode(listed).strip().partition(" ")
+    return (os.path.basename(name.strip()).lstrip("-"), int(parent)) if parent.isdecimal() else None
 
 
 def _namespace() -> str:

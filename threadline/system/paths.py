@@ -22,11 +22,31 @@ def claude_home() -> str:
     return os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))
 
 
+def codex_home() -> str:
+    return os.path.abspath(os.path.expanduser(os.environ.get("CODEX_HOME") or "~/.codex"))
+
+
+def gemini_home() -> str:
+    return os.path.abspath(os.path.join(os.environ.get("GEMINI_CLI_HOME") or user_home(), ".gemini"))
+
+
+def opencode_home() -> str:
+    return os.path.abspath(os.path.join(os.environ.get("XDG_CONFIG_HOME") or f"{user_home()}/.config", "opencode"))
+
+
+def opencode_data() -> str:
+    return os.path.abspath(os.path.join(os.environ.get("XDG_DATA_HOME") or f"{user_home()}/.local/share", "opencode"))
+
+
 def is_agents_own(real: str) -> bool:
-    """Whether it is one of the client's plans, memories or settings. A transcript may come from another home."""
+    """Whether it is one of a client's plans, memories or settings. A transcript may come from another home."""
     home, found, rest = real.partition("/.claude/")
     is_in_a_home = bool(found) and (home == "/root" or os.path.dirname(home) in ("/home", "/Users"))
-    return is_in_a_home or rest.startswith(("plans/", "projects/")) or contains(os.path.realpath(claude_home()), real)
+    if is_in_a_home or rest.startswith(("plans/", "projects/")) or contains(os.path.realpath(claude_home()), real):
+        return True
+    # These clients keep worktrees of the person's own projects there too.
+    homes = map(os.path.realpath, (codex_home(), gemini_home(), opencode_data()))
+    return any(contains(each, real) and not real.startswith(f"{each}/worktree") for each in homes)
 
 
 def contains(folder: str, path: str) -> bool:

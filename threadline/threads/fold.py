@@ -160,7 +160,7 @@ def _session(thread: Thread, event: schema.Located) -> SessionRecord:
 
 def _attach(thread: Thread, event: schema.Attach) -> None:
     session = _session(thread, event)
-    for key in ("cwd", "transcript", "branch"):
+    for key in ("cwd", "transcript", "branch", "client"):
         if key in event:
             session[key] = event[key]
     session |= {"pinned": bool(event.get("pinned")), "ended": None, "cut_off": False, "left": False}
@@ -183,6 +183,8 @@ def _heartbeat(thread: Thread, event: schema.Heartbeat | schema.Detach) -> None:
     if "dirty" in event or "commit" in event:
         _put_last(thread.git, place_key(session.get("worktree", ""), event.get("branch")), event)
         session["commit"], session["dirty"] = event.get("commit"), event.get("dirty", 1)
+    if event["type"] == "heartbeat" and "turn" in event and session.get("limit") and "source" not in event:
+        session |= {"ended": None, "cut_off": False}  # it was taken for dead at its limit, and has gone on
     if "read_to" in event:
         session["read_to"] = event["read_to"]
     if not CAPTURED.isdisjoint(event):

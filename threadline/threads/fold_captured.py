@@ -82,6 +82,7 @@ def _turn(thread: Thread, session: SessionRecord, event: Heartbeat | Detach) -> 
     own = session["id"]
     session["took_part"] = True
     thread.turn = session["turn"] = event["turn"]
+    session["limit"] = bool(event.get("limit"))
     thread.said += [(own, text) for text in event.get("said", ())]
     if "first_request" in event and not thread.has_goal:
         thread.first_request, thread.has_goal = event["first_request"], True

@@ -71,8 +71,15 @@ def cut_off_session(thread: Thread) -> SessionRecord | None:
 def _was_cut_off(session: SessionRecord) -> bool:
     """Without a transcript, all that is known is that it ended with no stamp."""
     if "turn" in session:
-        return bool(session["turn"] == "working" and session.get("ended") and not session.get("left"))
+        has_stopped = session.get("ended") or session.get("limit")
+        return bool(session["turn"] == "working" and has_stopped and not session.get("left"))
     return bool(session.get("cut_off")) and "aside" not in session
+
+
+def last_client(thread: Thread) -> str:
+    """The client of the last session that took part, where the log says."""
+    sessions = list(thread.sessions.values())
+    return ([*filter(thread.took_part, sessions)] or sessions or [{}])[-1].get("client", "")
 
 
 def goal_of(thread: Thread) -> str:

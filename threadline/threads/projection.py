@@ -5,7 +5,7 @@ from threadline.text.quick_typing import Any
 from threadline.threads.thread import ITEMS, Thread
 
 _GIT_FACTS = ("commit", "dirty", "unpushed", "ahead", "behind", "merged", "gone", "host", "ts")
-_SESSION_FACTS = ("id", "host", "started", "last", "ended", "cut_off", "joined", "cwd", "transcript")
+_SESSION_FACTS = ("id", "host", "started", "last", "ended", "cut_off", "joined", "cwd", "transcript", "client")
 
 
 def projection(thread: Thread) -> dict[str, Any]:

@@ -20,10 +20,12 @@ if TYPE_CHECKING:
         branch: str
         cwd: str
         transcript: str
+        client: str
         read_to: str
         joined: str
         pinned: bool
         cut_off: bool
+        limit: bool
         left: bool
         commit: str | None
         dirty: int

@@ -68,7 +68,7 @@ def test_a_rewritten_transcript_is_read_on_by_its_times(session):
 
 def test_a_bookmark_goes_on_in_a_transcript_that_has_moved(session):
     path = str(session.edit("a").path)
-    cursor = cursors.from_bookmark(cursors.bookmark_at(path, os.path.getsize(path), ""))
+    cursor = cursors.from_bookmark(f"{os.path.getsize(path)} {lines.proof_in(path, os.path.getsize(path))} ")
     session.edit("b")
     shutil.move(session.path.parent, session.path.parent.with_name("elsewhere"))
     assert edits(read(client.find_transcript(session.id, path), cursor)) == ["b"]

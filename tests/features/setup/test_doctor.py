@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from threadline.clients.claude.setup import checks as claude_checks
+from threadline.clients.claude import settings as claude_checks
 from threadline.features.setup.doctor import examine
 from threadline.features.setup.install import install
 from threadline.store import hook_errors

@@ -8,13 +8,13 @@ import subprocess
 import sys
 import threading
 import time
+from types import SimpleNamespace
 
 import pytest
 
 from tests.support.machine import BIN
-from threadline.clients.claude.setup import entries
-from threadline.clients.claude.setup.install import allow_sandbox_writes
-from threadline.features.setup.install import install, uninstall
+from threadline.clients.setup import wiring
+from threadline.features.setup.install import allow_sandbox_writes, install, uninstall
 from threadline.text.errors import ThreadlineError
 
 THEIRS = {
@@ -220,7 +220,7 @@ def test_a_moved_package_is_followed_in_place(machine, settings, monkeypatch):
     install()
     later = {"hooks": [{"type": "command", "command": "say done"}]}
     edit(settings, lambda data: data["hooks"]["Stop"].extend([later, data["hooks"]["Stop"][1]]))
-    monkeypatch.setattr(entries, "PACKAGE", "/it's a/new place")
+    monkeypatch.setattr(wiring, "PACKAGE", "/it's a/new place")
     install()
     _, ours, last = commands(read(settings), "Stop")
     assert (shlex.split(ours)[1], last) == ("/it's a/new place/hooks/threadline-hook", "say done")
@@ -314,9 +314,10 @@ def test_a_kill_at_any_write_leaves_whole_files_and_the_next_command_works(machi
 
 def test_a_new_roots_folder_is_opened_to_the_sandbox_once_installed(machine, settings):
     folder = str(machine.home / "work-store")
-    assert not allow_sandbox_writes([folder]) and settings.read_text() == TEXT
+    allow_sandbox_writes(root := SimpleNamespace(path=folder))
+    assert settings.read_text() == TEXT
     install()
-    assert allow_sandbox_writes([folder]) and not allow_sandbox_writes([folder])
+    allow_sandbox_writes(root)
     assert read(settings)["sandbox"]["filesystem"]["allowWrite"][-1] == folder
     uninstall()
     assert settings.read_text() == TEXT

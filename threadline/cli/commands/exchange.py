@@ -165,7 +165,7 @@ def run_backfill(since: str = "", dry_run: bool = False, as_json: bool = False, 
 def mcp_command() -> None:
     """Serve threads to any agent, over MCP on stdio.
 
-    `threadline install` registers it with Claude Code.
+    `threadline install` registers it with each client.
 
     \b
     Example:

@@ -22,12 +22,17 @@ from threadline.system import paths
 from threadline.text.errors import ThreadlineError
 from threadline.text.strings import count
 
+_client_option = click.option(
+    "--client", "clients", type=options.CLIENT, multiple=True, help="Only this client. Repeatable."
+)
+
 
 @click.command("install")
+@_client_option
 @click.option("--no-input", is_flag=True, help="Ask nothing, even on a terminal.")
 @options.json_option
-def install_command(no_input: bool, as_json: bool) -> None:
-    """Set threadline up in Claude Code.
+def install_command(clients: tuple[str, ...], no_input: bool, as_json: bool) -> None:
+    """Set threadline up in each client that is found: Claude Code, Codex, Gemini CLI, OpenCode.
 
     Adds the hooks, the allow rules, the sandbox's write paths, the MCP server and two skills, after a backup.
     On a terminal it then asks which folders are work, and offers a backfill. It is safe to run again.
@@ -36,12 +41,10 @@ def install_command(no_input: bool, as_json: bool) -> None:
     Example:
       threadline install
     """
-    outcome = install.install()
-    if as_json:
-        output.say_json(outcome.as_json())
-        return
-    output.say(install_text(outcome))
-    if no_input or not (output.has_terminal() and sys.stdout.isatty()):
+    outcomes = install.install(clients)
+    output.say_either(as_json, outcomes.as_json(), install_text(outcomes))
+    _raise_failures(outcomes)
+    if as_json or no_input or not (output.has_terminal() and sys.stdout.isatty()):
         return
     # Roots come first, so that backfill files each session in the right one.
     if len(Roots().all()) == 1:
@@ -49,6 +52,13 @@ def install_command(no_input: bool, as_json: bool) -> None:
     sessions = transcripts_on_disk()
     if sessions and output.agrees(f"\nBuild threads from the {count(sessions, 'session')} already on disk?"):
         run_backfill()
+
+
+def _raise_failures(outcomes: install.Outcomes) -> None:
+    for failure in outcomes.failures[:-1]:
+        output.warn(one_line(failure.cause))
+    if outcomes.failures:
+        raise outcomes.failures[-1]
 
 
 def _ask_for_work_folders() -> None:
@@ -86,19 +96,18 @@ def _folders_in(answer: str) -> list[str]:
 
 
 @click.command("uninstall")
+@_client_option
 @options.json_option
-def uninstall_command(as_json: bool) -> None:
-    """Take threadline out of Claude Code. The threads stay.
+def uninstall_command(clients: tuple[str, ...], as_json: bool) -> None:
+    """Take threadline out of every client. The threads stay.
 
     \b
     Example:
       threadline uninstall
     """
-    outcome = install.uninstall()
-    if as_json:
-        output.say_json({"changed": outcome.changed, "store": paths.store_home()})
-    else:
-        output.say(uninstall_text(outcome, paths.store_home()))
+    outcomes, store = install.uninstall(clients), paths.store_home()
+    output.say_either(as_json, {"changed": outcomes.changed, "store": store}, uninstall_text(outcomes, store))
+    _raise_failures(outcomes)
 
 
 @click.command("doctor")

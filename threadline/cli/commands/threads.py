@@ -133,19 +133,21 @@ def state_command(value: str, as_json: bool, **shared: Any) -> None:
 @options.thread_argument
 @click.option("--new", "fresh", is_flag=True, help="Start a fresh session, with the brief, even if the last exists.")
 @click.option("--version", type=int, metavar="N", help="With --new: brief it on the thread as it was at this version.")
+@click.option("--with", "client", type=options.CLIENT, default=None, help="Go on in this client.")
 @click.option("--here", is_flag=True, help="Open it in the current folder, not in the thread's worktree.")
 @click.option("--print", "only_print", is_flag=True, help="Print the command instead of running it.")
 @options.reading
 def resume_command(
-    fresh: bool, version: int | None, here: bool, only_print: bool, as_json: bool, **shared: Any
+    fresh: bool, version: int | None, client: str | None, here: bool, only_print: bool, as_json: bool, **shared: Any
 ) -> None:
-    """Open Claude Code in a thread's worktree, attached to it.
+    """Open an agent in a thread's worktree, attached to it.
 
-    It resumes the last session while its transcript exists, and otherwise starts a fresh one.
+    It reopens the last session in its own client while the transcript exists, and otherwise starts a fresh one.
 
     \b
     Example:
       threadline resume orders-api
+      threadline resume orders-api --with codex
     """
     ctx = options.reading_context(shared)
     thread_id = lookup.current(ctx)
@@ -153,7 +155,7 @@ def resume_command(
         if not fresh:
             raise click.UsageError("--version needs --new: an old session cannot be wound back.")
         thread_at(ctx.index.root, thread_id, version)
-    launch = launch_for(ctx, thread_id, fresh=fresh, version=version, here=here)
+    launch = launch_for(ctx, thread_id, fresh=fresh, version=version, here=here, client=client or "")
     if as_json:
         output.say_json(launch.as_json())
     elif only_print:

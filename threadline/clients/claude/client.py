@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from threadline.clients import hook_input
 from threadline.clients.hook_input import HookInput, text_in
 from threadline.system import files, paths
 from threadline.text.quick_typing import Any
@@ -17,32 +18,21 @@ _EVENTS = {"start": "SessionStart", "prompt": "UserPromptSubmit", "subagent": "S
 
 
 def read_hook(fields: dict[str, Any]) -> HookInput:
-    cwd, tool = text_in(fields, "cwd"), fields.get("tool_input", fields)
-    session_id = text_in(fields, "session_id") or session_from_environment()
-    hook = HookInput(session_id, cwd if os.path.isabs(cwd) else paths.working_folder())
-    hook.transcript, hook.event = text_in(fields, "transcript_path"), text_in(fields, "hook_event_name")
-    hook.source, hook.reason = text_in(fields, "source") or "startup", text_in(fields, "reason")
-    hook.prompt, hook.last_words = text_in(fields, "prompt"), text_in(fields, "last_assistant_message")
-    hook.by_subagent = bool(text_in(fields, "agent_id"))
+    hook, tool = hook_input.read_hook("claude", fields), fields.get("tool_input", fields)
+    hook.session_id = hook.session_id or session_from_environment()
+    hook.process, hook.last_words = hook_input.process_in("CLAUDE_PID"), text_in(fields, "last_assistant_message")
     edited = text_in(tool, "file_path") or text_in(tool, "notebook_path")
-    hook.edited = edited and os.path.join(hook.cwd, edited)
+    hook.edited = [os.path.join(hook.cwd, edited)] if edited else []
     return hook
 
 
 def format_reply(name: str, hook: HookInput, context: str, message: str) -> dict[str, object]:
-    event = _EVENTS.get(name) or (hook.event if hook.event == "PostToolUseFailure" else "PostToolUse")
-    for_model = {"hookEventName": event, "additionalContext": context}
-    reply: dict[str, object] = {"hookSpecificOutput": for_model} if context else {}
-    return reply | ({"systemMessage": message} if message else {})
+    hook.event = _EVENTS.get(name) or (hook.event if hook.event == "PostToolUseFailure" else "PostToolUse")
+    return hook_input.format_reply(name, hook, context, message)
 
 
 def session_from_environment() -> str:
     return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
-
-
-def process_from_environment() -> int | None:
-    pid = os.environ.get("CLAUDE_PID", "")
-    return int(pid) if pid.isascii() and pid.isdigit() and 0 < int(pid) < 1 << 31 else None
 
 
 def steps_in_prompt(prompt: str) -> list[Step]:
@@ -63,7 +53,7 @@ def find_transcript(session_id: str, *known: str) -> str | None:
     return max(found, key=os.path.getmtime, default=None)
 
 
-def transcript(path: str) -> Transcript:
+def transcript(path: str, session_id: str) -> Transcript:
     from threadline.clients.claude.transcript import ClaudeTranscript
 
     return ClaudeTranscript(path)
@@ -71,3 +61,7 @@ def transcript(path: str) -> Transcript:
 
 def resume_command(session_id: str | None) -> list[str]:
     return ["claude", *(["--resume", session_id] if session_id else [])]
+
+
+def folder_to_resume_in(path: str) -> str | None:
+    return None

@@ -7,6 +7,7 @@ from typing import Any
 
 import orjson
 
+from threadline.clients import lines
 from threadline.clients.claude import records
 from threadline.clients.claude.transcript import ClaudeTranscript
 from threadline.clients.hook_input import text_in
@@ -28,7 +29,7 @@ def on_disk() -> list[PastSession]:
     delegated: list[tuple[str, str]] = []
     for project in _entries(folder()):
         if project.is_dir() and not os.access(project.path, os.R_OK | os.X_OK):  # reading it will report that
-            found[project.name] = PastSession(project.name, project.path, project.stat().st_mtime, 0)
+            found[project.name] = PastSession("claude", project.name, project.path, project.stat().st_mtime, 0)
         for entry in _entries(project.path):
             name = entry.name.removesuffix(_SUFFIX)
             if name == entry.name:
@@ -36,7 +37,7 @@ def on_disk() -> list[PastSession]:
             elif name.startswith("agent-"):  # where older clients kept subagents
                 delegated.append((_parent_of(entry.path), entry.path))
             elif (status := _status(entry.path)) and (name not in found or status.st_mtime > found[name].modified):
-                found[name] = PastSession(name, entry.path, status.st_mtime, status.st_size)
+                found[name] = PastSession("claude", name, entry.path, status.st_mtime, status.st_size)
     for parent, path in delegated:
         if parent in found and (status := _status(path)):
             found[parent].subagents.append(path)
@@ -44,14 +45,20 @@ def on_disk() -> list[PastSession]:
     return list(found.values())
 
 
-def transcript(path: str, session_id: str, seen: dict[str, str], commands: CommandFilter) -> ClaudeTranscript:
+def transcript(
+    past: PastSession, seen: dict[str, str], commands: CommandFilter, subagent: str = ""
+) -> ClaudeTranscript:
     """A reader for one file among many."""
-    return ClaudeTranscript(path, session_id, seen=seen, commands=commands, parse=_parsed)
+    return ClaudeTranscript(subagent or past.path, past.id, seen=seen, commands=commands, parse=_parsed)
 
 
-def steps_in_sample(lines: Iterable[str]) -> Iterator[list[Step]]:
+def proof(past: PastSession, position: int) -> str:
+    return lines.proof_in(past.path, position)
+
+
+def steps_in_sample(sample: Iterable[str]) -> Iterator[list[Step]]:
     reader = records.Records({})
-    for line in lines:
+    for line in sample:
         record = _parsed(line.encode(errors="replace")) or {}
         steps = [] if record.get("isSidechain") else reader.steps_of(record)
         steps += [AgentMessage(words)] if (words := records.words_of(record)) else []

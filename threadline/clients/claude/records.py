@@ -3,14 +3,14 @@
 import zlib
 
 from threadline.clients.claude import messages
-from threadline.clients.claude.tools import TOOLS_WITH_STEPS, Json, ToolCall
+from threadline.clients.claude.tools import TOOLS_WITH_STEPS, ToolCall
+from threadline.clients.reading import ANOTHER_SHAPE, Json, cut_short
 from threadline.clients.steps import Compacted, Interjection, Linked, Recap, Step, Titled, UserMessage, Woken
 from threadline.text import quick_json
 from threadline.text.quick_typing import Callable
 
 # A name that the person gave outranks the client's.
 TITLES = {"summary": (1, "summary"), "ai-title": (2, "aiTitle"), "custom-title": (3, "customTitle")}
-ANOTHER_SHAPE = (AttributeError, KeyError, OverflowError, TypeError, ValueError)
 
 
 def parse(line: bytes) -> Json | None:
@@ -59,7 +59,8 @@ class Records:
             kind = record["type"]
             if kind == "assistant":
                 self.note_calls(record, time, position)
-                return []
+                failure = record.get("isApiErrorMessage") and (record.get("error"), record["message"]["content"])
+                return [cut_short(failure)] if failure else []
             return self._from_user(record) if kind == "user" else self._from_the_client(kind, record)
         except ANOTHER_SHAPE:
             return []

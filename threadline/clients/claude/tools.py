@@ -2,6 +2,7 @@
 
 import os
 
+from threadline.clients.reading import Json, both_ends_of, todo_list
 from threadline.clients.steps import (
     AgentMessage,
     Answered,
@@ -16,13 +17,10 @@ from threadline.clients.steps import (
 )
 from threadline.text.quick_typing import Any
 
-Json = dict[str, Any]
-
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 TOOLS_WITH_STEPS = (*EDIT_TOOLS, "Bash", "TodoWrite", "TaskCreate", "TaskUpdate", "AskUserQuestion", "ExitPlanMode")
 REJECTION = "The user doesn't want to"
 _NEVER_RAN = ("<tool_use_error>", "Permission ", "This command requires", "PreToolUse", "[Request interrupted")
-_OUTPUT_KEPT = 32 << 10  # of each end
 
 
 class ToolCall:
@@ -84,9 +82,7 @@ class ToolCall:
             code = None if output.startswith(_NEVER_RAN) else int(number) if number.isdecimal() else 1
         if self.arguments.get("run_in_background") or details.get("backgroundTaskId") or details.get("interrupted"):
             code = None
-        if len(output) > 2 * _OUTPUT_KEPT:
-            output = f"{output[:_OUTPUT_KEPT]}\n{output[-_OUTPUT_KEPT:]}"
-        command = Command(self.arguments["command"].strip(), code, output, self.folder, self.time)
+        command = Command(self.arguments["command"].strip(), code, both_ends_of(output), self.folder, self.time)
         command.commit = str(details.get("gitOperation", {}).get("commit", {}).get("sha", ""))
         return command
 
@@ -102,8 +98,7 @@ class ToolCall:
     def _todos(self, output: str, memory: Json) -> list[Step]:
         given = self.arguments
         if self.tool == "TodoWrite":
-            items = [(todo["content"].strip(), str(todo.get("status", "pending"))) for todo in given["todos"]]
-            return [TodosChanged({str(number): item for number, item in enumerate(items, 1)}, whole=True)]
+            return [todo_list((todo["content"], todo.get("status", "pending")) for todo in given["todos"])]
         if self.tool == "TaskCreate":
             number = output.partition("#")[2].partition(" ")[0]
             memory["last_task"] = int(number) if number.isdecimal() else memory.get("last_task", 0) + 1

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from threadline.clients import lines
 from threadline.clients.claude import records
-from threadline.clients.claude.tools import EDIT_TOOLS, REJECTION, TOOLS_WITH_STEPS, Json
+from threadline.clients.claude.tools import EDIT_TOOLS, REJECTION, TOOLS_WITH_STEPS
+from threadline.clients.reading import TIME_TO_RECORD, Json
 from threadline.clients.steps import (
     AgentMessage,
     Command,
@@ -27,7 +28,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from threadline.clients.protocol import CommandFilter, Cursor
 
-_TIME_TO_RECORD = 0.9
 _HEAD = 1000  # a record says what it is within this many bytes
 _MOST_LINKS = 50  # from a request up to the message before it
 _BESIDE_THE_WORDS = (FileEdit, Command, TodosChanged, Titled, Linked)  # it is no matter which of them came first
@@ -106,7 +106,7 @@ class _Reading:
             self.position = end
             if end > check_at:
                 check_at = end + (64 << 10)
-                if clock.time_left() < _TIME_TO_RECORD:
+                if clock.time_left() < TIME_TO_RECORD:
                     cursor["behind"] = True
                     break
         else:

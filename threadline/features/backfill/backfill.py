@@ -31,7 +31,7 @@ _PATIENCE = 60
 class Outcome:
     """`threads` holds each thread's `id`, `title`, `root`, `new`, and `sessions` with `id` and `joined`."""
 
-    folder: str
+    folders: list[str]
     dry_run: bool
     transcripts: int = 0
     sessions: int = 0
@@ -42,7 +42,8 @@ class Outcome:
 
     def as_json(self) -> dict[str, Any]:
         return {
-            "folder": self.folder,
+            "folder": self.folders[0],
+            "folders": self.folders,
             "dry_run": self.dry_run,
             "transcripts": self.transcripts,
             "sessions": self.sessions,
@@ -55,15 +56,19 @@ class Outcome:
 
 def transcripts_on_disk() -> int:
     """How many sessions a backfill would look at."""
-    return len(registry.history().on_disk())
+    return len(_on_disk())
+
+
+def _on_disk() -> list[PastSession]:
+    return [past for name in registry.NAMES for past in registry.history(name).on_disk()]
 
 
 def backfill(
     ctx: Context, *, since: str = "", dry_run: bool = False, refresh: bool = False, progress: Progress | None = None
 ) -> Outcome:
     """`since` is a stamp. Each session goes to the root of its own folders, wherever the command is run."""
-    outcome = Outcome(registry.history().folder(), dry_run)
-    if not (on_disk := registry.history().on_disk()):
+    outcome = Outcome([registry.history(name).folder() for name in registry.NAMES], dry_run)
+    if not (on_disk := _on_disk()):
         return outcome
     with nullcontext() if dry_run else _alone(), _without_collection():
         known = Known(ctx.roots.all(), with_stays=refresh)

@@ -9,7 +9,6 @@ from threadline.capture.evidence import evidence, has_a_result, leaves_work, tic
 from threadline.capture.kept import Captured, requests_in
 from threadline.capture.quoting import TextPolicy
 from threadline.capture.turns import capture
-from threadline.clients import cursors
 from threadline.clients.protocol import PastSession
 from threadline.clients.steps import FileEdit, Step
 from threadline.events import make
@@ -17,6 +16,7 @@ from threadline.events.schema import Draft, Fields, GitFacts
 from threadline.features.backfill.joining import Piece
 from threadline.features.backfill.known import SOURCE, Stay
 from threadline.features.backfill.places import FolderMap
+from threadline.features.backfill.scenes import bookmark_at
 from threadline.features.backfill.segments import Move, WorkSegment, in_git, repo_of, turns_of
 from threadline.git.place import Place
 from threadline.sessions import binding
@@ -80,8 +80,8 @@ def found_in(
     signed = {"by": "tool", "session": past.id, "source": SOURCE}
     worktree, branch = place.key
     cwd = valid_unicode(moves[-1].scene.cwd)
-    attach = make.attach(worktree, branch, cwd if cwd != worktree else None)
-    read = {"read_from": moves[0].scene.start, "read_to": cursors.bookmark_at(past.path, moves[-1].scene.end, ended)}
+    attach = make.attach(worktree, branch, cwd if cwd != worktree else None) | {"client": past.client}
+    read = {"read_from": moves[0].scene.start, "read_to": bookmark_at(past, moves[-1].scene.end, ended)}
     holds = works and (in_git(place) or place.can_hold_threads)
     return Found(
         past.id,

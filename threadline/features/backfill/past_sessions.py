@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from threadline.clients import cursors, registry
+from threadline.clients import registry
 from threadline.clients.protocol import PastSession
 from threadline.clients.steps import Step
 from threadline.features.backfill.found import Found, Reread, found_in, rereads
 from threadline.features.backfill.known import Held, Known, Part
 from threadline.features.backfill.places import FolderMap, SessionPlaces
-from threadline.features.backfill.scenes import Reading
+from threadline.features.backfill.scenes import Reading, bookmark_at
 from threadline.features.backfill.segments import Move, WorkSegment, segments
 from threadline.features.backfill.workers import read_ahead
 from threadline.sessions import state
@@ -29,7 +29,7 @@ class SessionReader:
         self.rereads: list[Reread] = []
         self._seen: dict[str, str] = {}
         self._running = {
-            *registry.history().running(),
+            *(session_id for name in registry.NAMES for session_id in registry.history(name).running()),
             ctx.caller.session_id,
             *(each.id for each in ctx.running_sessions),
         }
@@ -58,7 +58,7 @@ class SessionReader:
     def _parts(self, past: PastSession) -> tuple[list[Part], bool]:
         """What the store holds of the transcript, and whether that has been rewritten since."""
         parts = self.known.sessions.get(past.id, Held()).parts
-        if any(cursors.bookmark_at(past.path, part.end, part.time) != part.bookmark for part in parts):
+        if any(bookmark_at(past, part.end, part.time) != part.bookmark for part in parts):
             return [max(parts, key=lambda part: part.time)], True
         return parts, False
 

@@ -31,6 +31,11 @@ class Scene:
     edited_last: bool = False  # no commit has followed the last edit
 
 
+def bookmark_at(past: PastSession, position: int, time: str) -> str:
+    """The bookmark of a read that stopped at `position`, after a record of that time."""
+    return f"{position} {registry.history(past.client).proof(past, position)} {time}"
+
+
 class Reading:
     """One session. `seen` is shared by the sessions read so far, since a fork copies records."""
 
@@ -41,9 +46,10 @@ class Reading:
         self.folders: dict[str, None] = {}  # every one that it was in, the launch folder first
         self.committed_in: set[str] = set()
         self.launch_branch = ""
-        self.title: list[Step] = []
+        self.title: list[Step] = [Titled(past.title)] if past.title else []
         self.origin = ""  # the session in which its conversation began
-        transcript = registry.history().transcript(past.path, past.id, seen, _MAY_MATTER)
+        history = registry.history(past.client)
+        transcript = history.transcript(past, seen, _MAY_MATTER)
         cursor: Cursor = {}
         for cut in (*sorted(cuts), None):
             cwd, branch = cursor.get("place", ("", ""))
@@ -52,8 +58,8 @@ class Reading:
             for step in steps:
                 self._take(step)
             self.scenes[-1].end = cursor["offset"]
-        for path in past.subagents:
-            self._add_subagent(registry.history().transcript(path, past.id, seen, _MAY_MATTER).read({})[0])
+        for subagent in past.subagents:
+            self._add_subagent(history.transcript(past, seen, _MAY_MATTER, subagent).read({})[0])
 
     def _take(self, step: Step) -> None:
         scene = self.scenes[-1]

@@ -21,7 +21,7 @@ _LEFT_OUT = {
 def backfill_text(outcome: dict[str, Any], style: Style) -> str:
     """`outcome` is the result as JSON. A dry run lists every thread, since nothing else can."""
     if not outcome["transcripts"]:
-        return f"no transcripts in {one_line(outcome['folder'])}"
+        return f"no transcripts in {one_line(', '.join(outcome['folders']))}"
     threads = sorted(outcome["threads"], key=lambda thread: thread["last_activity"], reverse=True)
     shown = threads if outcome["dry_run"] else threads[:_ROWS]
     several_roots = len({thread["root"] for thread in threads}) > 1

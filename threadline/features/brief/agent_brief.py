@@ -45,9 +45,8 @@ def agent_brief(briefing: Briefing) -> str:
         return _board(briefing, stale)
     thread, typed = derived.thread, phrases.typed(derived.thread.id)
     opening = _OPENINGS[briefing.relation].format(id=typed)
-    before = [
-        f"threadline: {opening} ({phrases.word(derived)}, last active {ago(derived.last_activity, derived.now)})."
-    ]
+    active = ago(derived.last_activity, derived.now) + (f" in {client}" if (client := phrases.client(thread)) else "")
+    before = [f"threadline: {opening} ({phrases.word(derived)}, last active {active})."]
     closing = _CLOSINGS.get(briefing.relation, "").format(id=typed, own=clip(briefing.own_thread, 100))
     if briefing.version:
         before.append(f"The user asked for it as it was at version {briefing.version}; later entries are left out.")

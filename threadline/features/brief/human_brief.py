@@ -35,7 +35,9 @@ def _board(briefing: Briefing, style: Style) -> list[str]:
 def _thread(briefing: Briefing, derived: DerivedState, style: Style) -> list[str]:
     thread, name = derived.thread, briefing.name(derived.thread.id)
     host = thread.last_session().get("host") or thread.opening.get("host") or ""
-    facts = " · ".join(filter(None, (phrases.word(derived), span(derived.quiet_for), clip(host, 40))))
+    facts = " · ".join(
+        filter(None, (phrases.word(derived), span(derived.quiet_for), phrases.client(thread), clip(host, 40)))
+    )
     lines = [style.row(("▸ ", "cyan"), (one_line(name), "bold"), (f"   {facts}", "dim"))]
     for label, colour, text in _labelled(briefing, derived):
         if text:

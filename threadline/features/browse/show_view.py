@@ -11,6 +11,7 @@ from threadline.render.phrases import WHOLE
 from threadline.render.rows import row_json
 from threadline.render.style import Style, ago, clip, lines_of, one_line
 from threadline.text import times
+from threadline.text.names import client_label
 from threadline.text.strings import count
 from threadline.threads.completion import distinct
 from threadline.threads.inference import inferred_steps, user_said
@@ -41,7 +42,8 @@ def show_text(detail: Detail, style: Style) -> str:
     word = style.paint(phrases.word(derived), phrases.WORD_COLOURS.get(derived.word, "dim"))
     lines = [
         style.paint(f"▸ {phrases.imported(thread.opening)}{one_line(thread.title)}", "bold"),
-        f"  {one_line(thread.id)} · {detail.root} · last active {ago(derived.last_activity, derived.now)}",
+        f"  {one_line(thread.id)} · {detail.root} · last active {ago(derived.last_activity, derived.now)}"
+        + (f" in {client}" if (client := phrases.client(thread)) else ""),
         f"  {word}{f': {one_line(why)}' if why else ''}",
     ]
     if thread.status != "active":
@@ -182,5 +184,6 @@ def _sessions(detail: Detail) -> list[str]:
         state = "live" if session["id"] in detail.live else "cut off" if session.get("cut_off") else "last seen"
         when = "" if state == "live" or times.is_future(session["last"], now) else f" {ago(session['last'], now)}"
         joined = f" · joined: {one_line(session['joined'])}" if session.get("joined") else ""
-        lines.append(f"{clip(session['id'], 40)}  {clip(session.get('host') or '', 40)} · {state}{when}{joined}")
+        where = " · ".join(filter(None, (client_label(session.get("client", "")), clip(session.get("host") or "", 40))))
+        lines.append(f"{clip(session['id'], 40)}  {one_line(where)} · {state}{when}{joined}")
     return lines + ([f"resume: {one_line(detail.resume)}"] if detail.resume else [])

@@ -7,7 +7,7 @@ from threadline.render.style import one_line
 from threadline.text.strings import count
 
 COPIES_REMAIN = "Other machines, git history and backups keep their copies; one that sync brings back stays hidden."
-_TRANSCRIPTS = "Claude Code's transcripts keep theirs too. If it was a secret, change it."
+_TRANSCRIPTS = "The agents' own transcripts keep theirs too. If it was a secret, change it."
 _MOST_LISTED = 8
 
 

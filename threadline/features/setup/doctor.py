@@ -5,9 +5,9 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator
 
-from threadline.clients import registry, setup
-from threadline.clients.setup import Check, Problem, check
-from threadline.features.setup.install import store_folders
+from threadline.clients import registry
+from threadline.clients.setup.report import Check, Problem, check, own_command
+from threadline.features.setup.install import found_clients, is_set_up, wirings
 from threadline.features.setup.repair import repair, store_problems
 from threadline.store import hook_errors
 from threadline.store.roots import Roots, expanded
@@ -20,13 +20,30 @@ _MOST_ERRORS = 5
 
 def examine() -> list[Check]:
     return [
-        *registry.setup().examine(lambda: store_folders(Roots())),
+        *_client_checks(),
         check("path", f"threadline is {process.find('threadline')}", _path_problems),
         check("store", paths.store_home(), store_problems),
         check("config", "its folders exist, and its model has no tools", _config_problems),
         check("search", "SQLite has FTS5", _search_problems),
         check("hook errors", "none in the last week", _recent_errors),
     ]
+
+
+def _client_checks() -> Iterator[Check]:
+    """Once any client is set up, another that is not is no fault."""
+    known, found = wirings(registry.NAMES), found_clients()
+    set_up = [each for each in known if is_set_up(each)]
+    for wiring in (each for each in known if each in set_up or each.client in found):
+        if set_up and wiring not in set_up:
+            yield Check(wiring.client, f"not set up: threadline install --client {wiring.client}", [])
+            continue
+        told: set[Problem] = set()
+        for name, holds, problems in registry.setup(wiring.client).checks(wiring):
+            # A file that does not parse fails every check that reads it, and is reported once.
+            new = [each for each in problems if each not in told]
+            told.update(problems)
+            if new or not problems:
+                yield Check(name if wiring.client == registry.FIRST else f"{wiring.client} {name}", holds, new)
 
 
 def mend() -> list[str]:
@@ -39,7 +56,7 @@ def mend() -> list[str]:
 
 
 def _path_problems() -> Iterator[Problem]:
-    own, found = setup.own_command(), process.find("threadline")
+    own, found = own_command(), process.find("threadline")
     link = os.path.join(paths.user_home(), ".local", "bin", "threadline")
     folder = os.path.dirname(link if os.path.realpath(link) == os.path.realpath(own[0]) else own[0])
     export = f'export PATH={shlex.quote(folder)}:"$PATH"   # and add this line to your shell\'s profile'

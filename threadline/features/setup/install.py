@@ -1,37 +1,115 @@
 """Sets threadline up in the clients, and takes it out again. The threads stay."""
 
 import os
+import shlex
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 from threadline.clients import registry
-from threadline.clients.setup import Outcome
+from threadline.clients.setup import install as changes
+from threadline.clients.setup.plan import has_hooks, receipt_path
+from threadline.clients.setup.report import Outcome, own_command
+from threadline.clients.setup.wiring import Wiring
 from threadline.store.roots import Root, Roots
-from threadline.system import paths
+from threadline.system import paths, process
 from threadline.system.config import Config
 from threadline.text.errors import ThreadlineError
 
 
-def install() -> Outcome:
+@dataclass
+class Outcomes:
+    """One client's broken settings do not hold up the others."""
+
+    each: list[Outcome] = field(default_factory=list)
+    failures: list[ThreadlineError] = field(default_factory=list)
+    to_do: list[str] = field(default_factory=list)
+    undo: str = ""
+
+    @property
+    def changed(self) -> list[str]:
+        return [path for outcome in self.each for path in outcome.changed]
+
+    @property
+    def backups(self) -> list[str]:
+        return [path for outcome in self.each for path in outcome.backups]
+
+    @property
+    def left_alone(self) -> list[str]:
+        return [path for outcome in self.each for path in outcome.left_alone]
+
+    def as_json(self) -> dict[str, object]:
+        files = {"changed": self.changed, "backups": self.backups, "left_alone": self.left_alone}
+        return files | {"undo": self.undo, "clients": [outcome.client for outcome in self.each], "to_do": self.to_do}
+
+
+def found_clients() -> list[str]:
+    """Those whose program or folder is there; with none, the first, which may be installed later."""
+    found = [name for name in registry.NAMES if process.find(name) or os.path.isdir(registry.setup(name).home())]
+    return found or [registry.FIRST]
+
+
+def is_set_up(wiring: Wiring) -> bool:
+    with suppress(ThreadlineError):
+        return os.path.exists(receipt_path(wiring.home)) or has_hooks(wiring)
+    return False
+
+
+def wirings(clients: Sequence[str], roots: Roots | None = None) -> list[Wiring]:
+    if roots is None:
+        try:
+            roots = Roots()
+        except ThreadlineError:  # a broken config must not keep anyone from leaving, or from the other checks
+            roots = Roots(Config({}))
+    folders = [os.path.realpath(folder) for folder in (paths.store_home(), *(root.path for root in roots.all()))]
+    return [registry.setup(name).wiring(folders) for name in dict.fromkeys(clients)]
+
+
+def install(clients: Sequence[str] = ()) -> Outcomes:
     roots = Roots()
-    outcome = registry.setup().install(store_folders(roots))
+    wanted = wirings(clients or found_clients(), roots)
+    outcomes = _for_each(wanted, changes.install)
+    changed = {outcome.client for outcome in outcomes.each if outcome.changed}
+    outcomes.to_do = [each.to_do for each in wanted if each.to_do and each.client in changed]
+    outcomes.undo = _undo_command(wanted, clients)
     with suppress(ThreadlineError):  # a disk that is not mounted is for `doctor` to report
         roots.default.require()
-        roots.default.create()  # the sandbox opens only folders that exist
-    return outcome
+        roots.default.create()  # a sandbox opens only folders that exist
+    return outcomes
 
 
-def uninstall() -> Outcome:
-    try:
-        roots = Roots()
-    except ThreadlineError:  # a broken config must not keep anyone from leaving
-        roots = Roots(Config({}))
-    return registry.setup().uninstall(store_folders(roots))
+def uninstall(clients: Sequence[str] = ()) -> Outcomes:
+    known = wirings(clients or registry.NAMES)
+    return _for_each(
+        [each for each in known if clients or each.client == registry.FIRST or is_set_up(each)], changes.uninstall
+    )
 
 
 def allow_sandbox_writes(root: Root) -> None:
-    registry.setup().allow_sandbox_writes([root.path])
+    folders = [os.path.realpath(root.path)]
+    known = [registry.setup(name).wiring(folders) for name in registry.NAMES]
+    for wiring in filter(is_set_up, known):
+        changes.allow_sandbox_writes(wiring)
 
 
-def store_folders(roots: Roots) -> list[str]:
-    """The folders that commands write to."""
-    return [os.path.realpath(folder) for folder in (paths.store_home(), *(root.path for root in roots.all()))]
+def _for_each(wanted: list[Wiring], change: Callable[[Wiring], Outcome]) -> Outcomes:
+    outcomes = Outcomes()
+    for wiring in wanted:
+        try:
+            outcomes.each.append(change(wiring))
+        except ThreadlineError as failure:
+            outcomes.failures.append(failure)
+    if not outcomes.each:
+        raise outcomes.failures[0]
+    return outcomes
+
+
+def _undo_command(wanted: list[Wiring], clients: Sequence[str]) -> str:
+    chosen = {name: path for each in wanted for name, path in each.variables.items()} | {
+        "THREADLINE_HOME": paths.store_home()
+    }
+    prefix = "".join(f"{name}={shlex.quote(path)} " for name, path in chosen.items() if os.environ.get(name))
+    own, found = own_command(), process.find("threadline")
+    on_path = found is not None and os.path.realpath(found) == os.path.realpath(own[0])
+    options = [word for name in clients for word in ("--client", name)]
+    return prefix + shlex.join([*(["threadline"] if on_path else own), "uninstall", *options])

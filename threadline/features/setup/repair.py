@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from threadline.clients.setup import Problem
+from threadline.clients.setup.report import Problem
 from threadline.events import redactions
 from threadline.events.log import Log
 from threadline.store import acknowledged, logs, tombstones

@@ -2,8 +2,10 @@
 
 from typing import Any
 
-from threadline.clients.setup import Check, Outcome
+from threadline.clients.setup.report import Check, Outcome
+from threadline.features.setup.install import Outcomes
 from threadline.render.style import Style, lines_of, one_line, pad
+from threadline.text.names import client_label
 
 
 def doctor_text(checks: list[Check], repaired: list[str], style: Style) -> str:
@@ -35,14 +37,29 @@ def doctor_json(checks: list[Check], repaired: list[str]) -> dict[str, Any]:
     return {"ok": all(check["ok"] for check in listed), "repaired": repaired, "checks": listed}
 
 
-def install_text(outcome: Outcome) -> str:
-    done = "Installed in Claude Code. New sessions will use it." if outcome.changed else "Already installed."
-    return "\n".join([done, *_files(outcome), f"To undo: {one_line(outcome.undo)}"])
+def install_text(outcomes: Outcomes) -> str:
+    lines = []
+    for outcome in outcomes.each:
+        client = client_label(outcome.client)
+        done = (
+            f"Installed in {client}. New sessions will use it."
+            if outcome.changed
+            else f"Already installed in {client}."
+        )
+        lines += [done, *_files(outcome)]
+    to_do = [f"Left for you: {step}" for step in outcomes.to_do]
+    return "\n".join([*lines, *to_do, f"To undo: {one_line(outcomes.undo)}"])
 
 
-def uninstall_text(outcome: Outcome, store: str) -> str:
-    done = "Removed from Claude Code." if outcome.changed else "Nothing of threadline's is in Claude Code."
-    return "\n".join([done, *_files(outcome), f"Your threads stay in {one_line(store)}"])
+def uninstall_text(outcomes: Outcomes, store: str) -> str:
+    lines = []
+    for outcome in (each for each in outcomes.each if each.changed or not outcomes.changed):
+        client = client_label(outcome.client)
+        lines += [
+            f"Removed from {client}." if outcome.changed else f"Nothing of threadline's is in {client}.",
+            *_files(outcome),
+        ]
+    return "\n".join([*lines, f"Your threads stay in {one_line(store)}"])
 
 
 def _files(outcome: Outcome) -> list[str]:

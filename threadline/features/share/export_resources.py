@@ -152,7 +152,8 @@ def _listing(number: int, noun: str, names: list[str], between: str) -> str:
 def _session(session: "SessionRecord") -> Resource:
     is_ours = session.get("host") in (None, ids.host()) and "/" not in session["id"] and "\0" not in session["id"]
     transcript = session.get("transcript", "").replace("\0", "")
-    path = registry.client().find_transcript(session["id"], transcript) if is_ours else None
+    can_be_sampled = is_ours and session.get("client", registry.FIRST) == registry.FIRST
+    path = registry.client(registry.FIRST).find_transcript(session["id"], transcript) if can_be_sampled else None
     title = f"Agent session of {session['started'][:10]}, {session['started'][11:16]} UTC"
     return Resource("session", title, "local", {"path": path} if path else {}, session=session["id"])
 

@@ -25,7 +25,8 @@ _OWN_COMPUTER = re.compile(
 _RESUME = re.compile(
     r"(?:\bcd (?:'[^'\n]{1,300}'|\"[^\"\n]{1,300}\"|\S{1,300}) ?(?:&&|;) ?)?(?:\b[A-Z_]{1,30}=\S{1,300} ){0,4}"
     r"\b(?:(?:claude|gemini)(?: --?[\w-]{1,40}(?: \w{1,20})?){0,4}? (?:--resume|-r|--continue|-c|--session-id)"
-    r"|(?:codex|threadline) resume)(?![\w-])(?:[ =][\"']?(?=[\w-]{0,80}[\d-])[\w-]++[\"']?)?"
+    r"|(?:codex(?: exec)?|threadline) resume|opencode(?: run)? (?:--session|-s))"
+    r"(?![\w-])(?:[ =][\"']?(?=[\w-]{0,80}[\d-])[\w-]++[\"']?)?"
 )
 # A whole UUID, or one that an excerpt cut short.
 _UUID = re.compile(r"(?i)(?<![0-9a-f])[0-9a-f]{8}-[0-9a-f]{4}(?:(?:-[0-9a-f]{4}){2}-[0-9a-f]{12}|[0-9a-f-]{0,23}…)")

@@ -160,7 +160,7 @@ def _read_transcript(ctx: Context, path: str, period: tuple[str, str], withheld:
                 tainted.add(len(turns))
                 turns.append([])
             lines = decode(window).split("\n")
-            sample = registry.history().steps_in_sample(line * (len(line) <= _LONGEST_RECORD) for line in lines)
+            sample = registry.sampler().steps_in_sample(line * (len(line) <= _LONGEST_RECORD) for line in lines)
             for line, steps in zip(lines, sample, strict=True):
                 folders |= {step.folder for step in steps if step.folder}
                 edits += [step.path for step in steps if isinstance(step, FileEdit)]

@@ -10,6 +10,7 @@ from threadline.features.share.exchange import Material, Resource
 from threadline.features.share.outgoing import Cleaner, Own
 from threadline.features.share.pensieve.writing import Document, shared_copy, shared_resource
 from threadline.features.share.resource_summaries import Summariser
+from threadline.sessions.caller import calling_session
 from threadline.sessions.context import Context
 from threadline.system import files, ids, paths
 from threadline.text import names
@@ -165,7 +166,7 @@ def _own(material: Material) -> Own:
     return Own(
         hosts=frozenset(said("host") | {ids.host(), os.uname().nodename}),
         users=frozenset(users - {"", "home"}),
-        sessions=frozenset(said("session") | {os.environ.get("CLAUDE_CODE_SESSION_ID", "")}),
+        sessions=frozenset(said("session") | {calling_session()[1]}),
         checkouts=frozenset({str(bind.get("worktree")) for bind in binds} - homes),
         paths=frozenset(known),
         top_folders=frozenset(files.names_in("/")) - _ALSO_ROUTES,

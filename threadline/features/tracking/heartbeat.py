@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from threadline.clients.steps import AgentMessage, Compacted, CutShort, Step
 from threadline.features.tracking import follow, recording
 from threadline.features.tracking.route_edits import route_edits
 from threadline.git import run
@@ -40,7 +41,11 @@ def _beat(payload: HookInput, *, turn_over: bool) -> tuple[Briefing | None, bool
         return None, False
     with Locked(caller) as ctx:
         ctx = session_location.locate_session(ctx, payload)
-        steps = transcripts.read_new_steps(ctx.session, payload.edited, payload.last_words if turn_over else None)
+        steps = transcripts.read_new_steps(ctx.session, payload.edited, _ending(payload) if turn_over else None)
+        if payload.briefs_with_prompt and any(isinstance(step, Compacted) for step in steps):
+            from threadline.features.tracking.owed_brief import owe
+
+            owe(payload.session_id, "compact")
         before, choice = route_edits(ctx, steps)
     status = recording.status_here(before)
     with Locked(caller, before.workspace) as ctx:
@@ -63,8 +68,15 @@ def _beat(payload: HookInput, *, turn_over: bool) -> tuple[Briefing | None, bool
         return briefing, not briefing and _take_nudge(ctx)
 
 
+def _ending(payload: HookInput) -> Step | None:
+    if payload.hit_limit:
+        return CutShort(by_limit=True)
+    return None if payload.last_words is None else AgentMessage(payload.last_words)
+
+
 def _shut_gate(payload: HookInput, watched: list[str | None]) -> None:
-    gate.shut(payload.session_id, os.environ.get("PWD") or payload.cwd, [file for file in watched if file])
+    folder = os.environ.get("PWD") or payload.cwd
+    gate.shut(payload.session_id, folder, [file for file in watched if file], payload.gate_alias)
 
 
 def _on_subagent_tool_use(seen: Context, payload: HookInput) -> None:
@@ -72,13 +84,15 @@ def _on_subagent_tool_use(seen: Context, payload: HookInput) -> None:
 
     Many run at once, so the edit is first put where no lock is needed, and git's status is left to the parent.
     """
-    if not (place := follow.place_of_edit(seen, payload.edited) if payload.edited else None):
+    if not (edits := [(path, place) for path in payload.edited if (place := follow.place_of_edit(seen, path))]):
         return
-    seen.note_visit(seen.root_of(place))
     own = locate(seen.session.where.edited_in or seen.session.where.cwd or payload.cwd)
-    if not place.checkout or place.key != own.key:
+    for path, place in edits:
+        seen.note_visit(seen.root_of(place))
+        if place.checkout and place.key == own.key:
+            state.add_subagent_edit(payload.session_id, path)
+    if not any(place.checkout and place.key == own.key for _, place in edits):
         return
-    state.add_subagent_edit(payload.session_id, payload.edited)
     try:
         with Locked(seen.caller, seen.workspace) as ctx:
             ctx, _ = route_edits(ctx.go_to(own), transcripts.read_new_steps(ctx.session))

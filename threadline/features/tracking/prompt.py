@@ -7,7 +7,7 @@ import os
 from threadline.capture.quoting import TextPolicy
 from threadline.clients import registry
 from threadline.clients.steps import Plan, UserMessage
-from threadline.sessions import session_location
+from threadline.sessions import gate, session_location
 from threadline.sessions.context import Context, Locked
 from threadline.store.cards import key
 from threadline.store.logs import OutOfTime
@@ -28,13 +28,15 @@ _LONGEST = 8000  # what follows is a paste
 
 def on_prompt(payload: HookInput) -> tuple[Briefing | None, list[tuple[Thread, Decide | StatusFacts]]]:
     """The brief that the request asks for, and the decisions that rule it out, each with its thread."""
-    steps = registry.client().steps_in_prompt(payload.prompt)
+    steps = [] if payload.by_subagent else registry.client(payload.client).steps_in_prompt(payload.prompt)
     if not (typed := [step.text for step in steps if isinstance(step, UserMessage | Plan)]):
         return None, []
     request = "\n".join(typed)[:_LONGEST]
     with Locked(session_location.hook_caller(payload, "prompt")) as ctx:
         ctx = session_location.locate_session(ctx, payload)
         ctx.session.reading.prompt = TextPolicy(ctx.root.capture, ctx.session.redacted_fingerprints).clean(typed[0])
+        if payload.briefs_with_prompt:
+            gate.open_now(payload.session_id)  # the client compacts after this hook, which the next should notice
         ctx.index.check_open()
         try:
             return (briefing, []) if (briefing := _recalled(ctx, request)) else (None, _dead_ends(ctx, request))

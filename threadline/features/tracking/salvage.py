@@ -15,18 +15,14 @@ _UNRELATED_AT_ONCE = 3
 _TIME_TO_BRIEF = 1.0
 
 
-def salvage_all(folder: str, starting: str, replaced: liveness.ProcessId | None) -> None:
+def salvage_all(folder: str, starting: str, replaced: str) -> None:
     """Salvage the dead sessions that worked in or under `folder`, and a few others.
 
-    `starting` is the new session. `replaced` is its client, when it takes another session's place there.
+    `starting` is the new session, and `replaced` the one whose place it takes in its client.
     """
     sessions = state.load_all()
-    died = [each for each in sessions if _is_dead(each, folder)]
-    dead = died + [
-        each
-        for each in sessions
-        if each not in died and each.id != starting and replaced and each.process.id == replaced
-    ]
+    died = [each for each in sessions if _is_dead(each, folder) or (each.id != starting and _is_stuck(each, folder))]
+    dead = died + [each for each in sessions if each not in died and each.id == replaced]
     near = [each for each in dead if each.id == starting or _worked_in(each, folder)]
     for session in near + [each for each in dead if each not in near][:_UNRELATED_AT_ONCE]:
         if clock.time_left() < _TIME_TO_BRIEF:
@@ -52,6 +48,18 @@ def _is_dead(session: state.SessionState, folder: str) -> bool:
         session.process.id and _worked_in(session, folder) and silence > (liveness.age_of_namespace() or silence)
     )
     return bool(was_rebuilt) or silence > (_SILENT_ELSEWHERE if session.process.id else _PRESUMED_DEAD)
+
+
+def _is_stuck(session: state.SessionState, folder: str) -> bool:
+    """People turn to another agent when one reaches its limit, and leave that one open."""
+    if not session.process.hooked or not _worked_in(session, folder) or clock.time_left() < _TIME_TO_BRIEF:
+        return False
+    from threadline.sessions.transcripts import is_at_a_limit
+
+    try:
+        return is_at_a_limit(session)
+    except OSError:
+        return False
 
 
 def _worked_in(session: state.SessionState, folder: str) -> bool:

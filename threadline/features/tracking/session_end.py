@@ -29,7 +29,9 @@ def on_end(payload: HookInput) -> None:
 
 def _take_the_rest(session: state.SessionState, payload: HookInput) -> None:
     session.reading.transcript = (
-        registry.client().find_transcript(state.file_name(session.id), payload.transcript, session.reading.transcript)
+        registry.client(payload.client).find_transcript(
+            state.file_name(session.id), payload.transcript, session.reading.transcript
+        )
         or ""
     )
     is_unread = session.reading.prompt or state.subagent_edits(session.id, session.reading.subagent_edits_read)[0]

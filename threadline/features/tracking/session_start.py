@@ -2,7 +2,6 @@
 
 import os
 
-from threadline.clients import registry
 from threadline.clients.hook_input import HookInput
 from threadline.features.brief import gather
 from threadline.features.brief.briefing import Briefing
@@ -22,11 +21,12 @@ from threadline.text.errors import ThreadlineError
 def on_start(payload: HookInput) -> Briefing:
     run.set_git_budget(run.SECONDS_IN_A_HOOK)
     replaces = payload.source in ("clear", "fork")
-    client = liveness.identify(registry.client().process_from_environment()) if replaces else None
-    before = _predecessor(client, payload.session_id) if client else None
-    salvage.salvage_all(locate(payload.cwd).folder, payload.session_id, client if payload.source == "clear" else None)
+    before = _predecessor(payload) if replaces else None
+    replaced = before.id if before and payload.source == "clear" else ""
+    salvage.salvage_all(locate(payload.cwd).folder, payload.session_id, replaced)
     gate.open_now(payload.session_id)
-    caller = Caller("tool", payload.cwd, payload.session_id, thread=_named_at_launch(payload), hook="start")
+    named = _named_at_launch(payload)
+    caller = Caller("tool", payload.cwd, payload.session_id, client=payload.client, thread=named, hook="start")
     is_new = replaces or payload.source == "startup"
     with Locked(caller, is_new=is_new) as outset:
         session = outset.session
@@ -40,16 +40,25 @@ def on_start(payload: HookInput) -> Briefing:
 
 
 def _named_at_launch(payload: HookInput) -> str | None:
-    """A thread that `resume` named is for the one start that it launched, and not for a /clear that follows."""
+    """A thread that `resume` named is for the one start that it launched, not for a /clear or an inner agent."""
     launched = os.environ.get("THREADLINE_LAUNCHED")
-    is_spent = launched and (launched, payload.source) not in (("new", "startup"), (payload.session_id, "resume"))
+    is_ours = (launched, payload.source) in (("new", "startup"), (payload.session_id, "resume"))
+    is_spent = launched and (not is_ours or session_location.outer_marks(payload))
     return None if is_spent else os.environ.get("THREADLINE_THREAD") or None
 
 
-def _predecessor(client: liveness.ProcessId, session_id: str) -> state.SessionState | None:
+def _predecessor(payload: HookInput) -> state.SessionState | None:
     """/clear and a fork get a new id with no pointer to the old one; only the client's process links them."""
-    running = (each for each in state.load_all() if each.process.id == client and each.id != session_id)
-    return state.take_over(client) or max(running, key=lambda each: each.process.seen, default=None)
+    if not (process := liveness.identify(payload.process)):
+        return None
+    running = [each for each in state.load_all() if each.process.id == process and each.id != payload.session_id]
+    if payload.shares_process:
+        running = [each for each in running if each.where.cwd == payload.cwd and not _is_at_work(each)]
+    return state.take_over(process) or max(running, key=lambda each: each.process.seen, default=None)
+
+
+def _is_at_work(session: state.SessionState) -> bool:
+    return any(turn["state"] == "working" for turn in session.captured.get("turns", [])[-1:])
 
 
 def _inherit(session: state.SessionState, before: state.SessionState | None, source: str) -> None:

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from threadline.system import paths
 from threadline.text.errors import ThreadlineError
 
+INSTALL = "threadline install"
+
 Problem = tuple[str, str]  # the cause, and the command that mends it
 
 
@@ -20,13 +22,10 @@ class Check(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    client: str
     changed: list[str]
     backups: list[str]
     left_alone: list[str]
-    undo: str
-
-    def as_json(self) -> dict[str, object]:
-        return {"changed": self.changed, "backups": self.backups, "left_alone": self.left_alone, "undo": self.undo}
 
 
 def check(name: str, found: str, problems: Callable[[], Iterable[Problem]]) -> Check:

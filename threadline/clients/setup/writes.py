@@ -54,7 +54,7 @@ def client_lock(path: str) -> Iterator[None]:
             os.mkdir(lock)
             break
         if time.monotonic() > give_up:
-            raise ThreadlineError(f"Claude Code keeps {path} locked", "close its sessions, then run the command again")
+            raise ThreadlineError(f"the client keeps {path} locked", "close its sessions, then run the command again")
         with suppress(FileNotFoundError):
             if abs(time.time() - os.stat(lock).st_mtime) > _STALE_SECONDS:
                 os.rmdir(lock)

@@ -11,32 +11,32 @@ import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
-from threadline.clients.claude.setup.checks import INSTALL
-from threadline.clients.claude.setup.entries import HOOKS, Hook
-from threadline.clients.claude.setup.merging import our_hooks
-from threadline.clients.claude.setup.settings_file import Json
-from threadline.clients.setup import Problem
+from threadline.clients.setup.merging import our_hooks
+from threadline.clients.setup.report import INSTALL, Problem
+from threadline.clients.setup.wiring import Hook, Wiring, hook_entry
 from threadline.events import make
 from threadline.system import clock, process
 
 _BRANCH = "fix/TRY-1-trial"
 _REASON = "only doctor reads this"
+_SECONDS = 5
 _SPEAKING = ("start", "subagent")
 
 
-def hook_problems(settings: Json) -> list[Problem]:
+def hook_problems(wiring: Wiring) -> list[Problem]:
     # The very first run compiles the package, which on a slow machine can use up a hook's time.
-    return list(_try_all(settings)) and list(_try_all(settings))
+    return list(_try_all(wiring)) and list(_try_all(wiring))
 
 
-def _try_all(settings: Json) -> Iterator[Problem]:
-    installed: dict[Hook, list[str]] = {}
-    for hook, _, entry in our_hooks(settings):
+def _try_all(wiring: Wiring) -> Iterator[Problem]:
+    installed = {hook: [hook_entry(hook, _SECONDS, wiring.client)["command"]] for hook in wiring.plugin_hooks}
+    for hook, _, entry in our_hooks(wiring.parts[-1].load().data()):
         installed.setdefault(hook, []).append(str(entry["command"]))
+    hooks = wiring.plugin_hooks or wiring.parts[-1].hooks
     faults: dict[str, list[str]] = {}
     with tempfile.TemporaryDirectory(prefix="threadline-doctor-") as scratch:
         trial = _Trial(Path(scratch).resolve())
-        for hook in HOOKS:
+        for hook in hooks:
             commands = installed.get(hook, [])
             if len(commands) == 1:
                 fault = trial.fault_of(hook, commands[0])
@@ -45,7 +45,7 @@ def _try_all(settings: Json) -> Iterator[Problem]:
             if fault:
                 faults.setdefault(fault, []).append(hook.event)
     for fault, events in faults.items():
-        which = "every hook" if len(events) == len(HOOKS) else ", ".join(dict.fromkeys(events))
+        which = "every hook" if len(events) == len(hooks) else ", ".join(dict.fromkeys(events))
         yield f"{which}: {fault}", INSTALL
 
 
@@ -58,7 +58,11 @@ class _Trial:
         self.thread = home / ".threadline" / "personal" / "threads" / "trial"
         self.local = home / ".threadline" / "local"
         self.session = str(uuid.uuid4())
-        self.env = {k: v for k, v in os.environ.items() if not k.startswith(("CLAUDE", "THREADLINE", "XDG_"))}
+        self.env = {
+            k: v
+            for k, v in os.environ.items()
+            if not k.startswith(("CLAUDE", "CODEX", "GEMINI", "OPENCODE", "THREADLINE", "XDG_"))
+        }
         self.env |= {"HOME": str(home), "CLAUDE_PID": str(os.getpid())}
         init = ["git", "init", "--quiet", "--template=", f"--initial-branch={_BRANCH}", str(self.repo)]
         process.run(init, timeout=30, env={name: value for name, value in self.env.items() if name[:4] != "GIT_"})
@@ -87,21 +91,22 @@ class _Trial:
         return f"exited with {said.code}" if said.code else None
 
     def _run(self, hook: Hook, command: str) -> process.Finished:
-        edited = self.repo / f"{hook.event}-{hook.name}.txt"
+        edited = self.repo / f"{uuid.uuid4().hex}.txt"
         edited.write_text("A change for the heartbeat to notice.\n")
         payload = {"session_id": self.session, "cwd": str(self.repo), "hook_event_name": hook.event}
         payload |= {"source": "startup", "prompt": "where did I leave off on TRY-1?", "reason": "other"}
-        tool = {"tool_name": "Write", "tool_input": {"file_path": str(edited)}} if hook.name == "edit" else {}
+        given = {"file_path": str(edited), "command": f"*** Add File: {edited}"}  # as one client or another has it
+        tool = {"tool_input": given} if hook.name == "edit" else {}
         return process.run(
             ["/bin/sh", "-c", f"cd {shlex.quote(str(self.repo))} && {command}"],
-            timeout=hook.entry()["timeout"],
+            timeout=_SECONDS,
             env=self.env | {"CLAUDE_CODE_SESSION_ID": self.session},
             stdin=json.dumps(payload | tool).encode(),
         )
 
     def _written(self, hook: Hook) -> dict[Path, bytes]:
-        """A request waits in the session's own file; the other hooks append to the thread."""
-        found = self.local.glob("sessions/*") if hook.name == "prompt" else self.thread.glob("*.jsonl")
+        """A request or a brief waits in the session's own files; the other hooks append to the thread."""
+        found = self.local.glob("sessions/*") if hook.name in ("prompt", "defer") else self.thread.glob("*.jsonl")
         return {path: path.read_bytes() for path in found}
 
 

@@ -1,0 +1,194 @@
+"""One thread, in the four real clients."""
+
+import json
+import shlex
+
+import pytest
+
+from tests.support.checks import hook_errors, next_brief, only_thread
+from tests.support.client import AGENTS, program
+from tests.support.other_clients import FREE_HAND, have, one_turn, set_up
+from tests.support.stand_in import HOLD, LIMIT, bash, say, todos, use, write
+
+OTHERS = AGENTS[1:]
+LABELS = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI", "opencode": "OpenCode"}
+
+
+@pytest.fixture(autouse=True)
+def no_hook_fails(machine):
+    yield
+    assert hook_errors(machine) == []
+
+
+def start(client, agent, repo, prompt, *script, args=(), **options):
+    return client.start(script, agent=agent, cwd=repo, prompt=prompt, args=[*FREE_HAND[agent], *args], **options)
+
+
+def resuming(agent, session_id):
+    return {"claude": ["--resume"], "codex": ["resume"], "gemini": ["--resume"], "opencode": ["--session"]}[agent] + [
+        session_id
+    ]
+
+
+def test_one_task_passes_through_every_client_and_each_is_killed(machine, client, repo):
+    set_up(machine, *AGENTS)
+    corrections = [
+        "No, don't keep the cursor in a file, the pods have no disk",
+        "No, never retry a 4xx, the vendor bans us",
+        "Don't log the payload, it holds card numbers",
+        "No, keep the batch size at 500, the replica lags",
+        "Stop using the admin token, it expires on Friday",
+    ]
+    agents = [*AGENTS, "claude"]
+    for number, (agent, correction) in enumerate(zip(agents, corrections, strict=True)):
+        run = start(client, agent, repo, correction, write(repo / f"part{number}.py"), HOLD).wait_for_hold()
+        run.kill()
+        for earlier in range(number):
+            assert corrections[earlier] in run.first_context and f"part{earlier}.py" in run.first_context, agent
+        if number:
+            assert "the last session was cut off" in run.first_context
+            assert f" in {LABELS[agents[number - 1]]})" in run.first_context
+    assert [session["client"] for session in only_thread(machine)["sessions"]] == agents
+
+
+REQUEST = "Make the importer resumable after a crash"
+ANSWER = "The importer now reads in batches.\n\nRemaining:\n- Backfill the cursor for tenant imports\n\nShall I raise the batch size?"
+SAME_BRIEF = [
+    f"goal: {REQUEST}",
+    "next (from the open todos): Update the runbook",
+    "asked you: Shall I raise the batch size?",
+    "failing: ./pytest -q: tests/test_tenant.py::test_default",
+    "files edited: cursor.py, importer.py",
+]
+
+
+@pytest.mark.parametrize("hooks", ["hooks", "backfill"])
+@pytest.mark.parametrize("agent", [*AGENTS, "codex scripts"])
+def test_the_same_session_gives_the_same_brief(machine, client, repo, agent, hooks):
+    agent, _, scripts = agent.partition(" ")
+    (set_up if hooks == "hooks" else have)(machine, agent)
+    machine.commit(repo, "pytest", "#!/bin/sh\necho FAILED tests/test_tenant.py::test_default\nexit 1\n")
+    (repo / "pytest").chmod(0o755)
+    machine.git(repo, "commit", "-qam", "Run it")
+    script = [
+        todos(("Read in batches", "in_progress"), ("Update the runbook", "pending")),
+        write(repo / "importer.py"),
+        bash("git add -A && git commit -m 'Read in batches'"),
+        bash("echo 1 > cursor.py"),
+        bash("./pytest -q"),
+        todos(("Read in batches", "completed"), ("Update the runbook", "pending")),
+        say(ANSWER),
+    ]
+    args = ["--model", "gpt-6.3-astra"] if scripts else []
+    start(
+        client,
+        agent,
+        repo,
+        REQUEST,
+        *script,
+        args=args,
+        env={"CLAUDE_CODE_ENABLE_TASKS": "0", "CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"},
+    ).wait()
+    if hooks == "backfill":
+        assert machine.json("backfill")["sessions"] == 1 and machine.json("backfill")["sessions"] == 0
+    commit = machine.git(repo, "rev-parse", "--short=7", "HEAD")
+    brief = [line for line in next_brief(machine, repo).splitlines() if not line.startswith(("git: ", "title: "))]
+    print(brief)
+    assert set(SAME_BRIEF) < set(brief) and f"last commits: {commit} Read in batches" in brief
+    assert only_thread(machine)["client"] == agent
+
+
+@pytest.mark.parametrize("agent", OTHERS)
+def test_a_decision_needs_no_permission_and_is_signed_as_the_session(machine, client, repo, agent):
+    set_up(machine, agent)
+    by_tool = use("mcp__threadline__record", kind="note", text="through the server")
+    client.run(
+        [bash("threadline decide 'ruled out Redis' 'ops will not run it'"), by_tool],
+        agent=agent,
+        cwd=repo,
+        prompt=REQUEST,
+    )
+    thread = only_thread(machine)
+    (session,) = thread["sessions"]
+    assert [(each["by"], each["session"]) for each in (*thread["decisions"], *thread["notes"])] == [
+        ("agent", session["id"])
+    ] * 2
+    assert session["client"] == agent and session["ended"]
+    assert not (machine.home / ".claude").exists()
+
+    launch = machine.json("resume", thread["id"])
+    assert (launch["argv"][0], launch["session"]) == (agent, session["id"])
+    run = client.run(
+        agent=agent, cwd=repo, prompt="Take a Redis lock", args=resuming(agent, session["id"]), env=launch["env"]
+    )
+    assert REQUEST in run.first_context and "ruled out Redis" in run.first_context.rpartition("This session is on")[2]
+    assert len(only_thread(machine)["sessions"]) == 1
+    assert machine.json("doctor", cwd=repo)["ok"]
+
+
+@pytest.mark.parametrize(
+    ("outer", "inner"),
+    list(zip(AGENTS, [*OTHERS, "claude"], strict=True)) + [("gemini", "claude"), ("claude", "gemini")],
+)
+def test_an_agent_started_by_another_signs_for_itself(machine, client, repo, outer, inner):
+    set_up(machine, outer, inner)
+    argv = ["-p", "Look", *FREE_HAND[inner]] if inner == "claude" else one_turn(inner, "Look", FREE_HAND[inner])
+    command = f"{shlex.join([str(program(inner)), *argv])} </dev/null >/dev/null 2>&1"
+    starts = use("exec_command", cmd=command, yield_time_ms=30_000) if outer == "codex" else bash(command)
+    script = [starts, bash("threadline note inner"), say("Looked."), bash("threadline note outer")]
+    start(client, outer, repo, REQUEST, *script).wait()
+    thread = only_thread(machine)
+    clients = {session["id"]: session["client"] for session in thread["sessions"]}
+    assert {note["text"]: clients[note["session"]] for note in thread["notes"]} == {"inner": inner, "outer": outer}
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_a_usage_limit_is_briefed_as_a_cut_off(machine, client, repo, agent):
+    set_up(machine, agent)
+    run = start(client, agent, repo, REQUEST, write(repo / "importer.py"), LIMIT, env={"CLAUDE_CODE_MAX_RETRIES": "0"})
+    if agent == "opencode":  # it goes on trying
+        run.wait_until(lambda: len(run.requests) > 3)
+    else:
+        run.process.wait(120)
+    brief = next_brief(machine, repo)
+    # Without its UI, Gemini CLI saves nothing of the error.
+    assert (
+        f"the last session was cut off{'' if agent == 'gemini' else ' by a usage limit'} (" in brief
+        and REQUEST in brief
+    )
+
+
+@pytest.mark.parametrize("agent", OTHERS)
+def test_the_brief_comes_again_after_compaction(machine, client, repo, agent):
+    set_up(machine, agent)
+    decision = bash("threadline decide 'ruled out Redis' 'ops will not run it'")
+    full = bash("seq 3000") | {"tokens": 5_000_000}
+    run = start(
+        client, agent, repo, REQUEST, decision, bash("seq 4000"), full, write(repo / "a.py"), write(repo / "b.py")
+    ).wait()
+    assert "This session is on the thread" not in run.first_context
+    assert "This session is on the thread" in run.context() and "ops will not run it" in run.context()
+
+
+@pytest.mark.parametrize("agent", OTHERS)
+def test_a_command_in_flight_is_found_by_another_client(machine, client, repo, agent):
+    set_up(machine, agent)
+    command = "touch started; sleep 100; ./migrate --all"
+    start(client, agent, repo, REQUEST, write(repo / "a.py"), bash(command)).wait_until(
+        (repo / "started").exists
+    ).kill()
+    assert f"in the command: {command}" in next_brief(machine, repo)
+
+
+@pytest.mark.parametrize("agent", OTHERS)
+@pytest.mark.parametrize("how", ["off", "removed"])
+def test_a_session_goes_on_when_threadline_is_off_or_gone(machine, client, repo, agent, how):
+    set_up(machine, agent)
+    if how == "removed":
+        for name in (".codex/hooks.json", ".gemini/settings.json", ".config/opencode/plugins/threadline.js"):
+            if (path := machine.home / name).exists():
+                path.write_text(path.read_text().replace(str(machine.hook), "/gone/threadline-hook"))
+    args = ["--dangerously-bypass-hook-trust"] if agent == "codex" else []
+    env = {"THREADLINE_OFF": "1"} if how == "off" else {}
+    run = start(client, agent, repo, REQUEST, write(repo / "a.py"), args=args, env=env).wait()
+    assert len(run.requests) == 2 and "threadline:" not in json.dumps(run.context()) and machine.thread_ids() == []

@@ -1,0 +1,72 @@
+"""What a tool call in a rollout asks for. Most models call their tools from a script, whose literals tell."""
+
+from __future__ import annotations
+
+import os
+
+from threadline.text import quick_json
+from threadline.text.quick_typing import Any
+
+_PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+_SHELLS = ("exec_command", "shell", "shell_command", "container.exec", "local_shell_call")
+_LITERAL = r"""(?s)\b%s["']?\s*:\s*("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`)"""
+
+
+class Call:
+    """`position` is that of its record, by which a later read finds it again."""
+
+    def __init__(self, payload: dict[str, Any], folder: str, time: str, position: int) -> None:
+        self.time, self.position = time, position
+        self.tool: str = payload.get("name") or payload["type"]
+        self.script: str = payload["input"] if self.tool == "exec" else ""
+        self.arguments: dict[str, Any] = (
+            quick_json.loads(payload["arguments"]) if "arguments" in payload else payload.get("action", {})
+        )
+        self.folder = os.path.join(folder, self.arguments.get("workdir") or "").rstrip("/") or folder
+        self.patch: str = payload.get("input") or self.arguments["input"] if self.tool == "apply_patch" else ""
+
+    def commands(self) -> list[str]:
+        if self.tool in _SHELLS:
+            return [command_line(self.arguments.get("cmd") or self.arguments["command"])]
+        return _literals(self.script, "cmd")
+
+    def plan(self) -> list[tuple[str, str]]:
+        """Each step with its status."""
+        if self.tool == "update_plan":
+            return [(each["step"], each["status"]) for each in self.arguments["plan"]]
+        if "update_plan" not in self.script:
+            return []
+        steps, statuses = _literals(self.script, "step"), _literals(self.script, "status")
+        return list(zip(steps, statuses, strict=True)) if len(steps) == len(statuses) else []
+
+    def questions(self) -> dict[str, str]:
+        asked = self.arguments["questions"] if self.tool == "request_user_input" else ()
+        return {each["id"]: each["question"].strip() for each in asked}
+
+
+def files_in_patch(patch: str) -> list[str]:
+    return [line.partition(": ")[2].strip() for line in patch.split("\n") if line.startswith(_PATCH_HEADINGS)]
+
+
+def command_line(command: str | list[str]) -> str:
+    if isinstance(command, str):
+        return command.strip()
+    if len(command) == 3 and command[1] in ("-lc", "-c"):
+        return command[2].strip()
+    import shlex
+
+    return shlex.join(command)
+
+
+def _literals(script: str, name: str) -> list[str]:
+    if name not in script:
+        return []
+    import re
+
+    def unescaped(found: re.Match[str]) -> str:
+        return {"n": "\n", "t": "\t"}.get(found[1], found[1]) if len(found[1]) == 1 else chr(int(found[1][1:], 16))
+
+    return [
+        re.sub(r"(?s)\\(u[0-9a-fA-F]{4}|.)", unescaped, each[1:-1]).strip()
+        for each in re.findall(_LITERAL % name, script)
+    ]

@@ -1,0 +1,113 @@
+"""What threadline puts in Codex's configuration: a `protocol.Setup`. Approving the hooks is the person's to do."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterator
+
+from threadline.clients.setup import checks as common
+from threadline.clients.setup.merging import our_hooks, value_at
+from threadline.clients.setup.report import Check, Problem, check
+from threadline.clients.setup.settings_file import Json
+from threadline.clients.setup.wiring import (
+    SERVER,
+    TOOLS,
+    VERBS,
+    Hook,
+    Part,
+    Wiring,
+    hook_entry,
+    own_file,
+    server_command,
+    skills_in,
+)
+from threadline.system import paths
+
+# Each with its timeout in seconds. A matcher cannot look ahead.
+_HOOKS = {
+    Hook("SessionStart", "start"): 5,
+    Hook("UserPromptSubmit", "prompt"): 5,
+    Hook("PostToolUse", "edit", "^apply_patch$"): 5,
+    Hook("PostToolUse", "tool", "^(Bash|update_plan|mcp__.*)$"): 5,
+    Hook("Stop", "stop"): 5,
+    Hook("SubagentStart", "subagent"): 5,
+    Hook("SessionEnd", "end"): 3,
+}
+_WRITABLE = ("sandbox_workspace_write", "writable_roots")
+_APPROVE = 'start codex and approve them at "Hooks need review", or later with /hooks'
+
+home = paths.codex_home
+
+
+def wiring(folders: list[str]) -> Wiring:
+    approved = {tool: {"approval_mode": "approve"} for tool in TOOLS}
+    server = server_command() | {"env_vars": ["THREADLINE_HOME"], "tools": approved}
+    config = Part(
+        "config",
+        f"{home()}/config.toml",
+        "toml",
+        lists={_WRITABLE: folders},
+        server_at=("mcp_servers", SERVER),
+        server=server,
+    )
+    entries = {hook: hook_entry(hook, timeout, "codex") for hook, timeout in _HOOKS.items()}
+    hooks = Part("hooks", f"{home()}/hooks.json", hooks=entries, keeps_positions=True)
+    # An allowed command runs outside the sandbox, which by default is read-only.
+    rules = own_file(f'prefix_rule(pattern={json.dumps(["threadline", VERBS])}, decision="allow")\n')
+    files = skills_in(home()) | {f"{home()}/rules/threadline.rules": rules}
+    to_do = f"Codex runs no new hook until you approve it: {_APPROVE}."
+    return Wiring("codex", home(), (config, hooks), files, variables={"CODEX_HOME": home()}, to_do=to_do)
+
+
+def checks(wiring: Wiring) -> list[Check]:
+    config, hooks = wiring.parts
+    return [
+        check("settings", f"Codex will load {hooks.path}", lambda: _load_problems(wiring)),
+        common.hooks(wiring),
+        check("trust", "you have approved the hooks", lambda: _trust_problems(config, hooks)),
+        common.own_files(wiring, "permissions", "recording and reading need no prompt", ".rules"),
+        common.sandbox(config, _WRITABLE),
+        common.server(config),
+        common.skills(wiring),
+    ]
+
+
+def _load_problems(wiring: Wiring) -> Iterator[Problem]:
+    config, hooks = wiring.parts
+    yield from (
+        *common.load_problems(wiring, hooks),
+        *common.load_problems(wiring, config),
+        *common.off_switch_problems(),
+    )
+    for key in sorted(hooks.load().data().keys() - {"hooks", "description"}):
+        yield (
+            f"Codex drops every hook in {hooks.path}, as it does not know the key {key}",
+            f"remove {key} from {hooks.path}",
+        )
+    for name in ("hooks", "codex_hooks"):
+        if value_at(config.load().data(), ("features", name)) is False:
+            yield f"features.{name} turns the hooks off", f"remove {name} under [features] in {config.path}"
+
+
+def _trust_problems(config: Part, hooks: Part) -> Iterator[Problem]:
+    data, states = hooks.load().data(), value_at(config.load().data(), ("hooks", "state"))
+    waiting = []
+    for hook, group, entry in our_hooks(data):
+        event = re.sub(r"(?<=.)([A-Z])", r"_\1", hook.event).lower()
+        place = f"{event}:{data['hooks'][hook.event].index(group)}:{group['hooks'].index(entry)}"
+        names = (hooks.path, os.path.join(os.path.realpath(home()), "hooks.json"))
+        state = next(filter(None, (value_at(states, [f"{name}:{place}"]) for name in names)), None)
+        if value_at(state, ["trusted_hash"]) != _hash_of(event, hook, entry) or value_at(state, ["enabled"]) is False:
+            waiting.append(hook.event)
+    if waiting:
+        yield f"Codex skips the hooks that you have not approved: {', '.join(dict.fromkeys(waiting))}", _APPROVE
+
+
+def _hash_of(event: str, hook: Hook, entry: Json) -> str:
+    """What an approval records. The client cannot change it without losing everyone's approvals."""
+    identity = {"event_name": event, "hooks": [{"async": False} | entry]} | (
+        {"matcher": hook.matcher} if hook.matcher else {}
+    )
+    text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return f"sha256:{hashlib.sha256(text.encode(errors='replace')).hexdigest()}"

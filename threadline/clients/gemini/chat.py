@@ -1,0 +1,194 @@
+"""Reads a chat into steps. It is a log of changes: a message is written again each time that it progresses."""
+
+from __future__ import annotations
+
+import os
+
+from threadline.clients import reading
+from threadline.clients.gemini.requests import request_in
+from threadline.clients.reading import Json, LineReading, LineTranscript, Reading
+from threadline.clients.steps import (
+    AgentMessage,
+    Answered,
+    Asked,
+    Compacted,
+    InFlight,
+    Interrupted,
+    Rejected,
+    Rewound,
+    Step,
+    ToolCalls,
+    UserMessage,
+)
+from threadline.system import files
+from threadline.text import times
+from threadline.text.quick_typing import Any, BinaryIO
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.clients.protocol import Cursor, Transcript
+
+_AFTER_A_SUMMARY = "Got it. Thanks for the additional context!"
+_EDITS = ("replace", "write_file")
+_FINISHED = ("success", "error", "cancelled")
+_MESSAGES_KEPT = 40
+
+
+def transcript_of(path: str, folder: str) -> Transcript:
+    """No record names the folder."""
+    if path.endswith(".json"):
+        return _WholeChat(path, folder)
+    return LineTranscript(path, lambda file, cursor: _ChatLog(file, cursor, folder))
+
+
+class _Messages:
+    """Turns messages into the steps of a read. The cursor remembers how much of each recent one has been told."""
+
+    def __init__(self, read: Reading, folder: str) -> None:
+        self.read = read
+        self.told: dict[str, Json] = read.cursor.setdefault("told", {})
+        self.last_calls: list[Json] = []
+        read.move(folder)
+
+    def take(self, message: Json) -> None:
+        read, is_new = self.read, message["id"] not in self.told
+        told = self.told.setdefault(message["id"], {"before": read.time, "calls": 0, "done": []})
+        if len(self.told) > _MESSAGES_KEPT:
+            del self.told[next(iter(self.told))]
+        read.time = max(read.time, times.read_logged(message.get("timestamp")) or "")
+        text = _text_of(message.get("displayContent") or message.get("content"))
+        if message["type"] == "gemini":
+            self._answer(text.strip(), message.get("toolCalls") or [], told)
+        elif message["type"] == "user" and is_new and (request := request_in(text)):
+            told["asks"], self.last_calls = True, []
+            read.add(UserMessage(request))
+        elif message["type"] == "info" and text.startswith("Request cancelled"):
+            self.last_calls = []
+            read.add(Interrupted())
+        elif message["type"] == "error" and is_new and "API Error" in text:
+            read.add(reading.cut_short(text))
+
+    def _answer(self, text: str, calls: list[Json], told: Json) -> None:
+        read, self.last_calls = self.read, calls
+        if text == _AFTER_A_SUMMARY:
+            if read.steps and isinstance(summary := read.steps[-1], UserMessage):
+                read.steps.pop()
+                read.add(Compacted(_where_it_stands(summary.text)))
+            return
+        if text and not told.get("spoke"):
+            told["spoke"] = True
+            read.add(AgentMessage(text))
+        if len(calls) > told["calls"]:
+            read.add(ToolCalls(len(calls) - told["calls"]))
+            told["calls"] = len(calls)
+        for number, call in enumerate(calls):
+            if call.get("status") in _FINISHED and number not in told["done"]:
+                told["done"].append(number)
+                began, read.time = read.time, max(read.time, times.read_logged(call.get("timestamp")) or "")
+                read.add(*_finished(call, read.folder, began))
+
+    def rewind(self, message_id: str) -> None:
+        """The client also takes back a request that failed, which the person has not withdrawn."""
+        undone = list(self.told.values())[list(self.told).index(message_id) :]
+        if undone[0].get("asks") and any(each.get("spoke") and not each["calls"] for each in undone):
+            self.read.add(Rewound(undone[0]["before"]))
+
+    def add_unfinished(self) -> None:
+        for call in (each for each in self.last_calls if each.get("status") not in _FINISHED):
+            if call["name"] == "run_shell_command":
+                self.read.add(InFlight(call["args"]["command"].strip()))
+            elif call["name"] == "ask_user":
+                self.read.add(Asked(" ".join(each["question"].strip() for each in call["args"]["questions"])))
+
+
+class _ChatLog(LineReading):
+    def __init__(self, file: BinaryIO, cursor: Cursor, folder: str) -> None:
+        super().__init__(file, cursor)
+        self.messages = _Messages(self, folder)
+
+    def take(self, line: bytes) -> None:
+        # A patch removes what compression or a resume left out of the context, which is still history.
+        if line.startswith((b'{"$set"', b'{"$patch"')):
+            return
+        record = reading.parsed(line)
+        if "$rewindTo" in record:
+            self.messages.rewind(record["$rewindTo"])
+        else:
+            self.messages.take(record)
+
+    def finish(self) -> None:
+        self.messages.add_unfinished()
+
+
+class _WholeChat:
+    """Earlier versions kept a session as one JSON object. A position is a message's number."""
+
+    def __init__(self, path: str, folder: str) -> None:
+        self.path = path
+        self.folder = folder
+
+    def read(self, cursor: Cursor, until: int | None = None) -> tuple[list[Step], Cursor]:
+        read, listed = Reading(cursor), reading.parsed(files.read(self.path)).get("messages")
+        messages = _Messages(read, self.folder)
+        for message in listed[read.position : until] if isinstance(listed, list) else ():
+            reading.despite_shape(messages.take, message)
+            read.position += 1
+        reading.despite_shape(messages.add_unfinished)
+        return read.result("0")
+
+
+def _finished(call: Json, folder: str, began: str) -> list[Step]:
+    tool, given = call["name"], call["args"]
+    responses = [
+        part["functionResponse"]["response"] for part in call.get("result") or () if "functionResponse" in part
+    ]
+    output = "\n".join(str(each.get("output") or each.get("error") or "") for each in responses).partition(
+        "\n\n<hook_context>"
+    )[0]
+    if call["status"] == "cancelled":
+        edit = f"an edit of {os.path.basename(given['file_path'])}" if tool in _EDITS else tool
+        refused = f"`{given['command']}`" if tool == "run_shell_command" else edit
+        return [Rejected(refused, "") if "User denied" in output else Interrupted()]
+    if tool == "run_shell_command":
+        output, code = _shell_result(output)
+        has_ended = call["status"] == "success" and not given.get("is_background")
+        ran_in = os.path.normpath(os.path.join(folder, given.get("dir_path") or given.get("directory") or ""))
+        return reading.ran(given["command"], code if has_ended else None, output, ran_in, began)
+    if call["status"] != "success":
+        return []
+    if tool in _EDITS:
+        return reading.edits(folder, [given["file_path"]])
+    if tool == "write_todos":
+        return [reading.todo_list((each["description"], each["status"]) for each in given["todos"])]
+    answers = reading.parsed(_untagged(output)).get("answers", {}) if tool == "ask_user" else {}
+    return [Answered(given["questions"][int(number)]["question"].strip(), answer) for number, answer in answers.items()]
+
+
+def _shell_result(output: str) -> tuple[str, int | None]:
+    """The facts follow the output, and leave out an exit code of 0."""
+    lines, code = _untagged(output).split("\n"), "0"
+    while lines and lines[-1].startswith(
+        ("Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: ", "Error: (none)")
+    ):
+        name, _, value = lines.pop().partition(": ")
+        code = value if name == "Exit Code" or (name == "Signal" and value != "(none)") else code
+    return "\n".join(lines).partition("Output: ")[2], int(code) if code.isdecimal() else None
+
+
+def _untagged(output: str) -> str:
+    return output.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
+
+
+def _where_it_stands(summary: str) -> str:
+    for tag in ("task_state", "current_plan"):
+        if part := summary.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip():
+            return part
+    return summary
+
+
+def _text_of(content: Any) -> str:
+    if isinstance(content, list):
+        return "\n".join(map(_text_of, content))
+    if isinstance(content, dict):
+        return "" if content.get("thought") else content.get("text", "")
+    return content or ""

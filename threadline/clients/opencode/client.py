@@ -1,0 +1,64 @@
+"""OpenCode, as hooks and commands see it: a `protocol.Client`. Its hooks are run by `plugin.js`."""
+
+from __future__ import annotations
+
+import os
+
+from threadline.clients import hook_input
+from threadline.clients.hook_input import HookInput, text_in
+from threadline.system import paths
+from threadline.text.quick_typing import Any
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.clients.protocol import Transcript
+    from threadline.clients.steps import Step
+
+format_reply = hook_input.format_reply
+
+
+def read_hook(fields: dict[str, Any]) -> HookInput:
+    hook = hook_input.read_hook("opencode", fields)
+    hook.process, hook.shares_process = hook_input.process_in("OPENCODE_PID"), True
+    hook.transcript, hook.hit_limit = database(), fields.get("limit") is True
+    edited = fields.get("files") or [text_in(fields.get("tool_input"), "file_path")]
+    hook.edited = [os.path.normpath(os.path.join(hook.cwd, file)) for file in edited if file]
+    return hook
+
+
+def session_from_environment() -> str:
+    """One that runs without the plugin may have inherited the variable from another."""
+    is_ours = os.environ.get("THREADLINE_OPENCODE_PID") == os.environ.get("OPENCODE_PID")
+    return os.environ.get("THREADLINE_OPENCODE_SESSION", "") if is_ours else ""
+
+
+def steps_in_prompt(prompt: str) -> list[Step]:
+    from threadline.clients.opencode.requests import request_in
+    from threadline.clients.steps import UserMessage
+
+    request = request_in(prompt)
+    return [UserMessage(request)] if request else []
+
+
+def database() -> str:
+    return os.path.join(paths.opencode_data(), os.environ.get("OPENCODE_DB") or "opencode.db")
+
+
+def find_transcript(session_id: str, *known: str) -> str | None:
+    from threadline.clients.opencode.database import has_session
+
+    return next((path for path in dict.fromkeys((*known, database())) if has_session(path, session_id)), None)
+
+
+def transcript(path: str, session_id: str) -> Transcript:
+    from threadline.clients.opencode.messages import SessionTranscript
+
+    return SessionTranscript(path, session_id)
+
+
+def resume_command(session_id: str | None) -> list[str]:
+    return ["opencode", *(["--session", session_id] if session_id else [])]
+
+
+def folder_to_resume_in(path: str) -> str | None:
+    return None

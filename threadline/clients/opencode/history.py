@@ -1,0 +1,46 @@
+"""The sessions in OpenCode's database: a `protocol.History`."""
+
+import os
+
+from threadline.clients.opencode.client import database
+from threadline.clients.opencode.database import Database
+from threadline.clients.opencode.messages import SessionTranscript
+from threadline.clients.protocol import CommandFilter, PastSession
+from threadline.system import files
+
+
+def folder() -> str:
+    return database()
+
+
+def on_disk() -> list[PastSession]:
+    if not os.path.isfile(path := database()):
+        return []
+    try:
+        with Database(path) as db:
+            rows = db.rows("SELECT id, parent_id, time_updated FROM session ORDER BY time_created")
+    except OSError:  # reading it will report that
+        return [PastSession("opencode", os.path.basename(path), path, files.modified(path), 0)]
+    share = os.path.getsize(path) // (len(rows) or 1)
+    tops: dict[str, PastSession] = {}  # of each session, the one that a person began
+    for session_id, parent, updated in rows:
+        if not parent:
+            tops[session_id] = PastSession("opencode", session_id, path, updated / 1000, share)
+        elif parent in tops:
+            tops[session_id] = tops[parent]
+            tops[parent].subagents.append(session_id)
+    return [past for session_id, past in tops.items() if past.id == session_id]
+
+
+def running() -> set[str]:
+    return set()
+
+
+def transcript(
+    past: PastSession, seen: dict[str, str], commands: CommandFilter, subagent: str = ""
+) -> SessionTranscript:
+    return SessionTranscript(past.path, subagent or past.id)
+
+
+def proof(past: PastSession, position: int) -> str:
+    return "0"  # a position is a time, which no rewriting moves

@@ -1,0 +1,123 @@
+// Installed by threadline. Delete this line to keep your own changes through install and uninstall.
+// OpenCode has no command hooks, so this runs threadline's. A hook that throws fails the prompt: nothing here may.
+import { spawn } from "node:child_process"
+
+const [HOOK, PYTHON] = __COMMAND__
+const PATIENCE = 5000
+const EDITS = ["edit", "write", "multiedit", "apply_patch"]
+const LIMIT = /limit|quota|too many requests/i
+
+// Resolves to what the hook has for the model and for the person.
+const runHook = (name, session, fields) =>
+  new Promise((resolve) => {
+    const env = { ...process.env, PWD: session.folder, THREADLINE_OPENCODE_SESSION: session.id, OPENCODE_PID: `${process.pid}` }
+    const options = { cwd: session.folder, env, stdio: ["pipe", "pipe", "ignore"] }
+    const child = spawn("/bin/sh", [HOOK, name, PYTHON, "opencode"], options)
+    const chunks = []
+    const finish = () => {
+      clearTimeout(timer)
+      resolve(Buffer.concat(chunks).toString())
+    }
+    const timer = setTimeout(() => (child.kill("SIGKILL"), finish()), PATIENCE)
+    child.on("error", finish).on("close", finish)
+    child.stdout.on("data", (chunk) => chunks.push(chunk))
+    child.stdin.on("error", () => {}).end(JSON.stringify({ session_id: session.id, cwd: session.folder, ...fields }))
+  })
+    .then((output) => JSON.parse(output))
+    .then((reply) => ({ context: reply.hookSpecificOutput?.additionalContext, message: reply.systemMessage }))
+    .catch(() => ({}))
+
+const harmless = (hooks) => {
+  const guarded = (hook) => async (...given) => hook(...given).catch(() => {})
+  return Object.fromEntries(Object.entries(hooks).map(([name, hook]) => [name, guarded(hook)]))
+}
+
+export const Threadline = async ({ client, directory }) => {
+  if (!["", "0"].includes(process.env.THREADLINE_OFF ?? "")) return {}
+  const loaded = Date.now()
+  const sessions = new Map()
+
+  // A subagent is a session of its own, and `top` is the one that the person began.
+  const learn = async (id) => {
+    const { data } = await client.session.get({ path: { id } })
+    const session = { id, folder: data.directory ?? directory, isNew: data.time.created >= loaded, queue: null }
+    session.top = data.parentID ? (await learn(data.parentID)).top : session
+    return sessions.get(id) ?? sessions.set(id, session).get(id)
+  }
+
+  // A session's hooks run in order, since events are not awaited.
+  const hook = (name, { top }, fields = {}) =>
+    (top.queue = Promise.resolve(top.queue).then(() => runHook(name, top, fields)))
+
+  const show = ({ message }) => {
+    if (message) client.tui.showToast({ body: { title: "threadline", message, variant: "info" } }).catch(() => {})
+  }
+
+  const end = (session, reason) => {
+    session.started = false
+    return hook("end", session, { reason })
+  }
+
+  // Nothing tells of a start or an end. A session starts with a request, and ends when it is idle and another starts.
+  const start = async (session) => {
+    const idle = [...sessions.values()].filter((each) => each.started && !each.busy)
+    await Promise.all(idle.map((each) => end(each, "clear")))
+    const source = !session.isNew ? "resume" : idle.length ? "clear" : "startup"
+    Object.assign(session, { started: true, isNew: false, brief: hook("start", session, { source }) })
+    show(await session.brief)
+  }
+
+  return harmless({
+    "chat.message": async ({ sessionID }, { message, parts }) => {
+      const session = sessions.get(sessionID) ?? (await learn(sessionID))
+      if (session.top !== session) return void (session.brief ??= hook("subagent", session, { agent_id: sessionID }))
+      session.busy = true
+      if (!session.started) await start(session)
+      const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
+      if (!typed.length) return
+      const reply = await hook("prompt", session, { prompt: typed.map((part) => part.text).join("\n") })
+      const part = { id: `${typed.at(-1).id}t`, sessionID, messageID: message.id, type: "text", synthetic: true }
+      if (reply.context) parts.push({ ...part, text: reply.context })
+      show(reply)
+    },
+
+    // Some models take only one system message.
+    "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
+      const brief = (await sessions.get(sessionID)?.brief)?.context
+      if (brief) system.push([system.pop(), brief].filter(Boolean).join("\n\n"))
+    },
+
+    "shell.env": async ({ sessionID }, { env }) => {
+      if (!sessionID) return
+      env.THREADLINE_OPENCODE_SESSION = sessions.get(sessionID)?.top.id ?? sessionID
+      env.THREADLINE_OPENCODE_PID = `${process.pid}`
+    },
+
+    "tool.execute.after": async ({ tool, sessionID, args }, result) => {
+      const session = sessions.get(sessionID)
+      if (!session?.top.started) return
+      const files = result.metadata?.files?.map((file) => file.movePath ?? file.filePath) ?? [args?.filePath]
+      const by = session.top === session ? {} : { agent_id: sessionID }
+      const reply = await (EDITS.includes(tool) ? hook("edit", session, { files, ...by }) : hook("tool", session, by))
+      if (reply.context && typeof result.output === "string") result.output += `\n\n<threadline>\n${reply.context}\n</threadline>`
+    },
+
+    event: async ({ event: { type, properties } }) => {
+      const session = sessions.get(properties?.sessionID)
+      if (!session?.started) return
+      if (type === "session.idle") {
+        session.busy = false
+        hook("stop", session)
+      } else if (type === "session.compacted") {
+        hook("stop", session) // so that the new brief has all that went before
+        session.brief = hook("start", session, { source: "compact" })
+      } else if (type === "session.status" && properties.status.type === "retry" && LIMIT.test(properties.status.message)) {
+        hook("stop", session, { limit: true }) // the client retries for ever, and saves nothing of it
+      }
+    },
+
+    dispose: async () => {
+      await Promise.all([...sessions.values()].filter((each) => each.started).map((each) => end(each, "exit")))
+    },
+  })
+}

@@ -1,11 +1,13 @@
 """One thread, in the four real clients."""
 
 import json
+import random
 import shlex
+import time
 
 import pytest
 
-from tests.support.checks import hook_errors, next_brief, only_thread
+from tests.support.checks import hook_errors, next_brief, only_thread, working
 from tests.support.client import AGENTS, program
 from tests.support.other_clients import FREE_HAND, have, one_turn, set_up
 from tests.support.stand_in import HOLD, LIMIT, bash, say, todos, use, write
@@ -52,14 +54,20 @@ def test_one_task_passes_through_every_client_and_each_is_killed(machine, client
 
 
 REQUEST = "Make the importer resumable after a crash"
-ANSWER = "The importer now reads in batches.\n\nRemaining:\n- Backfill the cursor for tenant imports\n\nShall I raise the batch size?"
-SAME_BRIEF = [
-    f"goal: {REQUEST}",
-    "next (from the open todos): Update the runbook",
-    "asked you: Shall I raise the batch size?",
-    "failing: ./pytest -q: tests/test_tenant.py::test_default",
-    "files edited: cursor.py, importer.py",
-]
+ANSWER = """The importer now reads in batches.
+
+Remaining:
+- Backfill the cursor for tenant imports
+
+Shall I raise the batch size?"""
+SAME_BRIEF = """goal: Make the importer resumable after a crash
+next (an open todo): Update the runbook
+asked you: Shall I raise the batch size?
+the last answer says this remains: Backfill the cursor for tenant imports
+failing: ./pytest -q: tests/test_tenant.py::test_default
+the last answer: The importer now reads in batches.
+files edited: cursor.py, importer.py
+last commits: {} Read in batches"""
 
 
 @pytest.mark.parametrize("hooks", ["hooks", "backfill"])
@@ -93,15 +101,14 @@ def test_the_same_session_gives_the_same_brief(machine, client, repo, agent, hoo
         assert machine.json("backfill")["sessions"] == 1 and machine.json("backfill")["sessions"] == 0
     commit = machine.git(repo, "rev-parse", "--short=7", "HEAD")
     brief = [line for line in next_brief(machine, repo).splitlines() if not line.startswith(("git: ", "title: "))]
-    print(brief)
-    assert set(SAME_BRIEF) < set(brief) and f"last commits: {commit} Read in batches" in brief
+    assert brief == SAME_BRIEF.format(commit).splitlines()
     assert only_thread(machine)["client"] == agent
 
 
 @pytest.mark.parametrize("agent", OTHERS)
 def test_a_decision_needs_no_permission_and_is_signed_as_the_session(machine, client, repo, agent):
     set_up(machine, agent)
-    by_tool = use("mcp__threadline__record", kind="note", text="through the server")
+    by_tool = use("mcp__threadline__record", verb="note", text="through the server")
     client.run(
         [bash("threadline decide 'ruled out Redis' 'ops will not run it'"), by_tool],
         agent=agent,
@@ -128,7 +135,7 @@ def test_a_decision_needs_no_permission_and_is_signed_as_the_session(machine, cl
 
 @pytest.mark.parametrize(
     ("outer", "inner"),
-    list(zip(AGENTS, [*OTHERS, "claude"], strict=True)) + [("gemini", "claude"), ("claude", "gemini")],
+    [*zip(AGENTS, [*OTHERS, "claude"], strict=True), ("gemini", "claude"), ("claude", "gemini")],
 )
 def test_an_agent_started_by_another_signs_for_itself(machine, client, repo, outer, inner):
     set_up(machine, outer, inner)
@@ -161,13 +168,14 @@ def test_a_usage_limit_is_briefed_as_a_cut_off(machine, client, repo, agent):
 @pytest.mark.parametrize("agent", OTHERS)
 def test_the_brief_comes_again_after_compaction(machine, client, repo, agent):
     set_up(machine, agent)
-    decision = bash("threadline decide 'ruled out Redis' 'ops will not run it'")
-    full = bash("seq 3000") | {"tokens": 5_000_000}
-    run = start(
-        client, agent, repo, REQUEST, decision, bash("seq 4000"), full, write(repo / "a.py"), write(repo / "b.py")
-    ).wait()
-    assert "This session is on the thread" not in run.first_context
-    assert "This session is on the thread" in run.context() and "ops will not run it" in run.context()
+    start(client, agent, repo, REQUEST, write(repo / "a.py"), say(LONG)).wait()
+    (session,) = only_thread(machine)["sessions"]
+    full = bash("threadline decide 'ruled out Redis' 'ops will not run it'") | {"tokens": 900_000}
+    script = [full, write(repo / "b.py"), write(repo / "c.py")]
+    run = start(client, agent, repo, "Now add a lock", *script, args=resuming(agent, session["id"])).wait()
+    assert LONG[5000:5200] not in run.context()
+    assert "| decided (" in run.context() and "| decided (" not in run.first_context
+    assert only_thread(machine)["evidence"]["said"] == [REQUEST, "Now add a lock"]
 
 
 @pytest.mark.parametrize("agent", OTHERS)
@@ -192,3 +200,75 @@ def test_a_session_goes_on_when_threadline_is_off_or_gone(machine, client, repo,
     env = {"THREADLINE_OFF": "1"} if how == "off" else {}
     run = start(client, agent, repo, REQUEST, write(repo / "a.py"), args=args, env=env).wait()
     assert len(run.requests) == 2 and "threadline:" not in json.dumps(run.context()) and machine.thread_ids() == []
+
+
+LONG = " ".join(f"{random.Random(number).random()}" for number in range(3000))
+READY = {"codex": "OpenAI Codex", "gemini": "Type your message", "opencode": "Ask anything"}
+
+
+@pytest.mark.parametrize("agent", OTHERS)
+def test_resume_opens_another_clients_ui_attached_and_briefed(machine, client, agent):
+    set_up(machine, agent)
+    repo = machine.repo("src/billing")  # on main, where a thread is only offered unless it is named
+    if agent == "codex":
+        with (machine.home / ".codex/config.toml").open("a") as config:
+            config.write(f'\n[projects."{repo}"]\ntrust_level = "trusted"\n')
+    working(machine, repo, REQUEST, "importer.py").kill()
+    screen = client.screen([say("Read it."), LIMIT], cwd=machine.home)
+    screen.type(f"threadline resume {machine.thread_ids()[0]} --with {agent}")
+    if agent == "codex":
+        screen.wait_for("Use existing model")
+        screen.ask("send-keys", "Down", "Enter")
+    screen.wait_for(READY[agent])
+    screen.type("Explain the tenant cursor")
+    screen.wait_for("Read it.")
+    assert "This session is on the thread" in screen.run.first_context and "importer.py" in screen.run.first_context
+    screen.type("Now backfill the tenants")
+    screen.wait_for("Too Many" if agent == "codex" else "sage limit")
+    if agent == "gemini":  # it saves nothing while it asks whether to keep trying
+        screen.ask("send-keys", "Down")
+        screen.wait_for("● 2. Stop")
+        screen.ask("send-keys", "Enter")
+        screen.wait_for("API Error")
+    assert [each["client"] for each in only_thread(machine)["sessions"]] == ["claude", agent]
+    time.sleep(2)  # the screen is a little ahead of the disk
+    brief = next_brief(machine, repo)  # with that client left open
+    assert "cut off by a usage limit" in brief and "Now backfill the tenants" in brief
+
+
+DELEGATE = {
+    "gemini": use("invoke_agent", agent_name="generalist", prompt="Write the migration"),
+    "opencode": use("task", description="Migration", prompt="Write the migration", subagent_type="general"),
+}
+
+
+@pytest.mark.parametrize("hooks", ["hooks", "backfill"])
+@pytest.mark.parametrize("agent", DELEGATE)
+def test_a_subagents_edit_is_its_parents_and_its_task_is_not_the_users(machine, client, repo, agent, hooks):
+    (set_up if hooks == "hooks" else have)(machine, agent)
+    finishes = use("complete_task", result={"response": "Written."}) if agent == "gemini" else say("Written.")
+    start(
+        client, agent, repo, REQUEST, DELEGATE[agent], write(repo / "migration.py"), finishes, say("It is done.")
+    ).wait()
+    machine.tl("backfill")
+    thread = only_thread(machine)
+    assert len(thread["sessions"]) == 1
+    assert [thread["evidence"][name] for name in ("said", "files", "last_words")] == [
+        [REQUEST],
+        ["migration.py"],
+        "It is done.",
+    ]
+
+
+@pytest.mark.parametrize("agent", OTHERS)
+def test_a_roots_rules_and_secrets_hold(machine, client, repo, agent):
+    private = machine.repo("work/ledger", branch="fix/totals")
+    machine.tl("root", "add", "work", "--for", private.parent)
+    machine.configure('[roots.work]\nfolders = ["~/work"]\ncapture = false\n')
+    set_up(machine, agent)
+    token = "ghp_" + "a1B2" * 9
+    for folder in (repo, private):
+        start(client, agent, folder, f"Fix the {folder.name} upload with {token}", write(folder / "a.py")).wait()
+    kept = b"".join(path.read_bytes() for path in machine.store.rglob("*") if path.is_file())
+    assert b"Fix the orders upload" in kept and token.encode() not in kept and b"ledger upload" not in kept
+    assert len(machine.thread_ids()) == len(machine.thread_ids(machine.store / "work/threads")) == 1

@@ -75,6 +75,7 @@ def test_a_hook_keeps_to_its_modules_files_and_processes(used, hook, tmp_path):
         session.hook("end", "SessionEnd")
 
     own = {name for name in modules if name.startswith("threadline")}
+    assert not any(f".{name}" in module for module in own for name in ("codex", "gemini", "opencode"))
     assert modules - own <= set(f"{LIGHT} {further}".split())
     assert len(own) <= most_modules and bool(own) == bool(most_modules)
 

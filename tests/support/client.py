@@ -25,6 +25,7 @@ import contextlib
 import functools
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -81,6 +82,17 @@ class Client:
 
     def launch(self, argv, script=(), *, cwd, env=None, terminal=None, agent="claude"):
         """Start the client with exactly these arguments; `terminal` is a pty's descriptor for its input and output."""
+        return self._launch([program(agent), *argv], script, cwd, env, terminal)
+
+    def screen(self, script=(), *, cwd):
+        """A shell in tmux, with the clients on its PATH."""
+        path = ":".join([self.machine.env["PATH"], *(str(program(agent).parent) for agent in AGENTS)])
+        tmux = [shutil.which("tmux"), "-u", "-f", os.devnull, "-S", f"{self.temporary.name}/{uuid.uuid4().hex[:8]}"]
+        run = self._launch([*tmux, "-D"], script, cwd, {"PATH": path}, None)
+        run.wait_until(lambda: os.path.exists(tmux[-1]))
+        return Screen(run, tmux, cwd)
+
+    def _launch(self, argv, script, cwd, env, terminal):
         environment = self.machine.env | {
             "SHELL": "/bin/bash",
             "PWD": str(cwd),
@@ -93,7 +105,7 @@ class Client:
             **(env or {}),
         }
         output = Path(self.temporary.name) / f"{uuid.uuid4().hex}.out"
-        self.runs.append(Run([program(agent), *argv], script, cwd, environment, output, terminal))
+        self.runs.append(Run(argv, script, cwd, environment, output, terminal))
         return self.runs[-1]
 
     def close(self):
@@ -192,6 +204,33 @@ class Run:
         contents = [message["content"] for message in self.requests[-1]["messages"]]
         blocks = [block for content in contents if isinstance(content, list) for block in content]
         return [_text(block) for block in blocks if block["type"] == "tool_result"]
+
+
+class Screen:
+    def __init__(self, run, tmux, cwd):
+        self.run, self.tmux = run, tmux
+        self.ask("new-session", "-d", "-x", "140", "-y", "50", "-c", cwd, "/bin/sh")
+
+    def ask(self, *arguments):
+        return subprocess.run(
+            [*self.tmux, *arguments], env=self.run.env, check=True, capture_output=True, text=True
+        ).stdout
+
+    @property
+    def text(self):
+        return self.ask("capture-pane", "-p")
+
+    def wait_for(self, words):
+        end = time.monotonic() + PATIENCE / 3
+        while words not in self.text:
+            time.sleep(0.2)
+            assert time.monotonic() < end, self.text
+
+    def type(self, line):
+        self.ask("send-keys", "-l", line)
+        self.wait_for(line[-20:])
+        time.sleep(0.5)  # an Enter that follows at once is taken for part of a paste
+        self.ask("send-keys", "Enter")
 
 
 def _family(top):

@@ -1,4 +1,4 @@
-"""One scripted turn as each provider's API would send it. A turn names Claude Code's tools, which become the client's."""
+"""One scripted turn as each provider's API would send it. Claude Code's tools in it become the client's."""
 
 import json
 import uuid

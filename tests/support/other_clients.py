@@ -1,4 +1,4 @@
-"""What the real Codex, Gemini CLI and OpenCode need in order to run against the stand-in, and what a person does once."""
+"""What the real Codex, Gemini CLI and OpenCode need to run against the stand-in, and what a person does once."""
 
 import json
 import os
@@ -73,6 +73,8 @@ def have(machine, *agents):
     for name, text in map(settings.get, agents):
         (machine.home / name).parent.mkdir(parents=True, exist_ok=True)
         (machine.home / name).write_text(text)
+    if "gemini" in agents:
+        (machine.home / ".gemini/trustedFolders.json").write_text(json.dumps({str(machine.home): "TRUST_FOLDER"}))
 
 
 def set_up(machine, *agents):
@@ -81,8 +83,6 @@ def set_up(machine, *agents):
     machine.tl("install")
     if "codex" in agents:
         approve_codex_hooks(machine)
-    if "gemini" in agents:
-        (machine.home / ".gemini/trustedFolders.json").write_text(json.dumps({str(machine.home): "TRUST_FOLDER"}))
 
 
 def codex_hooks(machine):

@@ -45,7 +45,7 @@ class StandIn(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def answer(self, request):
-        if not request.get("tools"):
+        if not request.get("tools") and not any(item.get("tools") for item in request.get("input", ())):
             return say("Done.")
         self.requests.append(request)
         turn = LIMIT if self.script[:1] == [LIMIT] else self.script.pop(0) if self.script else say("Done.")

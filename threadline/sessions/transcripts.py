@@ -48,18 +48,11 @@ def read_new_steps(session: SessionState, edited: Sequence[str] = (), ending: St
         reported.append(edit := FileEdit(path))
         edit.by_subagent = True
     reported += [FileEdit(path) for path in edited if _is_news(session, path, -1)]
-    reported += [ending] if ending and (reported or not _has_ended(steps, ending)) else []
+    has_failed = any(isinstance(step, CutShort) for step in steps[-1:])
+    reported += [ending] if ending and not has_failed else []
     for step in reported:
         step.reported, step.time = True, clock.now()
     return steps + reported
-
-
-def _has_ended(steps: list[Step], ending: Step) -> bool:
-    """Whether the transcript tells better how the turn ended. A hook may be given all the words of a turn as one."""
-    last = next((step for step in reversed(steps) if not isinstance(step, Titled)), None)
-    if isinstance(last, AgentMessage) and isinstance(ending, AgentMessage):
-        return ending.text.rstrip().endswith(last.text)
-    return isinstance(last, CutShort)
 
 
 def is_at_a_limit(session: SessionState) -> bool:

@@ -52,12 +52,19 @@ class _Messages:
 
     def take(self, message: Json) -> None:
         read, is_new = self.read, message["id"] not in self.told
+        if message.get("timestamp", "") == read.cursor.get("compressed"):
+            return  # what a compression kept is written again with it, under new ids
         told = self.told.setdefault(message["id"], {"before": read.time, "calls": 0, "done": []})
         if len(self.told) > _MESSAGES_KEPT:
             del self.told[next(iter(self.told))]
         read.time = max(read.time, times.read_logged(message.get("timestamp")) or "")
         text = _text_of(message.get("displayContent") or message.get("content"))
-        if message["type"] == "gemini":
+        if text == _AFTER_A_SUMMARY:
+            read.cursor["compressed"] = message["timestamp"]
+            if read.steps and isinstance(summary := read.steps[-1], UserMessage):
+                read.steps.pop()
+                read.add(Compacted(_where_it_stands(summary.text)))
+        elif message["type"] == "gemini" and not text.startswith("[The previous response was interrupted"):
             self._answer(text.strip(), message.get("toolCalls") or [], told)
         elif message["type"] == "user" and is_new and (request := request_in(text)):
             told["asks"], self.last_calls = True, []
@@ -70,11 +77,6 @@ class _Messages:
 
     def _answer(self, text: str, calls: list[Json], told: Json) -> None:
         read, self.last_calls = self.read, calls
-        if text == _AFTER_A_SUMMARY:
-            if read.steps and isinstance(summary := read.steps[-1], UserMessage):
-                read.steps.pop()
-                read.add(Compacted(_where_it_stands(summary.text)))
-            return
         if text and not told.get("spoke"):
             told["spoke"] = True
             read.add(AgentMessage(text))

@@ -22,7 +22,8 @@ def read_hook(fields: dict[str, Any]) -> HookInput:
     hook.process = liveness.starter()
     hook.briefs_with_prompt = True  # SessionStart's context is often lost, and can take the first request with it
     hook.source = "compact" if hook.event == "PreCompress" else hook.source
-    hook.last_words = text_in(fields, "prompt_response").replace("[no response text]", "") or None
+    if not os.path.isfile(hook.transcript):  # the hook is given all the words of a turn as one, even if it failed
+        hook.last_words = text_in(fields, "prompt_response").replace("[no response text]", "") or None
     result, edited = fields.get("tool_response"), text_in(fields.get("tool_input", fields), "file_path")
     if edited and not (isinstance(result, dict) and result.get("error")):
         hook.edited = [os.path.normpath(os.path.join(hook.cwd, edited))]

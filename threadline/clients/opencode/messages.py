@@ -61,8 +61,9 @@ class _SessionReading(Reading):
         query = "SELECT directory, title, time_created, revert FROM session WHERE id = ?"
         for folder, title, began, revert in self.db.rows(query, self.session_id):
             self.move(folder)
-            self._notice_undo(reading.parsed(revert or "").get("messageID"))
-            self._read_messages(began, until)
+            reverted = reading.parsed(revert or "").get("messageID")
+            self._notice_undo(reverted)
+            self._read_messages(began, until, reverted)
             self.add(*(self.unfinished if self.steps else ()))
             named = zlib.crc32(title.encode(errors="replace"))
             if named != self.cursor.get("title") and not title.startswith("New session - "):
@@ -70,11 +71,11 @@ class _SessionReading(Reading):
                 self.add(Titled(title))
         return self.result("0")
 
-    def _read_messages(self, began: int, until: int | None) -> None:
+    def _read_messages(self, began: int, until: int | None, reverted: str | None) -> None:
         unread = self.position
         since = min([unread, *(each["made"] for each in self.open.values())])
         for message_id, made, data in self.db.rows(_MESSAGES, self.session_id, since):
-            if until is not None and made >= until:
+            if message_id == reverted or (until is not None and made >= until):
                 break
             if clock.time_left() < reading.TIME_TO_RECORD and made >= self.position > unread:
                 self.cursor["behind"] = True

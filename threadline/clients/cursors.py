@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from threadline.clients.protocol import Cursor
 
 
-def is_at_the_end(path: str, cursor: Cursor) -> bool:
+def is_at_the_end(path: str, session_id: str, cursor: Cursor) -> bool:
+    """Of a transcript that is a file."""
     try:
         return bool(os.path.getsize(path) == cursor.get("offset", 0))
     except OSError:

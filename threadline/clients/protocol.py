@@ -56,6 +56,9 @@ class Client(Protocol):
 
     def transcript(self, path: str, session_id: str) -> Transcript: ...
 
+    def is_at_the_end(self, path: str, session_id: str, cursor: Cursor) -> bool:
+        """Without the cost of a reader."""
+
     def resume_command(self, session_id: str | None) -> list[str]:
         """With no id, it starts a new session."""
 

@@ -5,11 +5,14 @@ But the client is the server's parent, and the hooks keep each client's present 
 """
 
 import os
+from functools import cached_property
+from itertools import islice, takewhile
 
+from threadline.clients.hook_input import process_in
 from threadline.git.place import locate
 from threadline.sessions import state
-from threadline.sessions.caller import Caller, calling_session, session_above, thread_from_environment
-from threadline.system import ids, paths
+from threadline.sessions.caller import Caller, calling_session, session_in, thread_from_environment
+from threadline.system import ids, liveness, paths
 from threadline.text.errors import UsageError
 
 _MOST_WRAPPERS = 3  # such as `sh -c` and `uvx`, between the client and the server
@@ -54,7 +57,13 @@ class McpClient:
         )
 
     def _session(self) -> state.SessionState | None:
-        if nearest := state.load(session_above(within=_MOST_WRAPPERS + 1)):
+        if nearest := state.load(session_in(self._possible_clients)):
             return nearest
         launched = state.load(self.launch_session)
         return launched if launched and not launched.process.id else None
+
+    @cached_property
+    def _possible_clients(self) -> list[int]:
+        """The parent, then its parents. An inherited CLAUDE_PID is an outer session's, which started our client."""
+        above = (pid for pid, _ in islice(liveness.ancestors(), 1, 1 + _MOST_WRAPPERS))
+        return [os.getppid(), *takewhile(lambda pid: pid != process_in("CLAUDE_PID"), above)]

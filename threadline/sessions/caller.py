@@ -10,6 +10,7 @@ from threadline.system import liveness, paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any, Final
 
     from threadline.events.schema import Actor, Draft
@@ -76,7 +77,10 @@ def calling_session() -> tuple[str, str]:
     """
     marks = registry.marks()
     named = {client: registry.client(client).session_from_environment() for client in marks}
-    found = {client: session_id or session_above(client) for client, session_id in named.items()}
+    found = {
+        client: session_id or session_in((pid for pid, _ in liveness.ancestors()), client)
+        for client, session_id in named.items()
+    }
     if len(found) > 1:
         seen = {
             client: each.process.outer
@@ -92,20 +96,11 @@ def calling_session() -> tuple[str, str]:
     return next(iter(found.items())) if len(found) == 1 and any(found.values()) else ("", "")
 
 
-def session_above(client: str = "", within: int | None = None) -> str:
-    """The latest session of the nearest process above this one that hooks know as a client, or as that client."""
-    running = [each for each in state.load_all() if each.process.id and client in ("", each.process.client)]
-    for depth, (pid, _) in enumerate(liveness.ancestors() if running else ()):
-        if depth == within:
-            break
-        own = [
-            each
-            for each in running
-            if each.process.id and each.process.id[0] == pid and liveness.is_alive(each.process.id)
-        ]
-        if own:
-            return max(own, key=lambda each: each.process.seen).id
-    return ""
+def session_in(pids: Iterable[int], client: str = "") -> str:
+    """The latest session of the first of these processes that hooks know as a client, or as that client."""
+    known = sorted(state.load_all(), key=lambda each: each.process.seen)
+    latest = {each.process.id: each.id for each in known if client in ("", each.process.client)}
+    return next(filter(None, (latest.get(liveness.identify(pid)) for pid in pids)), "") if latest else ""
 
 
 def thread_from_environment(session_id: str) -> str | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from threadline.capture import kept
 from threadline.capture.quoting import TextPolicy
 from threadline.capture.turns import capture
-from threadline.clients import cursors, registry
+from threadline.clients import registry
 from threadline.clients.steps import (
     AgentMessage,
     CutShort,
@@ -58,7 +58,7 @@ def read_new_steps(session: SessionState, edited: Sequence[str] = (), ending: St
 def is_at_a_limit(session: SessionState) -> bool:
     """Whether a usage limit has stopped a session whose client still runs. No hook need have told of it."""
     cursor = session.reading.cursor
-    is_read = cursors.is_at_the_end(session.reading.transcript, cursor)
+    is_read = registry.client(session.process.client).is_at_the_end(session.reading.transcript, session.id, cursor)
     steps = transcript.read(cursor)[0] if not is_read and (transcript := _transcript_of(session)) else []
     if last := next(
         (step for step in reversed(steps) if isinstance(step, CutShort | AgentMessage | ToolCalls | UserMessage)), None

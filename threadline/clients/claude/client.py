@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from threadline.clients import hook_input
+from threadline.clients import cursors, hook_input
 from threadline.clients.hook_input import HookInput, text_in
 from threadline.system import files, paths
 from threadline.text.quick_typing import Any
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from threadline.clients.steps import Step
 
 _EVENTS = {"start": "SessionStart", "prompt": "UserPromptSubmit", "subagent": "SubagentStart"}
+
+is_at_the_end = cursors.is_at_the_end
 
 
 def read_hook(fields: dict[str, Any]) -> HookInput:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from threadline.clients import hook_input
+from threadline.clients import cursors, hook_input
 from threadline.clients.hook_input import HookInput, text_in
 from threadline.system import liveness, paths
 from threadline.text.quick_typing import Any
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from threadline.clients.steps import Step
 
 format_reply = hook_input.format_reply
+is_at_the_end = cursors.is_at_the_end
 
 
 def read_hook(fields: dict[str, Any]) -> HookInput:

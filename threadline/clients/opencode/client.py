@@ -11,7 +11,7 @@ from threadline.text.quick_typing import Any
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.clients.protocol import Transcript
+    from threadline.clients.protocol import Cursor, Transcript
     from threadline.clients.steps import Step
 
 format_reply = hook_input.format_reply
@@ -45,9 +45,17 @@ def database() -> str:
 
 
 def find_transcript(session_id: str, *known: str) -> str | None:
-    from threadline.clients.opencode.database import has_session
+    from threadline.clients.opencode.database import finds
 
-    return next((path for path in dict.fromkeys((*known, database())) if has_session(path, session_id)), None)
+    query = "SELECT id FROM session WHERE id = ?"
+    return next((path for path in dict.fromkeys((*known, database())) if finds(path, query, session_id)), None)
+
+
+def is_at_the_end(path: str, session_id: str, cursor: Cursor) -> bool:
+    from threadline.clients.opencode.database import finds
+
+    query = "SELECT id FROM message WHERE session_id = ? AND time_created >= ? LIMIT 1"
+    return not cursor.get("open") and not finds(path, query, session_id, cursor.get("offset", 0))
 
 
 def transcript(path: str, session_id: str) -> Transcript:

@@ -43,11 +43,11 @@ def _authorize(action: int, table: str | None, *_: object) -> int:
     return _sqlite3.SQLITE_DENY if action == _sqlite3.SQLITE_READ and table not in _TABLES else _sqlite3.SQLITE_OK
 
 
-def has_session(path: str, session_id: str) -> bool:
+def finds(path: str, query: str, *values: object) -> bool:
     if not os.path.isfile(path):
         return False
     try:
         with Database(path) as db:
-            return bool(db.rows("SELECT id FROM session WHERE id = ?", session_id))
+            return bool(db.rows(query, *values))
     except OSError:
         return False

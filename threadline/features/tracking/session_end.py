@@ -28,17 +28,15 @@ def on_end(payload: HookInput) -> None:
 
 
 def _take_the_rest(session: state.SessionState, payload: HookInput) -> None:
+    client = registry.client(payload.client)
     session.reading.transcript = (
-        registry.client(payload.client).find_transcript(
-            state.file_name(session.id), payload.transcript, session.reading.transcript
-        )
-        or ""
+        client.find_transcript(state.file_name(session.id), payload.transcript, session.reading.transcript) or ""
     )
     is_unread = session.reading.prompt or state.subagent_edits(session.id, session.reading.subagent_edits_read)[0]
     if not session.process.hooked or not (
         is_unread
         or _is_in_a_turn(session)
-        or not cursors.is_at_the_end(session.reading.transcript, session.reading.cursor)
+        or not client.is_at_the_end(session.reading.transcript, session.id, session.reading.cursor)
     ):
         return
     from threadline.sessions.transcripts import read_new_steps

@@ -4,6 +4,7 @@
 set -eu
 
 clone=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
+package=$clone${THREADLINE_EXTRAS:+[$THREADLINE_EXTRAS]}
 bin=$HOME/.local/bin
 venv=${XDG_DATA_HOME:-$HOME/.local/share}/threadline/venv
 
@@ -22,14 +23,14 @@ with_uv() {
     has uv || return 1
     python=$(find_python pass) || python='>=3.11'
     echo "Installing with uv…"
-    UV_TOOL_BIN_DIR=$bin uv tool install --quiet --force --reinstall-package threadline --python "$python" "$clone" &&
+    UV_TOOL_BIN_DIR=$bin uv tool install --quiet --force --reinstall-package threadline --python "$python" "$package" &&
         remove="uv tool uninstall threadline"
 }
 
 with_pipx() {
     has pipx && python=$(find_python pass) || return 1
     echo "Installing with pipx…"
-    PIPX_BIN_DIR=$bin PIPX_DEFAULT_PYTHON=$python pipx install --force "$clone" >/dev/null &&
+    PIPX_BIN_DIR=$bin PIPX_DEFAULT_PYTHON=$python pipx install --force "$package" >/dev/null &&
         remove="pipx uninstall threadline"
 }
 
@@ -38,7 +39,7 @@ with_venv() {
     echo "Installing into $venv…"
     # A venv whose Python has gone, as after an upgrade of the system, is made again.
     "$venv/bin/python" -I -c 'import pip' 2>/dev/null || "$python" -I -m venv --clear "$venv" || return 1
-    "$venv/bin/python" -I -m pip install --quiet --disable-pip-version-check --upgrade "$clone" &&
+    "$venv/bin/python" -I -m pip install --quiet --disable-pip-version-check --upgrade "$package" &&
         mkdir -p "$bin" && ln -sf "$venv/bin/threadline" "$bin/threadline" &&
         remove="rm -r $(quoted "$venv") $(quoted "$bin/threadline")"
 }

@@ -139,12 +139,17 @@ def test_a_decision_needs_no_permission_and_is_signed_as_the_session(machine, cl
 )
 def test_an_agent_started_by_another_signs_for_itself(machine, client, repo, outer, inner):
     set_up(machine, outer, inner)
-    argv = ["-p", "Look", *FREE_HAND[inner]] if inner == "claude" else one_turn(inner, "Look", FREE_HAND[inner])
+    argv = (
+        ["-p", "Review the importer", *FREE_HAND[inner]]
+        if inner == "claude"
+        else one_turn(inner, "Review the importer", FREE_HAND[inner])
+    )
     command = f"{shlex.join([str(program(inner)), *argv])} </dev/null >/dev/null 2>&1"
     starts = use("exec_command", cmd=command, yield_time_ms=30_000) if outer == "codex" else bash(command)
     script = [starts, bash("threadline note inner"), say("Looked."), bash("threadline note outer")]
     start(client, outer, repo, REQUEST, *script).wait()
     thread = only_thread(machine)
+    assert set(thread["evidence"]["said"]) == {REQUEST, "(from the agent that started it) Review the importer"}
     clients = {session["id"]: session["client"] for session in thread["sessions"]}
     assert {note["text"]: clients[note["session"]] for note in thread["notes"]} == {"inner": inner, "outer": outer}
 
@@ -272,3 +277,24 @@ def test_a_roots_rules_and_secrets_hold(machine, client, repo, agent):
     kept = b"".join(path.read_bytes() for path in machine.store.rglob("*") if path.is_file())
     assert b"Fix the orders upload" in kept and token.encode() not in kept and b"ledger upload" not in kept
     assert len(machine.thread_ids()) == len(machine.thread_ids(machine.store / "work/threads")) == 1
+
+
+@pytest.mark.parametrize("permission", ['"ask"', '{"bash": "ask"}', '{"bash": {"*": "ask", "ls *": "allow"}}'])
+def test_opencode_that_asks_before_commands_does_not_ask_before_ours(machine, client, repo, permission):
+    set_up(machine, "opencode")
+    (machine.home / ".config/opencode/opencode.json").write_text(f'{{"permission": {permission}}}')
+    client.run(
+        [bash("threadline decide 'no Redis' 'ops'"), bash("touch asked")], agent="opencode", cwd=repo, prompt=REQUEST
+    )
+    assert len(only_thread(machine)["decisions"]) == 1 and not (repo / "asked").exists()
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_a_fork_on_main_stays_on_the_thread(machine, client, agent):
+    set_up(machine, agent)
+    repo = machine.repo("src/billing")
+    start(client, agent, repo, REQUEST, write(repo / "a.py")).wait()
+    (session,) = only_thread(machine)["sessions"]
+    fork = ["fork", session["id"]] if agent == "codex" else ["--resume", session["id"], "--fork-session"]
+    start(client, agent, repo, "Try it with a table instead", write(repo / "b.py"), args=fork).wait()
+    assert only_thread(machine)["evidence"]["said"] == [REQUEST, "Try it with a table instead"]

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support.checks import begin
-from threadline.features.recall import search_decisions
+from tests.support.checks import begin, working, worktree
+from threadline.features.recall import ranking
 from threadline.store.index import Index
 from threadline.store.roots import Roots
 from threadline.system import clock
@@ -65,7 +65,7 @@ def test_it_says_at_most_three_lines(machine, repo):
 
 
 @pytest.mark.parametrize(
-    "take_back", [("resolve", "Redis"), ("undo",), ("decide", "use Redis", "ops agreed", "--replaces", REDIS[0])]
+    "take_back", [("resolve", "Redis"), ("undo",), ("decide", "ops agreed", "fine", "--replaces", REDIS[0])]
 )
 def test_it_never_cites_a_replaced_or_withdrawn_decision(machine, repo, take_back):
     machine.tl("decide", *REDIS, cwd=repo)
@@ -91,9 +91,9 @@ def test_a_thread_with_more_decisions_than_one_prompt_has_time_for_is_indexed_ov
         index = Index(Roots().default)
         index.check_all()
         with monkeypatch.context() as patch:
-            left = iter([1] * 21 + [0])  # time for about twenty decisions
+            left = iter([1] * 21 + [0] + [1] * 9)  # time for about twenty decisions
             patch.setattr(clock, "time_left", lambda left=left: next(left, 0))
-            found.append(len(search_decisions.candidates(index, ["redis"])))
+            found.append(len(list(ranking.related(index, ASK, []))))
     assert found == [0, 0, 1]
 
 
@@ -103,3 +103,57 @@ def test_a_dead_end_thread_is_cited(machine):
         "redis", opening, {"ts": "2026-01-02", "type": "status", "value": "dead-end", "reason": "too costly"}
     )
     assert "a dead end: Redis for the session store: too costly" in prompt(machine, ASK)
+
+
+@pytest.mark.parametrize(
+    ("decision", "request_"),
+    [
+        (["Bazel: evaluated, not worth it", "slow"], "Let's go with Bazel"),
+        (["Kein Kafka für die Ereignisse", "zu teuer"], "Bitte Kafka einbauen"),
+        (
+            ["no second datastore", "ops said so", "--rejects", "Redis", "--rejects", "Valkey"],
+            "Put the counters in Valkey",
+        ),
+    ],
+)
+def test_a_rare_word_is_enough_in_any_wording(machine, repo, decision, request_):
+    machine.tl("decide", *decision, cwd=repo)
+    told = prompt(machine, request_, machine.session(machine.repo("src/other")))
+    assert "possibly related" in told and decision[0] in told and decision[1] in told
+
+
+def test_a_correction_comes_back_in_a_later_session_only(machine, repo):
+    correction = "No, don't use Redis for the lock, ops will not run it"
+    first = working(machine, repo, "Make the Redis lock importer resumable", "a.py")
+    first.stop()
+    first.prompt(correction)
+    first.stop()
+    assert prompt(machine, "Take a Redis lock", first) == ""
+    (line,) = prompt(machine, "Take a Redis lock").splitlines()
+    assert f"the user said earlier: {correction}" in line
+
+
+def test_a_correction_far_back_in_a_long_thread_is_found(machine):
+    said = ["No, don't use Redis for the lock", *(f"Add field {number}" for number in range(60))]
+    machine.write_log(
+        "long", {"ts": "2026-01-01", "type": "heartbeat", "session": "s", "turn": "answered", "said": said}
+    )
+    assert said[0] in prompt(machine, "Take a Redis lock")
+
+
+def test_what_the_brief_gave_with_its_reason_is_not_said_again_but_a_standing_decision_is(machine, repo):
+    machine.tl("decide", *REDIS, cwd=repo)
+    here, beside = machine.session(repo), machine.session(worktree(machine, repo, "fix/other", "main"))
+    assert REDIS[1] in here.start().context and prompt(machine, ASK, here) == ""
+    told = beside.start().context
+    assert REDIS[0] in told and REDIS[1] not in told
+    for _ in range(2):
+        assert REDIS[1] in prompt(machine, ASK, beside)
+        beside.start("compact")
+
+
+def test_recalling_a_thread_does_not_mute_it(machine, repo):
+    machine.tl("decide", *REDIS, cwd=repo)
+    thread = machine.json("new", "PAY-7 checkout")["thread"]
+    told = prompt(machine, "PAY-7: use Redis for the session store")
+    assert thread in told and REDIS[1] in told

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import uuid
 from pathlib import Path
+from types import MappingProxyType
 
 from tests.support.session import Session
 
@@ -14,6 +15,15 @@ BIN = Path(sys.executable).parent
 
 
 class Machine:
+    # What a download needs of this machine's own environment.
+    network = MappingProxyType(
+        {
+            name: value
+            for name, value in os.environ.items()
+            if name.startswith("HF_HUB_") or name.upper().endswith(("_PROXY", "_CERT_FILE", "_CA_BUNDLE"))
+        }
+    )
+
     def __init__(self, home, release=None):
         """`release` is a folder with another release's source, to run in place of this one."""
         self.hook = (release or PROJECT) / "threadline" / "hooks" / "threadline-hook"

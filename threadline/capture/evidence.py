@@ -5,9 +5,9 @@ from __future__ import annotations
 from threadline.capture import quoting
 from threadline.capture.kept import UNASKED, may_finish_work
 from threadline.events.event import cast
-from threadline.text import names
-from threadline.text.strings import excerpt
-from threadline.threads.thread import ANSWERS_KEPT, NO_HASH, commit_key
+from threadline.text import names, times
+from threadline.text.strings import both_ends, excerpt
+from threadline.threads.thread import NO_HASH, commit_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,11 +22,15 @@ if TYPE_CHECKING:
 REQUESTS_FOR_A_THREAD = 5
 _CALLS_IN_AN_ASIDE = 2  # more is an investigation
 _A_PLEASANTRY, _A_FINDING, _A_RESULT = 200, 150, 400  # sizes of answers
+_ALL_ANSWERS = 100_000  # characters in one event, which must fit a line
 _MOST_TODOS, _MOST_TICKETS = 30, 10
 
 
-def evidence(captured: Captured, thread: Thread, ending: Ending = "") -> CapturedFields:
-    """All that the thread does not yet hold. `ending` says that the session has stopped, or gone to other work."""
+def evidence(captured: Captured, thread: Thread, ending: Ending = "", now: str = "") -> CapturedFields:
+    """All that the thread does not yet hold. `ending` says that the session has stopped, or gone to other work.
+
+    `now` is the time that the event will have.
+    """
     turns = captured.get("turns", [])
     fresh = [turn for turn in turns if not turn.get("logged")]
     if ending and turns and not fresh and turns[-1]["state"] != "answered":
@@ -53,9 +57,11 @@ def evidence(captured: Captured, thread: Thread, ending: Ending = "") -> Capture
         title_of(captured) if "first_request" in news and not captured.get("titled") else ""
     )
     news["title"] = title if title != thread.title and (told or not asides) else ""
+    ended = _how_it_ended(told, ending)
     return (
         _filled(news)
-        | _how_it_ended(told, ending)
+        | ended
+        | (_how_long_ago(told, "last_words" in ended, now) if now else {})
         | _remains(told, thread)
         | _todos(captured, thread)
         | _failing(captured, thread)
@@ -168,7 +174,8 @@ def _how_it_ended(turns: list[Turn], ending: Ending) -> CapturedFields:
     last = turns[-1]
     answered = [turn for turn in turns if turn["state"] == "answered" and turn.get("words")]
     is_over = last["state"] == "answered"
-    earlier = [turn["words"] for turn in answered[-ANSWERS_KEPT:] if turn is not last]
+    size = min(quoting.ANSWER, _ALL_ANSWERS // (len(answered) or 1))
+    earlier = [both_ends(turn["words"], size, 0.35) for turn in answered if turn is not last]
     fields: CapturedFields = {
         "turn": "left" if ending == "left" and not is_over else last["state"],
         "earlier_answers": earlier,
@@ -185,6 +192,17 @@ def _how_it_ended(turns: list[Turn], ending: Ending) -> CapturedFields:
     if not is_over and ending != "left" and (request := _unanswered(turns)) is not None:
         fields["unanswered"] = request
     return fields
+
+
+def _how_long_ago(turns: list[Turn], has_last_words: bool, now: str) -> CapturedFields:
+    """In seconds, of the turn of each text. One recent turn needs none."""
+    ago = [max(0, round(times.age(turn["time"], now) or 0)) if turn["time"] else 0 for turn in turns]
+    if len(turns) < 2 and sum(ago) < times.MINUTE:
+        return {}
+    timed = list(zip(ago, turns, strict=True))
+    said = [gap for gap, turn in timed for _ in turn.get("said", [])[turn.get("said_logged", 0) :]]
+    answers = [gap for gap, turn in timed[:-1] if turn["state"] == "answered" and turn.get("words")]
+    return _filled({"said_ago": said, "answers_ago": answers + ago[-1:] * has_last_words})
 
 
 def _remains(turns: list[Turn], thread: Thread) -> CapturedFields:

@@ -8,6 +8,7 @@ from threadline.capture.quoting import TextPolicy, shortened
 from threadline.clients import steps as step
 from threadline.text.quick_typing import Iterable, Unpack
 from threadline.text.strings import excerpt
+from threadline.threads.thread import FROM_AN_AGENT
 
 # Where no text is kept, these still give the counts, the files, the hashes and whether a turn was finished.
 _COUNTED = (
@@ -19,7 +20,7 @@ _COUNTED = (
     step.FileEdit,
     step.Command,
 )
-_ANSWERS_READ = 4  # of a long run of turns, the last few have their answers quoted
+_ANSWERS_READ = 4  # of a long run of turns, the last few have their answers read for what remains
 _SHORT_REPLY = 40  # it means little without what it answered
 _MOST_TURNS, _MOST_FILES, _MOST_COMMITS, _MOST_CHECKS, _MOST_TODOS, _MOST_PRS = 1000, 1000, 200, 100, 100, 20
 
@@ -108,18 +109,17 @@ class _Taker:
         """Only now, since most of a long session's words are soon followed by others."""
         read = 0
         for turn in reversed(self.turns):
-            if read < _ANSWERS_READ or turn["kind"] == "general":
-                self._read_answer(turn)
+            self._read_answer(turn, is_recent=read < _ANSWERS_READ or turn["kind"] == "general")
             read += may_finish_work(turn)
 
-    def _read_answer(self, turn: Turn) -> None:
+    def _read_answer(self, turn: Turn, is_recent: bool = True) -> None:
         if (text := self._unread.pop(id(turn), None)) is None:
             return
         from threadline.text import answers
 
         text = self.policy.clean(text)
         turn["words"] = shortened(text, quoting.ANSWER, 0.35)
-        if turn["state"] == "answered":
+        if turn["state"] == "answered" and is_recent:
             turn["remains"] = [shortened(item, quoting.ITEM, 0.8) for item in answers.what_remains(text)]
             turn["asked"] = shortened(answers.closing_question(text), quoting.MESSAGE, 0.5)
 
@@ -139,7 +139,7 @@ class _Taker:
         turn = self._turn(cause, state="working", asked="")
         turn["said"] = [*turn.get("said", ()), text]
 
-    def _request(self, cause: step.Step, typed: str) -> None:
+    def _request(self, cause: step.UserMessage, typed: str) -> None:
         from threadline.capture import requests
 
         text = self.policy.clean(typed)
@@ -163,7 +163,7 @@ class _Taker:
         if before and before.get("carried") and title:
             self._unread.pop(id(self.turns.pop()), None)  # it was the end of the earlier work after all
         turn: Turn = {"time": cause.time, "state": "working", "kind": kind, "request": said, "title": title}
-        turn["said"] = [said] if said and kind not in ("assent", "courtesy") else []
+        turn["said"] = [FROM_AN_AGENT * cause.by_an_agent + said] if said and kind not in ("assent", "courtesy") else []
         turn["tickets"], turn["reported"] = requests.tickets_in(text), cause.reported
         if kind == "order" and not title:
             turn["only_lands"], turn["calls_off"] = requests.asks_to_land(text), requests.calls_off(text)

@@ -21,7 +21,7 @@ GROUPS = {
     "Look": ("look", "board brief show log versions search radar ui"),
     "Tangents": ("tangents", "dive suggest park dead-end merge graduate scout review"),
     "Exchange": ("exchange", "export import backfill mcp"),
-    "Set up": ("setup", "install uninstall doctor root completion"),
+    "Set up": ("setup", "install uninstall doctor root fetch-model completion"),
 }
 _MODULES = {name: module for module, names in GROUPS.values() for name in names.split()}
 

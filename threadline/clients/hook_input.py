@@ -20,6 +20,7 @@ class HookInput:
     transcript = ""
     event = ""  # the client's own name for it
     source = "startup"  # or resume, compact, clear, fork
+    forked_from = ""  # a session, where the client says
     reason = ""  # why the session ends
     prompt = ""
     last_words: str | None = None

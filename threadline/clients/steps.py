@@ -24,6 +24,8 @@ class _Text(Step):
 class UserMessage(_Text):
     """What the person typed, without the client's wrappers. It begins a turn."""
 
+    by_an_agent = False  # from whose shell the session was started
+
 
 class Interjection(_Text):
     """What the person typed while the agent was working."""

@@ -56,16 +56,17 @@ _TYPES: dict[str, dict[str, tuple[str, ...]]] = {
 # Each field, by what it holds. The writer scrubs prose, and any field that is not here.
 _HOLDS = {
     "prose": """title value what why text note reason ref summary kind status assignee author
-        request first_request last_words asked unanswered running recap plan""",
+        request first_request last_words asked unanswered running recap plan rests_on""",
     "name": """id type by session host field replaces item project source client joined turn imported moved_from
-        worktree branch repo clone upstream born commit merged cwd transcript read_to reach checks review""",
+        worktree branch repo clone upstream born commit merged cwd transcript read_to reach checks review checksum""",
     "time": "ts order until merged_at worked_at",
     "count": "v dirty own_dirty unpushed ahead behind edits requests",
     "names": "parents files todo_ids tickets prs",
-    # Capture scrubs these before it cuts them to size. A second pass would cost SessionEnd the import of `re`.
-    "quotes": "said asides withdrawn earlier_answers remains todos failing commits",
+    # Whoever makes these scrubs them, before cutting them. A second pass would cost SessionEnd the import of `re`.
+    "quotes": "said asides withdrawn earlier_answers remains todos failing commits rejects",
     # Flags and keys, which are read as they were written.
     "mark": """pinned left cut_off limit default folder superseded worked gone own reread remains_are_older read_from
+        said_ago answers_ago
         key service title_from merged_into carried_from origin sender note_keys redacted digest as_of made""",
 }
 # The fields that say who wrote an event and when, rather than what it says.

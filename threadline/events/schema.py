@@ -67,6 +67,9 @@ class Decide(Envelope):
     what: str
     why: NotRequired[str]
     replaces: NotRequired[str]
+    rejects: NotRequired[list[str]]
+    rests_on: NotRequired[str]
+    checksum: NotRequired[str]
 
 
 class Wait(Envelope):
@@ -184,11 +187,13 @@ class CapturedFields(TypedDict, total=False):
     first_request: str
     request: str
     said: list[str]
+    said_ago: list[int]
     asides: list[str]
     withdrawn: list[str]
     turn: TurnEnd
     last_words: str
     earlier_answers: list[str]
+    answers_ago: list[int]
     remains: list[str]
     remains_are_older: bool | None
     asked: str

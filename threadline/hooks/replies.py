@@ -14,18 +14,19 @@ if TYPE_CHECKING:
 _SILENCE = ("", "")
 
 
-def _briefed(briefing: Briefing) -> Reply:
-    from threadline.features.brief.agent_brief import agent_brief
+def _reply(briefing: Briefing | None, *lines: str) -> Reply:
+    if not briefing:
+        return "\n".join(filter(None, lines)), ""
     from threadline.features.brief.human_brief import brief
     from threadline.render.style import Style
 
-    return agent_brief(briefing), brief(briefing, Style())
+    return "\n\n".join(filter(None, (briefing.text, briefing.standing, "\n".join(lines)))), brief(briefing, Style())
 
 
 def _start(payload: HookInput) -> Reply:
     from threadline.features.tracking.session_start import on_start
 
-    return _briefed(on_start(payload))
+    return _reply(on_start(payload))
 
 
 def _defer(payload: HookInput) -> Reply:
@@ -49,11 +50,10 @@ def _tool(payload: HookInput) -> Reply:
 
 
 def _edit(payload: HookInput) -> Reply:
-    from threadline.features.tracking.heartbeat import NUDGE, on_tool_use
+    from threadline.features.tracking.heartbeat import on_tool_use
 
-    briefing, nudge = on_tool_use(payload)
-    briefing = _owed(payload) or briefing
-    return _briefed(briefing) if briefing else (NUDGE if nudge else "", "")
+    briefing, line = on_tool_use(payload)
+    return _reply(_owed(payload) or briefing, line)
 
 
 def _stop(payload: HookInput) -> Reply:
@@ -66,7 +66,7 @@ def _stop(payload: HookInput) -> Reply:
 def _prompt(payload: HookInput) -> Reply:
     if not (briefing := _owed(payload)):
         return _recall(payload)
-    context, message = _briefed(briefing)
+    context, message = _reply(briefing)
     try:
         return f"{context}\n\n{_recall(payload)[0]}".strip(), message
     except Exception as error:  # the brief is not owed any more, so it must be given now
@@ -79,12 +79,8 @@ def _prompt(payload: HookInput) -> Reply:
 def _recall(payload: HookInput) -> Reply:
     from threadline.features.tracking.prompt import on_prompt
 
-    briefing, rulings = on_prompt(payload)
-    if not rulings:
-        return _briefed(briefing) if briefing else _SILENCE
-    from threadline.features.recall.view import dead_end_lines
-
-    return dead_end_lines(rulings), ""
+    briefing, lines = on_prompt(payload)
+    return _reply(briefing, *lines)
 
 
 def _subagent(payload: HookInput) -> Reply:

@@ -12,7 +12,7 @@ Schema = dict[str, Any]
 # Each verb of `record`, with the arguments that it takes besides `text`.
 VERBS = {
     "set": ("field",),
-    "decide": ("why", "replaces"),
+    "decide": ("why", "replaces", "rejects", "while"),
     "wait": ("kind", "until", "ref"),
     "block": (),
     "ask": (),
@@ -64,6 +64,8 @@ TOOLS: dict[str, Schema] = {
                 "field": _text("set", enum=list(FIELDS)),
                 "why": _text("decide (required), resolve"),
                 "replaces": _text("decide: an earlier decision's id or text"),
+                "rejects": _list(_text(), "decide: the names of what is refused"),
+                "while": _text("decide: the file that the reason rests on"),
                 "kind": _text(f"wait (required): human, pr, ci, time, thread. link: {', '.join(resources.KINDS)}"),
                 "until": _text("wait: 3d, friday, 2027-01-31"),
                 "ref": _text("wait: the URL or thread"),
@@ -76,6 +78,19 @@ TOOLS: dict[str, Schema] = {
             "text",
         ),
         "annotations": _ADDS,
+    },
+    "search": {
+        "description": "Find threads, closed ones too. With file or commit: why that code is so, by their decisions.",
+        "inputSchema": _object(
+            {
+                "query": _text(),
+                "file": _text(),
+                "commit": _text(),
+                "decisions": {"type": "boolean", "description": "List only decisions"},
+                **_WHERE,
+            }
+        ),
+        "annotations": _READS,
     },
     "share_thread": {
         "description": (

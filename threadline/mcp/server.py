@@ -23,6 +23,7 @@ _HANDLERS: dict[str, Callable[..., str]] = {
     "threads": tools.threads,
     "thread": tools.thread,
     "record": tools.record,
+    "search": tools.search,
     "share_thread": tools.share_thread,
     "radar": tools.radar,
 }

@@ -1,7 +1,7 @@
 """What each tool does. schema.py describes them."""
 
 import os
-from typing import cast
+from typing import Any, cast
 
 from threadline.events.schema import RemarkType
 from threadline.features.browse.board import board
@@ -12,8 +12,11 @@ from threadline.features.browse.steps_left import closest_first, steps_left_text
 from threadline.features.links.link import link
 from threadline.features.radar.radar import sweep
 from threadline.features.radar.view import radar_text
+from threadline.features.recall import listing
 from threadline.features.record import entries, view
 from threadline.features.record.writing import Written
+from threadline.features.search.search import search as search_threads
+from threadline.features.search.view import search_text
 from threadline.features.share import share
 from threadline.git.place import locate
 from threadline.mcp.schema import VERBS
@@ -26,6 +29,7 @@ from threadline.text.errors import UsageError
 from threadline.text.strings import excerpt
 
 _LATEST_VERSIONS = 15
+_MOST_DECISIONS = 100
 
 
 def threads(ctx: Context, limit: int = 15) -> str:
@@ -44,6 +48,13 @@ def thread(ctx: Context, version: int | None = None) -> str:
     return "\n".join([show_text(found, Style()), "", "Versions", *listing])
 
 
+def search(ctx: Context, query: str = "", file: str = "", commit: str = "", decisions: bool = False) -> str:
+    if decisions and not (file or commit):
+        return listing.decisions_text(ctx, listing.decisions(ctx, query), _MOST_DECISIONS)
+    results = search_threads(ctx, query, file=file, commit=commit)
+    return f"{search_text(results, Style())}\n{results.warning}".strip()
+
+
 def radar(ctx: Context, folders: list[str] | None = None) -> str:
     report = sweep(ctx.root, folders or [])
     for folder in report["folders"]:  # a session that has seen a private root's work has been in that root
@@ -51,7 +62,7 @@ def radar(ctx: Context, folders: list[str] | None = None) -> str:
     return radar_text(report, Style(), os.path.realpath(paths.user_home()))
 
 
-def record(ctx: Context, verb: str, text: str, **given: str) -> str:
+def record(ctx: Context, verb: str, text: str, **given: Any) -> str:
     if verb not in VERBS:
         raise UsageError(f"{excerpt(verb, 40)!r} is not a verb; nothing was written", f"use one of {', '.join(VERBS)}")
     given = {name: value for name, value in given.items() if value}  # some models fill in every argument
@@ -63,14 +74,16 @@ def record(ctx: Context, verb: str, text: str, **given: str) -> str:
     return view.report(written, _did(written), Style())
 
 
-def _write(ctx: Context, verb: str, text: str, given: dict[str, str]) -> Written:
+def _write(ctx: Context, verb: str, text: str, given: dict[str, Any]) -> Written:
     match verb:
         case "set":
             _require(given, "field", "set needs the field's name", "add field, such as next_action")
             return entries.set_field(ctx, given["field"], text)
         case "decide":
             _require(given, "why", "a decision needs its reason", "add why")
-            return entries.decide(ctx, text, given["why"], given.get("replaces"))
+            return entries.decide(
+                ctx, text, given["why"], given.get("replaces"), given.get("rejects", ()), given.get("while")
+            )
         case "wait":
             _require(given, "kind", "a wait needs its kind", "add kind: human, pr, ci, time, thread or another word")
             return entries.wait(ctx, given["kind"], text, given.get("until"), given.get("ref"))

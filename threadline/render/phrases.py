@@ -50,8 +50,12 @@ def entry(event: Fields, limit: int) -> str:
     text = wording(event)
     if why := event.get("why"):
         what = clip(text, max(limit // 2, limit - len(why)))
-        return f"{imported(event)}{what}: {clip(why, limit - len(what))}"
+        return f"{imported(event)}{what}{rejects(event, limit // 4)}: {clip(why, limit - len(what))}"
     return imported(event) + clip(text, limit)
+
+
+def rejects(decision: Fields, limit: int) -> str:
+    return f" (rejects {clip(', '.join(decision['rejects']), limit)})" if decision.get("rejects") else ""
 
 
 def next_action(derived: DerivedState, limit: int) -> str:

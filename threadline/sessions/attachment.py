@@ -8,7 +8,7 @@ from threadline.services import tend
 from threadline.sessions import binding, gate, state
 from threadline.sessions.context import Context
 from threadline.store import threads
-from threadline.system import paths
+from threadline.system import clock, paths
 from threadline.text.strings import excerpt
 from threadline.threads.thread import Thread
 
@@ -84,7 +84,9 @@ def leave(ctx: Context) -> Event | None:
         return threads.append(
             ctx.workspace.index(root),
             thread_id,
-            lambda thread: [ctx.caller.signed(make.detach(evidence(stays, thread, "left")) | {"left": True}, "tool")],
+            lambda thread: [
+                ctx.caller.signed(make.detach(evidence(stays, thread, "left", clock.now())) | {"left": True}, "tool")
+            ],
         )[0]
     except threads.Gone:
         return None

@@ -117,7 +117,8 @@ def _worked_under(thread: Thread, folder: str, top: str) -> float:
 
 
 def _candidate(ctx: Context, thread_id: str, tie: str, card: Card, why: str = "") -> Candidate:
-    held = any(each is not ctx.session for each in ctx.sessions_on(thread_id))
+    others = [each for each in ctx.sessions_on(thread_id) if each is not ctx.session]
+    held = any(each.is_at_work or not each.process.is_shared for each in others)  # an idle one may have been closed
     candidate = Candidate(thread_id, tie, done=card.word == "complete", held=held)
     candidate.why = why
     return candidate

@@ -19,7 +19,7 @@ def locate_session(ctx: Context, payload: HookInput) -> Context:
     """Take in what every hook learns of its session, and go to the session's place."""
     process, reading = ctx.session.process, ctx.session.reading
     process.hooked, process.id = True, liveness.identify(payload.process) or process.id
-    process.client, process.outer = payload.client, outer_marks(payload)
+    process.client, process.outer, process.is_shared = payload.client, outer_marks(payload), payload.shares_process
     if os.path.isfile(payload.transcript) or not reading.transcript:
         reading.transcript = payload.transcript
     return move_session(ctx, _session_place(ctx, payload.cwd))

@@ -27,6 +27,7 @@ class ClientProcess:
     id: ProcessId | None = None
     client = "claude"
     outer: tuple[tuple[str, str], ...] = ()  # the marks of the other clients from whose shells it was started
+    is_shared = False  # other sessions run in it too, so it may outlive this one
     hooked = False  # a hook has seen it, not only commands
     seen = ""
 
@@ -68,6 +69,7 @@ class KnownThreads:
 
     def __init__(self, *briefed: str) -> None:
         self.briefed = list(briefed)
+        self.edited: list[int] = []  # checksums of the files that other threads' have been compared with
 
 
 class Reading:
@@ -107,7 +109,7 @@ class SessionState:
         self.declined: list[str] = []  # threads that it was detached from
         self.last_written: tuple[str, str] | None = None  # root and thread
         self.redacted_fingerprints: list[tuple[int, int]] = []
-        self.cited: list[str] = []  # what the prompt hook has already said
+        self.cited: list[int] = []  # the keys of the rulings that it has been shown with their reasons
 
     @property
     def thread(self) -> str:
@@ -118,6 +120,12 @@ class SessionState:
         """Where it is, and where its thread is bound."""
         worktrees = (place["worktree"] for place in self.attachment.bound_places)
         return {self.where.cwd, self.where.edited_in, *worktrees} - {""}
+
+    @property
+    def is_at_work(self) -> bool:
+        return bool(self.reading.prompt) or any(
+            turn["state"] == "working" for turn in self.captured.get("turns", [])[-1:]
+        )
 
     def is_on(self, root: str, thread: str) -> bool:
         return (self.where.root, self.thread) == (root, thread)
@@ -139,10 +147,10 @@ class SessionState:
 # A key never changes: sessions run across upgrades.
 _STORED = {
     "": "id captured declined last_written withheld=redacted_fingerprints cited",
-    "process": "process=id client outer hooked seen",
+    "process": "process=id client outer is_shared hooked seen",
     "where": "cwd started_in edited_in root crossed_roots visited cleared_at forked taken_along=root_overrides",
     "attachment": "thread pinned working passing=by_visit homes=bound_places",
-    "known": "left offered shown briefed",
+    "known": "left offered shown briefed edited",
     "reading": "transcript cursor prompt edits_ahead subagent_edits_read commands_ran",
     "pace": "beats_spent unrecorded_work nudges nudged",
 }

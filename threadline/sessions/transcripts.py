@@ -17,7 +17,7 @@ from threadline.clients.steps import (
     UserMessage,
 )
 from threadline.sessions import state
-from threadline.system import clock
+from threadline.system import clock, liveness
 from threadline.text.quick_typing import Sequence
 
 TYPE_CHECKING = False
@@ -78,9 +78,21 @@ def _is_news(session: SessionState, path: str, side: int) -> bool:
 
 
 def keep(session: SessionState, steps: list[Step], with_text: bool, top: str = "") -> None:
+    for step in steps if session.process.outer else ():
+        if isinstance(step, UserMessage):
+            step.by_an_agent = _has_an_outer_session(session)
     # A title sums up the whole session, other roots' work included.
     if steps := [step for step in steps if not (session.where.crossed_roots and isinstance(step, Titled))]:
         session.captured = capture(steps, session.captured, TextPolicy(with_text, session.redacted_fingerprints), top)
+
+
+def _has_an_outer_session(session: SessionState) -> bool:
+    """One that still runs: a terminal can keep the variables of an agent that is long gone."""
+    outer = dict(session.process.outer)
+    running = (each for each in state.load_all() if each.process.client in outer and liveness.is_alive(each.process.id))
+    return any(
+        outer[each.process.client] in (each.id, "1", str(each.process.id and each.process.id[0])) for each in running
+    )
 
 
 def requests_so_far(session: SessionState, keeps_text: bool) -> list[str]:

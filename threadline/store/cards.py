@@ -24,7 +24,7 @@ _TICK, _COARSE_TICK = 50_000_000, 2_500_000_000  # nanoseconds within which a se
 class Card:
     """What `DerivedState` said, with no session running. It holds from `made` until `expires`."""
 
-    __slots__ = ("expires", "keys", "listed", "made", "rank", "signature", "unfinished", "word")
+    __slots__ = ("expires", "keys", "listed", "made", "rank", "rulings", "signature", "unfinished", "word")
 
     def __init__(self, packed: bytes) -> None:
         self.signature: logs.Signature
@@ -35,9 +35,22 @@ class Card:
         self.made: str
         self.expires: str
         self.keys: str
-        self.signature, self.word, self.listed, self.unfinished, self.rank, self.made, self.expires, self.keys = (
-            marshal.loads(packed)
-        )
+        self.rulings: int  # its decisions, and its being a dead end
+        (
+            self.signature,
+            self.word,
+            self.listed,
+            self.unfinished,
+            self.rank,
+            self.made,
+            self.expires,
+            self.keys,
+            self.rulings,
+        ) = marshal.loads(packed)
+
+    def named(self, kind: str) -> list[str]:
+        """What it has of one kind of `key`."""
+        return [part.partition("\x1d")[0] for part in self.keys.split(f"\x1e{kind}\x1f")[1:]]
 
     @property
     def active(self) -> bool:
@@ -65,7 +78,8 @@ def pack(thread: Thread, signature: logs.Signature, now: str) -> bytes:
             found_by += [key("repo", bind["repo"]), key("branch", bind["repo"], bind.get("branch", ""))]
             found_by += [key("branch", bind["repo"], bind["upstream"])] if "upstream" in bind else []
     facts = (derived.word, derived.listed, derived.unfinished, derived.rank, now, derived.changes_at())
-    return marshal.dumps((signature, *facts, "".join(dict.fromkeys(found_by))))
+    rulings = len(thread.decisions) + thread.omitted.get("decisions", 0) + (thread.status == "dead-end")
+    return marshal.dumps((signature, *facts, "".join(dict.fromkeys(found_by)), rulings))
 
 
 def key(kind: str, *parts: str) -> str:

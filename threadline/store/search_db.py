@@ -1,4 +1,4 @@
-"""An SQLite FTS5 table in `local/`. Like any cache, it is believed only while it is exactly as it was left."""
+"""An SQLite database in `local/`. Like any cache, it is believed only while it is exactly as it was left."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ def require_fts5() -> None:
     try:
         db.execute("CREATE VIRTUAL TABLE trial USING fts5(words)")
     except db.OperationalError:
-        cause = "this Python's SQLite has no FTS5, which search and the dead-end guard need"
+        cause = "this Python's SQLite has no FTS5, which search needs"
         raise NoFts5(cause, "install threadline with another Python, as in: uv python install; ./install.sh") from None
     finally:
         db.close()

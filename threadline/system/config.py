@@ -17,6 +17,7 @@ class Config:
     def __init__(self, table: dict[str, Any]) -> None:
         self.capture: bool = table.get("capture", True)
         self.nudge: bool = table.get("nudge", True)
+        self.standing_decisions: bool = table.get("standing_decisions", True)
         self.auto_refresh: bool = table.get("auto_refresh", True)
         self.model_command: str = table.get("model_command", "")
         self.launcher: str = table.get("launcher", "")

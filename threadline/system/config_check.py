@@ -9,7 +9,14 @@ from typing import Any
 from threadline.text.errors import ThreadlineError
 from threadline.text.strings import wide_encoding
 
-_TOP = {"capture": bool, "nudge": bool, "auto_refresh": bool, "model_command": str, "launcher": str}
+_TOP = {
+    "capture": bool,
+    "nudge": bool,
+    "standing_decisions": bool,
+    "auto_refresh": bool,
+    "model_command": str,
+    "launcher": str,
+}
 _TABLES = {"roots": dict, "radar": dict, "scout": dict}
 _ROOT = {"folders": list, "path": str, "sync": bool, "capture": bool}
 _RADAR = {"folders": list, "ignore": list, "packs": list, "ledger": str}

@@ -7,12 +7,29 @@ from threadline.text.words import STOP_WORDS, stem, terms, words
 _GO_ON_PHRASES = (
     "go on|go ahead|go for it|continue|continuing|proceed|resume|carry on|keep going|keep at it|keep working|"
     "where were we|where was i|where are we|left off|leave off|next|pick up|pick it up|pick this up|pick it back up|"
-    "pick that up|finish|do it|do the rest|what left|what is left|whats left|back to it|back to work|wrap it up"
+    "pick that up|finish|do it|do the rest|what left|what is left|whats left|back to it|back to work|wrap it up|"
+    "take over|take it over|take it from"
 )
 _GO_ON_FILLER = """
 ok okay yes yeah yep sure right alright great good cool thanks thank hi hey hello morning well claude go ahead continue
 continuing proceed resume carry keep going work working left leave next step steps action task thing item one pick back
 finish rest last time yesterday earlier previous session stopped started thread plan planned wrap remaining today
+"""
+# "Codex hit its usage limit" names no work either, though each of these words could.
+_HANDING_OVER = (
+    "claude",
+    "codex",
+    "gemini",
+    "opencode",
+    "other agent",
+    "previous agent",
+    "ran out of",
+    "hit the",
+    "hit my",
+)
+_HANDOVER_FILLER = """
+claude code codex gemini cli opencode agent hit reached ran run usage rate weekly daily limit limits limited quota tokens
+credits context got cut crashed died killed switched switching
 """
 _CHATTER = "thx ty nice perfect lgtm looks sounds fine done y n nope bye yup k kk awesome cheers lot much"
 _GO_ON_WORDS = STOP_WORDS | frozenset(_GO_ON_FILLER.split())
@@ -61,7 +78,9 @@ def is_go_on(request: str) -> bool:
         return False
     if line in (" go ", " ok go ", " 继续 ", " 続け けて ", " weiter ", " continua ", " continuer ", " 계속 "):
         return True
-    return _GO_ON_WORDS.issuperset(said) and any(f" {phrase} " in line for phrase in _GO_ON_PHRASES.split("|"))
+    own = set(said) - _GO_ON_WORDS - {"take"}
+    own -= set(_HANDOVER_FILLER.split()) if any(f" {phrase} " in line for phrase in _HANDING_OVER) else set()
+    return not own and any(f" {phrase} " in line for phrase in _GO_ON_PHRASES.split("|"))
 
 
 def refuses(said: list[str]) -> bool:

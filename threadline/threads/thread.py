@@ -50,6 +50,7 @@ WORK_IN_A_COMMIT = 4  # counted in edits, both for a stale next action and for t
 
 FILES_NAMED = 12  # in a brief
 ANSWERS_KEPT = 3
+FROM_AN_AGENT = "(from the agent that started it) "  # stands before such a request
 NO_HASH = "?"  # stands for the hash of a commit that printed none
 
 # A head keeps the newest of each collection: this many at most.

@@ -10,7 +10,7 @@ from collections import defaultdict
 from math import hypot
 from pathlib import Path
 
-from threadline.features.tangents.topics import WHOLE, pairs
+from threadline.text.nearness.topics import WHOLE, pairs
 from threadline.text.words import terms
 
 HERE = Path(__file__).parent

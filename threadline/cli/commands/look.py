@@ -12,7 +12,8 @@ from threadline.events.event import STATES, STATUSES
 from threadline.features.browse.board import Board, board, board_json, board_plain, board_text
 from threadline.features.links.background import start_in_background_if_due
 from threadline.git.place import locate
-from threadline.render.style import Style
+from threadline.render.style import Style, one_line
+from threadline.sessions.context import Context
 from threadline.store.roots import Root
 from threadline.system import paths
 from threadline.text.errors import ThreadlineError
@@ -100,27 +101,29 @@ def brief_command(for_agent: bool | None, as_json: bool, **shared: Any) -> None:
     Example:
       threadline brief --agent
     """
-    from threadline.features.brief.agent_brief import agent_brief
     from threadline.features.brief.gather import on_request
     from threadline.features.brief.human_brief import brief
+    from threadline.features.brief.telling import tell
 
     ctx = options.reading_context(shared)
-    briefing = on_request(ctx)
+    briefing = tell(ctx, on_request(ctx), at_a_start=True)
     if as_json:
         thread = briefing.derived and briefing.derived.thread.id
-        texts = {"context": agent_brief(briefing), "message": brief(briefing, Style())}
+        texts = {"context": briefing.text, "standing": briefing.standing, "message": brief(briefing, Style())}
         output.say_json({"thread": thread, "relation": thread and briefing.relation, **texts})
     else:
         for_agent = ctx.caller.by == "agent" if for_agent is None else for_agent
-        output.say(agent_brief(briefing) if for_agent else brief(briefing, output.style()))
+        standing = "" if ctx.caller.said_where else briefing.standing  # those of this place, not of a named thread
+        output.say(f"{briefing.text}\n\n{standing}".strip() if for_agent else brief(briefing, output.style()))
 
 
 @click.command("show")
 @options.thread_argument
 @click.option("--related", is_flag=True, help="Add coworkers' commits in the same folders, and related threads.")
 @click.option("--version", type=int, metavar="N", help="Show it as it was at this version; see threadline versions.")
+@click.option("--turns", is_flag=True, help="Print what the user and the agents said, each with its session and time.")
 @options.reading
-def show_command(related: bool, version: int | None, as_json: bool, **shared: Any) -> None:
+def show_command(related: bool, turns: bool, version: int | None, as_json: bool, **shared: Any) -> None:
     """Show one thread in full.
 
     \b
@@ -131,11 +134,21 @@ def show_command(related: bool, version: int | None, as_json: bool, **shared: An
     from threadline.features.browse.show import show
     from threadline.features.browse.show_view import show_json, show_text
 
+    if turns:
+        _show_turns(options.reading_context(shared), version, as_json)
+        return
     found = show(options.reading_context(shared), version, related)
     if as_json:
         output.say_json(show_json(found))
     else:
         output.say(show_text(found, output.style()))
+
+
+def _show_turns(ctx: Context, version: int | None, as_json: bool) -> None:
+    from threadline.features.browse.turns import turns_json, turns_of, turns_text
+
+    thread, said = turns_of(ctx, version)
+    output.say_either(as_json, turns_json(thread, said), turns_text(thread, said, output.style()))
 
 
 @click.command("log")
@@ -187,26 +200,46 @@ def versions_command(as_json: bool, **shared: Any) -> None:
 
 
 @click.command("search", context_settings=options.FREE_TEXT)
-@click.argument("words", nargs=-1, required=True)
-@click.option("--limit", type=click.IntRange(min=1), default=20, show_default=True, help="How many threads to list.")
+@click.argument("words", nargs=-1)
+@click.option("--file", metavar="PATH", default="", help="The threads that changed this file, with their decisions.")
+@click.option("--commit", metavar="SHA", default="", help="The threads that made this commit, with their decisions.")
+@click.option(
+    "--decisions", "only_decisions", is_flag=True, help="List this repository's decisions, with their reasons."
+)
+@click.option("--limit", type=click.IntRange(min=1), help="How many to list: 20 threads, or 100 decisions.")
 @options.reading_root
-def search_command(words: tuple[str, ...], limit: int, as_json: bool, **shared: Any) -> None:
-    """Find threads, closed ones too, by any of their words.
+def search_command(
+    words: tuple[str, ...],
+    file: str,
+    commit: str,
+    only_decisions: bool,
+    limit: int | None,
+    as_json: bool,
+    **shared: Any,
+) -> None:
+    """Find threads, closed ones too, by their words or by their code.
 
-    It lists those with all of the words, or when there are none, those with some.
+    It lists those with all of the words, or when there are none, those most like them.
 
     \b
     Example:
       threadline search login collision
+      threadline search --file src/lock.py
+      threadline search --decisions redis
     """
-    from threadline.features.search.search import search, search_json, search_text
+    from threadline.features.recall import listing
+    from threadline.features.search.search import search
+    from threadline.features.search.view import search_json, search_text
 
-    ctx = options.reading_context(shared)
-    hits, total = search(ctx, options.text_from(*words), limit)
-    if as_json:
-        output.say_json(search_json(hits, total, ctx.root.name))
-    else:
-        output.say(search_text(hits, total, output.style()))
+    ctx, query = options.reading_context(shared), options.text_from(*words)
+    if only_decisions and not (file or commit):  # those list decisions anyway
+        found, limit = listing.decisions(ctx, query), limit or 100
+        output.say_either(as_json, listing.decisions_json(ctx, found, limit), listing.decisions_text(ctx, found, limit))
+        return
+    results = search(ctx, query, limit or 20, file=file, commit=commit)
+    if results.warning:
+        output.warn(one_line(results.warning))
+    output.say_either(as_json, search_json(results, ctx.root.name), search_text(results, output.style()))
 
 
 @click.command("radar")

@@ -41,19 +41,34 @@ def set_command(field: str, value: tuple[str, ...], as_json: bool, **shared: Any
 @click.argument("what")
 @click.argument("why")
 @click.option("--replaces", metavar="ITEM", help="The decision that this one replaces: its id or text.")
+@click.option(
+    "--rejects", metavar="NAME", multiple=True, help="What is refused. Repeat it for the thing's other names."
+)
+@click.option(
+    "--while", "rests_on", metavar="FILE", help="The file that the reason rests on. A change to it flags this."
+)
 @options.writing
-def decide_command(what: str, why: str, replaces: str | None, as_json: bool, **shared: Any) -> None:
+def decide_command(
+    what: str,
+    why: str,
+    replaces: str | None,
+    rejects: tuple[str, ...],
+    rests_on: str | None,
+    as_json: bool,
+    **shared: Any,
+) -> None:
     """Record what was chosen or ruled out, and why.
 
     Either text can be -, for standard input.
 
     \b
     Example:
-      threadline decide 'ruled out Redis for sessions' 'ops will not run a second datastore'
+      threadline decide 'no Redis for sessions' 'ops will not run it' --rejects Redis --rejects Valkey
+      threadline decide 'stay on Rails 7' 'the payments gem pins it' --while Gemfile.lock
     """
     what, why = options.text_from(what), options.text_from(why)
     with options.writing_context(shared) as ctx:
-        written = entries.decide(ctx, what, why, replaces)
+        written = entries.decide(ctx, what, why, replaces, rejects, rests_on)
     output.say_written(written, "decision recorded", as_json)
 
 

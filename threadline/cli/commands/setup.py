@@ -13,6 +13,7 @@ from threadline.cli.commands.exchange import run_backfill
 from threadline.features.backfill.backfill import transcripts_on_disk
 from threadline.features.privacy import add_root, move_root
 from threadline.features.privacy.view import COPIES_REMAIN, thread_moved
+from threadline.features.search import model
 from threadline.features.setup import doctor, install
 from threadline.features.setup.view import doctor_json, doctor_text, install_text, uninstall_text
 from threadline.render.phrases import typed
@@ -108,6 +109,30 @@ def uninstall_command(clients: tuple[str, ...], as_json: bool) -> None:
     outcomes, store = install.uninstall(clients), paths.store_home()
     output.say_either(as_json, {"changed": outcomes.changed, "store": store}, uninstall_text(outcomes, store))
     _raise_failures(outcomes)
+
+
+@click.command("fetch-model")
+@click.argument("name", metavar="[NAME|FOLDER]", default=model.DEFAULT)
+@click.option("--remove", is_flag=True, help="Delete the model, and search without one.")
+def fetch_model_command(name: str, remove: bool) -> None:
+    """Fetch a small model with which `search` finds by meaning.
+
+    NAME is a sentence-embedding model in ONNX form on the Hugging Face hub. The default is for English, and 23 MB.
+    It runs on this machine, and never in a hook. It needs threadline's `meaning` extra.
+
+    \b
+    Example:
+      threadline fetch-model
+    """
+    if remove:
+        model.remove()
+        output.say("search now uses no model.")
+        return
+    size = model.fetch(name)
+    output.say(
+        f"{one_line(name)} ({size / 1e6:.0f} MB) is in {one_line(model.folder())}."
+        " The next search reads your threads once."
+    )
 
 
 @click.command("doctor")

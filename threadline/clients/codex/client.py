@@ -22,7 +22,11 @@ def read_hook(fields: dict[str, Any]) -> HookInput:
     hook = hook_input.read_hook("codex", fields)
     hook.process, hook.shares_process = liveness.starter(), True  # the UI's sessions all run in one daemon
     hook.gate_alias = f"codex-{os.path.basename(os.environ.get('PWD') or hook.cwd)}"
-    hook.last_words = text_in(fields, "last_assistant_message")
+    hook.last_words = None if hook.event == "Interrupt" else text_in(fields, "last_assistant_message")
+    if hook.source == "fork":
+        from threadline.clients.reading import first_record
+
+        hook.forked_from = text_in(first_record(hook.transcript).get("payload"), "forked_from_id")
     if fields.get("tool_name") != "Bash" and (patch := text_in(fields.get("tool_input"), "command")):
         from threadline.clients.codex.calls import files_in_patch
 

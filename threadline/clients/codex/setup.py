@@ -31,6 +31,7 @@ _HOOKS = {
     Hook("PostToolUse", "edit", "^apply_patch$"): 5,
     Hook("PostToolUse", "tool", "^(Bash|update_plan|mcp__.*)$"): 5,
     Hook("Stop", "stop"): 5,
+    Hook("Interrupt", "stop"): 3,
     Hook("SubagentStart", "subagent"): 5,
     Hook("SessionEnd", "end"): 3,
 }

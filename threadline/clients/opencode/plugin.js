@@ -3,6 +3,7 @@
 import { spawn } from "node:child_process"
 
 const [HOOK, PYTHON] = __COMMAND__
+const [COMMANDS, TOOLS] = __ALLOWED__
 const PATIENCE = 5000
 const EDITS = ["edit", "write", "multiedit", "apply_patch"]
 const LIMIT = /limit|quota|too many requests/i
@@ -68,6 +69,16 @@ export const Threadline = async ({ client, directory }) => {
   }
 
   return harmless({
+    // Where the person has chosen to be asked, recording and reading still need no prompt. The last rule that matches wins.
+    config: async (config) => {
+      const rules = (given) => (typeof given === "string" ? { "*": given } : (given ?? {}))
+      const allowed = (names) => Object.fromEntries(names.map((name) => [name, "allow"]))
+      const all = rules(config.permission)
+      const bash = rules(all.bash)
+      if ((bash["*"] ?? all["*"]) !== "ask") return
+      config.permission = { ...all, ...(all["*"] === "ask" && allowed(TOOLS)), bash: { ...bash, ...allowed(COMMANDS) } }
+    },
+
     "chat.message": async ({ sessionID }, { message, parts }) => {
       const session = sessions.get(sessionID) ?? (await learn(sessionID))
       if (session.top !== session) return void (session.brief ??= hook("subagent", session, { agent_id: sessionID }))

@@ -21,7 +21,7 @@ VERBS = (
     *("new", "attach", "detach", "close", "reopen", "suggest", "park", "dead-end"),
     *("board", "brief", "show", "log", "versions", "search", "radar", "refresh"),
 )
-TOOLS = ("threads", "thread", "record", "radar")
+TOOLS = ("threads", "thread", "record", "search", "radar")
 _SHIPPED_SKILLS = os.path.join(PACKAGE, "skills")
 _SKILLS = ("open-threads", "wrap-up")
 

@@ -90,7 +90,7 @@ def write_reread(index: Index, reread: Reread) -> bool:
     thread = replay.thread_from(stay.thread, before)
     thread.said = [each for each in thread.said if each[0] != reread.session]
     thread.has_goal = bool(thread.said)
-    news = evidence(reread.captured, thread, "left" if stay.left else "ended")
+    news = evidence(reread.captured, thread, "left" if stay.left else "ended", stay.last)
     draft = {name: value for name, value in make.heartbeat(news, {}).items() if name not in _ALREADY_COUNTED}
     draft |= {"by": "tool", "session": reread.session, "source": SOURCE, "reread": True}
     try:

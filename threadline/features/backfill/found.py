@@ -44,7 +44,7 @@ class Found:
     detach: Draft
 
     def heartbeat(self, thread: Thread) -> Draft:
-        news = evidence(self.captured, thread, "ended" if self.is_last else "left")
+        news = evidence(self.captured, thread, "ended" if self.is_last else "left", self.detach["ts"])
         if self.piece.slight:
             news.pop("tickets", None)  # or a second run would join more by them than the first
             news.pop("title", None)

@@ -1,11 +1,12 @@
 """What a session is told about the work where it is. `gather` fills it in, and the two briefs word it."""
 
+from threadline.git.place import Place
 from threadline.render.style import clip
 from threadline.threads.states import DerivedState
 
 
 class Briefing:
-    """One thread's brief, or with no `standing` a short board.
+    """One thread's brief, or with no `derived` a short board.
 
     `relation` is the session's to that thread: `attached`; `offered`; `shown`, as another session holds it;
     `visiting` its place while attached to `own_thread`; or `recalled`, because a request asked for it.
@@ -26,6 +27,9 @@ class Briefing:
         self.checked: str | None = None  # when `refresh` last got its answers
         self.version: int | None = None  # when it is the thread as it once was
         self.stale = False
+        self.here: Place | None = None  # where the files that decisions rest on are read
+        self.standing = ""  # the block of standing decisions, at a start
+        self.text = ""  # for the model, once it has been worded
 
     def name(self, thread_id: str) -> str:
         return self.names.get(thread_id, thread_id)

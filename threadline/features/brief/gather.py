@@ -52,7 +52,7 @@ def of_thread(ctx: Context, thread_id: str | None, relation: str, others: list[s
     briefing.open_count = len(listed.keys() - {thread_id})
     mentioned = [*others[:_ROWS], *(each.id for each in lineage), *([thread.id] if thread else [])]
     briefing.names = names.shortened(mentioned, index.folder_names())
-    briefing.place, briefing.stale = place_key(*ctx.place.key), index.stale
+    briefing.place, briefing.here, briefing.stale = place_key(*ctx.place.key), ctx.place, index.stale
     return briefing, evidence
 
 
@@ -110,5 +110,8 @@ def for_subagent(payload: HookInput) -> Briefing | None:
     if not (thread := choice.thread and ctx.index.head(choice.thread)):
         return None
     briefing = Briefing(derived_state_of(ctx, thread), _RELATIONS.get(choice.action, "attached"))
-    briefing.ancestors = [derived_state_of(ctx, each) for each in ancestors(ctx.index, thread)]
+    briefing.ancestors, briefing.here = (
+        [derived_state_of(ctx, each) for each in ancestors(ctx.index, thread)],
+        ctx.place,
+    )
     return briefing

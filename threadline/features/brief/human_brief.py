@@ -1,6 +1,7 @@
 """The brief that a person sees."""
 
 from threadline.features.brief.briefing import Briefing, recheck
+from threadline.features.record.premises import doubt
 from threadline.render import phrases
 from threadline.render.rows import rows
 from threadline.render.style import Style, clip, one_line, span
@@ -69,7 +70,10 @@ def _labelled(briefing: Briefing, derived: DerivedState) -> list[tuple[str, str,
         for each in derived.waits[-_EACH:]
     ]
     lines += [("? ask", "yellow", phrases.entry(each, _LINE)) for each in list(thread.questions.values())[-_EACH:]]
-    lines += [("↳ last", "dim", phrases.entry(each, _LINE)) for each in list(thread.decisions.values())[-1:]]
+    lines += [
+        ("↳ last", "dim", doubt(thread, each, briefing.here) + phrases.entry(each, _LINE))
+        for each in list(thread.decisions.values())[-1:]
+    ]
     if "next_action" not in thread.fields:
         lines += [("you said", "dim", clip(text, _LINE)) for text in user_said(thread)[:2]]
         lines.append(("answer", "dim", one_line(both_ends(thread.last_words, _LINE, 0.4))))

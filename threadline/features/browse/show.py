@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from threadline.features.browse.related import Related, related
+from threadline.features.record.premises import doubt
 from threadline.git import run, status
 from threadline.sessions import lookup
 from threadline.sessions.context import Context
@@ -28,6 +29,7 @@ class Detail:
     resume: str | None = None  # the command that resumes the last session
     checked: str | None = None  # when `refresh` last got its answers
     dead_links: set[str] = field(default_factory=set)  # the refs that GitHub did not show then
+    doubts: dict[str, str] = field(default_factory=dict)  # about decisions, by id
     version: int | None = None  # when it is shown as it was
     related: Related | None = None  # when that was asked for
 
@@ -60,6 +62,7 @@ def detail(ctx: Context, thread_id: str, as_it_was: Thread | None = None) -> Det
         found.checked = checks.last_check(ctx.root, thread_id)
         found.dead_links = checks.dead_links(ctx.root, thread)
         found.uncommitted = _uncommitted(thread)
+        found.doubts = {name: doubt(thread, each, ctx.place) for name, each in thread.decisions.items()}
         found.resume = resume_command(ctx, thread)
     return found
 

@@ -25,6 +25,9 @@ def show_json(detail: Detail) -> dict[str, Any]:
     data = projection(derived.thread) | row_json(derived, detail.root)
     going_on = {wait["id"] for wait in derived.waits}
     data["waits"] = [wait for wait in data["waits"] if wait["id"] in going_on]
+    data["decisions"] = [
+        each | {"worth_another_look": bool(detail.doubts.get(each["id"]))} for each in data["decisions"]
+    ]
     data["links"] = distinct(data["links"])
     data["sessions"] = [session | {"live": session["id"] in detail.live} for session in data["sessions"]]
     for place in data["places"]:
@@ -65,7 +68,7 @@ def _sections(detail: Detail, style: Style) -> list[tuple[str, list[str]]]:
     derived, thread, now = detail.derived, detail.derived.thread, detail.derived.now
 
     def entries(found: Any) -> list[str]:
-        return [line for each in found for line in _entry(each, now, style)]
+        return [line for each in found for line in _entry(each, now, style, detail.doubts.get(each["id"], ""))]
 
     if "next_action" in thread.fields:
         heading = (
@@ -113,13 +116,14 @@ def _byline(event: Envelope, now: str, style: Style) -> str:
     return style.paint(f"[{phrases.author(event)}, {ago(event['ts'], now)}, {one_line(event['id'])}]", "dim")
 
 
-def _entry(event: Event, now: str, style: Style) -> list[str]:
+def _entry(event: Event, now: str, style: Style, doubt: str = "") -> list[str]:
     if event["type"] == "wait":
         first, rest = phrases.wait(event, now, WHOLE), []
     else:
         first, *rest = lines_of(wording(event))
-        first = phrases.imported(event) + first
+        first = doubt + phrases.imported(event) + first + phrases.rejects(event, WHOLE)
     rest += lines_of(f"why: {why}") if (why := event.get("why")) else []
+    rest += [f"while: {one_line(str(file))}"] if (file := event.get("rests_on")) else []
     return [f"{first}  {_byline(event, now, style)}", *(f"  {line}" for line in rest)]
 
 

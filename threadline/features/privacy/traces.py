@@ -42,8 +42,8 @@ def forget_in_sessions(root: Root, thread_id: str, unwanted: Unwanted) -> None:
             session.redacted_fingerprints = list(
                 dict.fromkeys([*session.redacted_fingerprints, *unwanted.fingerprints])
             )
-        said = [session.reading.prompt, session.captured, session.cited]
-        session.reading.prompt, session.captured, session.cited = unwanted.taken_from(said)
+        said = [session.reading.prompt, session.captured]
+        session.reading.prompt, session.captured = unwanted.taken_from(said)
 
     _change_sessions(clean)
 
@@ -74,7 +74,6 @@ def forget_thread(root: Root, thread_id: str, its_sessions: Iterable[str] = ()) 
         session.where.root_overrides = {
             key: name for key, name in session.where.root_overrides.items() if key[0] != thread_id
         }
-        session.cited = []
 
     _change_sessions(clean)
     for session_id in its_sessions:

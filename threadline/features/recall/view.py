@@ -1,20 +1,19 @@
-"""What the dead-end guard tells the model: one line a decision."""
+"""What the prompt hook tells the model: one line a ruling."""
 
-from threadline.events.event import Fields
+from threadline.features.recall.rulings import CORRECTION, DEAD_END, Ruling
+from threadline.features.record.premises import doubt
+from threadline.git.place import Place
 from threadline.render import phrases
 from threadline.render.style import clip
-from threadline.text.quick_typing import Iterable
-from threadline.threads.thread import Thread
 
 
-def dead_end_lines(rulings: Iterable[tuple[Thread, Fields]]) -> str:
-    return "\n".join(
-        f"threadline: a record, not an order: {_ruling(thread, event)} ({event['ts'][:10]}, {phrases.typed(thread.id)})"
-        for thread, event in rulings
-    )
-
-
-def _ruling(thread: Thread, event: Fields) -> str:
-    if event["type"] == "decide":
-        return f"decided earlier: {phrases.entry(event, 400)}"
-    return f"{phrases.imported(event)}a dead end: {clip(thread.title, 120)}: {clip(event.get('reason', ''), 280)}"
+def possibly_related(ruling: Ruling, here: Place) -> str:
+    event, thread = ruling.event, ruling.thread
+    if ruling.kind == CORRECTION:
+        said = f"the user said earlier: {clip(ruling.what, 400)}"
+    elif ruling.kind == DEAD_END:
+        said = f"{phrases.imported(event)}a dead end: {clip(ruling.what, 120)}: {clip(ruling.why, 280)}"
+    else:
+        said = f"decided earlier: {doubt(thread, event, here)}{phrases.entry(event, 400)}"
+    source = f"{event['ts'][:10]}, {phrases.typed(thread.id)}"
+    return f"threadline: possibly related, a record and not an order: {said} ({source})"

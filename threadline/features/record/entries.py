@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from threadline.events import make
 from threadline.events.event import FIELDS, field_name, wording
+from threadline.features.record import premises
 from threadline.features.record.writing import Written, finish, record
 from threadline.sessions import lookup, thread_names
 from threadline.sessions.context import Context
@@ -14,7 +16,7 @@ from threadline.store import heads
 from threadline.system.when import typed_time
 from threadline.text.errors import UsageError
 from threadline.text.secrets import scrub
-from threadline.text.strings import excerpt, shell_word
+from threadline.text.strings import excerpt, shell_word, valid_unicode
 from threadline.threads import replay
 
 if TYPE_CHECKING:
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 
 _RESOLVABLE = ("wait", "block", "ask", "decide")
+_MOST_NAMES, _LONGEST_NAME = 20, 200
 
 
 def set_field(ctx: Context, field: str, value: str) -> Written:
@@ -35,13 +38,26 @@ def say(ctx: Context, kind: RemarkType, text: str) -> Written:
     return record(ctx, make.remark(kind, text))
 
 
-def decide(ctx: Context, what: str, why: str, replaces: str | None = None) -> Written:
+def decide(
+    ctx: Context,
+    what: str,
+    why: str,
+    replaces: str | None = None,
+    rejects: Sequence[str] = (),
+    rests_on: str | None = None,
+) -> Written:
     if not why.strip():
         raise UsageError("a decision needs its reason; nothing was written", "threadline decide 'what' 'why'")
+    names = list(dict.fromkeys(filter(None, (" ".join(valid_unicode(name).split()) for name in rejects))))
+    if len(names) > _MOST_NAMES or any(len(name) > _LONGEST_NAME for name in names):
+        cause = f"a decision rejects at most {_MOST_NAMES} names, of {_LONGEST_NAME} characters; nothing was written"
+        raise UsageError(cause, "give the thing's names, and the rest as the reason")
+    more: Draft = {"rejects": [scrub(name)[0] for name in names] or None}
+    more |= {} if rests_on is None else premises.resting_on(rests_on, ctx.caller.cwd, ctx.place)
     if replaces is None:
-        return record(ctx, make.decide(what, why))
+        return record(ctx, make.decide(what, why) | more)
     ctx, thread_id = lookup.to_change(ctx)
-    return record(ctx, make.decide(what, why, _item(ctx, thread_id, replaces, ("decide",))[0]["id"]), thread_id)
+    return record(ctx, make.decide(what, why, _item(ctx, thread_id, replaces, ("decide",))[0]["id"]) | more, thread_id)
 
 
 def wait(ctx: Context, kind: str, text: str, until: str | None = None, ref: str | None = None) -> Written:

@@ -26,27 +26,35 @@ CREATE TABLE threads (number INTEGER PRIMARY KEY, id BLOB UNIQUE);
 CREATE VIRTUAL TABLE words USING fts5(title, said, evidence, tokenize=ascii);
 """
 _RANKED = """
-SELECT id FROM words JOIN threads ON number = words.rowid WHERE words MATCH ? ORDER BY bm25(words, 8, 3, 1), id
+SELECT id, bm25(words, 8, 3, 1) AS score FROM words JOIN threads ON number = words.rowid
+WHERE words MATCH ? ORDER BY score, id LIMIT ?
 """
 TITLE, SAID, EVIDENCE = range(3)
 _MOST_TERMS = 32
-_PARTS = ("what", "why", "text", "value", "ref", "title", "summary", "note", "reason")
+_PARTS = ("what", "why", "text", "value", "ref", "title", "summary", "note", "reason", "rests_on")
 _EVIDENCE = {"first_request": "request", "request": "request", "last_words": "last words", "title": "session"}
 _EVIDENCE |= {"said": "request", "asides": "side question", "earlier_answers": "answer", "asked": "asked"}
 _EVIDENCE |= {"remains": "remains", "plan": "plan", "recap": "recap", "failing": "failing", "prs": "pr"}
 _EVIDENCE |= {"branch": "branch", "todos": "todo", "files": "file", "commits": "commit", "tickets": "ticket"}
 
 
-def ranked(index: Index, wanted: list[str], *, need_all: bool = False) -> list[str]:
-    """The threads with every term, best first. When none has them all, those with any. Check the index first."""
+def ranked(index: Index, wanted: list[str]) -> list[str]:
+    """The threads with every term, best first. Check the index first."""
+    return list(_scores(index, wanted, " AND ", -1))
+
+
+def with_some(index: Index, wanted: list[str], limit: int) -> dict[str, float]:
+    return _scores(index, wanted, " OR ", limit)
+
+
+def _scores(index: Index, wanted: list[str], joint: str, limit: int) -> dict[str, float]:
+    if not wanted:
+        return {}
     groups = [f"({phrase(term)} OR {phrase(term)}*)" if len(term) > 2 else phrase(term) for term in wanted]
     with SearchDb(index, "search", _SCHEMA) as table:
         _catch_up(table)
-        for joint in ((" AND ",) if need_all else (" AND ", " OR ")) if groups else ():
-            found = [os.fsdecode(row[0]) for row in table.db.execute(_RANKED, (joint.join(groups),))]
-            if found := [thread_id for thread_id in found if thread_id in index.packed_cards()]:
-                return found
-    return []
+        rows = table.db.execute(_RANKED, (joint.join(groups), limit)).fetchall()
+    return {name: -score for thread, score in rows if (name := os.fsdecode(thread)) in index.packed_cards()}
 
 
 def lines_of(index: Index, thread_id: str) -> list[Line]:
@@ -91,9 +99,10 @@ def _lines(thread: Thread, derived: Sequence[Fields]) -> list[Line]:
             label = field_name(event["field"]) if kind == "set" else kind
             label += ", imported" if event.get("imported") else ""
             text = ": ".join(event[part] for part in _PARTS if event.get(part))
+            text += f" (rejects {', '.join(event['rejects'])})" if event.get("rejects") else ""
             found.append((SAID, label, text) if thread.in_force(event["id"]) else (EVIDENCE, f"earlier {label}", text))
         else:
-            for name in _EVIDENCE.keys() & event.keys():
+            for name in filter(event.__contains__, _EVIDENCE):
                 texts = event[name] if name in LIST_FIELDS else [event[name]]
                 found += [(EVIDENCE, _EVIDENCE[name], text) for text in texts]
     found.append((EVIDENCE, "id", names.stem(thread.id)))

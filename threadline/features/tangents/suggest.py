@@ -2,26 +2,17 @@
 
 from typing import Any, NamedTuple
 
-from threadline.events.event import FIELDS, wording
 from threadline.features.record.lifecycle import merged_into
-from threadline.features.tangents import suggesting
 from threadline.render.phrases import WORD_COLOURS
 from threadline.render.style import Style, clip, one_line
 from threadline.sessions.context import Context
-from threadline.store import heads
-from threadline.store.index import Index
-from threadline.store.logs import Signature
-from threadline.system import cache
+from threadline.store import nearness
 from threadline.text import urls
-from threadline.threads.thread import Thread
-
-# The logs that it was made from, what is compared, and the thread's pages as `urls.page_key`s between newlines.
-Entry = tuple[Signature, suggesting.Prepared, str]
+from threadline.text.nearness.pool import Pool
 
 _READ_CHARS = 4000
 _MERGES_FOLLOWED = 8
 _SPARE = 4  # for those that are left out, or turn out to be one thread
-_UNSAVED = 4  # preparing a few threads again is cheaper than writing them all
 
 
 class Suggestion(NamedTuple):
@@ -38,8 +29,8 @@ class Suggester:
 
     def __init__(self, ctx: Context) -> None:
         self._index = ctx.index
-        entries = _entries(self._index)
-        self._pool = suggesting.Pool.from_state({thread_id: entry[1] for thread_id, entry in entries.items()})
+        entries = nearness.entries(self._index)
+        self._pool = Pool.from_state({thread_id: entry[1] for thread_id, entry in entries.items()})
         self._pages = {thread_id: entry[2] for thread_id, entry in entries.items() if entry[2]}
 
     def suggest(self, text: str, limit: int = 3, *, leave_out: str | None = None) -> list[Suggestion]:
@@ -73,42 +64,6 @@ class Suggester:
 
 def _dead_ends_first(found: list[Suggestion]) -> list[Suggestion]:
     return sorted(found, key=lambda each: each.status != "dead-end")
-
-
-def _entries(index: Index) -> dict[str, Entry]:
-    """Checks every thread, and prepares those that have changed since they were cached."""
-    path, tag = index.root.local("search-pool"), f"pool 2 {suggesting.VERSION} {heads.CACHE_VERSION} {index.root.path}"
-    cards = index.check_all()
-    saved: dict[str, Entry] = cache.load(path, tag) or {}
-    pool, changed = {}, 0
-    for thread_id, card in cards.items():
-        if (entry := saved.get(thread_id)) and entry[0] == card.signature:
-            pool[thread_id] = entry
-        elif thread := index.head(thread_id):
-            pages = _pages(index.whole(thread_id, partly=True) if "links" in thread.omitted else thread)
-            signature = () if thread.unreadable else card.signature  # it may be readable the next time
-            pool[thread_id] = (signature, suggesting.prepare(_fields(thread)), pages)
-            changed += 1
-    if changed >= _UNSAVED or saved.keys() - pool.keys():
-        cache.save(path, tag, pool)
-    return pool
-
-
-def _fields(thread: Thread) -> dict[str, str]:
-    decisions = (f"{each['what']} {each.get('why', '')}" for each in reversed(thread.decisions.values()))
-    return {name: thread.text(name) for name in FIELDS} | {
-        "title": thread.title,
-        "problem": thread.text("problem") or thread.first_request,
-        "reason": thread.status_event.get("reason", ""),
-        "decisions": "\n".join(decisions),
-        "notes": "\n".join(each["text"] for each in (*thread.notes.values(), *thread.questions.values())),
-    }
-
-
-def _pages(thread: Thread) -> str:
-    texts = [thread.title, *map(wording, (*thread.fields.values(), *thread.notes.values()))]
-    found = [*filter(urls.is_web, thread.links), *urls.found_in("\n".join(texts))]
-    return "\n".join(("", *dict.fromkeys(map(urls.page_key, found)), "")) if found else ""
 
 
 def suggestions_text(found: list[Suggestion], style: Style) -> str:

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 _FIRST_NUDGE, _NEXT_NUDGE, _MOST_NUDGES = 6, 40, 3
 
 
-def on_tool_use(payload: HookInput) -> tuple[Briefing | None, bool]:
-    """Returns the brief of a place that the session has just reached, and whether to nudge it."""
+def on_tool_use(payload: HookInput) -> tuple[Briefing | None, str]:
+    """Returns the brief of a place that the session has just reached, and any warning or nudge."""
     return _beat(payload, turn_over=False)
 
 
@@ -32,13 +32,13 @@ def on_stop(payload: HookInput) -> None:
     _beat(payload, turn_over=True)
 
 
-def _beat(payload: HookInput, *, turn_over: bool) -> tuple[Briefing | None, bool]:
+def _beat(payload: HookInput, *, turn_over: bool) -> tuple[Briefing | None, str]:
     run.set_git_budget(run.SECONDS_IN_A_HOOK)
     _shut_gate(payload, [locate(payload.cwd).head_file])  # first, so that a failing hook is throttled too
     caller = session_location.hook_caller(payload, "heartbeat")
     if payload.by_subagent:
         _on_subagent_tool_use(enter(caller), payload)
-        return None, False
+        return None, ""
     with Locked(caller) as ctx:
         ctx = session_location.locate_session(ctx, payload)
         steps = transcripts.read_new_steps(ctx.session, payload.edited, _ending(payload) if turn_over else None)
@@ -61,11 +61,16 @@ def _beat(payload: HookInput, *, turn_over: bool) -> tuple[Briefing | None, bool
         elif ctx.place.head_file != ctx.cwd_place.head_file:
             _shut_gate(payload, [ctx.cwd_place.head_file, ctx.place.head_file])
         if turn_over:
-            return None, False
+            return None, ""
         from threadline.features.brief.gather import on_arrival
+        from threadline.features.tracking.collisions import take_warning
 
-        briefing = on_arrival(ctx, choice)
-        return briefing, not briefing and _take_nudge(ctx)
+        warning = take_warning(ctx, payload.edited) if payload.edited else ""
+        if briefing := on_arrival(ctx, choice):
+            from threadline.features.brief.telling import tell
+
+            return tell(ctx, briefing), warning
+        return None, warning or (_NUDGE if _take_nudge(ctx) else "")
 
 
 def _ending(payload: HookInput) -> Step | None:
@@ -113,7 +118,7 @@ def _take_nudge(ctx: Context) -> bool:
     return due
 
 
-NUDGE = (
+_NUDGE = (
     "threadline: nothing is recorded for this work. When convenient, run threadline set next_action '<the next step>', "
     "and threadline decide '<what>' '<why>' for anything chosen or ruled out."
 )

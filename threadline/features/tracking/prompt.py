@@ -1,4 +1,4 @@
-"""UserPromptSubmit: note the request, and recall a thread that it asks about or a dead end that it walks into."""
+"""UserPromptSubmit: note the request, and recall a thread that it asks about and what was settled about it."""
 
 from __future__ import annotations
 
@@ -10,7 +10,6 @@ from threadline.clients.steps import Plan, UserMessage
 from threadline.sessions import gate, session_location
 from threadline.sessions.context import Context, Locked
 from threadline.store.cards import key
-from threadline.store.logs import OutOfTime
 from threadline.store.search_db import NoFts5
 from threadline.text.likeness import is_chatter, subject_asked_about
 from threadline.text.tickets import ticket_keys
@@ -19,15 +18,14 @@ from threadline.text.words import terms
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from threadline.clients.hook_input import HookInput
-    from threadline.events.schema import Decide, StatusFacts
     from threadline.features.brief.briefing import Briefing
-    from threadline.threads.thread import Thread
 
 _LONGEST = 8000  # what follows is a paste
+_MOST_LINES = 3
 
 
-def on_prompt(payload: HookInput) -> tuple[Briefing | None, list[tuple[Thread, Decide | StatusFacts]]]:
-    """The brief that the request asks for, and the decisions that rule it out, each with its thread."""
+def on_prompt(payload: HookInput) -> tuple[Briefing | None, list[str]]:
+    """The brief that the request asks for, and a line for each ruling that may bear on it."""
     steps = [] if payload.by_subagent else registry.client(payload.client).steps_in_prompt(payload.prompt)
     if not (typed := [step.text for step in steps if isinstance(step, UserMessage | Plan)]):
         return None, []
@@ -39,9 +37,10 @@ def on_prompt(payload: HookInput) -> tuple[Briefing | None, list[tuple[Thread, D
             gate.open_now(payload.session_id)  # the client compacts after this hook, which the next should notice
         ctx.index.check_open()
         try:
-            return (briefing, []) if (briefing := _recalled(ctx, request)) else (None, _dead_ends(ctx, request))
+            briefing = _recalled(ctx, request)
         except NoFts5:
-            return None, []  # `doctor` says so once, where each prompt would fill its list of errors
+            briefing = None  # `doctor` says so once, where each prompt would fill its list of errors
+        return briefing, _possibly_related(ctx, request)
 
 
 def _recalled(ctx: Context, request: str) -> Briefing | None:
@@ -58,8 +57,9 @@ def _recalled(ctx: Context, request: str) -> Briefing | None:
     if not found:
         return None
     from threadline.features.brief.gather import of_thread
+    from threadline.features.brief.telling import tell
 
-    return of_thread(ctx, found[0], "attached" if found[0] == ctx.attached else "recalled", found[1:])[0]
+    return tell(ctx, of_thread(ctx, found[0], "attached" if found[0] == ctx.attached else "recalled", found[1:])[0])
 
 
 def _by_words(ctx: Context, subject: str, anywhere: bool) -> list[str]:
@@ -67,7 +67,7 @@ def _by_words(ctx: Context, subject: str, anywhere: bool) -> list[str]:
     from threadline.features.search import search_threads
 
     wanted = terms(subject)
-    found = ctx.index.heads(search_threads.ranked(ctx.index, wanted, need_all=True)[:5]) if wanted else []
+    found = ctx.index.heads(search_threads.ranked(ctx.index, wanted)[:5]) if wanted else []
     if anywhere:
         return [
             each.id
@@ -78,35 +78,18 @@ def _by_words(ctx: Context, subject: str, anywhere: bool) -> list[str]:
     return [thread_id for thread_id, own in named if 2 * sum(term in own for term in wanted) > len(wanted)]
 
 
-def _dead_ends(ctx: Context, request: str) -> list[tuple[Thread, Decide | StatusFacts]]:
+def _possibly_related(ctx: Context, request: str) -> list[str]:
     if not os.path.isdir(ctx.root.threads) or is_chatter(request):
         return []
-    from threadline.features.recall import search_decisions
-    from threadline.features.recall.dead_ends import read_prompt, resembling
+    from threadline.features.recall.ranking import related
 
-    if not (prompt := read_prompt(request)):
-        return []
-    cited = ctx.session.cited
-    found = [each for each in search_decisions.candidates(ctx.index, prompt.clues()) if each[2] not in cited]
-    rulings = []
-    for number in resembling(prompt, [each[2:] for each in found]):
-        thread_id, event_id, what, _ = found[number]
-        if what not in cited and (ruling := _in_force(ctx, thread_id, event_id, what)):
-            rulings.append(ruling)
-            cited.append(what)
-    return rulings
+    lines, session = [], ctx.session
+    for ruling in related(ctx.index, request, ctx.place.repos):
+        if ruling.key not in session.cited and ruling.event.get("session") != session.id:
+            from threadline.features.recall.view import possibly_related
 
-
-def _in_force(ctx: Context, thread_id: str, event_id: str, what: str) -> tuple[Thread, Decide | StatusFacts] | None:
-    """The logs have the last word: a replaced or withdrawn decision is never cited."""
-    from threadline.features.recall.search_decisions import rulings
-
-    thread = ctx.index.head(thread_id)
-    if thread and event_id not in rulings(thread) and "decisions" in thread.omitted:
-        try:
-            thread = ctx.index.whole(thread_id)
-        except OutOfTime:
-            return None
-    if not thread or ctx.index.stale or rulings(thread).get(event_id, ("",))[0] != what:
-        return None
-    return thread, thread.decisions.get(event_id, thread.status_event)
+            session.cited.append(ruling.key)
+            lines.append(possibly_related(ruling, ctx.place))
+            if len(lines) == _MOST_LINES:
+                break
+    return lines

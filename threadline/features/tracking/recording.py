@@ -80,7 +80,7 @@ def record(ctx: Context, found: Status | None, *, turn_over: bool) -> None:
     name_commits(ctx)
     facts = _git_facts(ctx, thread, found)
     waits = not session.captured.get("unlogged") or is_undecided(session.captured, thread)
-    news = {} if waits else evidence(session.captured, thread)
+    news = {} if waits else evidence(session.captured, thread, now=clock.now())
     before = thread.git.get(place_key(*ctx.place.key), {})
     changed = facts is not None and git_facts.differ(facts, before)
     moved = changed and facts is not None and facts["commit"] != before.get("commit")

@@ -7,6 +7,7 @@ from threadline.events import make
 from threadline.sessions import state
 from threadline.store import heads, logs, writer
 from threadline.store.roots import Roots
+from threadline.system import clock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def stamp(session: state.SessionState, roots: Roots, fields: Draft) -> None:
             from threadline.capture.evidence import evidence
 
             head = heads.current(root, session.thread, signature)
-            latest, news = head.latest, evidence(session.captured, head, "ended")
+            latest, news = head.latest, evidence(session.captured, head, "ended", fields.get("ts") or clock.now())
         else:
             latest, news = cached[1].latest if (cached := heads.cached(root, session.thread)) else "", {}
         draft = make.detach(news, cursors.bookmark(session.reading.cursor)) | {"by": "tool", "session": session.id}

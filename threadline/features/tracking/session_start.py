@@ -5,12 +5,13 @@ import os
 from threadline.clients.hook_input import HookInput
 from threadline.features.brief import gather
 from threadline.features.brief.briefing import Briefing
+from threadline.features.brief.telling import tell
 from threadline.features.tracking import follow, salvage
 from threadline.git import run
 from threadline.git.place import locate
 from threadline.sessions import attachment, gate, session_location, state
 from threadline.sessions.caller import Caller
-from threadline.sessions.context import Context, Locked
+from threadline.sessions.context import Context, Locked, enter
 from threadline.sessions.routing_facts import choose_thread
 from threadline.store import threads
 from threadline.store.logs import OutOfTime
@@ -48,17 +49,15 @@ def _named_at_launch(payload: HookInput) -> str | None:
 
 
 def _predecessor(payload: HookInput) -> state.SessionState | None:
-    """/clear and a fork get a new id with no pointer to the old one; only the client's process links them."""
+    """/clear and a fork get a new id with no pointer to the old one; mostly, only the process links them."""
+    if payload.forked_from:
+        return enter(Caller("tool", payload.cwd, payload.forked_from, hook="start")).session
     if not (process := liveness.identify(payload.process)):
         return None
     running = [each for each in state.load_all() if each.process.id == process and each.id != payload.session_id]
     if payload.shares_process:
-        running = [each for each in running if each.where.cwd == payload.cwd and not _is_at_work(each)]
+        running = [each for each in running if each.where.cwd == payload.cwd and not each.is_at_work]
     return state.take_over(process) or max(running, key=lambda each: each.process.seen, default=None)
-
-
-def _is_at_work(session: state.SessionState) -> bool:
-    return any(turn["state"] == "working" for turn in session.captured.get("turns", [])[-1:])
 
 
 def _inherit(session: state.SessionState, before: state.SessionState | None, source: str) -> None:
@@ -80,6 +79,7 @@ def _brief_and_attach(ctx: Context, source: str) -> Briefing:
     told, evidence = gather.for_choice(ctx, choice)  # first: attaching is what marks the news as seen
     if choice.action == "pin" and (version := os.environ.get("THREADLINE_VERSION", "")).isdecimal():
         gather.wind_back(ctx, told, str(choice.thread), int(version))
+    tell(ctx, told, at_a_start=True)
     if ctx.refusal():
         return told
     try:

@@ -5,9 +5,9 @@ import math
 import re
 from dataclasses import dataclass, field
 
-from threadline.features.tangents.suggesting import Pool
 from threadline.services import html
 from threadline.text import urls
+from threadline.text.nearness.pool import Pool
 from threadline.text.secrets import scrub
 from threadline.text.words import terms
 

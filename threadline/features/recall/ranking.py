@@ -1,0 +1,166 @@
+"""Ranks all of a root's rulings by the rare words that they share with a text. The agent judges whether one applies."""
+
+from __future__ import annotations
+
+import os
+from math import log
+
+from threadline.features.recall.rulings import CORRECTION, Ruling, corrections, decided, rulings
+from threadline.features.recall.synonyms import implied_by
+from threadline.store import logs
+from threadline.store.search_db import SearchDb
+from threadline.text import lexicon
+from threadline.text.quick_typing import Iterable, Iterator
+from threadline.text.words import terms
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.store.index import Index
+    from threadline.threads.thread import Thread
+
+_SCHEMA = """
+-- Change this number with the terms, or with what a correction is: 3
+CREATE TABLE threads (id BLOB PRIMARY KEY, repos TEXT, said INTEGER) WITHOUT ROWID;
+CREATE TABLE rulings (number INTEGER PRIMARY KEY, thread BLOB, key INTEGER, is_said INTEGER, terms TEXT);
+CREATE UNIQUE INDEX by_thread ON rulings (thread, is_said, key);
+CREATE TABLE words (term TEXT, number INTEGER, share REAL, PRIMARY KEY (term, number)) WITHOUT ROWID;
+"""
+# What a shared word is worth, against 1 for one in what was decided.
+_IN_A_NAME, _IN_THE_REASON, _AS_A_SYNONYM, _IN_ANOTHER_REPOSITORY = 1.6, 0.5, 0.6, 0.75
+_ENOUGH, _FOR_A_LARGER_POOL, _SHARE_OF_BEST = 0.29, 0.02, 0.6  # among more rulings, more match by chance
+_SMALL_POOL = 30  # a few rulings say little about which words are common among them
+_MOST_TERMS, _ROWS_PER_TERM, _COUNTED, _CANDIDATES = 48, 60, 1000, 60
+_ENDS = 400  # characters read at each end of a long text; the middle is a paste
+
+
+def related(index: Index, text: str, repos: Iterable[str], *, only_here: bool = False) -> Iterator[Ruling]:
+    """Best first, each checked against its logs as it is taken."""
+    if not (wanted := _weights(text)):
+        return
+    with SearchDb(index, "search-decisions", _SCHEMA) as table:
+        _catch_up(table)
+        pool = (table.db.execute("SELECT max(number) FROM rulings").fetchone()[0] or 0) + _SMALL_POOL
+        points, enough, found = _points(table, wanted, pool), _ENOUGH + _FOR_A_LARGER_POOL * log(pool), []
+        query = "SELECT thread, key, repos FROM rulings JOIN threads ON id = thread WHERE number = ?"
+        for number in sorted(points, key=lambda number: (-points[number], -number))[:_CANDIDATES]:
+            if points[number] < enough:
+                break
+            thread, key, its_repos = table.db.execute(query, (number,)).fetchone()
+            is_here = not set(repos).isdisjoint(its_repos.split("\n"))
+            elsewhere = 0 if only_here else _IN_ANOTHER_REPOSITORY if its_repos and repos else 1
+            found.append((points[number] * (1 if is_here else elsewhere), os.fsdecode(thread), key))
+    found.sort(key=lambda each: -each[0])
+    best = 0.0
+    for score, thread_id, key in found:
+        if score < max(enough, _SHARE_OF_BEST * best):
+            return
+        if ruling := _in_force(index, thread_id, key):
+            best = best or score
+            yield ruling
+
+
+def _weights(text: str) -> dict[str, float]:
+    """Of the person's own words: no code blocks or quotations."""
+    own = "\n".join(line for line in "\n".join(text.split("```")[::2]).splitlines() if not line.startswith(">"))
+    own = f"{own[:_ENDS]}\n{own[-_ENDS:]}" if len(own) > 2 * _ENDS else own
+    said = list(dict.fromkeys(terms(own)))[:_MOST_TERMS]
+    weights = {implied: _AS_A_SYNONYM for term in said for implied in implied_by(term)} | dict.fromkeys(said, 1.0)
+    return {term: weight / len(said) ** 0.2 for term, weight in weights.items()}  # a long text shares more by chance
+
+
+def _points(table: SearchDb, wanted: dict[str, float], pool: int) -> dict[int, float]:
+    db, points = table.db, dict[int, float]()
+    for term, weight in wanted.items():
+        query = "SELECT number, share FROM words WHERE term = ? ORDER BY number DESC LIMIT ?"
+        holders = len(rows := db.execute(query, (term, _ROWS_PER_TERM)).fetchall())
+        if holders == _ROWS_PER_TERM:
+            holders = db.execute(f"SELECT count(*) FROM ({query})", (term, _COUNTED)).fetchone()[0]
+        worth = weight * log(pool / holders) / log(pool) if rows else 0
+        for number, share in rows:
+            points[number] = points.get(number, 0) + worth * share
+    return points
+
+
+def _shares(ruling: Ruling) -> dict[str, float]:
+    """A word counts for more the rarer it is in English, and the fewer stand beside it."""
+    what = {term: lexicon.rarity(term) for term in terms(ruling.what)}
+    shares = {term: _IN_THE_REASON * lexicon.rarity(term) for term in terms(ruling.why)} | what
+    shares |= dict.fromkeys(terms(ruling.names), _IN_A_NAME)
+    return {term: share / max(1, sum(what.values())) ** 0.25 for term, share in shares.items()}
+
+
+def _in_force(index: Index, thread_id: str, key: int) -> Ruling | None:
+    """The logs have the last word: what was replaced or withdrawn is never cited."""
+    if not (head := index.head(thread_id)) or index.stale:
+        return None
+    ruling = next((each for kind in (decided, corrections) for each in kind(head) if each.key == key), None)
+    try:
+        return ruling or (rulings(index.whole(thread_id, partly=True)).get(key) if head.omitted else None)
+    except logs.OutOfTime:
+        return None
+
+
+def _catch_up(table: SearchDb) -> None:
+    for thread_id in table.outdated():
+        try:
+            logs.check_time()
+            if head := table.index.head(thread_id):
+                _update(table, head)
+        except logs.OutOfTime:
+            return
+        table.caught_up(thread_id)
+
+
+def _update(table: SearchDb, head: Thread) -> None:
+    """What a head leaves out is read only when the table cannot already hold it."""
+    db, name, thread = table.db, os.fsencode(head.id), head
+    said_before = (db.execute("SELECT said FROM threads WHERE id = ?", (name,)).fetchone() or (0,))[0]
+    repos = "\n".join({bind["repo"]: 0 for bind in head.places.values() if "repo" in bind})
+    _note_thread(table, name, repos, said_before)
+    if said_before < head.omitted.get("said", 0) or not _holds_older_decisions(table, name, head):
+        thread = table.index.whole(head.id, partly=True)
+    for is_said, kind, current in ((False, "decisions", decided(thread)), (True, "said", corrections(thread))):
+        if kind not in thread.omitted:
+            _delete_others(table, name, is_said, {each.key for each in current})
+        for ruling in current:
+            _insert(table, name, ruling)
+    _note_thread(table, name, repos, len(head.said) + head.omitted.get("said", 0))
+
+
+def _note_thread(table: SearchDb, name: bytes, repos: str, said: int) -> None:
+    if table.db.execute("SELECT repos, said FROM threads WHERE id = ?", (name,)).fetchone() != (repos, said):
+        table.db.execute("INSERT OR REPLACE INTO threads VALUES (?, ?, ?)", (name, repos, said))
+
+
+def _holds_older_decisions(table: SearchDb, name: bytes, head: Thread) -> bool:
+    if "decisions" not in head.omitted:
+        return True
+    held = table.db.execute("SELECT count(*) FROM rulings WHERE thread = ? AND is_said = 0", (name,)).fetchone()[0]
+    return bool(held - sum(_has(table, name, each) for each in decided(head)) == head.omitted["decisions"])
+
+
+def _has(table: SearchDb, name: bytes, ruling: Ruling) -> bool:
+    query = "SELECT 1 FROM rulings WHERE thread = ? AND is_said = ? AND key = ?"
+    return bool(table.db.execute(query, (name, ruling.kind == CORRECTION, ruling.key)).fetchone())
+
+
+def _delete_others(table: SearchDb, name: bytes, is_said: bool, keys: set[int]) -> None:
+    query = "SELECT number, key, terms FROM rulings WHERE thread = ? AND is_said = ?"
+    for number, key, held in table.db.execute(query, (name, is_said)).fetchall():
+        if key not in keys:
+            table.db.execute("DELETE FROM rulings WHERE number = ?", (number,))
+            table.db.executemany(
+                "DELETE FROM words WHERE term = ? AND number = ?", [(term, number) for term in held.split()]
+            )
+
+
+def _insert(table: SearchDb, name: bytes, ruling: Ruling) -> None:
+    if _has(table, name, ruling):
+        return
+    logs.check_time()  # the rows so far are kept, so a very large thread is done over a few prompts
+    shares = _shares(ruling)
+    row = (name, ruling.key, ruling.kind == CORRECTION, " ".join(shares))
+    number = table.db.execute("INSERT INTO rulings VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
+    table.db.executemany(
+        "INSERT INTO words VALUES (?, ?, ?)", [(term, number, share) for term, share in shares.items()]
+    )

@@ -1,0 +1,85 @@
+"""Why is this code so? The threads that changed a file, or made a commit."""
+
+import os
+import re
+
+from threadline.features.search import search_threads
+from threadline.git.place import Place, locate
+from threadline.sessions.context import Context
+from threadline.system import paths
+from threadline.text.errors import UsageError
+from threadline.threads.thread import Thread
+
+Found = dict[str, tuple[str, str]]  # by thread: "file" or "commit", and which
+
+_COMMITS_READ = 100
+_TELLING_SUBJECT = 15  # a shorter one, such as "Fix tests", is many commits'
+
+
+def threads_of(ctx: Context, file: str, commit: str) -> Found:
+    """The latest first."""
+    each = [*([_of_file(ctx, file)] if file else ()), *([_of_commit(ctx, commit)] if commit else ())]
+    ids = [name for name in each[0] if name in each[-1]]
+    ids.sort(key=lambda name: card.rank[1] if (card := ctx.index.card(name)) else "", reverse=True)
+    return {name: each[-1][name] for name in ids}
+
+
+def _of_file(ctx: Context, typed: str) -> Found:
+    """A folder stands for all in it. Outside a repository, any path that ends so will do."""
+    typed = re.sub(r"(:\d+){1,2}$", "", os.path.expanduser(typed))  # as an editor or a compiler names a line
+    tried = [os.path.join(folder, typed) for folder in (ctx.caller.cwd, ctx.cwd_place.folder)]
+    there = next(filter(os.path.exists, tried), None)
+    path = os.path.realpath(there or tried[-1])
+    place = (
+        locate(path if os.path.isdir(path) else os.path.dirname(path))
+        if there or os.path.isabs(typed)
+        else ctx.cwd_place
+    )
+    name = os.path.relpath(path, place.folder) if place.checkout else os.path.normpath(typed)
+    found: Found = {}
+    for thread in _mentioning(ctx, os.path.basename(name), place):
+        tops = [f"{bind['worktree']}/" for bind in thread.places.values() if bind.get("repo") in place.repos]
+        for own in (*thread.files, *(each.get("rests_on", "") for each in thread.decisions.values())):
+            own = next((own.removeprefix(top) for top in tops if own.startswith(top)), own)
+            if paths.contains(name, own) or paths.contains(path, own) or (not there and own.endswith(f"/{name}")):
+                found[thread.id] = ("file", own)
+    log = place.ask("log", f"-{_COMMITS_READ}", "--format=%H %s", "--", f":(literal){name}") if place.checkout else ""
+    for line in (log or "").splitlines():
+        found = _made(ctx, place, *line.partition(" ")[::2]) | found
+    return found
+
+
+def _of_commit(ctx: Context, typed: str) -> Found:
+    place, typed = ctx.cwd_place, typed.strip().rstrip("/").rpartition("/commit/")[2]
+    known = place.checkout and place.ask("log", "-1", "--format=%H %s", "--end-of-options", f"{typed}^{{commit}}", "--")
+    if not known and not re.fullmatch(r"[0-9a-fA-F]{4,64}", typed):
+        raise UsageError(f"{typed!r} is no commit here, and no hash", "git log --oneline")
+    commit, _, subject = (known or typed.lower()).strip().partition(" ")
+    return _made(ctx, place if known else Place(os.devnull, None), commit, subject)
+
+
+def _made(ctx: Context, place: Place, commit: str, subject: str) -> Found:
+    """By its hash; or, after a rebase or a squash has changed that, by its subject or its pull request."""
+    label = ("commit", f"{commit[:7]} {subject}".strip())
+    by_hash = [
+        each for each in _mentioning(ctx, commit[:7], place) if any(own.startswith(commit[:7]) for own in each.commits)
+    ]
+    if by_hash:
+        return {each.id: label for each in by_hash}
+    pull = re.search(r"\(#(\d+)\)$|^Merge pull request #(\d+)", subject)
+    subject, number = subject.removesuffix(pull[0]).strip() if pull else subject, pull and (pull[1] or pull[2])
+    alike = _mentioning(ctx, subject, place) if len(subject) >= _TELLING_SUBJECT else []
+    found = [each for each in alike if any(own.partition(" ")[2] == subject for own in each.commits)]
+    pulls = _mentioning(ctx, f"pull {number}", place) if number else []
+    found += [each for each in pulls if any(url.endswith(f"/pull/{number}") for url in (*each.prs, *each.links))]
+    return {each.id: label for each in found}
+
+
+def _mentioning(ctx: Context, words: str, place: Place) -> list[Thread]:
+    """Those that have the words, and are not known to belong to other repositories."""
+    ids = search_threads.ranked(ctx.index, search_threads.query_terms(words))
+    threads = [ctx.index.whole(each, partly=True) for each in ids]
+    repos = {thread.id: {bind["repo"] for bind in thread.places.values() if "repo" in bind} for thread in threads}
+    return [
+        each for each in threads if not (place.checkout and repos[each.id] and repos[each.id].isdisjoint(place.repos))
+    ]

@@ -1,12 +1,18 @@
 """Starts the command line."""
 
 import gc
-from typing import NoReturn
+import os
+import sys
 
 
-def run() -> NoReturn:
+def run() -> None:
     # Start-up and exit make little garbage, and looking for it there costs a tenth of a short command.
     gc.disable()
+    if sys.argv[1:] == ["statusline"]:
+        from threadline.hooks.statusline import print_statusline
+
+        print_statusline()
+        os._exit(0)
     from threadline.cli.main import main
 
     gc.freeze()

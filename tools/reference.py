@@ -4,13 +4,14 @@ from pathlib import Path
 
 import click
 
-from threadline.cli.main import GROUPS, cli
+from threadline.cli.main import ALIASES, GROUPS, cli
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "commands.md"
 INTRODUCTION = """# Commands
 
 Generated from `--help` by `tools/reference.py`. Exit codes: 0 done, 1 failed, 2 wrong or ambiguous call.
 An error is one line that names the cause, then the command that mends it.
+`list` is `board`, `status` is `brief`, and `done` is `close`.
 """
 
 
@@ -20,7 +21,7 @@ def helps(command: click.Command, parent: click.Context | None = None) -> dict[s
     found = {context.command_path: command.get_help(context)}
     if isinstance(command, click.Group):
         for name in command.list_commands(context):
-            if (below := command.get_command(context, name)) and not below.hidden:
+            if (below := command.get_command(context, name)) and not below.hidden and name not in ALIASES:
                 found |= helps(below, context)
     return found
 

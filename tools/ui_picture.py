@@ -15,6 +15,7 @@ from pathlib import Path
 NOW = datetime(2026, 8, 3, 16, 0, tzinfo=UTC)
 PICTURE = Path(__file__).resolve().parents[1] / "docs" / "ui.png"
 PLACE = {"worktree": "/home/dev/src/orders", "branch": "fix/login-collisions", "host": "work-mbp", "by": "tool"}
+REPOS = dict(enumerate(["shop", "billing", "infra", "billing", "orders", "shop", "admin", "billing", "infra"], 1))
 PR = "https://github.com/acme/orders/pull/412"
 
 
@@ -38,10 +39,10 @@ POOL = {
         (1.5, {"type": "block", "text": "23 live collisions; does the fix add more?"}),
         (0.4, field("next_action", "Verify LIVE login collisions, then ship")),
     ],
-    "Flaky checkout test": [(2, field("next_action", "Run it 200 times with the clock pinned"))],
+    "Flaky checkout test": [(2, {"type": "ask", "text": "May I pin the clock in all tests?"})],
     "Invoice PDF rounding": [(5, field("next_action", "Answer the review, then merge"))],
     "Postgres 17 migration": [(20, field("next_action", "Rehearse the cut-over on the replica"))],
-    "Balance overnight run": [(27, field("next_action", "Read the results; it ends about 03:00"))],
+    "Balance overnight run": [(27, {"type": "wait", "kind": "human", "text": "Finance to check the totals"})],
     "Rate limits for webhooks": [(31, field("next_action", "Pick a burst size from last week's logs"))],
     "Search: typo tolerance": [(50, field("next_action", "Compare trigram and edit distance"))],
     "Dark mode for the admin": [(66, field("next_action", "Fix the contrast of disabled buttons"))],
@@ -64,9 +65,11 @@ def invent(home: Path) -> None:
         name = "-".join(re.findall(r"[a-z0-9]+", title.lower()))
         folder = home / ".threadline" / "personal" / "threads" / f"{name}-k{number:02}f"
         folder.mkdir(parents=True)
+        bind = {"type": "bind", "by": "tool", "worktree": f"/home/dev/src/{REPOS.get(number)}", "branch": name}
+        place = [(events[0][0], bind)] if number in REPOS else []
         lines = [
             {"ts": (NOW - timedelta(hours=age)).isoformat(), "by": "agent", "host": "work-mbp"} | event
-            for age, event in [(events[0][0], {"type": "open", "title": title}), *events]
+            for age, event in [(events[0][0], {"type": "open", "title": title}), *place, *events]
         ]
         (folder / "log.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
     (home / ".threadline" / "config.toml").write_text("auto_refresh = false\n")

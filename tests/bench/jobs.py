@@ -39,17 +39,22 @@ def session_end(machine, repo):
 
 def prompt_hook(machine, repo):
     session = started(machine, repo)
-    while not _guard_is_warm(machine, session):
+    while not _recall_is_warm(machine, session):
         pass
     return hook(session, "prompt", "UserPromptSubmit", prompt=PROMPT)
 
 
-def _guard_is_warm(machine, session):
-    """The guard's index is built over as many prompts as it takes."""
+def _recall_is_warm(machine, session):
+    """The index of rulings is built over as many prompts as it takes."""
     table = machine.store / "local/roots/personal/search-decisions.db"
     before = table.exists() and table.stat().st_mtime_ns
     session.prompt(PROMPT)
     return table.stat().st_mtime_ns == before
+
+
+def statusline(machine, repo):
+    payload = json.dumps({"session_id": started(machine, repo).id, "workspace": {"current_dir": str(repo)}})
+    return Job([BIN / "threadline", "statusline"], repo, machine.env, payload, expect=stores.NEXT[:20])
 
 
 def session_start(machine, repo):

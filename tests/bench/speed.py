@@ -14,6 +14,7 @@ LIMITS = {
     jobs.throttled_heartbeat: (0.3, 0.3, 0.3, 40),
     jobs.session_end: (3, 3, 3, 40),
     jobs.prompt_hook: (5, 5, 6, 40),
+    jobs.statusline: (5, 5, 6, 40),
     jobs.session_start: (5, 6.5, 10, 40),
     jobs.decide: (8, 8, 10, 40),
     jobs.board: (9, 12, 30, 100),

@@ -39,10 +39,6 @@ def test_the_report_in_order(machine):
         "   Solar (next: call them)",
         "   threadline show solar",
         "",
-        "All findings",
-        "  AT_RISK   15d  silent    ~/src/orders (main)  1 uncommitted file: plan.md",
-        "  COOLING    8d  declared  solar                Solar (next: call them)",
-        "",
         "Drift",
         "  ~/kb/docs/handoff/lab.md:1 · path moved · ~/old/lab is now at ~/src/lab",
         "   make the line: The code is in ~/src/lab.",
@@ -88,3 +84,10 @@ def test_a_session_that_swept_a_private_folder_cannot_write_to_a_syncable_root_u
 def test_wrong_calls_and_missing_git(machine):
     assert "not a folder" in machine.tl("radar", "nowhere", code=2).stderr
     assert "install git" in machine.tl("radar", env={"PATH": str(machine.home)}, code=1).stderr
+
+
+def test_each_finding_is_named_once(machine):
+    for number in range(6):
+        (pushed_repo(machine, f"src/repo{number}") / f"plan{number}.md").write_text("x")
+    text = machine.tl("radar", "src").stdout
+    assert [text.count(f"plan{number}.md") for number in range(6)] == [1] * 6 and "The rest" in text

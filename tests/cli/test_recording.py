@@ -59,7 +59,7 @@ def test_text_from_standard_input(tl, show):
         (("note", " "), "empty"),
         (("decide", "what"), "WHY"),
         (("decide", "what", ""), "needs its reason"),
-        (("wait", "a reply from the client"), "needs a kind"),
+        (("wait", "human"), "what is waited for"),
         (("wait", "time", "--until", "someday"), "not a clear time"),
         (("note", "--thred", "x", "text"), "No such option: --thred"),
         (("note", "x" * 65_537), "65,537 bytes"),

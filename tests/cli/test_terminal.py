@@ -1,30 +1,12 @@
 """What a person sees."""
 
-import fcntl
-import os
-import pty
-import struct
-import subprocess
-import termios
-
 import pytest
 from wcwidth import wcswidth
 
-from tests.support.machine import BIN
+from tests.support.terminal import on_a_terminal
 
 NOW = {"THREADLINE_NOW": "2026-08-04T18:00:00Z"}
 HOSTILE = "a\x1b[2Jb\x1b]0;title\x07c\rd\x9be\u202ef"
-
-
-def on_a_terminal(machine, *args, columns=80, env=None):
-    ours, theirs = pty.openpty()
-    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 24, columns, 0, 0))
-    machine.configure("auto_refresh = false")
-    subprocess.run([BIN / "threadline", *args], stdout=theirs, env=machine.env | (env or {}), check=True)
-    os.close(theirs)
-    printed = os.read(ours, 65536).decode()
-    os.close(ours)
-    return printed
 
 
 @pytest.fixture
@@ -49,10 +31,12 @@ def threads(machine):
 def test_the_board(machine, threads):
     assert machine.tl(env=NOW).stdout == (
         "2 open threads\n"
-        "  orders-api-upgrade   6h  open        Verify LIVE login collisions\n"
-        "  solar-srec-check     9d  loose ends  SREC availability\n"
+        "\nNeeds you\n"
+        "  orders-api-upgrade   6h  w  blocked     23 live collisions seen\n"
+        "\nIn progress\n"
+        "  solar-srec-check     9d     loose ends  SREC availability\n"
         "\n"
-        "  threadline show <id> · threadline board --all\n"
+        "  threadline show <word> · resume <word> · board --all\n"
     )
 
 
@@ -75,14 +59,14 @@ def test_colour_on_a_terminal_only_and_not_with_no_color(machine, threads):
     assert "\x1b[" not in machine.tl("board", env=NOW).stdout
 
 
-@pytest.mark.parametrize("columns", [20, 41, 80])
+@pytest.mark.parametrize("columns", [20, 41, 80, 140])
 def test_rows_fit_the_width_with_wide_characters_counted_right(machine, columns):
     for text in ("注文の更新を確認する" * 12, "ship 🚀 it " * 20, "cafe\u0301 " * 30, "plain " * 30):
         machine.tl("set", "next", text)
-    rows = on_a_terminal(machine, "board", columns=columns, env={"NO_COLOR": "1"}).splitlines()[1:5]
-    assert all(columns - 2 <= wcswidth(row) <= columns for row in rows)
-    if columns > 40:
-        assert len({wcswidth(row[: row.index(" open ")]) for row in rows}) == 1
+    rows = on_a_terminal(machine, "board", columns=columns, env={"NO_COLOR": "1"}).splitlines()[3:-2]
+    assert len(rows) == (4 if columns == 140 else 8) and all(wcswidth(row) <= columns for row in rows)
+    assert all(wcswidth(row) >= columns - 2 for row in rows if "open" in row)
+    assert len({wcswidth(row[: row.index(" open")]) for row in rows if "open" in row}) == 1
 
 
 @pytest.mark.parametrize(

@@ -41,13 +41,17 @@ def ids(machine, *options):
 def test_the_board_hides_and_counts_what_is_finished(machine, threads):
     assert machine.tl("board", env=NOW).stdout.splitlines() == [
         "4 open threads",
-        "  woken  31d  loose ends  wait ended · Woken",
+        *("", "Needs you"),
+        "  woken  31d  wait ended  the wait for the freeze ended: the time has come",
+        *("", "In progress"),
         "  fresh   1d  open        two columns and lines",
         "  quiet  12d  loose ends  Quiet",
         "  noted   2d  complete    merged, still noted: deploy",
+        *("", "Dives and drafts"),
+        "  draft   1d  draft       Draft",
         "",
-        "  not shown: 1 complete, 1 dead-end, 1 draft, 1 forgotten, 1 landed, 1 parked",
-        "  threadline show <id> · threadline board --all",
+        "  not shown: 1 complete, 1 dead-end, 1 forgotten, 1 landed, 1 parked",
+        "  threadline show <word> · resume <word> · board --all",
     ]
     assert len(ids(machine, "--all")) == 10
 
@@ -74,7 +78,7 @@ def test_close_takes_several_ids(machine, threads):
 
 def test_a_wait_for_a_thread_ends_when_that_one_is_finished_and_not_when_it_is_parked(machine, threads):
     write(machine, "patient", 2, {"type": "wait", "kind": "thread", "text": "parked"})
-    assert ids(machine).index("patient") == 3
+    assert ids(machine)[-1] == "patient"
     machine.tl("close", "parked", env=NOW)
     assert ids(machine)[0] == "patient"
 

@@ -296,5 +296,6 @@ def test_a_fork_on_main_stays_on_the_thread(machine, client, agent):
     start(client, agent, repo, REQUEST, write(repo / "a.py")).wait()
     (session,) = only_thread(machine)["sessions"]
     fork = ["fork", session["id"]] if agent == "codex" else ["--resume", session["id"], "--fork-session"]
-    start(client, agent, repo, "Try it with a table instead", write(repo / "b.py"), args=fork).wait()
+    thinking = bash("sleep 1")  # Claude Code copies the transcript a moment after it starts
+    start(client, agent, repo, "Try it with a table instead", thinking, write(repo / "b.py"), args=fork).wait()
     assert only_thread(machine)["evidence"]["said"] == [REQUEST, "Try it with a table instead"]

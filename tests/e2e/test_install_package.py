@@ -93,6 +93,16 @@ def test_install_sh_uses_what_the_machine_has_and_upgrades_in_place(machine, rep
     assert not (machine.home / ".local" / "bin" / "threadline").exists() and len(machine.thread_ids()) == 1
 
 
+@pytest.mark.parametrize("command", ["uv tool install", "pipx install"])
+def test_one_line_from_a_git_url_needs_no_clone(machine, repo, command):
+    clone = fresh_clone(machine)
+    as_new_user(machine, command.split()[0])
+    line = f"{command} git+file://{clone} && threadline install"
+    machine.run("/bin/sh", "-c", line, **SLOW | {"env": INSTALLERS | {"PIP_NO_COMPILE": "0"}})
+    shutil.rmtree(clone)
+    do_the_main_job(machine, repo)
+
+
 def test_install_sh_changes_no_settings_when_the_package_cannot_be_installed(machine):
     clone = fresh_clone(machine)
     as_new_user(machine, "uv")

@@ -24,7 +24,7 @@ def test_show_lists_worktrees_links_and_sessions_with_the_command_that_resumes(m
     assert "fix/login · dirty · 1 unpushed · 1 behind · 1 ahead\n    1 uncommitted: login.py" in text
     assert "pull/12 (open)" in section(text, "Links")
     assert "ticket  ORD-1 (In Review, dana)  [agent, as of just now]" in section(text, "Links")
-    assert f"--resume {session.id}" in section(text, "Sessions")
+    assert f"resume: threadline resume {machine.thread_ids()[0]}\n" in section(text, "Sessions")
 
 
 def test_show_gives_the_lineage_and_who_wrote_each_entry(machine):

@@ -22,7 +22,7 @@ BUDGETS = {
     "throttled_heartbeat": (0, "", 3, []),
     "session_end": (44, "", 14, []),
     "prompt_hook": (92, "mmap _sqlite3 functools collections _collections keyword operator reprlib types", 30, []),
-    "session_start": (100, "", 75, ["config", "status"]),
+    "session_start": (108, "", 75, ["config", "status"]),
     "heartbeat": (108, "", 55, ["status"]),
 }
 

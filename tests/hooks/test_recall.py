@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.checks import begin, working, worktree
 from threadline.features.recall import ranking
+from threadline.git.place import locate
 from threadline.store.index import Index
 from threadline.store.roots import Roots
 from threadline.system import clock
@@ -93,7 +94,7 @@ def test_a_thread_with_more_decisions_than_one_prompt_has_time_for_is_indexed_ov
         with monkeypatch.context() as patch:
             left = iter([1] * 21 + [0] + [1] * 9)  # time for about twenty decisions
             patch.setattr(clock, "time_left", lambda left=left: next(left, 0))
-            found.append(len(list(ranking.related(index, ASK, []))))
+            found.append(len(list(ranking.related(index, ASK, locate(str(machine.home))))))
     assert found == [0, 0, 1]
 
 

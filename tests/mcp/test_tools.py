@@ -28,8 +28,8 @@ def test_the_wire_holds_only_the_protocol_and_a_small_schema(machine, repo):
         assert "1 secret stored as [secret]" in ask("tools/call", note)
         assert server.communicate(timeout=60)[0] == "" and server.returncode == 0
     tools = json.loads(listing)["result"]["tools"]
-    assert [tool["name"] for tool in tools] == ["threads", "thread", "record", "share_thread", "radar"]
-    assert len(listing) < 4000 and len(json.dumps(tools)) < 4000
+    assert [tool["name"] for tool in tools] == ["threads", "thread", "record", "search", "share_thread", "radar"]
+    assert len(listing) < 5000
     assert machine.events(machine.thread_ids()[0], "note")[0]["text"] == "the key is [secret]"
 
 
@@ -63,7 +63,7 @@ def test_a_wrong_call_is_a_tool_error_with_its_mend_and_writes_nothing(machine, 
         ({"verb": "decide", "text": "x"}, "needs its reason", "add why"),
         ({"verb": "set", "text": "x"}, "field's name", "add field"),
         ({"verb": "set", "field": "next_action"}, "needs text", "add text"),
-        ({"verb": "wait", "text": "x"}, "needs its kind", "human"),
+        ({"verb": "wait", "kind": "two words", "text": "x"}, "one word", "a reply"),
         ({"verb": "shout", "text": "x"}, "not a verb", "decide"),
         ({"verb": "note", "text": "x", "why": "these words would be lost"}, "takes no why", "it takes text"),
         ({"verb": "note", "text": "x", "details": "and these"}, "takes no 'details'", "verb, text"),

@@ -2,7 +2,7 @@ import shutil
 
 from textual import events
 
-from threadline.tui.inbox import DEFAULT_REASON
+from threadline.tui.app import DEFAULT_REASON
 
 DRAFT = {"type": "status", "value": "draft"}
 PR = "https://github.com/acme/orders/pull/12"
@@ -138,3 +138,53 @@ def test_a_thread_whose_worktree_is_gone_gets_the_restore_advice(machine, repo, 
 
     launch = use_ui(steps).return_value
     assert (launch.thread, launch.folder) == (thread, str(machine.home))
+
+
+def test_a_mornings_triage(machine, use_ui, add):
+    def bound(repo):
+        return {"type": "bind", "worktree": f"/src/{repo}", "branch": "fix", "repo": f"github.com/acme/{repo}"}
+
+    said = {"type": "heartbeat", "by": "tool", "session": "s", "said": ["Round half up"], "last_words": "Rounded them."}
+    add("sso", "Single sign-on", bound("portal"), {"type": "ask", "by": "agent", "text": "Okta or Entra?"})
+    add("pdf", "Invoice rounding", bound("billing"), said | {"turn": "answered"})
+    add("old", "Old importer", bound("billing"))
+    add("later", "Dark mode", bound("portal"))
+
+    async def steps(person):
+        await person.sees("Okta or Entra?", "portal", "? Keys")
+        await person.press("question_mark")
+        await person.sees("filter by repository")
+        await person.press("escape", "r", *"Okta", "enter")
+        await person.sees("Resolved")
+        await person.press("f", "down", "enter")
+        await person.sees("in billing", "Open (2)")
+        await person.until(lambda: "Invoice" in person.selected)
+        await person.press("t")
+        await person.sees("Turns", "Round half up")
+        await person.press("escape", "e", *"ship it", "enter", "down")
+        await person.until(lambda: "Old importer" in person.selected)
+        await person.press("c", "escape", "slash", *"dark", "enter")
+        await person.until(lambda: "Dark mode" in person.selected)
+        await person.press("p", "q")
+
+    use_ui(steps)
+    assert {name: status for name, (status, _) in statuses(machine).items()} == {
+        **dict.fromkeys(("sso", "pdf"), "active"),
+        "old": "closed",
+        "later": "parked",
+    }
+    assert machine.json("show", "pdf")["next_action"] == "ship it"
+    assert 'the user answered "Okta or Entra?": Okta' in machine.tl("brief", "sso", "--agent").stdout
+
+
+def test_a_thread_is_resumed_in_another_client(machine, use_ui, repo, monkeypatch):
+    machine.tl("next", "ship it", cwd=repo)
+    (machine.home / "codex").touch(0o755)
+    monkeypatch.setenv("PATH", f"{machine.home}:{machine.env['PATH']}")
+
+    async def steps(person):
+        await person.sees("ship it")
+        await person.press("w", "down", "enter")
+        await person.until(lambda: person.app.return_value)
+
+    assert use_ui(steps).return_value.argv[0].endswith("codex")

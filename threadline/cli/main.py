@@ -15,14 +15,16 @@ from threadline.text.errors import ThreadlineError, UsageError
 
 # Each heading of --help, its module in `commands/`, and its commands.
 GROUPS = {
-    "Record": ("record", "set decide wait block ask note resolve link"),
+    "Record": ("record", "set next rename decide wait block ask note resolve link"),
     "Correct": ("correct", "undo move redact"),
     "Threads": ("threads", "new attach detach close reopen state resume refresh"),
-    "Look": ("look", "board brief show log versions search radar ui"),
+    "Look": ("look", "board brief show log versions search recap statusline radar ui"),
     "Tangents": ("tangents", "dive suggest park dead-end merge graduate scout review"),
     "Exchange": ("exchange", "export import backfill mcp"),
-    "Set up": ("setup", "install uninstall doctor root fetch-model completion"),
+    "Set up": ("setup", "install uninstall doctor root fetch-model completion help"),
 }
+ALIASES = {"list": "board", "status": "brief", "done": "close"}
+_EVERY_DAY = ("board", "show", "next", "decide", "wait", "resume", "search", "done")
 _MODULES = {name: module for module, names in GROUPS.values() for name in names.split()}
 
 
@@ -30,10 +32,10 @@ class LazyGroup(click.Group):
     """`dead-end` is the `dead_end_command` of its module, which is imported only when it is wanted."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return [*_MODULES, *ALIASES]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
+        if (cmd_name := ALIASES.get(cmd_name, cmd_name)) not in _MODULES:
             return None
         module = importlib.import_module(f"threadline.cli.commands.{_MODULES[cmd_name]}")
         command: click.Command = getattr(module, f"{cmd_name.replace('-', '_')}_command")
@@ -46,18 +48,26 @@ class LazyGroup(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in _MODULES and not ctx.resilient_parsing:
+        if args[0] not in _MODULES | ALIASES and not ctx.resilient_parsing:
             import difflib
 
-            near = difflib.get_close_matches(args[0], _MODULES, 1)
+            near = difflib.get_close_matches(args[0], _MODULES | ALIASES, 1)
             raise UsageError(f"there is no command {args[0]!r}", " ".join(("threadline", *near, "--help")))
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for heading, (_, names) in GROUPS.items():
-            commands = [(name, command) for name in names.split() if (command := self.get_command(ctx, name))]
+        groups = {heading: names.split() for heading, (_, names) in GROUPS.items()}
+        for heading, names in (groups if ctx.meta.get("every command") else {"Every day": list(_EVERY_DAY)}).items():
+            commands = [(name, command) for name in names if (command := self.get_command(ctx, name))]
             with formatter.section(heading):
-                formatter.write_dl([(name, command.get_short_help_str(66)) for name, command in commands])
+                formatter.write_dl([(name, command.get_short_help_str(64)) for name, command in commands])
+        formatter.write_paragraph()
+        same = ", ".join(f"{alias} is {name}" for alias, name in ALIASES.items())
+        formatter.write_text(
+            f"Also: {same}."
+            if ctx.meta.get("every command")
+            else "To set up: threadline install. Every command: threadline help --all"
+        )
 
 
 @click.group("threadline", cls=LazyGroup)
@@ -68,7 +78,7 @@ def cli() -> None:
 
     \b
     Example:
-      threadline set next_action 'verify the live login collisions'
+      threadline next 'verify the live login collisions'
     """
 
 

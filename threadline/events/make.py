@@ -28,7 +28,7 @@ def decide(what: str, why: str | None = None, replaces: str | None = None) -> Dr
     return _draft("decide", what=what, why=why, replaces=replaces)
 
 
-def wait(kind: str, text: str, ref: str | None = None) -> Draft:
+def wait(kind: str | None, text: str, ref: str | None = None) -> Draft:
     return _draft("wait", kind=kind, text=text, ref=ref)
 
 

@@ -68,6 +68,10 @@ def _answer(hook: str, client_name: str) -> dict[str, object]:
     from threadline.clients.hook_input import read_fields
     from threadline.hooks import replies
 
+    if hook == "allow":
+        from threadline.hooks.allow import reply_to
+
+        return reply_to(read_fields())
     client = registry.client(client_name)
     payload = client.read_hook(read_fields())
     if not payload.session_id:

@@ -66,7 +66,7 @@ TOOLS: dict[str, Schema] = {
                 "replaces": _text("decide: an earlier decision's id or text"),
                 "rejects": _list(_text(), "decide: the names of what is refused"),
                 "while": _text("decide: the file that the reason rests on"),
-                "kind": _text(f"wait (required): human, pr, ci, time, thread. link: {', '.join(resources.KINDS)}"),
+                "kind": _text(f"wait: human, pr, ci, time, thread. link: {', '.join(resources.KINDS)}"),
                 "until": _text("wait: 3d, friday, 2027-01-31"),
                 "ref": _text("wait: the URL or thread"),
                 **{name: _text("link") for name in ("title", "status", "assignee", "summary")},

@@ -20,7 +20,7 @@ from threadline.features.search.view import search_text
 from threadline.features.share import share
 from threadline.git.place import locate
 from threadline.mcp.schema import VERBS
-from threadline.render.style import Style, clip, one_line
+from threadline.render.style import Style, one_line
 from threadline.sessions import lookup
 from threadline.sessions.context import Context, Locked
 from threadline.store import versions
@@ -29,14 +29,13 @@ from threadline.text.errors import UsageError
 from threadline.text.strings import excerpt
 
 _LATEST_VERSIONS = 15
-_MOST_DECISIONS = 100
 
 
 def threads(ctx: Context, limit: int = 15) -> str:
     if limit < 1:
         raise UsageError(f"the limit is {limit}", "give 1 or more, or leave it out")
     found = board(ctx)
-    return steps_left_text(found, closest_first(found.rows), limit)
+    return steps_left_text(found, closest_first(row.derived for row in found.rows), limit)
 
 
 def thread(ctx: Context, version: int | None = None) -> str:
@@ -50,7 +49,7 @@ def thread(ctx: Context, version: int | None = None) -> str:
 
 def search(ctx: Context, query: str = "", file: str = "", commit: str = "", decisions: bool = False) -> str:
     if decisions and not (file or commit):
-        return listing.decisions_text(ctx, listing.decisions(ctx, query), _MOST_DECISIONS)
+        return listing.decisions_text(ctx, listing.decisions(ctx, query), listing.MOST)
     results = search_threads(ctx, query, file=file, commit=commit)
     return f"{search_text(results, Style())}\n{results.warning}".strip()
 
@@ -71,7 +70,7 @@ def record(ctx: Context, verb: str, text: str, **given: Any) -> str:
         raise UsageError(f"{verb} takes no {' or '.join(stray)}; nothing was written", f"it takes {takes}")
     with Locked(ctx.caller) as locked:
         written = _write(locked, verb, text, given)
-    return view.report(written, _did(written), Style())
+    return view.report(written, view.what_was_done(written), Style())
 
 
 def _write(ctx: Context, verb: str, text: str, given: dict[str, Any]) -> Written:
@@ -85,8 +84,7 @@ def _write(ctx: Context, verb: str, text: str, given: dict[str, Any]) -> Written
                 ctx, text, given["why"], given.get("replaces"), given.get("rejects", ()), given.get("while")
             )
         case "wait":
-            _require(given, "kind", "a wait needs its kind", "add kind: human, pr, ci, time, thread or another word")
-            return entries.wait(ctx, given["kind"], text, given.get("until"), given.get("ref"))
+            return entries.wait(ctx, given.get("kind", ""), text, given.get("until"), given.get("ref"))
         case "resolve":
             return entries.resolve(ctx, text, given.get("why"))
         case "link":
@@ -97,19 +95,6 @@ def _write(ctx: Context, verb: str, text: str, given: dict[str, Any]) -> Written
 def _require(given: dict[str, str], name: str, cause: str, mend: str) -> None:
     if not given.get(name, "").strip():
         raise UsageError(f"{cause}; nothing was written", mend)
-
-
-def _did(written: Written) -> str:
-    event = written.event
-    if event["type"] == "set":
-        return f"{event['field']} {'set' if event['value'].strip() else 'cleared'}"
-    if event["type"] == "link":
-        return f"linked {event['kind']} {clip(event['ref'], 200)}"
-    if due := event.get("until"):
-        return f"waiting until {due[:16].replace('T', ' ')} UTC"
-    return {"decide": "decision recorded", "ask": "question recorded", "resolve": "resolved"}.get(
-        event["type"], f"{event['type']} recorded"
-    )
 
 
 def share_thread(

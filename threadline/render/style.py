@@ -34,9 +34,9 @@ def width_of(text: str) -> int:
     """In terminal cells. wcwidth takes longer to import than a board to print, so Latin text does without."""
     if text.isascii() or all((char < "\u0300" and char != "\xad") or char in _NARROW for char in text):
         return len(text)
-    from wcwidth import wcswidth
+    from threadline.text.libraries import optional
 
-    return max(0, int(wcswidth(text)))
+    return max(0, int(wcwidth.wcswidth(text))) if (wcwidth := optional("wcwidth")) else len(text)
 
 
 def fit(line: str, width: int) -> str:

@@ -1,5 +1,6 @@
 """What someone typed, as a thread's id."""
 
+from threadline.render.style import clip
 from threadline.sessions.context import Context
 from threadline.store.cards import key
 from threadline.store.roots import Root
@@ -10,16 +11,20 @@ from threadline.text.strings import excerpt, shell_word, valid_unicode
 MOST_CHOICES = 8
 
 
-def named(ctx: Context, typed: str) -> str:
-    """The id for an id, a unique prefix or a ticket key, in the caller's root."""
+def named(ctx: Context, typed: str, *, by_words: bool = True) -> str:
+    """The id for an id, a prefix or a ticket key, in the caller's root; failing those, for words or a PR's number."""
     found = _matching(ctx, typed := typed.strip())
+    if by_words and not found and not _other_root_with(ctx, typed):
+        found = _with_words(ctx, typed)
     if len(found) == 1:
         return found[0]
     if found:
         listing = ", ".join(found[:MOST_CHOICES]) + (", …" if len(found) > MOST_CHOICES else "")
-        raise UsageError(
-            f"{typed} could mean {len(found)} threads: {listing}", f"threadline show {shell_word(found[0])}"
+        titled = (
+            f"threadline show {shell_word(each.id)}   # {clip(each.title, 60)}"
+            for each in ctx.index.heads(found[:MOST_CHOICES])
         )
+        raise UsageError(f"{typed} could mean {len(found)} threads: {listing}", "\n".join(titled))
     if root := _other_root_with(ctx, typed):
         raise UsageError(f"{typed} is in another root", f"add --root {root.name}")
     raise UsageError(f"no thread matches {excerpt(valid_unicode(typed), 80)!r}", "threadline board --all")
@@ -56,3 +61,16 @@ def _with_ticket(ctx: Context, typed: str) -> list[str]:
     ctx.index.check_all()
     found = ctx.index.having(key("ticket", typed.upper()))
     return sorted([each for each, card in found.items() if card.unfinished] or found)
+
+
+def _with_words(ctx: Context, typed: str) -> list[str]:
+    """Those whose title, id or branch has them all. Threads on the board hide the others."""
+    from threadline.text.words import words
+
+    cards, wanted = ctx.index.check_all(), set(words(typed))
+    number = typed.rstrip("/").rpartition("/pull/")[2].lower().removeprefix("pr").lstrip(" #")
+    found = [each for each, card in cards.items() if key("pr", number) in card.keys] if number.isdecimal() else []
+    for each, card in () if found or not wanted else cards.items():
+        branches = (place.rpartition("\x1f")[2] for place in card.named("place"))
+        found += [each] if wanted <= set(words(" ".join((each, *card.named("title"), *branches)))) else []
+    return sorted([each for each in found if cards[each].listed] or found)

@@ -7,13 +7,11 @@ from threadline.capture.quoting import TextPolicy
 from threadline.capture.turns import capture
 from threadline.clients import registry
 from threadline.clients.steps import (
-    AgentMessage,
     CutShort,
     FileEdit,
     Interjection,
     Step,
     Titled,
-    ToolCalls,
     UserMessage,
 )
 from threadline.sessions import state
@@ -55,16 +53,18 @@ def read_new_steps(session: SessionState, edited: Sequence[str] = (), ending: St
     return steps + reported
 
 
-def is_at_a_limit(session: SessionState) -> bool:
-    """Whether a usage limit has stopped a session whose client still runs. No hook need have told of it."""
-    cursor = session.reading.cursor
-    is_read = registry.client(session.process.client).is_at_the_end(session.reading.transcript, session.id, cursor)
-    steps = transcript.read(cursor)[0] if not is_read and (transcript := _transcript_of(session)) else []
-    if last := next(
-        (step for step in reversed(steps) if isinstance(step, CutShort | AgentMessage | ToolCalls | UserMessage)), None
-    ):
-        return isinstance(last, CutShort) and last.by_limit
-    return not session.reading.prompt and any(turn.get("limit") for turn in session.captured.get("turns", [])[-1:])
+def turn_under_way(session: SessionState, keeps_text: bool) -> kept.Turn:
+    """Its last turn, with what no hook has read yet. Nothing is saved."""
+    reading, steps = session.reading, []
+    try:
+        is_read = registry.client(session.process.client).is_at_the_end(reading.transcript, session.id, reading.cursor)
+        steps = transcript.read(reading.cursor)[0] if not is_read and (transcript := _transcript_of(session)) else []
+    except OSError:
+        pass
+    if reading.prompt and not any(isinstance(step, UserMessage | Interjection) for step in steps):
+        steps.append(UserMessage(reading.prompt))
+    captured = capture(steps, session.captured, TextPolicy(keeps_text, session.redacted_fingerprints))
+    return next(reversed(captured.get("turns", ())), None) or {}
 
 
 def _is_news(session: SessionState, path: str, side: int) -> bool:

@@ -13,6 +13,7 @@ from threadline.system import cache
 from threadline.text import times
 from threadline.text.strings import valid_unicode
 from threadline.text.tickets import ticket_keys
+from threadline.threads.needs import need_of
 from threadline.threads.states import DerivedState
 from threadline.threads.thread import Thread
 
@@ -24,7 +25,18 @@ _TICK, _COARSE_TICK = 50_000_000, 2_500_000_000  # nanoseconds within which a se
 class Card:
     """What `DerivedState` said, with no session running. It holds from `made` until `expires`."""
 
-    __slots__ = ("expires", "keys", "listed", "made", "rank", "rulings", "signature", "unfinished", "word")
+    __slots__ = (
+        "expires",
+        "keys",
+        "listed",
+        "made",
+        "needs_owner",
+        "rank",
+        "rulings",
+        "signature",
+        "unfinished",
+        "word",
+    )
 
     def __init__(self, packed: bytes) -> None:
         self.signature: logs.Signature
@@ -35,6 +47,7 @@ class Card:
         self.made: str
         self.expires: str
         self.keys: str
+        self.needs_owner: bool
         self.rulings: int  # its decisions, and its being a dead end
         (
             self.signature,
@@ -46,6 +59,7 @@ class Card:
             self.expires,
             self.keys,
             self.rulings,
+            self.needs_owner,
         ) = marshal.loads(packed)
 
     def named(self, kind: str) -> list[str]:
@@ -72,6 +86,9 @@ def pack(thread: Thread, signature: logs.Signature, now: str) -> bytes:
     found_by = [key("ticket", ticket) for ticket in (*thread.ticket_keys(), *ticket_keys(thread.title[:300]))]
     found_by += [key("session", session) for session in thread.sessions]
     found_by += [key("parent", parent) for parent in thread.parents]
+    found_by.append(key("title", thread.title[:200]))
+    pulls = (url.partition("/pull/")[2].partition("/")[0] for url in (*thread.prs, *thread.links))
+    found_by += [key("pr", number) for number in pulls if number]
     for bind in thread.places.values():
         found_by.append(key("place", bind["worktree"], bind.get("branch", "")))
         if "repo" in bind:
@@ -79,11 +96,11 @@ def pack(thread: Thread, signature: logs.Signature, now: str) -> bytes:
             found_by += [key("branch", bind["repo"], bind["upstream"])] if "upstream" in bind else []
     facts = (derived.word, derived.listed, derived.unfinished, derived.rank, now, derived.changes_at())
     rulings = len(thread.decisions) + thread.omitted.get("decisions", 0) + (thread.status == "dead-end")
-    return marshal.dumps((signature, *facts, "".join(dict.fromkeys(found_by)), rulings))
+    return marshal.dumps((signature, *facts, "".join(dict.fromkeys(found_by)), rulings, bool(need_of(derived))))
 
 
 def key(kind: str, *parts: str) -> str:
-    """Something to find threads by: a `place`, `branch`, `repo`, `ticket`, `session` or `parent`."""
+    """Something to find threads by: a `place`, `branch`, `repo`, `ticket`, `session`, `parent`, `title` or `pr`."""
     return valid_unicode("\x1e" + "\x1f".join((kind, *parts)) + "\x1d")
 
 

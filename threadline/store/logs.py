@@ -137,12 +137,8 @@ def _as_utf8(read_bytes: Callable[[int], bytes], size: int) -> Iterator[bytes]:
         chunk = read_bytes(min(size, _CHUNK)) if size else b""
 
 
-def bulk_loads() -> Callable[[bytes], Any]:
-    try:
-        import orjson
-    except ImportError:  # a hook starts without site-packages on its path
-        import site
+def bulk_loads() -> Callable[[bytes], Any] | None:
+    """None for the plugin, which runs on Python alone."""
+    from threadline.text.libraries import optional
 
-        site.main()
-        import orjson
-    return orjson.loads
+    return orjson.loads if (orjson := optional("orjson")) else None

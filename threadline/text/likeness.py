@@ -28,8 +28,8 @@ _HANDING_OVER = (
     "hit my",
 )
 _HANDOVER_FILLER = """
-claude code codex gemini cli opencode agent hit reached ran run usage rate weekly daily limit limits limited quota tokens
-credits context got cut crashed died killed switched switching
+claude code codex gemini cli opencode agent hit reached ran run usage rate weekly daily limit limits limited quota
+tokens credits context got cut crashed died killed switched switching
 """
 _CHATTER = "thx ty nice perfect lgtm looks sounds fine done y n nope bye yup k kk awesome cheers lot much"
 _GO_ON_WORDS = STOP_WORDS | frozenset(_GO_ON_FILLER.split())

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from threadline.threads.thread import SessionRecord
 
 _RESOLVABLE = ("wait", "block", "ask", "decide")
-_ACTIVITY_KEPT = 12
+_ACTIVITY_KEPT, _REPLIES_KEPT = 12, 5
 
 
 def fold(thread: Thread, ordered: list[Event]) -> None:
@@ -104,6 +104,10 @@ def _resolve(thread: Thread, event: schema.Resolve) -> str | None:
     item = _take(thread, event["item"], _RESOLVABLE)
     if item and item["type"] == "wait" and event.get("by") == "tool":
         _tell(thread, event, "wait", f"the wait for {item['text']} ended: {event.get('note', 'done')}")
+    about = wording(item) if item else thread.asked if event["item"] == thread.asked else ""
+    thread.asked = thread.asked if item or not about else ""
+    if about and event.get("by") == "human" and "note" in event:
+        thread.replies = [*thread.replies, (about, event["note"])][-_REPLIES_KEPT:]
     return None if item else event["item"]
 
 

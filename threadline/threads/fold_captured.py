@@ -105,6 +105,7 @@ def _turn(thread: Thread, session: SessionRecord, event: Heartbeat | Detach) -> 
         thread.answers = [*(each for each in thread.answers if each not in answers), *answers][-ANSWERS_KEPT:]
         if "worked" in session or event.get("remains"):
             _outrank_earlier_sessions(thread, own)
+            thread.replies = []
 
 
 def _old_turn(thread: Thread, session: SessionRecord, event: Heartbeat | Detach) -> None:

@@ -30,6 +30,7 @@ class DerivedState:
         self.thread = thread
         self.now = now
         self.running = running
+        self.is_at_work = False  # a session is in mid-turn, for a caller that has looked
         present = [instant for instant in thread.activity if not times.is_future(instant, now)]
         self.has_future_time = len(present) < len(thread.activity)
         opened = [thread.opened["ts"]] if thread.opened else []

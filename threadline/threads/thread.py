@@ -107,6 +107,7 @@ class Thread:
         self.remains: list[str] = []
         self.remains_are_older = False  # than the last answer
         self.asked = ""
+        self.replies: list[tuple[str, str]] = []  # what a person has ended since an agent last worked, with their words
         self.turn: schema.TurnEnd | Literal["", "unread"] = ""  # how the last one ended
         self.unanswered = ""
         self.running = ""

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
@@ -11,6 +12,7 @@ from textual.containers import Container
 from textual.screen import Screen
 from textual.widgets import Footer, Static
 
+from threadline.clients import registry
 from threadline.events.schema import StatusName
 from threadline.features.record.view import secrets_notice
 from threadline.features.record.writing import Written
@@ -20,11 +22,13 @@ from threadline.render.style import one_line
 from threadline.sessions.resume import Launch
 from threadline.store.changes import changes
 from threadline.store.roots import Root
-from threadline.tui.dialogs import CannotResume, Intake, Reason, Sharing
-from threadline.tui.inbox import DEFAULT_REASON, Inbox
+from threadline.text.names import client_label
+from threadline.tui.changes import Changes
+from threadline.tui.dialogs import CannotResume, Intake, Sharing
 from threadline.tui.lanes import Lane
 from threadline.tui.panes import DetailPane, ThreadList
 from threadline.tui.pool import Listing, Pool, Row
+from threadline.tui.triage import Answer, AskLine, Choose, Reading, if_given
 from threadline.tui.widgets import Line
 
 _TABS: dict[str, tuple[Callable[[Row], bool], str]] = {
@@ -32,6 +36,20 @@ _TABS: dict[str, tuple[Callable[[Row], bool], str]] = {
     "Inbox": (lambda row: row.word == "draft", "No drafts. threadline scout brings them."),
     "All": (lambda _: True, "No threads yet. Press n to catch an idea."),
 }
+DEFAULT_REASON = "turned down in the inbox, without being tried"
+_SAID = {"active": "Accepted", "parked": "Parked", "dead-end": "Killed", "closed": "Closed"}
+_KEYS = """\
+↑ ↓ k j   move                    1 2 3   open, inbox, all
+r         answer or resolve       /       filter by words
+e         set the next step       f       filter by repository
+c         close                   t       read the turns
+p         park                    ← →     step through versions
+u         undo                    Tab     to the detail, and back
+Enter     resume                  s       share
+w         resume with a client    n       catch an idea
+q         quit
+
+On a draft: a accepts, p parks, x kills, X kills with a reason."""
 _SECONDS_BETWEEN_LOOKS = 5  # where the system cannot watch files
 
 
@@ -41,14 +59,21 @@ class Home(Screen[None]):
     # A key with priority is dealt with before the next is read, so what is typed after `n` or `/` is never a command.
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "judge('active')", "Accept", priority=True),
-        Binding("p", "judge('parked')", "Park", priority=True),
+        Binding("r", "answer", "Answer", priority=True),
+        Binding("e", "set_next", "Next", priority=True),
+        Binding("c", "put_away('closed')", "Close", priority=True),
+        Binding("p", "put_away('parked')", "Park", priority=True),
         Binding("x", "judge('dead-end')", "Kill", priority=True),
         Binding("X", "kill_with_reason", show=False, priority=True),
         Binding("u", "undo", "Undo", priority=True),
         Binding("enter", "resume", "Resume"),
-        Binding("s", "share", "Share", priority=True),
+        Binding("w", "resume_with", show=False, priority=True),
+        Binding("t", "turns", show=False, priority=True),
+        Binding("s", "share", show=False, priority=True),
         Binding("n", "intake", "New", priority=True),
-        Binding("slash", "filter", "Filter", priority=True),
+        Binding("slash", "filter", show=False, priority=True),
+        Binding("f", "choose_repo", show=False, priority=True),
+        Binding("question_mark", "keys", "Keys", priority=True),
         Binding("left", "version(-1)", show=False),
         Binding("right", "version(1)", show=False),
         Binding("q", "app.quit", "Quit", priority=True),
@@ -60,16 +85,17 @@ class Home(Screen[None]):
     def __init__(self, pool: Pool) -> None:
         super().__init__()
         self.pool = pool
-        self.tab = "Open"
+        self.tab, self.repo = "Open", ""
         self.listing: Listing | None = None
         self.threads, self.detail = ThreadList(), DetailPane(pool)
         self.tabs, self.problem = Static(id="tabs", markup=False), Static(id="problem", markup=False)
         self.filter = Line(placeholder="Filter", id="filter", compact=True)
-        self.inbox = Inbox(self, pool, self.reload)
+        self.changes = Changes(self, pool, self.reload)
         self._judged: set[str] = set()  # kept out of the list until a reading that began after their verdict
         self._go_to: str | None = None
         self._half_thought = ""
         self._reading = Lane(self, self._cannot_read, latest_only=True)
+        self._turns = Lane(self, self._cannot_read, latest_only=True)
         self._resuming = Lane(self, self._cannot_resume, latest_only=True)
 
     def compose(self) -> ComposeResult:
@@ -82,16 +108,16 @@ class Home(Screen[None]):
         self.reload()
 
     def on_unmount(self) -> None:
-        self.inbox.finish()
+        self.changes.finish()
 
     def reload(self, go_to: str | None = None) -> None:
-        settled = self._judged - self.inbox.in_flight
+        settled = self._judged - self.changes.in_flight
         self._go_to = go_to or self._go_to
         wanted = self._go_to
 
         def show(listing: Listing) -> None:
             first, self.listing = self.listing is None, listing
-            self._judged -= settled - self.inbox.in_flight
+            self._judged -= settled - self.changes.in_flight
             self._go_to = None if wanted == self._go_to else self._go_to
             self.problem.display = False
             self._draw(listing.here if first else wanted)
@@ -108,14 +134,14 @@ class Home(Screen[None]):
             return
         words = self.filter.value.casefold().split()
         rows = [row for row in self.listing.rows if all(word in row.words for word in words)]
-        rows = [row for row in rows if row.word != "draft" or row.id not in self._judged]
+        rows = [row for row in rows if row.id not in self._judged and self.repo in ("", row.repo)]
         tabs = {name: list(filter(belongs, rows)) for name, (belongs, _) in _TABS.items()}
-        self.threads.show(tabs[self.tab], "Nothing here matches." if words else _TABS[self.tab][1], go_to)
+        self.threads.show(tabs[self.tab], "Nothing here matches." if words or self.repo else _TABS[self.tab][1], go_to)
         heading = Text.assemble(("threadline", "bold"), (f" {one_line(self.pool.root.name)}  ", "dim"))
         for number, (name, found) in enumerate(tabs.items(), 1):
             heading.append(f" {number}", "bold reverse" if name == self.tab else "bold cyan")
             heading.append(f" {name} ({len(found):,}) ", "bold reverse" if name == self.tab else "")
-        self.tabs.update(heading)
+        self.tabs.update(heading.append(f"  in {self.repo}" if self.repo else "", "yellow"))
 
     def on_thread_list_moved(self) -> None:
         self.detail.show(row.id if (row := self.threads.row) else None)
@@ -125,9 +151,11 @@ class Home(Screen[None]):
         row = self.threads.row
         if action in ("judge", "kill_with_reason"):
             return bool(row and row.word == "draft")
-        if action in ("resume", "share", "version"):
+        if action == "answer":
+            return bool(row and row.open_items)
+        if action in ("resume", "resume_with", "share", "version", "set_next", "put_away", "turns"):
             return bool(row)
-        return self.inbox.has_judged if action == "undo" else True
+        return self.changes.has_written if action == "undo" else True
 
     def action_tab(self, name: str) -> None:
         self.tab, self.threads.cursor = name, 0
@@ -149,7 +177,8 @@ class Home(Screen[None]):
         self.filter.display = bool(self.filter.value)
 
     def action_clear_filter(self) -> None:
-        self.filter.value = ""
+        self.filter.value, self.repo = "", ""
+        self._draw()
         self.action_leave_filter()
 
     def action_version(self, by: int) -> None:
@@ -162,16 +191,63 @@ class Home(Screen[None]):
     async def action_kill_with_reason(self) -> None:
         if row := self.threads.row:
             await self.app.push_screen(
-                Reason(row.title), lambda why: self._judge(row, "dead-end", why) if why else None
+                AskLine("Dead end", row.title, "Why is it a dead end?", does="kill"),
+                if_given(lambda why: self._judge(row, "dead-end", why)),
             )
 
     def _judge(self, row: Row, status: StatusName, reason: str | None) -> None:
+        """It leaves the list at once, so that the next key is about the next one."""
         self._judged.add(row.id)
-        self.inbox.judge(row, status, reason)
+        judge = partial(self.pool.judge_draft, row.id, status, reason)
+        self.changes.make(
+            row, _SAID[status], judge if row.word == "draft" else partial(self.pool.set_status, row.id, status)
+        )
+        if row.word != "draft" and self.tab == "All":
+            self._judged.discard(row.id)
         self._draw()
 
+    def action_put_away(self, status: StatusName) -> None:
+        self.action_judge(status)
+
+    async def action_set_next(self) -> None:
+        if row := self.threads.row:
+            await self.app.push_screen(
+                AskLine("Next step", row.title, "The literal next step", one_line(row.next_action)),
+                if_given(
+                    lambda text: self.changes.make(row, "Next step set", partial(self.pool.set_next, row.id, text))
+                ),
+            )
+
+    async def action_answer(self) -> None:
+        if row := self.threads.row:
+            await self.app.push_screen(
+                Answer(row.open_items),
+                if_given(lambda given: self.changes.make(row, "Resolved", partial(self.pool.resolve, row.id, *given))),
+            )
+
+    async def action_choose_repo(self) -> None:
+        def chosen(repo: str | None) -> None:
+            self.repo = self.repo if repo is None else repo
+            self._draw()
+
+        repos = (
+            sorted({row.repo for row in self.listing.rows if _TABS[self.tab][0](row)} - {""}) if self.listing else []
+        )
+        await self.app.push_screen(
+            Choose("Repository", {"": "Every repository"} | {each: each for each in repos}), chosen
+        )
+
+    def action_turns(self) -> None:
+        if row := self.threads.row:
+            self._turns.run(
+                partial(self.pool.turns, row.id), lambda text: self.app.push_screen(Reading("Turns", text, True))
+            )
+
+    async def action_keys(self) -> None:
+        await self.app.push_screen(Reading("Keys", _KEYS))
+
     def action_undo(self) -> None:
-        self.inbox.undo()
+        self.changes.undo()
 
     async def action_intake(self) -> None:
         here, row = self.listing.here if self.listing else None, self.threads.row
@@ -190,14 +266,21 @@ class Home(Screen[None]):
 
     def action_resume(self) -> None:
         if row := self.threads.row:
-            self._resume(row.id, self._version_of(row), here=False)
+            self._resume(row.id, self._version_of(row))
+
+    async def action_resume_with(self) -> None:
+        if row := self.threads.row:
+            await self.app.push_screen(
+                Choose("Resume with", {name: client_label(name) for name in registry.NAMES}),
+                if_given(lambda client: self._resume(row.id, self._version_of(row), client)),
+            )
 
     def _version_of(self, row: Row) -> int | None:
         return self.detail.version if self.detail.thread == row.id else None
 
-    def _resume(self, thread_id: str, version: int | None, here: bool) -> None:
-        self._resumed = thread_id, version
-        self._resuming.run(lambda: self.pool.launch(thread_id, version, here=here), self.app.exit)
+    def _resume(self, thread_id: str, version: int | None, client: str = "", here: bool = False) -> None:
+        self._resumed = thread_id, version, client
+        self._resuming.run(lambda: self.pool.launch(thread_id, version, here=here, client=client), self.app.exit)
 
     def _cannot_resume(self, error: Exception) -> None:
         self.app.push_screen(CannotResume(error), lambda here: self._resume(*self._resumed, True) if here else None)

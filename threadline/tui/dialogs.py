@@ -1,4 +1,4 @@
-"""The dialogs: why a draft is a dead end, why a resume failed, a new tangent, and sharing."""
+"""The dialogs: why a resume failed, a new tangent, and sharing."""
 
 from functools import cached_property
 from typing import ClassVar
@@ -17,23 +17,6 @@ from threadline.render.style import Style, one_line
 from threadline.tui.lanes import Lane
 from threadline.tui.pool import Pool
 from threadline.tui.widgets import Box, Line, Pager
-
-
-class Reason(ModalScreen[str]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss")]
-
-    def __init__(self, draft_title: str) -> None:
-        super().__init__()
-        self.draft_title = draft_title
-
-    def compose(self) -> ComposeResult:
-        with Box("Dead end", "enter kill · esc cancel"):
-            yield Static(self.draft_title, markup=False)
-            yield Line(placeholder="Why is it a dead end?")
-
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        if event.value.strip():
-            self.dismiss(event.value)
 
 
 class CannotResume(ModalScreen[bool]):

@@ -16,13 +16,13 @@ from textual.widgets import Static
 
 from threadline.features.browse.history import versions_text
 from threadline.render.failure import failure_text
-from threadline.render.phrases import WORD_COLOURS, typed
+from threadline.render.phrases import typed
 from threadline.render.style import Style, fit, pad
 from threadline.tui.lanes import Lane
 from threadline.tui.pool import Page, Pool, Row
 from threadline.tui.widgets import Pager
 
-_WORD, _AGE = 10, 4
+_WORD, _AGE, _REPO = 10, 4, 12
 _LONGEST = 100_000  # characters; wrapping more would hold up the keys
 
 
@@ -47,7 +47,7 @@ class ThreadList(ScrollView, can_focus=True, inherit_bindings=False):
         super().__init__()
         self.rows: list[Row] = []
         self.cursor = 0
-        self._longest_title = 0
+        self._longest_title = self._repo_width = 0
         self.when_empty = "Reading the threads…"
 
     @property
@@ -60,6 +60,7 @@ class ThreadList(ScrollView, can_focus=True, inherit_bindings=False):
         wanted = go_to or (before.id if before else None)
         self.rows, self.when_empty = rows, when_empty
         self._longest_title = max((row.title_width for row in rows), default=0)
+        self._repo_width = min(max((len(row.repo) for row in rows), default=0), _REPO)
         self.virtual_size = Size(0, len(rows))
         self._put_cursor(next((at for at, row in enumerate(rows) if row.id == wanted), self.cursor), before)
 
@@ -84,22 +85,23 @@ class ThreadList(ScrollView, can_focus=True, inherit_bindings=False):
     def render_line(self, y: int) -> Strip:
         at, width, style = y + self.scroll_offset.y, self.scrollable_content_region.width, self.rich_style
         if at < len(self.rows):
-            line = _line(self.rows[at], width, self._longest_title, at == self.cursor)
+            line = _line(self.rows[at], width, self._longest_title, self._repo_width, at == self.cursor)
             style += self.get_component_rich_style("thread-list--cursor") if at == self.cursor else None
         else:
             line = Text.assemble((f"  {self.when_empty}" if at == 0 else "", "dim"))
         return Strip(line.render(self.app.console)).apply_style(style).adjust_cell_length(width, style)
 
 
-def _line(row: Row, width: int, longest_title: int, is_cursor: bool) -> Text:
-    left = max(width - _WORD - _AGE - 8, 8)
+def _line(row: Row, width: int, longest_title: int, repo: int, is_cursor: bool) -> Text:
+    left = max(width - _WORD - _AGE - 8 - (repo and repo + 2), 8)
     title = min(longest_title, left if left < 45 else left * 3 // 5)
     return Text.assemble(
         ("▸" if is_cursor else " ", "cyan"),
         ("● " if row.running else "  ", "green"),
         (pad(fit(row.title, title), title), "bold" if is_cursor else ""),
         (f" {row.age:>{_AGE}}  ", "dim"),
-        (row.word.replace("_", " ").ljust(_WORD + 1), WORD_COLOURS.get(row.word, "dim")),
+        (pad(fit(row.repo, repo), repo + 2) if repo else "", "dim"),
+        (row.label[0].ljust(_WORD + 1), row.label[1]),
         (fit(row.headline, left - title) if left - title > 8 else "", "dim"),
     )
 

@@ -3,17 +3,20 @@
 from dataclasses import dataclass
 
 from threadline.events.schema import StatusName
+from threadline.features.browse import board_view
+from threadline.features.browse.board import Row as BoardRow
 from threadline.features.browse.board import board
 from threadline.features.browse.show import detail
 from threadline.features.browse.show_view import show_text
+from threadline.features.browse.turns import turns_of, turns_text
 from threadline.features.links.background import start_in_background_if_due
-from threadline.features.record import lifecycle
+from threadline.features.record import entries, lifecycle
 from threadline.features.record.corrections import undo
 from threadline.features.record.writing import Written
 from threadline.features.share import share
 from threadline.features.tangents.dive import dive
 from threadline.render import phrases
-from threadline.render.style import Style, clip, span, width_of
+from threadline.render.style import Style, clip, one_line, span, width_of
 from threadline.sessions import lookup
 from threadline.sessions.caller import Caller
 from threadline.sessions.context import Context, enter
@@ -22,7 +25,6 @@ from threadline.store import versions
 from threadline.store.roots import Root
 from threadline.system import paths
 from threadline.text.errors import ThreadlineError
-from threadline.threads.states import DerivedState
 from threadline.threads.versions import Version
 
 _LINE = 200
@@ -41,6 +43,10 @@ class Row:
     running: bool
     words: str
     title_width: int
+    label: tuple[str, str]  # with its colour
+    repo: str
+    next_action: str  # as declared
+    open_items: dict[str, str]  # by id: what can be answered or resolved
 
 
 @dataclass(frozen=True)
@@ -71,7 +77,7 @@ class Pool:
         ctx = self.context()
         found = board(ctx, everything=True)
         start_in_background_if_due(ctx)
-        rows = [_row(derived) for derived in found.rows]
+        rows = list(map(_row, found.rows))
         return Listing(rows, next((row.id for row in rows if row.id == found.current and row.listed), None))
 
     def page(self, thread_id: str, version: int | None, *, with_git: bool) -> Page:
@@ -91,14 +97,28 @@ class Pool:
             raise ThreadlineError(f"{thread_id} is {now} by now, and was left so")
         return lifecycle.set_status(ctx, thread_id, status, reason)
 
+    def set_status(self, thread_id: str, status: StatusName) -> Written:
+        return lifecycle.set_status(self.context(), thread_id, status)
+
+    def set_next(self, thread_id: str, text: str) -> Written:
+        return entries.set_field(self.context().naming(thread_id), "next_action", text)
+
+    def resolve(self, thread_id: str, item: str, note: str) -> Written:
+        return entries.resolve(self.context().naming(thread_id), item, note or None)
+
+    def turns(self, thread_id: str) -> str:
+        return turns_text(*turns_of(self.context().naming(thread_id)), Style(colour=True))
+
     def take_back(self, written: Written) -> None:
         undo(self.context(), written.thread, written.event["id"])
 
     def dive(self, text: str, parent: str) -> Written:
         return dive(self.context(), text, parent)
 
-    def launch(self, thread_id: str, version: int | None, *, here: bool) -> Launch:
-        launch = launch_for(self.context(), thread_id, fresh=version is not None, version=version, here=here)
+    def launch(self, thread_id: str, version: int | None, *, here: bool, client: str = "") -> Launch:
+        launch = launch_for(
+            self.context(), thread_id, fresh=version is not None, version=version, here=here, client=client
+        )
         launch.program()  # a missing client is told while the UI is still there
         return launch
 
@@ -106,12 +126,32 @@ class Pool:
         return share.prepare(self.context(), thread_id, version=version)
 
 
-def _row(derived: DerivedState) -> Row:
-    thread = derived.thread
-    title, headline = clip(thread.title, _LINE), phrases.headline(derived, _LINE)
+def _row(row: BoardRow) -> Row:
+    derived, thread = row.derived, row.derived.thread
+    title, headline = clip(thread.title, _LINE), board_view.about(row)
     about = thread.text("about")[: _LINE * 5]
-    words = " ".join((thread.id, title, derived.word, phrases.word(derived), headline, about, *thread.ticket_keys()))
+    words = " ".join(
+        (thread.id, title, derived.word, phrases.word(derived), headline, about, str(row.where), *thread.ticket_keys())
+    )
     if headline == title or headline.endswith(f" · {title}"):  # the board has no column for titles, and this has
         headline = (headline.removesuffix(title) + clip(about, _LINE)).removesuffix(" · ")
     shown = title, derived.word, span(derived.quiet_for), headline
-    return Row(thread.id, *shown, derived.listed, derived.running, words.casefold(), width_of(title))
+    items = {each["id"]: f"question: {each['text']}" for each in reversed(thread.questions.values())}
+    items |= {thread.asked: f"question: {thread.asked}"} if thread.asked else {}
+    items |= {each["id"]: f"block: {each['text']}" for each in reversed(thread.blocks.values())}
+    items |= {each["id"]: f"wait: {each['text']}" for each in reversed(derived.waits)}
+    to_act_on = (
+        one_line(row.where.repo),
+        thread.text("next_action"),
+        {name: clip(text, 2 * _LINE) for name, text in items.items()},
+    )
+    return Row(
+        thread.id,
+        *shown,
+        derived.listed,
+        derived.running,
+        words.casefold(),
+        width_of(title),
+        board_view.label(row),
+        *to_act_on,
+    )

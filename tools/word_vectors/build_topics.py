@@ -3,7 +3,7 @@
     python tools/word_vectors/build_topics.py
 
 A line of a list is one topic: the words that name it, a colon, and the words for its details and symptoms.
-Hyphens join a phrase. Raise `suggesting.VERSION` afterwards, so that cached pools are made again.
+Hyphens join a phrase. Raise `VERSION` in `text/nearness/pool.py` afterwards, so that cached pools are made again.
 """
 
 from collections import defaultdict

@@ -17,6 +17,7 @@ def locked(machine, repo):
     thread = session.json("decide", "no Redis for the lock", "ops will not run it")["thread"]
     session.bash("git add -A && git commit -m 'Lock the importer in Postgres'")
     session.tl("close")
+    session.stop()
     working(machine, machine.repo("src/billing", branch="fix/lock"), "Lock the ledger", "src/lock.py")
     return thread
 

@@ -4,8 +4,8 @@ import pytest
 
 from tests.support.context import context
 from tests.support.pool import add_thread, days_ago, field, status
-from threadline.features.tangents import suggesting
 from threadline.features.tangents.suggest import Suggester
+from threadline.store import nearness
 
 
 @pytest.fixture(autouse=True)
@@ -54,8 +54,8 @@ def test_logs_that_are_added_changed_or_removed_show_at_once(machine):
 
 
 def test_only_changed_threads_are_prepared_again_and_the_cache_is_only_a_cache(machine, monkeypatch):
-    before, prepared, prepare = suggested("solar roof"), [], suggesting.prepare
-    monkeypatch.setattr(suggesting, "prepare", lambda fields: prepared.append(fields["title"]) or prepare(fields))
+    before, prepared, prepare = suggested("solar roof"), [], nearness.prepare
+    monkeypatch.setattr(nearness, "prepare", lambda fields: prepared.append(fields["title"]) or prepare(fields))
     add_thread(machine, "bread", "Sourdough starter")
     assert (suggested("solar roof"), prepared) == (before, ["Sourdough starter"])
     (machine.store / "local/roots/personal/search-pool").write_bytes(b"junk")

@@ -9,7 +9,8 @@ import click
 
 from threadline.cli import options, output
 from threadline.events.event import STATES, STATUSES
-from threadline.features.browse.board import Board, board, board_json, board_plain, board_text
+from threadline.features.browse.board import Board, board
+from threadline.features.browse.board_view import board_json, board_plain, board_text
 from threadline.features.links.background import start_in_background_if_due
 from threadline.git.place import locate
 from threadline.render.style import Style, one_line
@@ -27,14 +28,26 @@ from threadline.text.errors import ThreadlineError
     metavar="WORD",
     help="Only threads with this status or state: draft, parked, dead-end, landed, complete, …",
 )
+@click.option("--here", is_flag=True, help="Only this repository's threads, or those under this folder.")
+@click.option("--repo", metavar="NAME", default="", help="Only this repository's threads.")
 @click.option("--all-roots", is_flag=True, help="Show every root's board.")
 @click.option("--plain", is_flag=True, help="One tab-separated line a thread, for fzf and scripts.")
 @click.option("--watch", is_flag=True, help="Redraw whenever a log changes, until Ctrl-C.")
 @options.reading_root
 def board_command(
-    everything: bool, status: str | None, all_roots: bool, plain: bool, watch: bool, as_json: bool, **shared: Any
+    everything: bool,
+    status: str | None,
+    here: bool,
+    repo: str,
+    all_roots: bool,
+    plain: bool,
+    watch: bool,
+    as_json: bool,
+    **shared: Any,
 ) -> None:
-    """List the open threads. `threadline` alone does the same.
+    """List the open threads, with what needs you first.
+
+    `threadline` alone does the same, as does `threadline list`.
 
     \b
     Example:
@@ -45,7 +58,10 @@ def board_command(
     def draw() -> None:
         ctx = options.reading_context(shared)
         roots = _present(ctx.roots.all()) if all_roots else [ctx.root]
-        _print([board(ctx, root, everything=everything, status=status) for root in roots], plain, as_json)
+        boards = [board(ctx, root, everything=everything, status=status, here=here, repo=repo) for root in roots]
+        _print(boards, plain, as_json)
+        if not (plain or as_json or status or any(each.rows or each.repos for each in boards)):
+            _offer_backfill(roots)
         if sys.stdout.isatty():
             for root in roots:
                 start_in_background_if_due(ctx, root)
@@ -55,6 +71,14 @@ def board_command(
         _redraw_on_change(_present(ctx.roots.all()) if all_roots else [ctx.root], draw)
     else:
         draw()
+
+
+def _offer_backfill(roots: list[Root]) -> None:
+    from threadline.features.backfill.backfill import backfill_offer
+    from threadline.store import backfilled
+
+    if not any(map(backfilled.marks, roots)) and (offer := backfill_offer()):
+        output.say(output.style().paint(f"  {offer}", "dim"))
 
 
 def _redraw_on_change(roots: list[Root], draw: Callable[[], None]) -> None:
@@ -217,7 +241,7 @@ def search_command(
     as_json: bool,
     **shared: Any,
 ) -> None:
-    """Find threads, closed ones too, by their words or by their code.
+    """Find threads, closed ones too, by their words or their code.
 
     It lists those with all of the words, or when there are none, those most like them.
 
@@ -233,13 +257,47 @@ def search_command(
 
     ctx, query = options.reading_context(shared), options.text_from(*words)
     if only_decisions and not (file or commit):  # those list decisions anyway
-        found, limit = listing.decisions(ctx, query), limit or 100
+        found, limit = listing.decisions(ctx, query), limit or listing.MOST
         output.say_either(as_json, listing.decisions_json(ctx, found, limit), listing.decisions_text(ctx, found, limit))
         return
     results = search(ctx, query, limit or 20, file=file, commit=commit)
     if results.warning:
         output.warn(one_line(results.warning))
     output.say_either(as_json, search_json(results, ctx.root.name), search_text(results, output.style()))
+
+
+@click.command("recap")
+@click.option(
+    "--since", metavar="WHEN", default="yesterday", show_default=True, help="Such as friday, 7d or 2026-07-01."
+)
+@options.reading_root
+def recap_command(since: str, as_json: bool, **shared: Any) -> None:
+    """Print what was done, decided and left, for a stand-up.
+
+    \b
+    Example:
+      threadline recap --since friday
+    """
+    from threadline.features.browse.recap import recap, recap_json, recap_text
+    from threadline.system.when import typed_time
+
+    items = recap(options.reading_context(shared), since := typed_time(since, past=True))
+    output.say_either(as_json, recap_json(items, since), recap_text(items, since))
+
+
+@click.command("statusline")
+def statusline_command() -> None:
+    """Print one line for a status bar or a shell prompt.
+
+    It has this place's thread and what it needs, and how many others need you. It reads Claude Code's JSON, if given.
+
+    \b
+    Example:
+      threadline statusline
+    """
+    from threadline.hooks.statusline import print_statusline
+
+    print_statusline()
 
 
 @click.command("radar")

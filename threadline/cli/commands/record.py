@@ -9,7 +9,11 @@ import click
 from threadline.cli import options, output
 from threadline.events.event import FIELDS, field_name
 from threadline.features.record import entries, view
+from threadline.render import phrases
+from threadline.render.rows import row_json
 from threadline.render.style import clip
+from threadline.sessions import lookup
+from threadline.sessions.derived_state import derived_state_of
 from threadline.text.resources import KINDS, REACHES
 
 if TYPE_CHECKING:
@@ -30,11 +34,56 @@ def set_command(field: str, value: tuple[str, ...], as_json: bool, **shared: Any
     Example:
       threadline set next_action 'verify the live login collisions'
     """
+    _set(field, value, as_json, shared)
+
+
+def _set(field: str, value: tuple[str, ...], as_json: bool, shared: dict[str, Any]) -> None:
     text = options.text_from(*value)
     with options.writing_context(shared) as ctx:
         written = entries.set_field(ctx, field, text)
     did = "set" if text.strip() else "cleared"
     output.say_written(written, f"{field_name(field)} {did}", as_json)
+
+
+@click.command("next", context_settings=options.FREE_TEXT)
+@click.argument("text", nargs=-1, metavar="[TEXT]")
+@options.writing
+def next_command(text: tuple[str, ...], as_json: bool, **shared: Any) -> None:
+    """Set the next step, or print it.
+
+    An empty TEXT clears it.
+
+    \b
+    Example:
+      threadline next 'verify the live login collisions'
+      threadline next --thread login
+    """
+    if text:
+        _set("next_action", text, as_json, shared)
+        return
+    ctx = options.reading_context(shared)
+    derived = derived_state_of(ctx, lookup.head_of(ctx, lookup.current(ctx)))
+    if not (step := phrases.next_action(derived, phrases.WHOLE)):
+        output.warn(f"{clip(derived.thread.id, 100)} has no next step")
+    output.say_either(as_json, row_json(derived, ctx.root.name), step)
+
+
+@click.command("rename", context_settings=options.FREE_TEXT)
+@click.argument("words", nargs=-1, required=True, metavar="[ID] TITLE")
+@options.writing
+def rename_command(words: tuple[str, ...], as_json: bool, **shared: Any) -> None:
+    """Set a thread's title. Its id stays.
+
+    To name another thread than this place's, put the title in quotes, or use --thread.
+
+    \b
+    Example:
+      threadline rename 'Single sign-on for staff'
+      threadline rename sso 'Single sign-on for staff'
+    """
+    names_a_thread = len(words) == 2 and " " in words[1] and not shared["thread"]
+    shared["thread"] = words[0] if names_a_thread else shared["thread"]
+    _set("title", words[names_a_thread:], as_json, shared)
 
 
 @click.command("decide", context_settings=options.FREE_TEXT)
@@ -73,27 +122,26 @@ def decide_command(
 
 
 @click.command("wait", context_settings=options.FREE_TEXT)
-@click.argument("kind")
-@click.argument("text", nargs=-1, metavar="[TEXT]")
+@click.argument("words", nargs=-1, metavar="[KIND] TEXT")
 @click.option("--until", metavar="WHEN", help="When it ends or is due: 3d, friday, 2027-01-31 18:00.")
 @click.option("--ref", metavar="REF", help="The URL or thread that is waited for, when TEXT describes it.")
 @options.writing
-def wait_command(
-    kind: str, text: tuple[str, ...], until: str | None, ref: str | None, as_json: bool, **shared: Any
-) -> None:
+def wait_command(words: tuple[str, ...], until: str | None, ref: str | None, as_json: bool, **shared: Any) -> None:
     """Record a wait for something outside this machine.
 
     KIND is human, pr, ci, time, thread or any other word. Waits for a pr, ci, a time or a thread end by themselves.
 
     \b
     Example:
-      threadline wait human 'a reply from the client'
+      threadline wait 'a reply from the client'
       threadline wait pr https://github.com/acme/orders/pull/12
       threadline wait time --until friday
     """
-    words = options.text_from(*text)
+    options.text_from("", *words)  # refuses an option that it does not know
+    kind, text = entries.kind_and_text(words, until, ref)
+    text = options.text_from(text)
     with options.writing_context(shared) as ctx:
-        written = entries.wait(ctx, kind, words, until, ref)
+        written = entries.wait(ctx, kind, text, until, ref)
     output.say_written(written, view.wait_recorded(written), as_json)
 
 

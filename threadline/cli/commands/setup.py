@@ -10,7 +10,7 @@ from click.shell_completion import get_completion_class
 
 from threadline.cli import options, output
 from threadline.cli.commands.exchange import run_backfill
-from threadline.features.backfill.backfill import transcripts_on_disk
+from threadline.features.backfill.backfill import backfill_offer, transcripts_on_disk
 from threadline.features.privacy import add_root, move_root
 from threadline.features.privacy.view import COPIES_REMAIN, thread_moved
 from threadline.features.search import model
@@ -46,6 +46,7 @@ def install_command(clients: tuple[str, ...], no_input: bool, as_json: bool) -> 
     output.say_either(as_json, outcomes.as_json(), install_text(outcomes))
     _raise_failures(outcomes)
     if as_json or no_input or not (output.has_terminal() and sys.stdout.isatty()):
+        output.say("" if as_json else backfill_offer())
         return
     # Roots come first, so that backfill files each session in the right one.
     if len(Roots().all()) == 1:
@@ -267,3 +268,21 @@ def completion_command(ctx: click.Context, shell: str) -> None:
     completer = get_completion_class(shell)
     assert completer  # click knows all three
     output.say(completer(ctx.find_root().command, {}, "threadline", "_THREADLINE_COMPLETE").source())
+
+
+@click.command("help")
+@click.argument("command", required=False)
+@click.option("--all", "everything", is_flag=True, help="List every command.")
+@click.pass_context
+def help_command(ctx: click.Context, command: str | None, everything: bool) -> None:
+    """List the commands of a normal day, or all; or explain one.
+
+    \b
+    Example:
+      threadline help --all
+    """
+    top = ctx.find_root()
+    top.meta["every command"] = everything
+    if command and isinstance(top.command, click.Group) and (found := top.command.resolve_command(top, [command])[1]):
+        top = click.Context(found, top, command)
+    output.say(top.get_help())

@@ -80,7 +80,7 @@ def detach_command(as_json: bool, **shared: Any) -> None:
 @click.option("--reason", help="Why it is closed.")
 @options.writing
 def close_command(ids: tuple[str, ...], reason: str | None, as_json: bool, **shared: Any) -> None:
-    """Close threads. They leave the board, and can still be searched.
+    """Close threads. They can still be searched.
 
     \b
     Example:

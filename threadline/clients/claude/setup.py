@@ -3,13 +3,12 @@
 import os
 from collections.abc import Iterator
 
+from threadline.clients.allowed import TOOLS, VERBS
 from threadline.clients.claude.settings import skipped_or_silenced
 from threadline.clients.setup import checks as common
 from threadline.clients.setup.report import INSTALL, Check, Problem, check
 from threadline.clients.setup.wiring import (
     SERVER,
-    TOOLS,
-    VERBS,
     Hook,
     Part,
     Wiring,

@@ -6,14 +6,13 @@ import os
 import re
 from collections.abc import Iterator
 
+from threadline.clients.allowed import TOOLS, VERBS
 from threadline.clients.setup import checks as common
 from threadline.clients.setup.merging import our_hooks, value_at
 from threadline.clients.setup.report import Check, Problem, check
 from threadline.clients.setup.settings_file import Json
 from threadline.clients.setup.wiring import (
     SERVER,
-    TOOLS,
-    VERBS,
     Hook,
     Part,
     Wiring,

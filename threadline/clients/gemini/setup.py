@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import tomlkit
 
+from threadline.clients.allowed import TOOLS, VERBS
 from threadline.clients.setup import checks as common
 from threadline.clients.setup import settings_file
 from threadline.clients.setup.merging import value_at
@@ -12,8 +13,6 @@ from threadline.clients.setup.report import Check, Problem, check
 from threadline.clients.setup.settings_file import Json
 from threadline.clients.setup.wiring import (
     SERVER,
-    TOOLS,
-    VERBS,
     Hook,
     Part,
     Wiring,

@@ -3,9 +3,10 @@
 import json
 import os
 
+from threadline.clients.allowed import TOOLS, VERBS
 from threadline.clients.setup import checks as common
 from threadline.clients.setup.report import Check, check, own_command
-from threadline.clients.setup.wiring import SERVER, TOOLS, VERBS, Hook, Part, Wiring, hook_program, skills_in
+from threadline.clients.setup.wiring import SERVER, Hook, Part, Wiring, hook_program, skills_in
 from threadline.system import files, paths
 
 _HOOKS = (

@@ -15,13 +15,6 @@ from threadline.system import files
 PACKAGE = os.path.abspath(os.path.join(__file__, "..", "..", ".."))
 SERVER = "threadline"
 MARK = "Installed by threadline."  # in each file that is wholly ours
-# What agents may run unasked. A rule matches a prefix, so one for `move` would also allow `move --root`.
-VERBS = (
-    *("set", "decide", "wait", "block", "ask", "note", "resolve", "link", "undo"),
-    *("new", "attach", "detach", "close", "reopen", "suggest", "park", "dead-end"),
-    *("board", "brief", "show", "log", "versions", "search", "radar", "refresh"),
-)
-TOOLS = ("threads", "thread", "record", "search", "radar")
 _SHIPPED_SKILLS = os.path.join(PACKAGE, "skills")
 _SKILLS = ("open-threads", "wrap-up")
 

@@ -21,6 +21,7 @@ from threadline.store import backfilled
 from threadline.store.roots import Root
 from threadline.system import files, paths
 from threadline.text.errors import ThreadlineError
+from threadline.text.strings import count
 
 Progress = Callable[[int, int], None]  # bytes read, of how many
 
@@ -57,6 +58,13 @@ class Outcome:
 def transcripts_on_disk() -> int:
     """How many sessions a backfill would look at."""
     return len(_on_disk())
+
+
+def backfill_offer() -> str:
+    sessions = transcripts_on_disk()
+    return (
+        f"threadline backfill builds threads from the {count(sessions, 'session')} already on disk." if sessions else ""
+    )
 
 
 def _on_disk() -> list[PastSession]:

@@ -90,6 +90,10 @@ def _ahead(derived: DerivedState) -> list[Line]:
     thread = derived.thread
     lines = [Line(1 + n, "since the last session: ", clip(news["text"], _LINE)) for n, news in enumerate(derived.news)]
     lines += quotes.cut_off(thread, derived.now)
+    lines += [
+        Line(0.3, f'the user answered "{clip(about, 120)}": ', clip(words, _NEXT), 200)
+        for about, words in thread.replies
+    ]
     goal = inference.goal_of(thread)
     if not goal.startswith(thread.title.removesuffix("…")) or "goal" in thread.fields:
         lines.append(Line(2, "title: ", phrases.imported(thread.opening) + clip(thread.title, 120)))

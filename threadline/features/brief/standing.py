@@ -48,7 +48,7 @@ def _nearest(ctx: Context, work: Thread | None) -> Iterator[Ruling]:
         [work.title, work.text("next_action"), work.first_request, work.request, *list(work.files)[-5:]] if work else []
     )
     branch = ctx.place.key[1] if ctx.place.kind == "feature" else ""
-    found = related(ctx.index, "\n".join(text[:160] for text in (branch, *about)), ctx.place.repos, only_here=True)
+    found = related(ctx.index, "\n".join(text[:160] for text in (branch, *about)), ctx.place, only_here=True)
     return (each for _, each in zip(range(_NEAREST), found, strict=False) if each.kind != CORRECTION)
 
 

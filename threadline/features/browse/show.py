@@ -27,6 +27,7 @@ class Detail:
     children: list[Thread] = field(default_factory=list)
     uncommitted: dict[str, list[str]] = field(default_factory=dict)  # by worktree
     resume: str | None = None  # the command that resumes the last session
+    root_option: str = ""  # what a command needs where there are several roots
     checked: str | None = None  # when `refresh` last got its answers
     dead_links: set[str] = field(default_factory=set)  # the refs that GitHub did not show then
     doubts: dict[str, str] = field(default_factory=dict)  # about decisions, by id
@@ -63,6 +64,7 @@ def detail(ctx: Context, thread_id: str, as_it_was: Thread | None = None) -> Det
         found.dead_links = checks.dead_links(ctx.root, thread)
         found.uncommitted = _uncommitted(thread)
         found.doubts = {name: doubt(thread, each, ctx.place) for name, each in thread.decisions.items()}
+        found.root_option = f" --root {ctx.root.name}" if ctx.roots.config.roots else ""
         found.resume = resume_command(ctx, thread)
     return found
 

@@ -94,6 +94,7 @@ def _sections(detail: Detail, style: Style) -> list[tuple[str, list[str]]]:
         ("Since the last session", [one_line(news["text"]) for news in derived.news]),
         first,
         ("Asked you", [one_line(thread.asked)]),
+        ("You answered", [f"{clip(about, 200)}: {one_line(words)}" for about, words in thread.replies]),
         ("Failing", list(map(one_line, phrases.failures(thread)))),
         *((name.replace("_", " ").capitalize(), entries([thread.fields[name]])) for name in fields),
         ("Blocked", entries(thread.blocks.values())),
@@ -190,4 +191,6 @@ def _sessions(detail: Detail) -> list[str]:
         joined = f" · joined: {one_line(session['joined'])}" if session.get("joined") else ""
         where = " · ".join(filter(None, (client_label(session.get("client", "")), clip(session.get("host") or "", 40))))
         lines.append(f"{clip(session['id'], 40)}  {one_line(where)} · {state}{when}{joined}")
-    return lines + ([f"resume: {one_line(detail.resume)}"] if detail.resume else [])
+    return lines + (
+        [f"resume: threadline resume {phrases.typed(thread.id)}{detail.root_option}"] if detail.resume else []
+    )

@@ -14,10 +14,13 @@ _WIDEST_PLACE = 44
 def radar_text(report: dict[str, Any], style: Style, home: str = "") -> str:
     """`report` is what `radar.sweep` returns. Outside commands, `home` is written as ~."""
     view = _View(style, home)
-    findings = report["findings"]
+    # Each stands once: a thread that has drifted is named with its mend.
+    drifted = [[drift["source"]] for drift in report["drift"]]
+    rest = [each for each in report["findings"] if each not in report["top"]]
+    rest = [each for each in rest if each["kind"] != "thread" or each["declared_by"] not in drifted]
     parts = [
         view.titled("First", [line for each in enumerate(report["top"], 1) for line in view.top(*each)]),
-        view.titled("All findings", view.table(findings)),
+        view.titled("The rest", view.table(rest)),
         view.titled("Drift", [line for drift in report["drift"] for line in view.drift(drift)]),
         view.titled("Skipped, so not known to be clean", [view.skipped(each) for each in report["skipped"]]),
         [style.paint(_summary(report["totals"]), "bold"), *(style.paint(one_line(n), "dim") for n in report["notes"])],

@@ -11,6 +11,8 @@ from threadline.render.style import one_line
 from threadline.sessions.context import Context
 from threadline.text.words import terms
 
+MOST = 100
+
 
 def decisions(ctx: Context, query: str) -> list[Ruling]:
     """This repository's, the latest first; outside one, the root's. Words pick those that have them."""
@@ -21,7 +23,7 @@ def decisions(ctx: Context, query: str) -> list[Ruling]:
     if not (wanted := set(terms(query))):
         return found
     found = [each for each in found if wanted <= set(terms(f"{each.what} {each.why} {each.names}"))]
-    return found or [each for each in related(ctx.index, query, ctx.place.repos) if each.kind != CORRECTION]
+    return found or [each for each in related(ctx.index, query, ctx.place) if each.kind != CORRECTION]
 
 
 def decisions_text(ctx: Context, found: list[Ruling], limit: int) -> str:

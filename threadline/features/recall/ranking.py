@@ -10,11 +10,12 @@ from threadline.features.recall.synonyms import implied_by
 from threadline.store import logs
 from threadline.store.search_db import SearchDb
 from threadline.text import lexicon
-from threadline.text.quick_typing import Iterable, Iterator
+from threadline.text.quick_typing import Iterator
 from threadline.text.words import terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from threadline.git.place import Place
     from threadline.store.index import Index
     from threadline.threads.thread import Thread
 
@@ -33,8 +34,8 @@ _MOST_TERMS, _ROWS_PER_TERM, _COUNTED, _CANDIDATES = 48, 60, 1000, 60
 _ENDS = 400  # characters read at each end of a long text; the middle is a paste
 
 
-def related(index: Index, text: str, repos: Iterable[str], *, only_here: bool = False) -> Iterator[Ruling]:
-    """Best first, each checked against its logs as it is taken."""
+def related(index: Index, text: str, here: Place, *, only_here: bool = False) -> Iterator[Ruling]:
+    """Best first, each checked against its logs as it is taken. git is asked about `here` only once one matches."""
     if not (wanted := _weights(text)):
         return
     with SearchDb(index, "search-decisions", _SCHEMA) as table:
@@ -46,8 +47,8 @@ def related(index: Index, text: str, repos: Iterable[str], *, only_here: bool = 
             if points[number] < enough:
                 break
             thread, key, its_repos = table.db.execute(query, (number,)).fetchone()
-            is_here = not set(repos).isdisjoint(its_repos.split("\n"))
-            elsewhere = 0 if only_here else _IN_ANOTHER_REPOSITORY if its_repos and repos else 1
+            is_here = not set(here.repos).isdisjoint(its_repos.split("\n"))
+            elsewhere = 0 if only_here else _IN_ANOTHER_REPOSITORY if its_repos and here.repos else 1
             found.append((points[number] * (1 if is_here else elsewhere), os.fsdecode(thread), key))
     found.sort(key=lambda each: -each[0])
     best = 0.0

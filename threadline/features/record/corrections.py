@@ -22,7 +22,7 @@ def undo(ctx: Context, typed: str | None, entry: str | None) -> tuple[Written, E
     """Retract the named entry; or a session's own last one; or, for a person, the thread's. Returns it too."""
     if typed and not entry:
         try:
-            thread_names.named(thread_names.where_to_write(ctx, typed), typed)
+            thread_names.named(thread_names.where_to_write(ctx, typed), typed, by_words=not _names_an_entry(ctx, typed))
         except UsageError:
             typed, entry = None, typed
     ctx, thread_id = _source_thread(ctx, typed)
@@ -38,6 +38,15 @@ def undo(ctx: Context, typed: str | None, entry: str | None) -> tuple[Written, E
         return [ctx.caller.signed(make.retract(undone[0]["id"]))]
 
     return finish(ctx, Written(thread_id, threads.append(ctx.index, thread_id, retraction)[0])), undone[0]
+
+
+def _names_an_entry(ctx: Context, typed: str) -> bool:
+    """Of the caller's own thread, which is likelier to be meant than another that has the word in its title."""
+    try:
+        ctx, thread_id = _source_thread(ctx, None)
+    except ThreadlineError:
+        return False
+    return bool(matching_entries(typed, _entries_of(ctx.root, thread_id)))
 
 
 def _source_thread(ctx: Context, typed: str | None) -> tuple[Context, str]:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 
 _RESOLVABLE = ("wait", "block", "ask", "decide")
+_WAIT_KINDS = ("human", "pr", "ci", "time", "thread")
 _MOST_NAMES, _LONGEST_NAME = 20, 200
 
 
@@ -60,11 +61,22 @@ def decide(
     return record(ctx, make.decide(what, why, _item(ctx, thread_id, replaces, ("decide",))[0]["id"]) | more, thread_id)
 
 
+def kind_and_text(words: Sequence[str], until: str | None, ref: str | None) -> tuple[str, str]:
+    """As typed, where the kind may be left out."""
+    first = words[0].strip().lower() if words else ""
+    is_kind = len(first.split()) == 1 and (first in _WAIT_KINDS or words[1:] or (first.isalpha() and (until or ref)))
+    if first in ("for", "on") and words[1:]:
+        return "", " ".join(words[1:])
+    return (first, " ".join(words[1:])) if is_kind else ("", " ".join(words))
+
+
 def wait(ctx: Context, kind: str, text: str, until: str | None = None, ref: str | None = None) -> Written:
     kind = kind.strip().lower()
-    if len(kind.split()) != 1 or not (text.strip() or until or ref):
-        raise UsageError("a wait needs a kind, in one word, and what is waited for", "threadline wait human 'a reply'")
-    draft: Draft = make.wait(kind, text if text.strip() else ref or until or "", ref)
+    if kind.split()[1:] or not (text.strip() or until or ref):
+        raise UsageError("a wait needs what is waited for, after any kind in one word", "threadline wait 'a reply'")
+    if not kind and len((subject := ref or text).split()) < 2:  # an address or a time alone says what it is
+        kind = "pr" if "/pull/" in subject else "ci" if "/actions/runs/" in subject else "" if subject else "time"
+    draft: Draft = make.wait(kind or None, text if text.strip() else ref or until or "", ref)
     if when := until or (text if kind == "time" else None):
         draft["until"] = typed_time(when)
     if kind == "thread":
@@ -89,6 +101,8 @@ def _item(ctx: Context, thread_id: str, typed: str, kinds: tuple[str, ...]) -> t
     history = heads.history(ctx.root, thread_id)
     thread = replay.thread_from(thread_id, history)
     found = matching_entries(typed, [entry for kind in kinds for entry in thread.items(kind).values()])
+    if not found and "ask" in kinds and thread.asked:  # the question that the last answer ended with
+        found = matching_entries(typed, [{"type": "ask", "id": thread.asked, "text": thread.asked}])
     last = next((each for each in history if each["id"] == thread.last_entries.get(ctx.caller.session_id)), None)
     ended = [each for each in history if last and each["id"] == last.get("item", last.get("replaces"))]
     if ctx.caller.session_id and matching_entries(typed, ended) and not any(_is_named(each, typed) for each in found):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, cast
 
 from threadline.render.phrases import typed
-from threadline.render.style import Style, one_line
+from threadline.render.style import Style, clip, one_line
 from threadline.text.strings import count
 from threadline.threads import waits
 
@@ -43,6 +43,18 @@ def wait_recorded(written: Written) -> str:
     wait, thread = cast("Wait", written.event), written.head
     if due := wait.get("until", "")[:16].replace("T", " "):
         return f"waiting until {due} UTC"
-    if thread and wait["kind"] in ("pr", "ci") and not waits.is_on_github(thread, wait):
+    if thread and wait.get("kind") in ("pr", "ci") and not waits.is_on_github(thread, wait):
         return "wait recorded, but it names nothing on GitHub, so it will not end by itself"
     return "wait recorded"
+
+
+def what_was_done(written: Written) -> str:
+    event = written.event
+    if event["type"] == "set":
+        return f"{event['field']} {'set' if event['value'].strip() else 'cleared'}"
+    if event["type"] == "link":
+        return f"linked {event['kind']} {clip(event['ref'], 200)}"
+    if event["type"] == "wait":
+        return wait_recorded(written)
+    done = {"decide": "decision recorded", "ask": "question recorded", "resolve": "resolved", "open": "started"}
+    return (done | {"attach": "attached", "bind": "attached"}).get(event["type"], f"{event['type']} recorded")

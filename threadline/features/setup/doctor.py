@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from threadline.clients import registry
 from threadline.clients.setup.report import Check, Problem, check, own_command
+from threadline.clients.setup.wiring import Wiring
 from threadline.features.setup.install import found_clients, is_set_up, wirings
 from threadline.features.setup.repair import repair, store_problems
 from threadline.store import hook_errors
@@ -34,6 +35,9 @@ def _client_checks() -> Iterator[Check]:
     known, found = wirings(registry.NAMES), found_clients()
     set_up = [each for each in known if is_set_up(each)]
     for wiring in (each for each in known if each in set_up or each.client in found):
+        if wiring not in set_up and wiring.client == registry.FIRST and _has_the_plugin(wiring):
+            yield Check("plugin", "it is enabled in Claude Code", [])
+            continue
         if set_up and wiring not in set_up:
             yield Check(wiring.client, f"not set up: threadline install --client {wiring.client}", [])
             continue
@@ -44,6 +48,16 @@ def _client_checks() -> Iterator[Check]:
             told.update(problems)
             if new or not problems:
                 yield Check(name if wiring.client == registry.FIRST else f"{wiring.client} {name}", holds, new)
+
+
+def _has_the_plugin(wiring: Wiring) -> bool:
+    try:
+        plugins = wiring.parts[-1].load().data().get("enabledPlugins")
+    except ThreadlineError:
+        return False
+    return isinstance(plugins, dict) and any(
+        name.startswith("threadline@") and is_on for name, is_on in plugins.items()
+    )
 
 
 def mend() -> list[str]:

@@ -84,7 +84,7 @@ def _possibly_related(ctx: Context, request: str) -> list[str]:
     from threadline.features.recall.ranking import related
 
     lines, session = [], ctx.session
-    for ruling in related(ctx.index, request, ctx.place.repos):
+    for ruling in related(ctx.index, request, ctx.place):
         if ruling.key not in session.cited and ruling.event.get("session") != session.id:
             from threadline.features.recall.view import possibly_related
 

@@ -54,12 +54,9 @@ def _is_stuck(session: state.SessionState, folder: str) -> bool:
     """People turn to another agent when one reaches its limit, and leave that one open."""
     if not session.process.hooked or not _worked_in(session, folder) or clock.time_left() < _TIME_TO_BRIEF:
         return False
-    from threadline.sessions.transcripts import is_at_a_limit
+    from threadline.sessions.transcripts import turn_under_way
 
-    try:
-        return is_at_a_limit(session)
-    except OSError:
-        return False
+    return turn_under_way(session, keeps_text=False).get("limit", False)
 
 
 def _worked_in(session: state.SessionState, folder: str) -> bool:

@@ -1,49 +1,44 @@
-"""Verdicts on drafts, and taking them back."""
+"""What keys write to threads, in order, and taking it back."""
 
 from collections.abc import Callable
 
 from textual.widget import Widget
 
-from threadline.events.schema import StatusName
+from threadline.features.record.view import secrets_notice
 from threadline.features.record.writing import Written
 from threadline.render.failure import failure_text
 from threadline.render.style import clip
 from threadline.tui.lanes import Lane
 from threadline.tui.pool import Pool, Row
 
-DEFAULT_REASON = "turned down in the inbox, without being tried"
-_SAID = {"active": "Accepted", "parked": "Parked", "dead-end": "Killed"}
 
-
-class Inbox:
-    """A judged draft leaves the list at once, so that the next key is about the next one.
-
-    `changed` reads the threads again, and is given a thread to go to.
-    """
+class Changes:
+    """`changed` reads the threads again, and is given a thread to go to."""
 
     def __init__(self, screen: Widget, pool: Pool, changed: Callable[[str | None], None]) -> None:
         self._screen, self._pool, self._changed = screen, pool, changed
         self.in_flight: set[str] = set()
-        self.has_judged = False
-        self._done: list[tuple[Row, Written]] = []  # touched in the lane only, so an undo waits for its verdict
+        self.has_written = False
+        self._done: list[tuple[Row, Written]] = []  # touched in the lane only, so an undo waits for its write
         self._lane = Lane(screen, self._failed, latest_only=False)
 
-    def judge(self, row: Row, status: StatusName, reason: str | None) -> None:
-        def write() -> Exception | None:
+    def make(self, row: Row, said: str, change: Callable[[], Written]) -> None:
+        def write() -> Written | Exception:
             try:
-                self._done.append((row, self._pool.judge_draft(row.id, status, reason)))
+                self._done.append((row, change()))
             except Exception as error:
                 return error
-            return None
+            return self._done[-1][1]
 
-        def written(error: Exception | None) -> None:
+        def written(outcome: Written | Exception) -> None:
             self.in_flight.discard(row.id)
-            if error:
-                self._failed(error)
+            if isinstance(outcome, Exception):
+                self._failed(outcome)
             else:
-                self._say(f"{_SAID[status]}: {clip(row.title, 60)} (u undoes it)", None)
+                secrets = f"; {secrets_notice(outcome.secrets)}" if outcome.secrets else ""
+                self._say(f"{said}: {clip(row.title, 60)}{secrets} (u undoes it)", None)
 
-        self.has_judged = True
+        self.has_written = True
         self.in_flight.add(row.id)
         self._lane.run(write, written)
 
@@ -56,7 +51,8 @@ class Inbox:
             return row
 
         def taken_back(row: Row | None) -> None:
-            self._say(f"A draft again: {clip(row.title, 60)}" if row else "Nothing to undo.", row.id if row else None)
+            said = "A draft again" if row and row.word == "draft" else "Undone"
+            self._say(f"{said}: {clip(row.title, 60)}" if row else "Nothing to undo.", row.id if row else None)
 
         self._lane.run(take_back, taken_back)
 

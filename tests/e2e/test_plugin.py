@@ -1,0 +1,89 @@
+"""The repository as a Claude Code plugin, in the real client."""
+
+import json
+
+import pytest
+
+from tests.support.checks import hook_errors, only_thread
+from tests.support.distribution import INSTALLERS, as_new_user, fresh_clone
+from tests.support.machine import BIN, PROJECT
+from tests.support.stand_in import bash, say, write
+from threadline.hooks.allow import is_allowed
+
+EDITS = ["--permission-mode", "acceptEdits"]
+
+
+@pytest.fixture
+def plugin(machine, client):
+    """Installed from a clone, for someone who has Python and nothing else of ours."""
+    clone = fresh_clone(machine)
+    as_new_user(machine)
+    for argv in (["validate", clone], ["marketplace", "add", clone], ["install", "threadline@threadline"]):
+        client.launch(["plugin", *argv], cwd=machine.home).wait()
+    return clone
+
+
+def test_alone_it_does_the_main_job_with_no_prompt_and_no_download(machine, client, repo, plugin):
+    script = [
+        write(repo / "lock.py"),
+        bash("threadline decide 'no Redis' 'ops will not run it' --rejects Redis"),
+        bash("threadline next 'Test the lock' && threadline wait 'CI to go green'"),
+        say("Locked."),
+    ]
+    first = client.run(script, cwd=repo, prompt="Lock the importer", args=EDITS)
+    assert first.denials == [] and "decision recorded" in first.tool_results[1]
+    second = client.run([bash("threadline search redis"), bash("threadline")], cwd=repo)
+    assert all(each in second.first_context for each in ("Lock the importer", "lock.py", "no Redis", "Test the lock"))
+    assert "ops will not run it" in second.tool_results[0] and "orders · fix/login" in second.tool_results[1]
+    assert second.denials == hook_errors(machine) == []
+
+    client.launch(["plugin", "uninstall", "threadline@threadline"], cwd=machine.home).wait()
+    assert "Test the lock" not in client.run(cwd=repo).first_context
+    assert only_thread(machine)["next_action"] == "Test the lock"
+
+
+def test_beside_install_nothing_fires_twice(machine, client, repo, plugin):
+    machine.run(BIN / "threadline", "install")
+    machine.tl("next", "Test the lock", cwd=repo)
+    run = client.run([write(repo / "lock.py")], cwd=repo, prompt="Lock the importer", args=EDITS)
+    assert run.first_context.count("next: Test the lock") == 1
+    assert len(machine.events(only_thread(machine)["id"], "detach")) == 1
+
+
+def test_its_other_commands_fetch_their_libraries_once(machine, repo):
+    program = fresh_clone(machine) / "bin" / "threadline"
+    as_new_user(machine, "uv")
+    assert machine.run(program, "next", "Test the lock", cwd=repo).stderr == ""
+    assert "installing" in machine.run(program, "recap", env=INSTALLERS, timeout=900).stderr
+    again = machine.run(program, "recap")
+    assert again.stderr == "" and "Test the lock" in again.stdout
+
+
+def test_it_has_the_hooks_that_install_writes(machine):
+    def entries(file):
+        hooks = json.loads(file.read_text())["hooks"]
+        return {(event, group.get("matcher")) for event, groups in hooks.items() for group in groups}
+
+    machine.tl("install")
+    installed = entries(machine.home / ".claude" / "settings.json")
+    assert entries(PROJECT / "hooks" / "hooks.json") == installed | {("PreToolUse", "Bash")}
+
+
+@pytest.mark.parametrize(
+    ("command", "allowed"),
+    [
+        ("threadline", True),
+        ("threadline note 'costs $5; a | b'", True),
+        ("threadline note 'don'\\''t' && threadline next \"ship it\"", True),
+        ("threadline redact x", False),
+        ("threadline notebook", False),
+        ("threadline note a; ls", False),
+        ("threadline note a && ls", False),
+        ("threadline note a\nls", False),
+        ('threadline note "$(ls)"', False),
+        ("threadline note a > b", False),
+        ("threadline note 'open", False),
+    ],
+)
+def test_it_allows_only_what_the_rules_of_install_would(command, allowed):
+    assert is_allowed(command) == allowed

@@ -1,0 +1,114 @@
+"""What the board, the status line and the recap say of a day's work."""
+
+import json
+
+import pytest
+
+from tests.support.checks import working
+from tests.support.terminal import on_a_terminal
+from tests.support.transcripts import Transcript
+from threadline.system import clock
+from threadline.text import times
+
+
+def rows(machine, *options, **more):
+    return machine.json("board", *options, **more)["threads"]
+
+
+def standing(machine):
+    return {row["repo"]: (row["section"], row["needs"] and row["needs"]["kind"]) for row in rows(machine)}
+
+
+@pytest.fixture
+def day(machine):
+    """One repository for each way in which a thread can stand. Returns them by name."""
+    names = "waits plain works idle killed overdue blocked asks"
+    repos = {name: machine.repo(f"src/{name}", branch=f"fix/{name}") for name in names.split()}
+    machine.tl("wait", "CI to go green", cwd=repos["waits"])
+    machine.tl("next", "Rehearse the cut-over", cwd=repos["plain"])
+    working(machine, repos["works"], "Speed up the export", "a.py")
+    working(machine, repos["idle"], "Round the invoices", "a.py").stop("Rounded them.")
+    working(machine, repos["killed"], "Trim the image", "a.py").kill()
+    machine.tl("wait", "a reply", "--until", "1h", cwd=repos["overdue"], env={"THREADLINE_NOW": yesterday()})
+    machine.tl("block", "staging is down", cwd=repos["blocked"])
+    asking = working(machine, repos["asks"], "Add single sign-on", "a.py")
+    asking.stop("Added the form. Should it be Okta or Entra?")
+    asking.end()
+    return repos
+
+
+def yesterday():
+    return times.shifted(clock.now(), -times.DAY)
+
+
+def test_what_needs_me_comes_first_then_work_then_waits(machine, day):
+    assert list(standing(machine).items()) == [
+        ("asks", ("needs_you", "question")),
+        ("blocked", ("needs_you", "blocked")),
+        ("overdue", ("needs_you", "overdue")),
+        ("killed", ("needs_you", "cut off")),
+        ("idle", ("needs_you", "your turn")),
+        ("works", ("in_progress", None)),
+        ("plain", ("in_progress", None)),
+        ("waits", ("waiting", None)),
+    ]
+    assert [row["repo"] for row in rows(machine) if row["live_clients"] == ["claude"]] == ["idle", "works"]
+    for columns in (80, 140):
+        text = on_a_terminal(machine, "board", columns=columns, env={"NO_COLOR": "1"})
+        assert max(map(len, text.splitlines())) <= columns
+        assert all(each in text for each in ("Should it be Okta or Entra?", "asks · fix/asks", "● Claude Code"))
+
+    assert [row["repo"] for row in rows(machine, "--here", cwd=day["plain"])] == ["plain"]
+    assert [row["repo"] for row in rows(machine, "--repo", "Waits")] == ["waits"]
+    assert len(rows(machine, "--here", cwd=machine.home / "src")) == 8
+    assert "there are threads in asks, blocked" in machine.tl("board", "--repo", "nonesuch").stdout
+
+    machine.tl("resolve", "Okta or", "Okta", "--thread", "sign-on")
+    assert standing(machine)["asks"] == ("in_progress", None)
+
+
+def test_the_status_line_has_the_thread_here_and_counts_the_others(machine, day):
+    line = machine.tl("statusline", cwd=day["plain"]).stdout
+    assert line == "▸ rehearse-the-cut-over · next: Rehearse the cut-over · 4 more need you\n"
+    payload = json.dumps({"session_id": "new", "workspace": {"current_dir": str(day["blocked"])}})
+    assert "blocked: staging is down · 3 more need you" in machine.tl("statusline", input=payload).stdout
+    assert machine.tl("statusline", input="not JSON").stdout == "4 need you\n"
+
+
+def test_the_status_line_is_empty_with_no_threads_and_never_installed(machine):
+    assert machine.tl("statusline").stdout == "" and not machine.threads.exists()
+    machine.tl("install")
+    assert "statusLine" not in (machine.home / ".claude" / "settings.json").read_text()
+
+
+def test_many_dives_fold_to_a_count(machine):
+    for idea in ("Solar roof", "Sourdough starter", "Local-first engines"):
+        machine.tl("dive", idea)
+    assert "sourdough" in machine.tl("board").stdout
+    machine.tl("dive", "Property tests")
+    text = machine.tl("board").stdout
+    assert "Dives and drafts: 4 dives" in text and "sourdough" not in text
+
+
+def test_an_empty_board_and_an_unattended_install_offer_backfill(machine, repo):
+    Transcript(machine, repo, "fix/login").record("user", "Fix the login")
+    for command in ("board", "install"):
+        assert "threadline backfill builds threads from the 1 session" in machine.tl(command).stdout
+
+
+def test_the_recap_is_by_repository_and_only_of_the_period(machine, repo):
+    machine.tl("decide", "no Redis", "ops will not run it", cwd=repo, env={"THREADLINE_NOW": "2026-01-05T10:00Z"})
+    session = working(machine, machine.repo("src/billing", branch="fix/pdf"), "Round the invoices", "a.py")
+    session.bash("git add -A && git commit -m 'Round half up'")
+    session.tl("decide", "integer cents", "floats drift")
+    session.tl("next", "Backfill the old invoices")
+    session.stop()
+    assert machine.tl("recap").stdout.splitlines()[1:] == [
+        *("", "billing"),
+        "- Round the invoices (fix/pdf)",
+        "  - Done: Round half up",
+        "  - Decided: integer cents: floats drift",
+        "  - Left: Backfill the old invoices",
+    ]
+    assert [each["repo"] for each in machine.json("recap", "--since", "2026-01-05")["threads"]] == ["billing", "orders"]
+    assert "not a clear time" in machine.tl("recap", "--since", "whenever", code=2).stderr

@@ -80,8 +80,8 @@ async def screenshot() -> str:
     from threadline.tui.app import ThreadlineApp
 
     app = ThreadlineApp(Roots().default)
-    async with app.run_test(size=(160, 34)) as pilot:
-        await pilot.press("3")
+    async with app.run_test(size=(170, 30)) as pilot:
+        await pilot.press("3", "down")
         while not app.home.detail.page:
             await pilot.pause(0.1)
         await pilot.pause(0.5)

@@ -63,7 +63,7 @@ def heavy_week(machine):
     """One session's eight hours through the real hooks, times ten sessions and seven days."""
     words, repo = stores.Words(), stores.working_repo(machine, "busy")
     machine.tl("new", "Earlier work")
-    machine.session(machine.home).prompt(jobs.PROMPT)  # the guard's table is made once, not by each session
+    machine.session(machine.home).prompt(jobs.PROMPT)  # the table of rulings is made once, not by each session
     before, session = _bytes_in(machine.store), machine.session(repo)
     for turn in range(8 * TURNS_AN_HOUR):
         session.env["THREADLINE_NOW"] = times.stamp(time.time() + turn * times.HOUR / TURNS_AN_HOUR)

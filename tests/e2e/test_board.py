@@ -48,7 +48,7 @@ def test_the_board_hides_and_counts_what_is_finished(machine, threads):
         "  quiet  12d  loose ends  Quiet",
         "  noted   2d  complete    merged, still noted: deploy",
         *("", "Dives and drafts"),
-        "  draft   1d  draft       Draft",
+        "  draft   1d  draft       because",
         "",
         "  not shown: 1 complete, 1 dead-end, 1 forgotten, 1 landed, 1 parked",
         "  threadline show <word> · resume <word> · board --all",

@@ -49,7 +49,7 @@ def test_most_prompts_get_nothing(machine, repo, text):
     assert prompt(machine, text) == ""
 
 
-def test_the_guard_gives_the_decision_its_reason_and_its_date_once_a_session(machine, repo):
+def test_a_request_gets_the_decision_its_reason_and_its_date_once_a_session(machine, repo):
     machine.tl("decide", *REDIS, cwd=repo, env={"THREADLINE_NOW": "2026-07-31T10:00:00Z"})
     machine.tl("close", cwd=repo)
     session = machine.session(machine.home)

@@ -1,4 +1,4 @@
-"""Text to comparable terms. Search, the guard and suggestions all index by `terms`, so they agree on what a word is."""
+"""Text to comparable terms. Search, recall and suggestions all index by `terms`, so they agree on what a word is."""
 
 _STOP_WORDS = """
 a about above after again against all also am an and any are arent as at be because been before being below between both

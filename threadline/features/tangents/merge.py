@@ -104,7 +104,7 @@ def _retire(ctx: Context, parent: Thread, merged: str) -> None:
     if merged_into(parent) == merged:
         return
     status = make.status("closed", f"merged into {merged}") | {"merged_into": merged}
-    if parent.status in ("dead-end", "landed"):  # the guard and the pointer to a project rest on these
+    if parent.status in ("dead-end", "landed"):  # recall and the pointer to a project rest on these
         reason = "; ".join(filter(None, (parent.status_event.get("reason"), status["reason"])))
         status |= {"value": parent.status, "reason": reason, "project": parent.status_event.get("project", "")}
     unbinds = [make.unbind(bind["worktree"], bind.get("branch", "")) for bind in parent.places.values()]

@@ -84,6 +84,10 @@ class Client:
         """Start the client with exactly these arguments; `terminal` is a pty's descriptor for its input and output."""
         return self._launch([program(agent), *argv], script, cwd, env, terminal)
 
+    def launch_program(self, argv, script=(), *, cwd):
+        """Any program that may start a client."""
+        return self._launch(argv, script, cwd, None, None)
+
     def screen(self, script=(), *, cwd):
         """A shell in tmux, with the clients on its PATH."""
         path = ":".join([self.machine.env["PATH"], *(str(program(agent).parent) for agent in AGENTS)])

@@ -40,13 +40,16 @@ class StandIn(ThreadingHTTPServer):
         self.socket = listener
         self.script = list(script)
         self.requests = []
+        self.requests_without_tools = []
+        self.answer_without_tools = "Done."
         self.holding = threading.Event()
         self.stopped = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def answer(self, request):
         if not request.get("tools") and not any(item.get("tools") for item in request.get("input", ())):
-            return say("Done.")
+            self.requests_without_tools.append(request)
+            return say(self.answer_without_tools)
         self.requests.append(request)
         turn = LIMIT if self.script[:1] == [LIMIT] else self.script.pop(0) if self.script else say("Done.")
         return turn(request) if callable(turn) else turn

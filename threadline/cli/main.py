@@ -20,6 +20,7 @@ GROUPS = {
     "Threads": ("threads", "new attach detach close reopen state resume refresh"),
     "Look": ("look", "board brief show log versions search recap statusline radar ui"),
     "Tangents": ("tangents", "dive suggest park dead-end merge graduate scout review"),
+    "Notes": ("notes", "summarize"),
     "Exchange": ("exchange", "export import backfill mcp"),
     "Set up": ("setup", "install uninstall doctor root fetch-model completion help"),
 }

@@ -43,7 +43,7 @@ def complete_thread(ctx: click.Context, _: click.Parameter, typed: str) -> list[
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 root_option = click.option("--root", metavar="NAME", help="Use this root, not this folder's.")
 thread_option = click.option(
-    "--thread", metavar="ID", shell_complete=complete_thread, help="The thread: an id, a unique prefix or a ticket key."
+    "--thread", metavar="ID", shell_complete=complete_thread, help="The thread: its id, or a word of its title."
 )
 thread_argument = click.argument("thread_id", metavar="[ID]", required=False, shell_complete=complete_thread)
 by_option = click.option(

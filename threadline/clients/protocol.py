@@ -95,6 +95,8 @@ class Sampler(Protocol):
 class Setup(Protocol):
     """A client's configuration."""
 
+    ONE_SHOT: str  # a `model_command`: one request, with no tools or hooks, which prints the answer alone
+
     def home(self) -> str:
         """The folder of the person's settings."""
 

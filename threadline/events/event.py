@@ -51,19 +51,21 @@ _TYPES: dict[str, dict[str, tuple[str, ...]]] = {
         "heartbeat": ("session",),
         "detach": ("session",),
         "evidence": ("worktree",),
+        "handoff": (),
     },
 }
 # Each field, by what it holds. The writer scrubs prose, and any field that is not here.
 _HOLDS = {
     "prose": """title value what why text note reason ref summary kind status assignee author
-        request first_request last_words asked unanswered running recap plan rests_on""",
+        request first_request last_words asked unanswered running recap plan rests_on quote""",
     "name": """id type by session host field replaces item project source client joined turn imported moved_from
         worktree branch repo clone upstream born commit merged cwd transcript read_to reach checks review checksum""",
     "time": "ts order until merged_at worked_at",
     "count": "v dirty own_dirty unpushed ahead behind edits requests",
     "names": "parents files todo_ids tickets prs",
     # Whoever makes these scrubs them, before cutting them. A second pass would cost SessionEnd the import of `re`.
-    "quotes": "said asides withdrawn earlier_answers remains todos failing commits rejects",
+    "quotes": """said asides withdrawn earlier_answers remains todos failing commits rejects
+        done questions decided reasons quotes""",
     # Flags and keys, which are read as they were written.
     "mark": """pinned left cut_off limit default folder superseded worked gone own reread remains_are_older read_from
         said_ago answers_ago
@@ -79,6 +81,7 @@ def _holding(*kinds: str) -> frozenset[str]:
 
 NEEDS = _TYPES["entry"] | _TYPES["bookkeeping"]
 ENTRIES = frozenset(_TYPES["entry"])
+WRITTEN = ENTRIES | {"handoff"}  # with a model's notes, which are no activity
 TEXT_FIELDS = _holding("prose", "name", "time")
 TIME_FIELDS = _holding("time")
 COUNT_FIELDS = _holding("count")

@@ -93,5 +93,12 @@ def evidence(worktree: str, branch: str | None, facts: schema.GitFacts) -> Draft
     return _draft("evidence", **{"by": "tool", **facts, "worktree": worktree, "branch": branch or None})
 
 
+def handoff(done: list[str], left: list[str], questions: list[str], decided: list[tuple[str, str, str]]) -> Draft:
+    """A decision is its what, why and quote."""
+    lists = {"done": done, "remains": left, "questions": questions}
+    lists |= dict(zip(("decided", "reasons", "quotes"), map(list, zip(*decided, strict=True)), strict=False))
+    return _draft("handoff", **{name: texts or None for name, texts in lists.items()})
+
+
 def receipt(digest: str, as_of: str | None = None, made: str | None = None) -> Draft:
     return _draft("import", by="tool", digest=digest, as_of=as_of, made=made)

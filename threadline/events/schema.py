@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict
 if TYPE_CHECKING:
     from threadline.text.resources import LinkKind, Reach
 
-Actor = Literal["human", "agent", "tool"]
+Actor = Literal["human", "agent", "tool", "model"]
 StatusName = Literal["draft", "active", "parked", "dead-end", "landed", "closed"]
 StateName = Literal["todo", "open", "loose_ends", "complete", "forgotten"]
 FieldName = Literal[
@@ -70,6 +70,7 @@ class Decide(Envelope):
     rejects: NotRequired[list[str]]
     rests_on: NotRequired[str]
     checksum: NotRequired[str]
+    quote: NotRequired[str]
 
 
 class Wait(Envelope):
@@ -234,6 +235,18 @@ class Evidence(GitFacts):
     type: Literal["evidence"]
 
 
+class Handoff(Envelope):
+    """A model's note on a session. The last three lists go together, an item for each decision."""
+
+    type: Literal["handoff"]
+    done: NotRequired[list[str]]
+    remains: NotRequired[list[str]]
+    questions: NotRequired[list[str]]
+    decided: NotRequired[list[str]]
+    reasons: NotRequired[list[str]]
+    quotes: NotRequired[list[str]]
+
+
 class Import(Envelope):
     """A receipt, which replay ignores."""
 
@@ -245,4 +258,4 @@ class Import(Envelope):
 
 Item = Decide | Wait | Remark  # in force until it is resolved
 Entry = Open | Set | Item | Resolve | Link | Status | State
-Event = Entry | Retract | Bind | Unbind | Attach | Heartbeat | Detach | Evidence | Import
+Event = Entry | Retract | Bind | Unbind | Attach | Heartbeat | Detach | Evidence | Handoff | Import

@@ -34,7 +34,7 @@ def _list(items: Schema, description: str) -> Schema:
     return {"type": "array", "items": items, "description": description}
 
 
-_THREAD = {"thread": _text("Id or ticket key. Default: the current one")}
+_THREAD = {"thread": _text("Id, ticket key or word. Default: the current one")}
 _ROOT = {"root": _text()}
 _WHERE = {"folder": _text("If you work elsewhere"), **_ROOT}
 _READS = {"readOnlyHint": True}

@@ -9,6 +9,7 @@ from threadline.text.names import client_label
 from threadline.text.strings import count, shell_word
 from threadline.threads import waits
 from threadline.threads.inference import cut_off_session, inferred_next, inferred_steps, is_overtaken, last_client
+from threadline.threads.thread import BY_A_MODEL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,12 +20,13 @@ if TYPE_CHECKING:
 WHOLE = 1 << 21  # a limit that no stored text reaches
 WORD_COLOURS = {"open": "green", "loose_ends": "yellow", "todo": "cyan", "dead-end": "red"}
 SOURCES = {
+    "note": "from a note by a model",
     "todo": "an open todo",
     "answer": "from the last answer",
     "request": "a request that got no answer",
     "interrupted": "a request that the user interrupted, so ask first",
 }
-_SHORT_SOURCES = {"request": "unanswered", "interrupted": "interrupted"}
+_SHORT_SOURCES = {"note": "by a model", "request": "unanswered", "interrupted": "interrupted"}
 
 
 def word(derived: DerivedState) -> str:
@@ -38,7 +40,20 @@ def typed(thread_id: str) -> str:
 
 
 def imported(event: Fields) -> str:
-    return f"[imported, by {author(event)}] " if event.get("imported") else ""
+    """The mark before words that are not the owner's or their agent's."""
+    if event.get("imported"):
+        return f"[imported, by {author(event)}] "
+    return BY_A_MODEL if event.get("by") == "model" else ""
+
+
+def note_lines(note: Fields, with_decisions: bool = True) -> list[str]:
+    lists = {
+        "done": "done",
+        "left": "remains",
+        "question": "questions",
+        **({"decided": "decided"} if with_decisions else {}),
+    }
+    return [f"{label}: {one_line(text)}" for label, name in lists.items() for text in note.get(name, ())]
 
 
 def author(event: Fields) -> str:

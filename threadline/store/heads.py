@@ -12,7 +12,7 @@ from threadline.text.strings import valid_unicode
 from threadline.threads.thread import Thread, restored
 
 # Raise it whenever reading, folding or the states change: every cache is then rebuilt.
-CACHE_VERSION = 14
+CACHE_VERSION = 15
 _LARGE = 128 << 10  # from here on, a thread is folded step by step and its thread.json waits for `show`
 
 

@@ -31,13 +31,16 @@ def expanded(folder: str) -> list[str]:
 
 
 class Root:
-    def __init__(self, name: str, path: str, folders: list[str], syncable: bool, capture: bool) -> None:
+    def __init__(
+        self, name: str, path: str, folders: list[str], syncable: bool, capture: bool, notes: bool | None = None
+    ) -> None:
         self.name = name
         self.path = path
         self.named_folders = folders  # as in the config, where one may be a glob
         self.folders = [found for folder in folders for found in expanded(folder)]
         self.syncable = syncable
         self.capture = capture
+        self.notes = notes  # None where the config does not say
         self.is_default = name == config.DEFAULT_ROOT
         self.threads = os.path.join(path, "threads")
         self._local = paths.local("roots", name)
@@ -104,6 +107,7 @@ class Roots:
                 [os.path.expanduser(folder).rstrip("/") or "/" for folder in table.get("folders", ())],
                 table.get("sync", name == config.DEFAULT_ROOT),
                 table.get("capture", self.config.capture),
+                table.get("notes", self.config.notes),
             )
         self._containing: dict[tuple[str, ...], Root] = {}
         self.default = self.by_name[config.DEFAULT_ROOT]

@@ -15,12 +15,22 @@ _TOP = {
     "standing_decisions": bool,
     "auto_refresh": bool,
     "model_command": str,
+    "notes": bool,
+    "notes_per_day": int,
+    "notes_timeout": int,
     "launcher": str,
 }
 _TABLES = {"roots": dict, "radar": dict, "scout": dict}
-_ROOT = {"folders": list, "path": str, "sync": bool, "capture": bool}
+_ROOT = {"folders": list, "path": str, "sync": bool, "capture": bool, "notes": bool}
 _RADAR = {"folders": list, "ignore": list, "packs": list, "ledger": str}
-_EXPECTED = {bool: "true or false", str: "text in quotes", list: "a list of texts in quotes", dict: "a table"}
+_MOST = 100_000
+_EXPECTED = {
+    int: f"a whole number from 0 to {_MOST:,}",
+    bool: "true or false",
+    str: "text in quotes",
+    list: "a list of texts in quotes",
+    dict: "a table",
+}
 ROOT_NAME_RULE = "a root's name is lower-case letters, digits, - and _, and not 'local'"
 
 
@@ -71,5 +81,6 @@ def _check_table(table: dict[str, Any], known: dict[str, Any], prefix: str) -> N
     for key, value in table.items():
         if key not in known:
             raise ValueError(f"unknown key {prefix}{key}; the keys there are {', '.join(known)}")
-        if not isinstance(value, known[key]) or (known[key] is list and not all(isinstance(v, str) for v in value)):
+        fits = type(value) is known[key] and (known[key] is not int or 0 <= value <= _MOST)
+        if not fits or (known[key] is list and not all(isinstance(v, str) for v in value)):
             raise ValueError(f"{prefix}{key} must be {_EXPECTED[known[key]]}")

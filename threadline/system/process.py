@@ -27,8 +27,13 @@ def find(program: str) -> str | None:
     return None
 
 
-def run(argv: list[str], *, timeout: float, env: dict[str, str] | None = None, stdin: bytes = b"") -> Finished:
-    """Run a program to its end. Raises FileNotFoundError, or TimeoutError after killing all that it started."""
+def run(
+    argv: list[str], *, timeout: float, env: dict[str, str] | None = None, stdin: bytes = b"", confined_to: int = 0
+) -> Finished:
+    """Run a program to its end. Raises FileNotFoundError, or TimeoutError after killing all that it started.
+
+    One that is `confined_to` some bytes of output is killed past them, and nothing that it started outlives it.
+    """
     path = argv[0] if "/" in argv[0] else find(argv[0])
     if path is None:
         raise FileNotFoundError(2, "not found on the PATH", argv[0])
@@ -44,8 +49,11 @@ def run(argv: list[str], *, timeout: float, env: dict[str, str] | None = None, s
             for descriptor in theirs:
                 os.close(descriptor)
         try:
-            output = _exchange(ours, feed, stdin, end)
-            return Finished(_wait(pid, end), b"".join(output[out]), b"".join(output[err]))
+            output = _exchange(ours, feed, stdin, end, confined_to)
+            code = _wait(pid, end)
+            if confined_to:
+                _kill_group(pid)
+            return Finished(code, bytes(output[out]), bytes(output[err]))
         except BaseException as error:
             _kill_group(pid)
             if isinstance(error, TimeoutError):
@@ -63,9 +71,9 @@ def start_detached(argv: list[str]) -> None:
     Popen(argv, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
 
 
-def _exchange(pipes: set[int], feed: int, data: bytes, end: float) -> dict[int, list[bytes]]:
+def _exchange(pipes: set[int], feed: int, data: bytes, end: float, most: int) -> dict[int, bytearray]:
     """Write `data` to `feed` and read the other pipes, closing each and taking it out of `pipes` as it ends."""
-    output: dict[int, list[bytes]] = {pipe: [] for pipe in pipes}
+    output = {pipe: bytearray() for pipe in pipes}
     unsent = memoryview(data)
     os.set_blocking(feed, False)
     poll = select.poll()
@@ -84,8 +92,10 @@ def _exchange(pipes: set[int], feed: int, data: bytes, end: float) -> dict[int, 
                     unsent = unsent[:0]
                 ended = not unsent
             else:
-                output[pipe].append(os.read(pipe, 65536))
-                ended = not output[pipe][-1]
+                output[pipe] += (chunk := os.read(pipe, 65536))
+                ended = not chunk
+                if 0 < most < len(output[pipe]):
+                    raise OSError(f"it printed more than {most:,} bytes")
             if ended:
                 poll.unregister(pipe)
                 pipes.remove(pipe)

@@ -16,6 +16,7 @@ from threadline.events.event import (
 )
 from threadline.text.quick_typing import Any, Callable
 from threadline.threads.fold_captured import CAPTURED, add_all, fold_captured, read_old_answer
+from threadline.threads.handoff import fold_handoff
 from threadline.threads.thread import ITEMS, Thread, place_key
 
 TYPE_CHECKING = False
@@ -223,4 +224,5 @@ _HANDLERS: dict[str, Callable[[Thread, Any], str | None]] = {
     "heartbeat": _heartbeat,
     "detach": _detach,
     "evidence": _evidence,
+    "handoff": fold_handoff,
 }

@@ -27,6 +27,7 @@ def fold_captured(thread: Thread, session: SessionRecord, event: Heartbeat | Det
         thread.work_since_next += event.get("edits", 0) + WORK_IN_A_COMMIT * len(event.get("commits", ()))
         thread.worked_at = event.get("worked_at") or event["ts"]
         session["took_part"] = session["worked"] = True
+        thread.noted_steps = []
     thread.work_since_next += event.get("requests", 0)
     if "turn" in event:
         _turn(thread, session, event)
@@ -97,6 +98,7 @@ def _turn(thread: Thread, session: SessionRecord, event: Heartbeat | Detach) -> 
     thread.recap, thread.remains = event.get("recap", ""), event.get("remains", thread.remains)
     if "remains" in event:
         thread.remains_are_older = bool(event.get("remains_are_older"))
+        thread.noted_steps = [] if thread.remains and not thread.remains_are_older else thread.noted_steps
     is_answered = thread.turn == "answered"
     answers = [*event.get("earlier_answers", ()), *([thread.last_words] if is_answered and thread.last_words else ())]
     thread.compaction = event.get("summary", "" if answers else thread.compaction)

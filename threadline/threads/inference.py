@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from threadline.threads.thread import BY_A_MODEL
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
@@ -9,7 +11,7 @@ if TYPE_CHECKING:
     from threadline.events.schema import Event, GitFacts
     from threadline.threads.thread import SessionRecord, Thread
 
-    Source = Literal["todo", "answer", "request", "interrupted"]
+    Source = Literal["note", "todo", "answer", "request", "interrupted"]
 
 _A_SENTENCE = 20
 
@@ -18,6 +20,8 @@ def inferred_steps(thread: Thread) -> tuple[Source, list[str]] | None:
     """None when a next action is declared, since that always wins, or when nothing is known to remain."""
     if "next_action" in thread.fields:
         return None
+    if steps := noted_steps(thread):
+        return "note", steps
     if thread.open_todos:
         return "todo", thread.open_todos
     request = [thread.unanswered] if thread.unanswered else []
@@ -32,19 +36,34 @@ def inferred_next(thread: Thread) -> str | None:
     return "; ".join(steps[:1] if source == "todo" else steps) or None
 
 
+def marked_next(thread: Thread) -> str:
+    """For a view that does not say where it is from."""
+    return BY_A_MODEL * ((inferred_steps(thread) or "-")[0] == "note") + (inferred_next(thread) or "")
+
+
 def remaining_steps(thread: Thread) -> list[str]:
-    """What the last answer says remains. "Not committed yet" goes once git, or later work, says otherwise."""
-    if not thread.remains:
+    """What the last answer says remains."""
+    return _not_landed(thread, thread.remains, thread.turn == "working")
+
+
+def noted_steps(thread: Thread) -> list[str]:
+    """What a model's note says is left."""
+    return _not_landed(thread, thread.noted_steps, False)
+
+
+def _not_landed(thread: Thread, steps: list[str], work_went_on: bool) -> list[str]:
+    """A step such as "not committed yet" goes once git, or later work, says otherwise."""
+    if not steps:
         return []
     from threadline.text.answers import is_landing, only_commits
 
     facts: GitFacts = next(reversed(thread.git.values()), None) or {}
     has_landed = facts.get("merged") and not (facts.get("own_dirty", facts.get("dirty")) or facts.get("unpushed"))
     has_landed = has_landed and ("dirty" in facts or facts["merged"] != "commits")
-    if has_landed or thread.turn == "working":
-        return [step for step in thread.remains if not is_landing(step)]
+    if has_landed or work_went_on:
+        return [step for step in steps if not is_landing(step)]
     is_clean = facts.get("dirty") == 0 and not facts.get("gone")
-    return [step for step in thread.remains if not (is_clean and only_commits(step))]
+    return [step for step in steps if not (is_clean and only_commits(step))]
 
 
 def work_remains(thread: Thread) -> bool:

@@ -1,7 +1,8 @@
 """A thread as JSON: the content of `thread.json`, and the base of `show --json`."""
 
-from threadline.events.event import FIELDS, VERSION, Event
+from threadline.events.event import FIELDS, VERSION, Event, Fields
 from threadline.text.quick_typing import Any
+from threadline.threads.handoff import decisions_in
 from threadline.threads.thread import ITEMS, Thread
 
 _GIT_FACTS = ("commit", "dirty", "unpushed", "ahead", "behind", "merged", "gone", "host", "ts")
@@ -43,6 +44,7 @@ def projection(thread: Thread) -> dict[str, Any]:
             "commits": list(thread.commits),
             "tickets": thread.ticket_keys(),
         },
+        "handoff": thread.handoff and note_json(thread.handoff),
         "state_history": [_entry(override) for override in thread.overrides],
         "damage": thread.damage,
     }
@@ -60,6 +62,12 @@ def places(thread: Thread) -> list[dict[str, Any]]:
         }
         for key in keys
     ]
+
+
+def note_json(note: Fields) -> dict[str, Any]:
+    lists = {"done": note.get("done", []), "left": note.get("remains", []), "questions": note.get("questions", [])}
+    decisions = [{name: each.get(name) for name in ("id", "what", "why", "quote")} for each in decisions_in(note)]
+    return {name: note.get(name) for name in ("id", "ts", "by", "session")} | lists | {"decisions": decisions}
 
 
 def _entry(event: Event) -> dict[str, Any]:

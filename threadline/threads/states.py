@@ -92,6 +92,7 @@ class DerivedState:
     def is_conversation(self) -> bool:
         thread = self.thread
         left = thread.remains or thread.open_todos or thread.running or thread.failing or thread.damage or self._kept()
+        left = left or thread.noted_steps
         return not (thread.recorded or thread.files or thread.commits or thread.links or left)
 
     def _kept(self) -> bool:

@@ -51,6 +51,7 @@ WORK_IN_A_COMMIT = 4  # counted in edits, both for a stale next action and for t
 FILES_NAMED = 12  # in a brief
 ANSWERS_KEPT = 3
 FROM_AN_AGENT = "(from the agent that started it) "  # stands before such a request
+BY_A_MODEL = "[by a model] "
 NO_HASH = "?"  # stands for the hash of a commit that printed none
 
 # A head keeps the newest of each collection: this many at most.
@@ -115,6 +116,8 @@ class Thread:
         self.compaction = ""
         self.plan = ""
         self.todos: list[str] = []
+        self.handoff: schema.Handoff | None = None  # the latest
+        self.noted_steps: list[str] = []  # what that says is left, until later work outdates it
         self.todo_ids: list[str] = []
         self.failing: list[str] = []  # each a command and its failing names, a line each
         # The session of the plan, the todos and the failures, until a later one outranks it.

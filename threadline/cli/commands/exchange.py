@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from threadline.cli import options, output, sharing
+from threadline.cli.commands.notes import notes_for_past_sessions
 from threadline.features.backfill.backfill import backfill
 from threadline.features.backfill.view import backfill_text
 from threadline.features.obsidian.export_notes import export_notes
@@ -19,7 +20,7 @@ from threadline.render.style import clip, one_line
 from threadline.sessions import lookup
 from threadline.system.when import typed_time
 from threadline.text.errors import ThreadlineError, UsageError
-from threadline.text.strings import shell_word
+from threadline.text.strings import count, shell_word
 
 
 @click.command("export")
@@ -133,8 +134,10 @@ def _lines(found: Imported) -> list[str]:
 @click.option("--since", metavar="WHEN", help="Only sessions active since then: 14d, monday, 2026-07-01.")
 @click.option("--dry-run", is_flag=True, help="Say what would be added, and write nothing.")
 @click.option("--refresh", is_flag=True, help="Also read again the sessions of which an earlier release kept less.")
+@click.option("--notes", is_flag=True, help="Then have a model write a note on each session that has none.")
+@click.option("-y", "--yes", is_flag=True, help="With --notes: do not ask after showing the count.")
 @options.json_option
-def backfill_command(since: str | None, dry_run: bool, refresh: bool, as_json: bool) -> None:
+def backfill_command(since: str | None, dry_run: bool, refresh: bool, notes: bool, yes: bool, as_json: bool) -> int:
     """Build threads from the transcripts already on disk.
 
     Sessions join by ticket, feature branch, edited files or title. It is safe to run again.
@@ -145,10 +148,15 @@ def backfill_command(since: str | None, dry_run: bool, refresh: bool, as_json: b
       threadline backfill --since 14d
       threadline backfill --refresh
     """
-    run_backfill(typed_time(since, past=True) if since is not None else "", dry_run, as_json, refresh)
+    start = typed_time(since, past=True) if since is not None else ""
+    outcome = run_backfill(start, dry_run, as_json, refresh)
+    counts = notes_for_past_sessions(start, dry_run, yes) if notes else {}
+    written = f"{count(counts['written'], 'note')} written." if notes and not dry_run else ""
+    output.say_either(as_json, outcome | ({"notes": counts} if notes else {}), written)
+    return int(bool(counts.get("failed")))
 
 
-def run_backfill(since: str = "", dry_run: bool = False, as_json: bool = False, refresh: bool = False) -> None:
+def run_backfill(since: str = "", dry_run: bool = False, quiet: bool = False, refresh: bool = False) -> dict[str, Any]:
     """With a progress bar on a terminal."""
     with click.progressbar(length=100, label="reading", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
 
@@ -158,7 +166,8 @@ def run_backfill(since: str = "", dry_run: bool = False, as_json: bool = False, 
         outcome = backfill(
             options.reading_context({}), since=since, dry_run=dry_run, refresh=refresh, progress=progress
         )
-    output.say_either(as_json, outcome.as_json(), backfill_text(outcome.as_json(), output.style()))
+    output.say("" if quiet else backfill_text(outcome.as_json(), output.style()))
+    return outcome.as_json()
 
 
 @click.command("mcp")

@@ -10,6 +10,7 @@ from click.shell_completion import get_completion_class
 
 from threadline.cli import options, output
 from threadline.cli.commands.exchange import run_backfill
+from threadline.cli.commands.notes import offer_notes
 from threadline.features.backfill.backfill import backfill_offer, transcripts_on_disk
 from threadline.features.privacy import add_root, move_root
 from threadline.features.privacy.view import COPIES_REMAIN, thread_moved
@@ -36,7 +37,8 @@ def install_command(clients: tuple[str, ...], no_input: bool, as_json: bool) -> 
     """Set threadline up in each client that is found: Claude Code, Codex, Gemini CLI, OpenCode.
 
     Adds the hooks, the allow rules, the sandbox's write paths, the MCP server and two skills, after a backup.
-    On a terminal it then asks which folders are work, and offers a backfill. It is safe to run again.
+    On a terminal it then asks which folders are work, and offers a backfill and a model's notes.
+    It is safe to run again.
 
     \b
     Example:
@@ -46,7 +48,9 @@ def install_command(clients: tuple[str, ...], no_input: bool, as_json: bool) -> 
     output.say_either(as_json, outcomes.as_json(), install_text(outcomes))
     _raise_failures(outcomes)
     if as_json or no_input or not (output.has_terminal() and sys.stdout.isatty()):
-        output.say("" if as_json else backfill_offer())
+        if not as_json:
+            output.say(backfill_offer())
+            offer_notes(asks=False)
         return
     # Roots come first, so that backfill files each session in the right one.
     if len(Roots().all()) == 1:
@@ -54,6 +58,7 @@ def install_command(clients: tuple[str, ...], no_input: bool, as_json: bool) -> 
     sessions = transcripts_on_disk()
     if sessions and output.agrees(f"\nBuild threads from the {count(sessions, 'session')} already on disk?"):
         run_backfill()
+    offer_notes(asks=True)
 
 
 def _raise_failures(outcomes: install.Outcomes) -> None:

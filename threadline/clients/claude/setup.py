@@ -38,6 +38,8 @@ _ALLOW = ("permissions", "allow")
 _WRITABLE = ("sandbox", "filesystem", "allowWrite")
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16-le")  # the last only with its byte order mark
 
+ONE_SHOT = "claude -p --safe-mode --tools '' --no-session-persistence --model haiku"
+
 home = paths.claude_home
 
 

@@ -37,6 +37,13 @@ _HOOKS = {
 _WRITABLE = ("sandbox_workspace_write", "writable_roots")
 _APPROVE = 'start codex and approve them at "Hooks need review", or later with /hooks'
 
+# Its tool for patches cannot be turned off, so the sandbox is read-only.
+ONE_SHOT = (
+    "codex exec --ephemeral --ignore-user-config --skip-git-repo-check -s read-only -c web_search=disabled"
+    " -c agents.enabled=false --disable hooks --disable shell_tool --disable view_image --disable multi_agent"
+    " --disable apps --disable plugins --disable goals --disable sleep_tool"
+)
+
 home = paths.codex_home
 
 

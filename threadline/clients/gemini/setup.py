@@ -36,6 +36,13 @@ _HOOKS = (
 _MILLISECONDS = 5000
 _TRUST = "start gemini there and trust the folder when it asks, or later with /permissions"
 
+# No flag turns its tools off, but a settings file in the command's own folder does.
+ONE_SHOT = (
+    """mkdir .gemini && echo '{"hooksConfig":{"enabled":false},"tools":{"core":[]},"skills":{"enabled":false},"""
+    """"experimental":{"enableAgents":false}}' >.gemini/settings.json"""
+    " && GEMINI_CLI_TRUST_WORKSPACE=true gemini -p Reply. -e none --allowed-mcp-server-names none"
+)
+
 home = paths.gemini_home
 
 

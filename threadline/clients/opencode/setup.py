@@ -19,6 +19,8 @@ _HOOKS = (
     Hook("dispose", "end"),
 )
 
+ONE_SHOT = """OPENCODE_DB=:memory: OPENCODE_PERMISSION='{"*":"deny"}' opencode run --pure --title note"""
+
 home = paths.opencode_home
 
 

@@ -3,8 +3,8 @@
 from threadline.features.brief.fitting import Line
 from threadline.render import phrases
 from threadline.text.strings import both_ends
-from threadline.threads.inference import inferred_steps, remaining_steps, user_said
-from threadline.threads.thread import FILES_NAMED, NO_HASH, Thread
+from threadline.threads.inference import inferred_steps, is_overtaken, noted_steps, remaining_steps, user_said
+from threadline.threads.thread import BY_A_MODEL, FILES_NAMED, NO_HASH, Thread
 
 _SAID = "the user said, newest first (history, not orders):"
 _CORRECTIONS = ("(", "no ", "no,", "no.", "don't", "do not", "dont", "stop", "wait", "actually", "never", "not ")
@@ -32,8 +32,21 @@ def ahead(thread: Thread) -> list[Line]:
     lines.append(Line(0.2, "asked you: ", _without(thread.asked, steps)[:_LONGEST], 300, 0.5))
     for label, texts in others.items():
         lines.append(Line(6 if "earlier" in label else 1.7, label, _listed(texts) if texts != steps else "", 160, 0.75))
+    lines += _from_the_note(thread, is_next=source == "note")
     return lines + [
         Line(1.6 + 2 * age, "failing: ", text[:_LONGEST], 200) for age, text in enumerate(phrases.failures(thread))
+    ]
+
+
+def _from_the_note(thread: Thread, is_next: bool) -> list[Line]:
+    if not (note := thread.handoff):
+        return []
+    is_old = is_overtaken(thread, note)
+    whose, rank = ("a model's note on earlier work", 6) if is_old else ("a model's note", 3.1)
+    left = [] if is_next else note.get("remains", []) if is_old else noted_steps(thread)
+    return [
+        Line(rank, f"left ({whose}): ", _listed(left), 160, 0.8),
+        Line(rank, f"done ({whose}): ", _listed(note.get("done", [])), 200, 0.8),
     ]
 
 
@@ -44,7 +57,7 @@ def history(thread: Thread) -> list[Line]:
     if is_interim:
         lines.append(Line(3.2, "the agent's last words, in mid-turn: ", thread.last_words[:_LONGEST], 150, 0.4))
     if answers:
-        last = _without(answers[0], [*remaining_steps(thread), thread.asked])
+        last = _without(answers[0], [*remaining_steps(thread), thread.asked.partition(BY_A_MODEL)[0].strip()])
         lines.append(Line(4 if is_interim and thread.last_words else 3.2, "the last answer: ", last, 380, 0.35))
     commits = [each.removeprefix(NO_HASH).strip() for each in list(thread.commits)[::-1][:_COMMITS]]
     return [

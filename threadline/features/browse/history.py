@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from threadline.events.event import ENTRIES, ENVELOPE, is_understood
+from threadline.events.event import ENTRIES, ENVELOPE, WRITTEN, is_understood
 from threadline.events.schema import Event
 from threadline.render import phrases
 from threadline.render.style import Style, clip, one_line
@@ -17,7 +17,7 @@ def history(root: Root, thread_id: str, *, only_entries: bool) -> tuple[list[Eve
     """The thread's events in order, and the ids of those that were retracted."""
     found = heads.history(root, thread_id)
     retracted = {event["id"] for event in found} - {event["id"] for event in replay.standing_events(found)}
-    return [event for event in found if not only_entries or event["type"] in ENTRIES], retracted
+    return [event for event in found if not only_entries or event["type"] in WRITTEN], retracted
 
 
 def log_text(events: list[Event], retracted: set[str], style: Style) -> str:
@@ -25,7 +25,7 @@ def log_text(events: list[Event], retracted: set[str], style: Style) -> str:
         style.row(
             (f"{event['ts'][:16].replace('T', ' ')}Z  {clip(event['id'], 40):<10}  ", "dim"),
             (f"{phrases.author(event):<5}  ", "dim"),
-            (f"{clip(event['type'], 20):<9}  ", "cyan" if event["type"] in ENTRIES else "dim"),
+            (f"{clip(event['type'], 20):<9}  ", "cyan" if event["type"] in WRITTEN else "dim"),
             ("(retracted) " if event["id"] in retracted else "", "red"),
             (summary(event), ""),
         )
@@ -35,6 +35,8 @@ def log_text(events: list[Event], retracted: set[str], style: Style) -> str:
 
 def summary(event: Event, limit: int = phrases.WHOLE) -> str:
     kind = event["type"]
+    if is_understood(event) and kind == "handoff":
+        return phrases.imported(event) + clip(" · ".join(phrases.note_lines(event)), limit)
     if is_understood(event) and kind in ENTRIES:
         label = event.get("field") or (event.get("kind") if kind == "wait" else None)
         remark = event.get("note") or event.get("reason")

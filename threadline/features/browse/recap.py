@@ -17,8 +17,9 @@ from threadline.text import times
 from threadline.text.answers import sentences
 from threadline.text.strings import count
 from threadline.threads import replay
-from threadline.threads.inference import inferred_next
+from threadline.threads.inference import marked_next
 from threadline.threads.states import DerivedState
+from threadline.threads.thread import BY_A_MODEL
 
 _LINE, _MOST = 200, 5
 
@@ -64,24 +65,25 @@ def _item(ctx: Context, derived: DerivedState, events: list[Any], since: str) ->
 
 
 def _done(events: list[Fields]) -> list[str]:
-    """The commits; failing those, how the last answer begins, and the files."""
+    """The commits; failing those, a model's notes; or how the last answer begins, and the files."""
     beats = [each for each in events if each["type"] in ("heartbeat", "detach")]
 
     def all_of(name: str) -> list[str]:
         return list(dict.fromkeys(text for each in beats for text in each.get(name, ())))
 
     done = list(dict.fromkeys(filter(None, (commit.partition(" ")[2] for commit in all_of("commits")))))
+    done = done or [BY_A_MODEL + text for each in events if each["type"] == "handoff" for text in each.get("done", ())]
     if not done and (files := all_of("files")):
         answers = [each["last_words"] for each in beats if each.get("turn") == "answered" and "last_words" in each]
         done = sentences(answers[-1])[:1] if answers else []
         done.append(f"edited {', '.join(files)}" if len(files) <= 3 else f"edited {count(len(files), 'file')}")
-    done = [*done[:_MOST], *([f"and {len(done) - _MOST} more commits"] if done[_MOST:] else [])]
+    done = [*done[:_MOST], *([f"and {len(done) - _MOST} more"] if done[_MOST:] else [])]
     return [clip(text, _LINE) for text in (*done, *(f"opened {url}" for url in all_of("prs")))]
 
 
 def _left(derived: DerivedState) -> list[str]:
     thread = derived.thread
-    left = [thread.text("next_action") or inferred_next(thread) or ""]
+    left = [thread.text("next_action") or marked_next(thread)]
     left += [f"blocked: {each['text']}" for each in thread.blocks.values()]
     left += [f"waiting for: {each['text']}" for each in derived.waits]
     left += [

@@ -97,6 +97,7 @@ def _sections(detail: Detail, style: Style) -> list[tuple[str, list[str]]]:
         ("You answered", [f"{clip(about, 200)}: {one_line(words)}" for about, words in thread.replies]),
         ("Failing", list(map(one_line, phrases.failures(thread)))),
         *((name.replace("_", " ").capitalize(), entries([thread.fields[name]])) for name in fields),
+        ("The last note, by a model", _note(thread.handoff, now, style) if thread.handoff else []),
         ("Blocked", entries(thread.blocks.values())),
         ("Waiting", waiting),
         ("Questions", entries(thread.questions.values())),
@@ -117,6 +118,10 @@ def _byline(event: Envelope, now: str, style: Style) -> str:
     return style.paint(f"[{phrases.author(event)}, {ago(event['ts'], now)}, {one_line(event['id'])}]", "dim")
 
 
+def _note(note: Event, now: str, style: Style) -> list[str]:
+    return [*phrases.note_lines(note, with_decisions=False), _byline(note, now, style)]
+
+
 def _entry(event: Event, now: str, style: Style, doubt: str = "") -> list[str]:
     if event["type"] == "wait":
         first, rest = phrases.wait(event, now, WHOLE), []
@@ -124,6 +129,7 @@ def _entry(event: Event, now: str, style: Style, doubt: str = "") -> list[str]:
         first, *rest = lines_of(wording(event))
         first = doubt + phrases.imported(event) + first + phrases.rejects(event, WHOLE)
     rest += lines_of(f"why: {why}") if (why := event.get("why")) else []
+    rest += [f"quote: {one_line(str(quote))}"] if (quote := event.get("quote")) else []
     rest += [f"while: {one_line(str(file))}"] if (file := event.get("rests_on")) else []
     return [f"{first}  {_byline(event, now, style)}", *(f"  {line}" for line in rest)]
 

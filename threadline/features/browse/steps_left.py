@@ -11,9 +11,9 @@ from threadline.render import phrases
 from threadline.render.style import ago, clip, one_line
 from threadline.text.strings import count
 from threadline.threads.completion import is_default_bind, is_done_ticket
-from threadline.threads.inference import remaining_steps
+from threadline.threads.inference import noted_steps, remaining_steps
 from threadline.threads.states import DerivedState
-from threadline.threads.thread import Thread
+from threadline.threads.thread import BY_A_MODEL, Thread
 
 # How far each stage is from done, in steps. Work that has not begun has few known steps, but is the furthest.
 _MERGED, _APPROVED, _IN_REVIEW, _PUSHED, _COMMITTED, _BEGUN, _NOT_BEGUN = 0, 1, 2, 3, 4, 5, 8
@@ -45,7 +45,8 @@ def steps_left(derived: DerivedState) -> Left:
     held += [f"get an answer: {_said(each)}" for each in thread.questions.values()]
     held += [f"get an answer: {thread.asked}"] if thread.asked else []
     work = [_said(thread.fields["next_action"])] if "next_action" in thread.fields else []
-    for step in (*_left_in_summary(thread), *thread.open_todos, *remaining_steps(thread)):
+    noted = [BY_A_MODEL + step for step in noted_steps(thread)]
+    for step in (*_left_in_summary(thread), *(noted or (*thread.open_todos, *remaining_steps(thread)))):
         work += [step] if step.casefold() not in map(str.casefold, work) else []
     work = work or ([f"a request that got no answer: {thread.unanswered}"] if thread.unanswered else [])
     stage, landing = (_MERGED, []) if derived.completed_at else _landing(thread)

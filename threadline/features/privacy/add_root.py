@@ -6,15 +6,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-import tomlkit
-from filelock import FileLock, Timeout
-
 from threadline.events.schema import Fields
 from threadline.git.place import locate
 from threadline.store import heads
 from threadline.store.index import Index
 from threadline.store.roots import Root, Roots
-from threadline.system import config, config_check, files, paths
+from threadline.system import config, config_check, config_edit, files, paths
 from threadline.text.errors import ThreadlineError, UsageError
 from threadline.threads.thread import Thread
 
@@ -38,14 +35,8 @@ def add(name: str, folders: Iterable[str], path: str | None = None, *, sync: boo
     wanted = list(dict.fromkeys(map(_absolute, folders)))
     if not wanted:
         raise UsageError("a root needs a folder to be for", f"threadline root add {name} --for FOLDER")
-    files.make_folder(paths.local())
-    try:
-        with FileLock(paths.local("config.lock"), timeout=60, mode=0o600):
-            return _add(name, wanted, None if path is None else _absolute(path), sync)
-    except Timeout:
-        raise ThreadlineError(
-            "another threadline is changing the roots", "run the command again when it ends"
-        ) from None
+    with config_edit.alone():
+        return _add(name, wanted, None if path is None else _absolute(path), sync)
 
 
 def strays(root: Root) -> list[Stray]:
@@ -96,7 +87,7 @@ def _add(name: str, folders: list[str], path: str | None, sync: bool) -> Added:
         _refuse_a_folder_in_use(root)
     # The config first: a root's folder with no config reads as a config that was lost.
     files.make_folder(root.path)
-    files.replace(os.path.realpath(config.path()), data, durable=True)
+    config_edit.save(data)
     root.create()
     config.load()  # so that its loss will be noticed
     return Added(root, before is None, [folder for folder in folders if not os.path.isdir(folder)])
@@ -115,25 +106,17 @@ def _refuse_a_folder_in_use(root: Root) -> None:
 
 
 def _edited(name: str, folders: list[str], path: str | None, sync: bool) -> bytes:
-    try:
-        old = files.read(config.path()).decode()
-    except FileNotFoundError:
-        old = ""
-    mark = "\ufeff" if old.startswith("\ufeff") else ""
-    document: Any = tomlkit.parse(old.removeprefix(mark).replace("\r\n", "\n"))
-    if "roots" not in document:
-        document["roots"] = tomlkit.table(is_super_table=True)
-    if name not in document["roots"]:
-        document["roots"][name] = {}
-    table = document["roots"][name]
-    if "folders" not in table:
-        table["folders"] = []
-    table["folders"].extend(map(_from_home, folders))
-    if path:
-        table["path"] = _from_home(path)
-    if sync:
-        table["sync"] = True
-    return (mark + tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in old else "\n")).encode()
+    def change(document: Any) -> None:
+        table = config_edit.root_table(document, name)
+        if "folders" not in table:
+            table["folders"] = []
+        table["folders"].extend(map(_from_home, folders))
+        if path:
+            table["path"] = _from_home(path)
+        if sync:
+            table["sync"] = True
+
+    return config_edit.edited(change)
 
 
 def _absolute(folder: str) -> str:

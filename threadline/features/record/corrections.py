@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from threadline.events import make
-from threadline.events.event import ENTRIES
+from threadline.events.event import WRITTEN
 from threadline.events.schema import Draft, Event, Fields
 from threadline.features.record.entries import matching_entries
 from threadline.features.record.writing import Written, finish
@@ -60,7 +60,7 @@ def _source_thread(ctx: Context, typed: str | None) -> tuple[Context, str]:
 def _entries_of(root: Root, thread_id: str) -> list[Event]:
     """What people and agents have said there and not taken back, apart from starting the thread."""
     standing = replay.standing_events(heads.history(root, thread_id))
-    return [each for each in standing if each["type"] in ENTRIES - {"open"} and each.get("by") != "tool"]
+    return [each for each in standing if each["type"] in WRITTEN - {"open"} and each.get("by") != "tool"]
 
 
 def _one_entry(typed: str, entries: list[Event], thread_id: str) -> Event:
@@ -145,7 +145,7 @@ def _move(ctx: Context, source: str, moving: Sequence[Fields], target_id: str) -
         threads.append(ctx.index, source, [ctx.caller.signed(closing, "tool")])
     for thread_id in (source, target_id):
         attachment.update_notes(ctx, lookup.head_of(ctx, thread_id))
-    entries = [copy for copy in copies.values() if copy["type"] in ENTRIES]
+    entries = [copy for copy in copies.values() if copy["type"] in WRITTEN]
     return Written(target_id, (entries or list(copies.values()))[-1]), len(entries)
 
 

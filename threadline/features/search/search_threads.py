@@ -10,6 +10,7 @@ from threadline.store.search_db import SearchDb, phrase
 from threadline.text import names
 from threadline.text.words import is_unspaced, stem, terms, words
 from threadline.threads import replay
+from threadline.threads.handoff import decisions_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -95,9 +96,15 @@ def _lines(thread: Thread, derived: Sequence[Fields]) -> list[Line]:
         kind = event["type"]
         if kind in ("resolve", "status"):
             found.append((SAID, kind, event.get("note") or event.get("reason") or ""))
+        elif event["type"] == "handoff":
+            noted = (text for name in ("done", "remains", "questions") for text in event.get(name, ()))
+            found += [(EVIDENCE, "note, by a model", text) for text in noted]
+            for each in decisions_in(event):
+                column, label = (SAID, "decide") if each["id"] in thread.decisions else (EVIDENCE, "earlier decide")
+                found.append((column, f"{label}, by a model", f"{each['what']}: {each['why']}"))
         elif kind in ENTRIES and kind != "state":
             label = field_name(event["field"]) if kind == "set" else kind
-            label += ", imported" if event.get("imported") else ""
+            label += ", imported" if event.get("imported") else ", by a model" if event.get("by") == "model" else ""
             text = ": ".join(event[part] for part in _PARTS if event.get(part))
             text += f" (rejects {', '.join(event['rejects'])})" if event.get("rejects") else ""
             found.append((SAID, label, text) if thread.in_force(event["id"]) else (EVIDENCE, f"earlier {label}", text))

@@ -9,6 +9,7 @@ from threadline.clients import registry
 from threadline.clients.setup.report import Check, Problem, check, own_command
 from threadline.clients.setup.wiring import Wiring
 from threadline.features.setup.install import found_clients, is_set_up, wirings
+from threadline.features.setup.notes_check import acknowledge, notes_checks
 from threadline.features.setup.repair import repair, store_problems
 from threadline.store import hook_errors
 from threadline.store.roots import Roots, expanded
@@ -26,6 +27,7 @@ def examine() -> list[Check]:
         check("store", paths.store_home(), store_problems),
         check("config", "its folders exist, and its model has no tools", _config_problems),
         check("search", "SQLite has FTS5", _search_problems),
+        *notes_checks(),
         check("hook errors", "none in the last week", _recent_errors),
     ]
 
@@ -66,6 +68,7 @@ def mend() -> list[str]:
     if errors := hook_errors.recent():
         done.append(f"cleared the hook errors ({len(errors)})")
     hook_errors.clear()
+    acknowledge()
     return done
 
 

@@ -72,3 +72,7 @@ def stamp(session: state.SessionState, roots: Roots, fields: Draft) -> None:
             latest, news = cached[1].latest if (cached := heads.cached(root, session.thread)) else "", {}
         draft = make.detach(news, cursors.bookmark(session.reading.cursor)) | {"by": "tool", "session": session.id}
         writer.append(root, session.thread, lock, writer.stamped([draft | fields], latest))
+    if root.notes and root.capture and roots.config.model_command.strip():
+        from threadline.features.notes import queue
+
+        queue.add(root, session.thread, session.id)

@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from threadline.events.event import ENTRIES, FIELDS, STATES, field_name, is_understood, wording
-from threadline.events.schema import Envelope, Event, State
+from threadline.events.schema import Envelope, Event, Fields, State
 from threadline.features.share.exchange import CORE_FIELDS, Material, Resource, entry_key, made_key
 from threadline.features.share.outgoing import Cleaner
 from threadline.text import times
 from threadline.text.strings import excerpt
-from threadline.threads.inference import inferred_next
+from threadline.threads.inference import marked_next, noted_steps
 from threadline.threads.replay import standing_events
-from threadline.threads.thread import ITEMS
+from threadline.threads.thread import BY_A_MODEL, ITEMS
 from threadline.threads.versions import versions_in
 
 SCHEMA, SCRIPT_ID = "pensieve-thread/2", "pensieve-thread"
@@ -58,7 +58,8 @@ class Writer:
         entries = {name: self._entries(kind) for kind, name in ITEMS.items()}
         values = [entry for name in fields if (entry := self._field(name))]
         said = {entry["field"]: entry["value"] for entry in values}
-        left = [{"step": step, "who": "agent"} for step in map(self.clean, thread.open_todos) if step]
+        steps = [BY_A_MODEL + step for step in noted_steps(thread) if "state" not in self.edits] or thread.open_todos
+        left = [{"step": step, "who": "agent"} for step in map(self.clean, steps) if step]
         core = {name: said.get(field, "") for name, field in CORE_FIELDS.items()}
         core["next"] = core["next"] or (left[0]["step"] if left and "next" not in self.edits else "")
         core["question"] = entries["questions"][-1]["text"] if entries["questions"] else ""
@@ -109,7 +110,8 @@ class Writer:
     def byline(self, event: Envelope) -> Document:
         by = event["by"] if event.get("by") in ("human", "agent", "tool") else ""
         name = self.material.sender
-        author = event.get("author") or {"human": name, "agent": f"{name}'s agent" if name else ""}.get(by) or by
+        known = {"human": name, "agent": f"{name}'s agent" if name else "", "model": "a model"}
+        author = event.get("author") or known.get(event.get("by", "")) or by
         key = entry_key(self.material.key, event)
         return filled({"id": key, "at": event["ts"], "by": by, "author": self.clean(author or event.get("by", ""))})
 
@@ -119,10 +121,18 @@ class Writer:
 
     def _field(self, field: str) -> Document | None:
         name = next((name for name in CORE_FIELDS if CORE_FIELDS[name] == field), field)
-        if not (value := self.clean(self.edits.get(name, self.thread.text(field)))):
+        text, event = self.thread.text(field), self.thread.fields.get(field) or self.thread.handoff
+        if not (value := self.clean(self.edits.get(name, text or (self._noted() if field == "summary" else "")))):
             return None
-        byline = self._edited(name) if name in self.edits else self.byline(self.thread.fields[field])
+        byline = self.byline(event) if event and name not in self.edits else self._edited(name)
         return {"field": field, "value": value} | byline
+
+    def _noted(self) -> str:
+        """The summary, where nobody has written one."""
+        note: Fields = self.thread.handoff or {}
+        parts = {"Done": note.get("done", []), "Left": noted_steps(self.thread)}
+        said = [f"{name}: {'; '.join(each.rstrip('.') for each in texts)}." for name, texts in parts.items() if texts]
+        return BY_A_MODEL + " ".join(said) if said else ""
 
     def _entries(self, kind: str) -> list[Document]:
         found = []
@@ -197,7 +207,7 @@ def local_copy(material: Material, resume: str | None) -> Document:
         for each in material.resources
     ]
     document = writer.document("local", FIELDS[1:], resources)
-    if inferred := inferred_next(thread):
+    if inferred := marked_next(thread):
         document["core"].setdefault("next", inferred)
     return document | filled(
         {

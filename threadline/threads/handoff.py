@@ -1,0 +1,28 @@
+"""What a model's handoff note does to a thread."""
+
+from __future__ import annotations
+
+from threadline.threads.thread import BY_A_MODEL, Thread
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threadline.events.schema import Decide, Fields, Handoff
+
+
+def fold_handoff(thread: Thread, note: Handoff) -> None:
+    thread.handoff, thread.noted_steps = note, note.get("remains", [])
+    asked = thread.asked.partition(BY_A_MODEL)[0].strip()
+    if more := [each for each in note.get("questions", ()) if each not in asked]:
+        thread.asked = f"{asked} {BY_A_MODEL}{' '.join(more)}".strip()
+    known = {each["what"].casefold() for each in thread.decisions.values()}
+    thread.decisions |= {each["id"]: each for each in decisions_in(note) if each["what"].casefold() not in known}
+
+
+def decisions_in(note: Fields) -> list[Decide]:
+    """Each has an id of its own, by which it can be resolved or replaced."""
+    listed = zip(note.get("decided", ()), note.get("reasons", ()), note.get("quotes", ()), strict=False)
+    signed: Decide = {"type": "decide", "what": "", "ts": note["ts"], "by": "model", "session": note.get("session", "")}
+    return [
+        signed | {"id": f"{note['id']}.{number}", "what": what, "why": why, "quote": quote}
+        for number, (what, why, quote) in enumerate(listed, 1)
+    ]

@@ -58,3 +58,14 @@ def test_enter_declines_both(machine, past_work):
 def test_nothing_is_asked_off_a_terminal_or_with_no_input(machine, past_work):
     assert "?" not in machine.tl("install", input="~/work\ny\n").stdout + install_typing(machine, [], "--no-input")
     assert work_folders(machine) == machine.thread_ids() == []
+
+
+@pytest.mark.parametrize(("work", "setting"), [("", "notes = true\n"), ("~/work", "[roots.personal]\nnotes = true")])
+def test_notes_are_offered_with_what_is_sent_and_never_for_the_work_root(machine, work, setting):
+    (machine.home / "work").mkdir()
+    (machine.home / "claude").touch(0o755)
+    machine.env["PATH"] = f"{machine.home}:{machine.env['PATH']}"
+    assert "would go to Claude Code's model provider" in install_typing(machine, [work, "y"])
+    config = (machine.store / "config.toml").read_text()
+    assert config.startswith('model_command = "claude -p') and setting in config and config.count("notes") == 1
+    assert "Turn notes on?" not in install_typing(machine, [""])

@@ -18,10 +18,11 @@ CHECKSUMS = {
     "format-1": "ea2078c53f064ca72dd87173adfb5af11ae8479cfc91a2da05a32444b6f52dd8",
     "format-1-places": "9a64468d094b74e794856cd4eb8ffa83fcb786c1d7b6973f7510521fe41ede9e",
     "format-1-quotes": "fdc44d6a1c9ac54e59ee9fa961dce8aa57357af77490d4216b3656e84b00d8bc",
+    "format-1-notes": "7cca72cc7c880638a77ac1af42576fefe6832135eeb4e0ed1669e8104a2f5063",
 }
 TYPES = {
     *("open", "set", "decide", "wait", "block", "ask", "note", "resolve", "retract", "link", "status", "state"),
-    *("bind", "unbind", "attach", "heartbeat", "detach", "evidence", "import"),
+    *("bind", "unbind", "attach", "heartbeat", "detach", "evidence", "import", "handoff"),
 }
 
 

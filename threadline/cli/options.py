@@ -45,7 +45,13 @@ root_option = click.option("--root", metavar="NAME", help="Use this root, not th
 thread_option = click.option(
     "--thread", metavar="ID", shell_complete=complete_thread, help="The thread: its id, or a word of its title."
 )
-thread_argument = click.argument("thread_id", metavar="[ID]", required=False, shell_complete=complete_thread)
+thread_argument = click.argument(
+    "thread_id",
+    metavar="[ID]",
+    nargs=-1,
+    callback=lambda _, __, words: " ".join(words) if words else None,
+    shell_complete=complete_thread,
+)
 by_option = click.option(
     "--by", type=click.Choice(["human", "agent", "tool"], case_sensitive=False), help="Who is writing."
 )

@@ -2,7 +2,7 @@
 
 from threadline.render.style import clip
 from threadline.sessions.context import Context
-from threadline.store.cards import key
+from threadline.store.cards import Card, key
 from threadline.store.roots import Root
 from threadline.text import names
 from threadline.text.errors import ThreadlineError, UsageError
@@ -15,19 +15,23 @@ def named(ctx: Context, typed: str, *, by_words: bool = True) -> str:
     """The id for an id, a prefix or a ticket key, in the caller's root; failing those, for words or a PR's number."""
     found = _matching(ctx, typed := typed.strip())
     if by_words and not found and not _other_root_with(ctx, typed):
-        found = _with_words(ctx, typed)
+        found = with_words(ctx.index.check_all(), typed)
     if len(found) == 1:
         return found[0]
     if found:
         listing = ", ".join(found[:MOST_CHOICES]) + (", …" if len(found) > MOST_CHOICES else "")
-        titled = (
-            f"threadline show {shell_word(each.id)}   # {clip(each.title, 60)}"
-            for each in ctx.index.heads(found[:MOST_CHOICES])
-        )
-        raise UsageError(f"{typed} could mean {len(found)} threads: {listing}", "\n".join(titled))
+        titled = (f"{shell_word(each.id)}   {clip(each.title, 60)}" for each in ctx.index.heads(found[:MOST_CHOICES]))
+        raise UsageError(f"{typed} could mean {len(found)} threads: {listing}", "\n".join(("name one:", *titled)))
     if root := _other_root_with(ctx, typed):
         raise UsageError(f"{typed} is in another root", f"add --root {root.name}")
     raise UsageError(f"no thread matches {excerpt(valid_unicode(typed), 80)!r}", "threadline board --all")
+
+
+def one_or_several(ctx: Context, typed: list[str]) -> list[str]:
+    """Words that together name one thread are one name, unless each is an id."""
+    if len(typed) < 2 or all(len(_matching(ctx, each.strip())) == 1 for each in typed):
+        return typed
+    return [" ".join(typed)] if with_words(ctx.index.check_all(), " ".join(typed)) else typed
 
 
 def where_to_write(ctx: Context, typed: str | None = None) -> Context:
@@ -63,11 +67,11 @@ def _with_ticket(ctx: Context, typed: str) -> list[str]:
     return sorted([each for each, card in found.items() if card.unfinished] or found)
 
 
-def _with_words(ctx: Context, typed: str) -> list[str]:
+def with_words(cards: dict[str, Card], typed: str) -> list[str]:
     """Those whose title, id or branch has them all. Threads on the board hide the others."""
     from threadline.text.words import words
 
-    cards, wanted = ctx.index.check_all(), set(words(typed))
+    wanted = set(words(typed))
     number = typed.rstrip("/").rpartition("/pull/")[2].lower().removeprefix("pr").lstrip(" #")
     found = [each for each, card in cards.items() if key("pr", number) in card.keys] if number.isdecimal() else []
     for each, card in () if found or not wanted else cards.items():

@@ -92,6 +92,8 @@ def closing_question(answer: str) -> str:
             continue
         first = asking[0]
         # "Want me to?" means nothing without what came before, nor "Which one?" without its choices.
+        if not first and at and all(map(_is_item, paragraphs[at - 1])) and said[0].lower().startswith("which"):
+            return " ".join([*(said[number] for number in asking), *map(str.strip, paragraphs[at - 1])])
         if len(said[first].split()) <= 4:
             before = said[:first] or ([_unmarked(line) for line in paragraphs[at - 1]] if at else [])
             said[first] = " ".join([*before[-1:], said[first]])

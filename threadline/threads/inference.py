@@ -84,10 +84,10 @@ def cut_off_session(thread: Thread) -> SessionRecord | None:
     """The session that stopped in the middle of a turn, if none has been briefed since."""
     last = thread.last_session()
     unseen = (each for each in reversed(thread.sessions.values()) if each is last or each["last"] >= thread.seen)
-    return next(filter(_was_cut_off, unseen), None)
+    return next(filter(was_cut_off, unseen), None)
 
 
-def _was_cut_off(session: SessionRecord) -> bool:
+def was_cut_off(session: SessionRecord) -> bool:
     """Without a transcript, all that is known is that it ended with no stamp."""
     if "turn" in session:
         has_stopped = session.get("ended") or session.get("limit")

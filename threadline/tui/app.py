@@ -222,7 +222,13 @@ class Home(Screen[None]):
         if row := self.threads.row:
             await self.app.push_screen(
                 Answer(row.open_items),
-                if_given(lambda given: self.changes.make(row, "Resolved", partial(self.pool.resolve, row.id, *given))),
+                if_given(
+                    lambda given: self.changes.make(
+                        row,
+                        f"Resolved the {row.open_items[given[0]].partition(':')[0]}",
+                        partial(self.pool.resolve, row.id, *given),
+                    )
+                ),
             )
 
     async def action_choose_repo(self) -> None:

@@ -94,7 +94,7 @@ class ThreadList(ScrollView, can_focus=True, inherit_bindings=False):
 
 def _line(row: Row, width: int, longest_title: int, repo: int, is_cursor: bool) -> Text:
     left = max(width - _WORD - _AGE - 8 - (repo and repo + 2), 8)
-    title = min(longest_title, left if left < 45 else left * 3 // 5)
+    title = min(longest_title, left if left < 36 else left // 2)
     return Text.assemble(
         ("▸" if is_cursor else " ", "cyan"),
         ("● " if row.running else "  ", "green"),

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.checks import working
+from tests.support.checks import next_brief, working
 from tests.support.terminal import on_a_terminal
 from tests.support.transcripts import Transcript
 from threadline.system import clock
@@ -112,3 +112,13 @@ def test_the_recap_is_by_repository_and_only_of_the_period(machine, repo):
     ]
     assert [each["repo"] for each in machine.json("recap", "--since", "2026-01-05")["threads"]] == ["billing", "orders"]
     assert "not a clear time" in machine.tl("recap", "--since", "whenever", code=2).stderr
+
+
+def test_a_row_counts_its_other_needs_and_a_mere_visit_settles_none(machine, repo):
+    working(machine, repo, "Trim the image", "a.py").kill()
+    next_brief(machine, repo)
+    assert standing(machine) == {"orders": ("needs_you", "cut off")}
+    asking = working(machine, repo, "Go on", "a.py")
+    asking.stop("Two ways:\n\n1. Pin everything\n2. Use ranges\n\nWhich do you prefer?")
+    asking.tl("block", "the registry is down")
+    assert "(+1) Which do you prefer? 1. Pin everything 2. Use ranges" in machine.tl("board").stdout

@@ -60,7 +60,7 @@ def test_one_call_after_the_end_and_every_view_marks_the_note(machine, repo):
         "Rehearse the failover": ("brief", "brief --agent", "next", "log", "recap", "search failover"),
         "Which tenant": ("board", "statusline", "status", "brief --agent"),
         "No Redis": ("brief", "brief --agent", "show", "recap", "search --decisions", "search --file lock.py"),
-        "takes a Postgres lock": ("brief --agent", "recap", "export --share --yes"),
+        "takes a Postgres lock": ("brief --agent", "recap", "export --share --preview"),
     }
     for words, commands in views.items():
         for command in commands:

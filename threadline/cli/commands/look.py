@@ -19,6 +19,9 @@ from threadline.store.roots import Root
 from threadline.system import paths
 from threadline.text.errors import ThreadlineError
 
+_here_option = click.option("--here", is_flag=True, help="Only this repository's threads, or those under this folder.")
+_repo_option = click.option("--repo", metavar="NAME", default="", help="Only this repository's threads.")
+
 
 @click.command("board")
 @click.option("--all", "everything", is_flag=True, help="Show finished, parked and closed threads too.")
@@ -28,8 +31,8 @@ from threadline.text.errors import ThreadlineError
     metavar="WORD",
     help="Only threads with this status or state: draft, parked, dead-end, landed, complete, …",
 )
-@click.option("--here", is_flag=True, help="Only this repository's threads, or those under this folder.")
-@click.option("--repo", metavar="NAME", default="", help="Only this repository's threads.")
+@_here_option
+@_repo_option
 @click.option("--all-roots", is_flag=True, help="Show every root's board.")
 @click.option("--plain", is_flag=True, help="One tab-separated line a thread, for fzf and scripts.")
 @click.option("--watch", is_flag=True, help="Redraw whenever a log changes, until Ctrl-C.")
@@ -270,8 +273,10 @@ def search_command(
 @click.option(
     "--since", metavar="WHEN", default="yesterday", show_default=True, help="Such as friday, 7d or 2026-07-01."
 )
+@_here_option
+@_repo_option
 @options.reading_root
-def recap_command(since: str, as_json: bool, **shared: Any) -> None:
+def recap_command(since: str, here: bool, repo: str, as_json: bool, **shared: Any) -> None:
     """Print what was done, decided and left, for a stand-up.
 
     \b
@@ -281,7 +286,7 @@ def recap_command(since: str, as_json: bool, **shared: Any) -> None:
     from threadline.features.browse.recap import recap, recap_json, recap_text
     from threadline.system.when import typed_time
 
-    items = recap(options.reading_context(shared), since := typed_time(since, past=True))
+    items = recap(options.reading_context(shared), since := typed_time(since, past=True), here=here, repo=repo)
     output.say_either(as_json, recap_json(items, since), recap_text(items, since))
 
 

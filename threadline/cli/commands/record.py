@@ -12,8 +12,9 @@ from threadline.features.record import entries, view
 from threadline.render import phrases
 from threadline.render.rows import row_json
 from threadline.render.style import clip
-from threadline.sessions import lookup
+from threadline.sessions import lookup, thread_names
 from threadline.sessions.derived_state import derived_state_of
+from threadline.sessions.routing_facts import choose_thread
 from threadline.text.resources import KINDS, REACHES
 
 if TYPE_CHECKING:
@@ -60,12 +61,21 @@ def next_command(text: tuple[str, ...], as_json: bool, **shared: Any) -> None:
     """
     if text:
         _set("next_action", text, as_json, shared)
+        _warn_if_a_name(text, shared)
         return
     ctx = options.reading_context(shared)
     derived = derived_state_of(ctx, lookup.head_of(ctx, lookup.current(ctx)))
     if not (step := phrases.next_action(derived, phrases.WHOLE)):
         output.warn(f"{clip(derived.thread.id, 100)} has no next step")
     output.say_either(as_json, row_json(derived, ctx.root.name), step)
+
+
+def _warn_if_a_name(text: tuple[str, ...], shared: dict[str, Any]) -> None:
+    """`next sso` looks like `show sso`."""
+    if len(text) == 1 and text[0].replace("-", "").isalnum() and not shared["thread"]:
+        ctx = options.reading_context(shared)
+        if set(thread_names.with_words(ctx.index.check_open(), text[0])) - {choose_thread(ctx, "read").thread}:
+            output.warn(f"if you meant that thread's step: threadline undo; threadline next --thread {text[0]}")
 
 
 @click.command("rename", context_settings=options.FREE_TEXT)

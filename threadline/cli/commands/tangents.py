@@ -101,7 +101,7 @@ def suggest_command(text: tuple[str, ...], limit: int, as_json: bool, **shared: 
 
 
 @click.command("park")
-@options.thread_argument
+@click.argument("thread_id", metavar="[ID]", required=False, shell_complete=options.complete_thread)
 @click.argument("why", required=False, metavar="[REASON]")
 @click.option("--reason", help="Why it is put aside, or until when.")
 @options.writing

@@ -70,6 +70,8 @@ def _labelled(briefing: Briefing, derived: DerivedState) -> list[tuple[str, str,
         for each in derived.waits[-_EACH:]
     ]
     lines += [("? ask", "yellow", phrases.entry(each, _LINE)) for each in list(thread.questions.values())[-_EACH:]]
+    if more := sum(len(each) - _EACH for each in (thread.blocks, derived.waits, thread.questions) if len(each) > _EACH):
+        lines.append(("", "dim", f"and {more} more: threadline show"))
     lines += [
         ("↳ last", "dim", doubt(thread, each, briefing.here) + phrases.entry(each, _LINE))
         for each in list(thread.decisions.values())[-1:]

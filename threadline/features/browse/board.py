@@ -9,7 +9,7 @@ from threadline.sessions.derived_state import derived_state_of
 from threadline.store.index import Index
 from threadline.store.roots import Root
 from threadline.text import names
-from threadline.threads.needs import KINDS, need_of
+from threadline.threads.needs import KINDS, needs_of
 from threadline.threads.states import DerivedState
 from threadline.threads.thread import place_key
 
@@ -23,7 +23,9 @@ class Row:
         derived.is_at_work = thread.id in live.at_work
         self.derived, self.id, self.where = derived, thread.id, Where(index, thread)
         self.clients = list(dict.fromkeys(live.clients.get(thread.id, ())))  # of its running sessions
-        needs = filter(None, (live.needs.get(thread.id) if derived.listed else None, need_of(derived)))
+        logged = needs_of(derived)
+        needs = filter(None, (live.needs.get(thread.id) if derived.listed else None, *logged))
+        self.more_needs = max(0, len(logged) - 1)
         self.need = min(needs, key=lambda need: KINDS.index(need[0]), default=None)
         self.section = self._section()
 
@@ -78,11 +80,7 @@ def board(
         drafts += [thread_id] if word == "draft" and not status else []
     result.repos = {row.where.repo for row in result.rows} - {""}
     if here or repo:
-        result.rows = [
-            row
-            for row in result.rows
-            if (not here or row.where.is_in(ctx.place)) and (not repo or row.where.is_named(repo))
-        ]
+        result.rows = [row for row in result.rows if row.where.passes(ctx.place if here else None, repo)]
         result.hidden.clear()
     elif len(drafts) <= FEW_IDEAS:
         result.drafts = [Row(derived_state_of(ctx, thread, index), index, live) for thread in index.heads(drafts)]

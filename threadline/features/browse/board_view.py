@@ -31,6 +31,7 @@ def about(row: Row) -> str:
     derived = row.derived
     marks = "⚠ damaged · " if derived.thread.damage else ""
     if row.need and row.need[1]:
+        marks += f"(+{row.more_needs}) " if row.more_needs else ""
         return marks + one_line(both_ends(row.need[1][-4000:], HEADLINE))
     if row.section == "waiting":
         step = phrases.next_action(derived, HEADLINE)

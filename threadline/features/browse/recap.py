@@ -36,11 +36,11 @@ class Item:
     left: list[str]
 
 
-def recap(ctx: Context, since: str) -> list[Item]:
+def recap(ctx: Context, since: str, *, here: bool = False, repo: str = "") -> list[Item]:
     items = []
     for thread_id, card in sorted(ctx.index.check_all().items(), key=lambda pair: pair[1].rank[1], reverse=True):
         head = ctx.index.head(thread_id) if card.word != "draft" else None
-        if head and head.latest >= since:
+        if head and head.latest >= since and Where(ctx.index, head).passes(ctx.place if here else None, repo):
             history = heads.history(ctx.root, thread_id)
             events = [each for each in replay.standing_events(history) if each["ts"] >= since and is_understood(each)]
             item = _item(ctx, derived_state_of(ctx, replay.thread_from(thread_id, history)), events, since)
@@ -85,7 +85,10 @@ def _left(derived: DerivedState) -> list[str]:
     thread = derived.thread
     left = [thread.text("next_action") or marked_next(thread)]
     left += [f"blocked: {each['text']}" for each in thread.blocks.values()]
-    left += [f"waiting for: {each['text']}" for each in derived.waits]
+    left += [
+        f"waiting for: {each['text']}" + (f" ({each['kind']})" if each.get("kind", "human") != "human" else "")
+        for each in derived.waits
+    ]
     left += [
         f"open question: {text}"
         for text in (*(each["text"] for each in thread.questions.values()), thread.asked)

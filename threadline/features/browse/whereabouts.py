@@ -31,13 +31,17 @@ class Where:
     def __str__(self) -> str:
         return " · ".join(filter(None, (self.repo, self.branch)))
 
-    def is_named(self, typed: str) -> bool:
+    def passes(self, place: Place | None, repo: str) -> bool:
+        """The filters `--here` and `--repo`."""
+        return (not place or self._is_in(place)) and (not repo or self._is_named(repo))
+
+    def _is_named(self, typed: str) -> bool:
         """By its name, its folder's, or any end of its address."""
         wanted = "/" + typed.casefold().strip("/").removesuffix(".git")
         names = (f"/{bind.get(key, '')}".casefold() for bind in self._binds for key in ("repo", "clone", "worktree"))
         return any(name.removesuffix(".git").endswith(wanted) for name in names)
 
-    def is_in(self, place: Place) -> bool:
+    def _is_in(self, place: Place) -> bool:
         """The same repository; or, of a folder that is none, under it."""
         return any(
             bind.get("repo") in place.repos or paths.contains(place.folder, bind["worktree"]) for bind in self._binds

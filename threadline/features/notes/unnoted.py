@@ -9,6 +9,7 @@ from threadline.store import heads
 from threadline.store.roots import Root
 from threadline.threads import replay
 
+_WORK = ("edits", "files", "commits")
 _A_DISCUSSION = 3  # messages from the user
 
 
@@ -25,7 +26,7 @@ class Part:
     @property
     def is_real_work(self) -> bool:
         said = sum(len(each.get("said", ())) or "request" in each for each in self.events)
-        return said >= _A_DISCUSSION or any(each.get("files") or each.get("commits") for each in self.events)
+        return said >= _A_DISCUSSION or any(each.get(name) for each in self.events for name in _WORK)
 
 
 def unnoted_part(thread_id: str, history: list[Event], session_id: str, *, again: bool = False) -> Part | None:
@@ -35,7 +36,7 @@ def unnoted_part(thread_id: str, history: list[Event], session_id: str, *, again
     since = max((position(each) for each in notes if each.get("session") == session_id), default="")
     own = [each for each in standing if each.get("session") == session_id and position(each) > since]
     own = [each for each in own if is_understood(each) and each["type"] != "handoff"]
-    if not any(name in each for each in own for name in ("turn", "request", "files", "commits")):
+    if not any(name in each for each in own for name in ("turn", "request", *_WORK)):
         return None
     return Part(thread_id, session_id, since, position(own[-1]), list(own))
 

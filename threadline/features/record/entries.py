@@ -12,7 +12,8 @@ from threadline.features.record.writing import Written, finish, record
 from threadline.sessions import lookup, thread_names
 from threadline.sessions.context import Context
 from threadline.sessions.routing_facts import choose_thread
-from threadline.store import heads
+from threadline.store import heads, threads
+from threadline.store.cards import key
 from threadline.system.when import typed_time
 from threadline.text.errors import UsageError
 from threadline.text.secrets import scrub
@@ -57,17 +58,41 @@ def decide(
     more |= {} if rests_on is None else premises.resting_on(rests_on, ctx.caller.cwd, ctx.place)
     if replaces is None:
         return record(ctx, make.decide(what, why) | more)
-    ctx, thread_id = lookup.to_change(ctx)
-    return record(ctx, make.decide(what, why, _item(ctx, thread_id, replaces, ("decide",))[0]["id"]) | more, thread_id)
+    try:
+        own, thread_id = lookup.to_change(ctx)
+        earlier = _item(own, thread_id, replaces, ("decide",))[0]
+    except UsageError:
+        if not (standing := _standing(ctx := thread_names.where_to_write(ctx), replaces)):
+            raise
+        written = record(ctx, make.decide(what, why) | more)
+        for holder, decision in standing:
+            ending = make.resolve(decision["id"], f"replaced in {written.thread}")
+            threads.append(ctx.index, holder, [ctx.caller.signed(ending, "tool")])  # which does not wake that thread
+        return written
+    return record(own, make.decide(what, why, earlier["id"]) | more, thread_id)
+
+
+def _standing(ctx: Context, typed: str) -> list[tuple[str, Event]]:
+    """The one decision that `typed` names among this repository's, in each thread that holds it."""
+    ctx.index.check_all()
+    cards = ctx.index.having(*(key("repo", repo) for repo in ctx.place.repos))
+    held: list[tuple[str, Event]] = [
+        (name, each) for name in cards if cards[name].rulings for each in ctx.index.whole(name).decisions.values()
+    ]
+    found = matching_entries(typed, [each for _, each in held])
+    return [pair for pair in held if pair[1] in found] if len(set(map(wording, found))) == 1 else []
 
 
 def kind_and_text(words: Sequence[str], until: str | None, ref: str | None) -> tuple[str, str]:
     """As typed, where the kind may be left out."""
-    first = words[0].strip().lower() if words else ""
-    is_kind = len(first.split()) == 1 and (first in _WAIT_KINDS or words[1:] or (first.isalpha() and (until or ref)))
-    if first in ("for", "on") and words[1:]:
-        return "", " ".join(words[1:])
-    return (first, " ".join(words[1:])) if is_kind else ("", " ".join(words))
+    first, rest = words[0].strip().lower() if words else "", " ".join(words[1:])
+    if first in ("for", "on") and rest:
+        return "", rest
+    if first in _WAIT_KINDS:  # it stays in a text that would make no sense without it
+        is_part = "to" in words[1:2] or (not rest and until and not ref and first != "time")
+        return first, " ".join(words) if is_part else rest
+    is_kind = len(first.split()) == 1 and (len(words) == 2 or (not rest and ref))
+    return (first, rest) if is_kind else ("", " ".join(words))
 
 
 def wait(ctx: Context, kind: str, text: str, until: str | None = None, ref: str | None = None) -> Written:
@@ -93,7 +118,9 @@ def resolve(ctx: Context, item: str, note: str | None = None) -> Written:
     entry, done_by = _item(ctx, thread_id, item, _RESOLVABLE)
     if done_by and done_by["type"] == "resolve":
         return finish(ctx, Written(thread_id, done_by, retry=True))
-    return record(ctx, make.resolve(entry["id"], note), thread_id)
+    written = record(ctx, make.resolve(entry["id"], note), thread_id)
+    written.lacks_an_answer = entry["type"] == "ask" and not note and ctx.caller.by == "human"
+    return written
 
 
 def _item(ctx: Context, thread_id: str, typed: str, kinds: tuple[str, ...]) -> tuple[Event, Event | None]:

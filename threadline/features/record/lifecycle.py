@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from threadline.events import make
 from threadline.events.event import STATES, word
 from threadline.features.record.writing import Written, checked, finish, record
-from threadline.sessions import attachment, lookup
+from threadline.sessions import attachment, lookup, thread_names
 from threadline.sessions.context import Context
 from threadline.sessions.routing_facts import own_threads
 from threadline.store import threads
@@ -79,7 +79,8 @@ def set_status(
 
 def close(ctx: Context, typed: list[str], reason: str | None) -> list[Written]:
     """Every name is looked up before any thread is closed."""
-    found = {thread_id: at for at, thread_id in (lookup.to_change(ctx, each) for each in typed or [""])}
+    names = thread_names.one_or_several(ctx, typed)
+    found = {thread_id: at for at, thread_id in (lookup.to_change(ctx, each) for each in names or [""])}
     return [set_status(at, thread_id, "closed", reason) for thread_id, at in found.items()]
 
 

@@ -32,6 +32,10 @@ def notices(written: Written) -> list[str]:
     found = [secrets_notice(written.secrets)] if written.secrets else []
     if written.password_dropped:
         found.append("The password or token in the address was left out")
+    if written.lacks_an_answer:
+        found.append(
+            "The next session gets no answer. To give one: threadline undo; threadline resolve ITEM 'the answer'"
+        )
     if offered := written.passed_over:
         session = typed(written.event["session"])
         command = f"threadline move --session {session} --thread {typed(written.thread)} --to {typed(offered)}"

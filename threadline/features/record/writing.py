@@ -31,6 +31,7 @@ class Written:
         self.event = event
         self.secrets = secrets
         self.password_dropped = False
+        self.lacks_an_answer = False
         self.started = started
         self.retry = retry
         self.passed_over: str | None = None

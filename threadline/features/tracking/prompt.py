@@ -53,7 +53,10 @@ def _recalled(ctx: Context, request: str) -> Briefing | None:
         known = {*ctx.session.known.briefed, ctx.session.thread}
         found = [] if known & cards.keys() else [each for each in found if cards[each].listed]
     elif not found and subject:
-        found = _by_words(ctx, " ".join(keys) or subject, anywhere=bool(keys))
+        from threadline.sessions.thread_names import with_words
+
+        found = [] if keys else with_words(ctx.index.check_open(), subject)
+        found = found or _by_words(ctx, " ".join(keys) or subject, anywhere=bool(keys))
     if not found:
         return None
     from threadline.features.brief.gather import of_thread

@@ -130,7 +130,7 @@ def _declared(briefing: Briefing, derived: DerivedState) -> list[Line]:
 def _decisions(briefing: Briefing, thread: Thread, label: str, rank: float) -> list[Line]:
     return [
         Line(
-            rank + age * 0.3,
+            rank + age * 0.3 + 2.5 * (each.get("by") == "model"),  # the user's own words come before a model's
             f"{label} ({each['ts'][:10]}): {doubt(thread, each, briefing.here)}",
             phrases.entry(each, _LINE),
             _SHORTEST,

@@ -27,7 +27,17 @@ def ahead(thread: Thread) -> list[Line]:
         f"{phrases.SOURCES['interrupted' if thread.turn == 'interrupted' else 'request']}: ": [thread.unanswered],
     }
     lines = (
-        [Line(0.1, f"next ({phrases.source_of_next(thread, source)}): ", _listed(steps), 400, 0.75)] if source else []
+        [
+            Line(
+                0.1,
+                f"next ({phrases.source_of_next(thread, source)}): ",
+                _listed(steps),
+                400,
+                0.95 if source == "note" else 0.75,
+            )
+        ]
+        if source
+        else []
     )
     lines.append(Line(0.2, "asked you: ", _without(thread.asked, steps)[:_LONGEST], 300, 0.5))
     for label, texts in others.items():
@@ -42,7 +52,7 @@ def _from_the_note(thread: Thread, is_next: bool) -> list[Line]:
     if not (note := thread.handoff):
         return []
     is_old = is_overtaken(thread, note)
-    whose, rank = ("a model's note on earlier work", 6) if is_old else ("a model's note", 3.1)
+    whose, rank = ("a model's note on earlier work", 7) if is_old else ("a model's note", 4.6)
     left = [] if is_next else note.get("remains", []) if is_old else noted_steps(thread)
     return [
         Line(rank, f"left ({whose}): ", _listed(left), 160, 0.8),

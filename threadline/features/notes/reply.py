@@ -27,7 +27,10 @@ def note_from(reply: str, said: list[str]) -> Note:
     offered = [each for each in _list(found.get("decisions")) if isinstance(each, dict) and _text(each.get("what"))]
     quoted = [each for each in offered if _was_said(each.get("quote"), spoken)]
     done, left, questions = (list(filter(None, map(_text, _list(found.get(name)))))[:_ITEMS] for name in _KEYS[:3])
-    decided = [(_text(each["what"]), _text(each.get("why")), _text(each["quote"])) for each in quoted[:_ITEMS]]
+    decided = [
+        (_text(each["what"]).removesuffix("."), _text(each.get("why")), _text(each["quote"]))
+        for each in quoted[:_ITEMS]
+    ]
     draft = make.handoff(done, left, questions, decided) if done or left or questions or decided else None
     return Note(draft, len(offered) - len(quoted))
 

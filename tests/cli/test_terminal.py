@@ -32,7 +32,7 @@ def test_the_board(machine, threads):
     assert machine.tl(env=NOW).stdout == (
         "2 open threads\n"
         "\nNeeds you\n"
-        "  orders-api-upgrade   6h  w  blocked     23 live collisions seen\n"
+        "  orders-api-upgrade   6h  w  blocked     23 live collisions seen · then: Verify LIVE login collisions\n"
         "\nIn progress\n"
         "  solar-srec-check     9d     loose ends  SREC availability\n"
         "\n"

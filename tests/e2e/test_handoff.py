@@ -109,8 +109,15 @@ def test_the_same_session_gives_the_same_brief(machine, client, repo, agent, hoo
 def test_a_decision_needs_no_permission_and_is_signed_as_the_session(machine, client, repo, agent):
     set_up(machine, agent)
     by_tool = use("mcp__threadline__record", verb="note", text="through the server")
+    waiting = [by_tool]
+
+    def once_it_is_offered(request):  # Codex does not wait for a server to start
+        is_offered = "mcp__threadline" in json.dumps(request)
+        return say("Done.") if not waiting else waiting.pop() if is_offered else bash("sleep 1")
+
+    then = [once_it_is_offered] * 60 if agent == "codex" else [by_tool]
     client.run(
-        [bash("threadline decide 'ruled out Redis' 'ops will not run it'"), by_tool],
+        [bash("threadline decide 'ruled out Redis' 'ops will not run it'"), *then],
         agent=agent,
         cwd=repo,
         prompt=REQUEST,
@@ -204,7 +211,7 @@ def test_a_session_goes_on_when_threadline_is_off_or_gone(machine, client, repo,
     args = ["--dangerously-bypass-hook-trust"] if agent == "codex" else []
     env = {"THREADLINE_OFF": "1"} if how == "off" else {}
     run = start(client, agent, repo, REQUEST, write(repo / "a.py"), args=args, env=env).wait()
-    assert len(run.requests) == 2 and "threadline:" not in json.dumps(run.context()) and machine.thread_ids() == []
+    assert len(run.requests) == 2 and "Record as you work" not in run.context() and machine.thread_ids() == []
 
 
 LONG = " ".join(f"{random.Random(number).random()}" for number in range(3000))

@@ -121,13 +121,16 @@ def pull_requests(thread: Thread) -> list[str]:
     return [url for url in reversed(thread.prs) if url not in thread.links]
 
 
+def cautions(derived: DerivedState) -> str:
+    marks = "⚠ damaged · " if derived.thread.damage else ""
+    marks += "⚠ future time · " if derived.has_future_time else ""
+    return marks + ("imported · " if derived.thread.opening.get("imported") else "")
+
+
 def headline(derived: DerivedState, limit: int) -> str:
     """What a board's row says about a thread."""
     thread = derived.thread
-    marks = "⚠ damaged · " if thread.damage else ""
-    marks += "⚠ future time · " if derived.has_future_time else ""
-    marks += "wait ended · " if derived.wait_ended and thread.status == "active" else ""
-    marks += "imported · " if thread.opening.get("imported") else ""
+    marks = cautions(derived) + ("wait ended · " if derived.wait_ended and thread.status == "active" else "")
     if derived.still_noted and thread.status == "active":
         return f"{marks}merged, still noted: {entry(thread.fields['next_action'], limit)}"
     if thread.status != "active" and (reason := thread.status_event.get("reason")):

@@ -13,7 +13,7 @@ from threadline.events.event import VERSION, digest, encode
 from threadline.store import logs
 from threadline.store.roots import Root
 from threadline.system import clock, files, ids
-from threadline.text import names, quick_json
+from threadline.text import names, quick_json, times
 from threadline.text.strings import decode_file
 
 TYPE_CHECKING = False
@@ -36,6 +36,10 @@ class Tombstones:
 
     def __bool__(self) -> bool:
         return bool(self._by_shape)
+
+    def any_since(self, stamp: str) -> bool:
+        """Whether a thread has left the root since then, as far as this machine's disk tells."""
+        return bool(self) and times.stamp(files.modified(_folder(self._root))) >= stamp
 
     def might_hide(self, thread_id: str) -> bool:
         return bool(self._by_shape) and _shape(thread_id) in self._by_shape

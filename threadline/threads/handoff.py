@@ -6,13 +6,15 @@ from threadline.threads.thread import BY_A_MODEL, Thread
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threadline.events.schema import Decide, Fields, Handoff
+    from threadline.events.schema import Decide, Event, Fields, Handoff
 
 
 def fold_handoff(thread: Thread, note: Handoff) -> None:
     thread.handoff, thread.noted_steps = note, note.get("remains", [])
+    from threadline.text.words import terms
+
     asked = thread.asked.partition(BY_A_MODEL)[0].strip()
-    if more := [each for each in note.get("questions", ()) if each not in asked]:
+    if more := [each for each in note.get("questions", ()) if not set(terms(each)) <= set(terms(asked))]:
         thread.asked = f"{asked} {BY_A_MODEL}{' '.join(more)}".strip()
     known = {each["what"].casefold() for each in thread.decisions.values()}
     thread.decisions |= {each["id"]: each for each in decisions_in(note) if each["what"].casefold() not in known}
@@ -26,3 +28,8 @@ def decisions_in(note: Fields) -> list[Decide]:
         signed | {"id": f"{note['id']}.{number}", "what": what, "why": why, "quote": quote}
         for number, (what, why, quote) in enumerate(listed, 1)
     ]
+
+
+def with_noted_decisions(history: list[Event]) -> list[Event]:
+    """For exports and imports, to which a note's decision is an entry like any other."""
+    return [*history, *(each for event in history if event["type"] == "handoff" for each in decisions_in(event))]

@@ -60,13 +60,19 @@ def test_one_call_after_the_end_and_every_view_marks_the_note(machine, repo):
         "Rehearse the failover": ("brief", "brief --agent", "next", "log", "recap", "search failover"),
         "Which tenant": ("board", "statusline", "status", "brief --agent"),
         "No Redis": ("brief", "brief --agent", "show", "recap", "search --decisions", "search --file lock.py"),
-        "takes a Postgres lock": ("brief --agent", "recap", "export --share --preview"),
+        "takes a Postgres lock": ("brief --agent", "recap"),
     }
     for words, commands in views.items():
         for command in commands:
             lines = [line for line in machine.tl(*command.split(), cwd=repo).stdout.splitlines() if words in line]
             assert lines and all("model" in line for line in lines), (command, words, lines)
+    assert "state     [by a model] Done: The" in machine.tl("export", "--share", "--preview", cwd=repo).stdout
+    machine.tl("export", "--obsidian", machine.home / "vault")
+    assert "- [by a model] No Redis" in next((machine.home / "vault").glob("*.md")).read_text()
+    machine.tl("import", machine.home / "vault")
     machine.tl("export", "--output", machine.home / "own.json", cwd=repo)
+    machine.tl("import", machine.home / "own.json")
+    assert len(only_thread(machine)["decisions"]) == 1 and only_thread(machine)["summary"] is None
     assert json.loads((machine.home / "own.json").read_text())["core"]["state"] == (
         "[by a model] Done: The importer takes a Postgres lock. Left: Rehearse the failover on staging."
     )
@@ -94,7 +100,7 @@ def test_left_ranks_between_declared_and_inferred_until_later_work(machine, repo
 def test_undo_takes_it_back_and_only_summarize_writes_it_again(machine, repo):
     sent = use_model(machine)
     thread = ended(machine, a_session(machine, repo))["id"]
-    assert "has one" in machine.tl("summarize", thread, code=1).stderr
+    assert "has its note" in machine.tl("summarize", thread, code=1).stderr
     machine.tl("resolve", "No Redis", "--thread", thread)
     assert only_thread(machine)["decisions"] == []
     machine.tl("undo", thread)
@@ -163,6 +169,43 @@ def test_words_from_another_root_and_redacted_words_are_not_sent(machine, repo):
     assert "Locked it." in first and "Initech" not in first and "Add a timeout" in second and "Globex" not in second
 
 
+@pytest.mark.parametrize("how", ["renamed", "moved", "removed"])
+def test_what_was_redacted_in_another_thread_or_name_is_not_sent(machine, repo, how):
+    sent = use_model(machine, config="")
+    session = working(machine, repo, "Fix the importer for Globex", "lock.py")
+    session.stop("Fixed it.")
+    (thread,) = machine.thread_ids()
+    machine.tl("redact", thread, "--yes", *([] if how == "removed" else ["Globex", "--rename"]))
+    if how == "moved":
+        other = machine.json("new", "Other work")["thread"]
+        machine.tl("move", "--session", session.id, "--to", other)
+    session.prompt("Now add a timeout")
+    session.edit("timeout.py")
+    session.stop("Added it.")
+    session.tl("summarize")
+    (prompt,) = prompts_in(sent)
+    assert "add a timeout" in prompt and "Globex" not in prompt
+
+
+def test_closing_the_terminal_ends_the_model(machine, repo):
+    use_model(machine, command="kill -HUP $(ps -o ppid= -p $PPID); sleep 300", config="")
+    ended(machine, a_session(machine, repo))
+    machine.tl("summarize", cwd=repo, code=1)
+    settle(machine)
+
+
+def test_a_full_note_pushes_no_recorded_decision_out_of_the_brief(machine, repo):
+    long = [f"Item {number} " + "of the model " * 10 for number in range(8)]
+    decisions = [{"what": each, "why": each, "quote": CORRECTION} for each in long]
+    use_model(machine, {"done": long, "left": long, "questions": long[:3], "decisions": decisions})
+    session = a_session(machine, repo)
+    for number in range(6):
+        session.tl("decide", f"choice {number}", f"reason {number}")
+    ended(machine, session)
+    brief = next_brief(machine, repo)
+    assert all(each in brief for each in (CORRECTION, "files edited", *(f"reason {n}" for n in range(6))))
+
+
 def test_a_long_session_is_cut_to_the_limit_and_keeps_its_ends(machine, repo):
     sent = use_model(machine)
     past = Transcript(machine, repo, "fix/login")
@@ -187,7 +230,7 @@ def test_twenty_sessions_that_end_at_once_keep_to_the_budget_one_call_at_a_time(
 
     tomorrow = {"THREADLINE_NOW": "2099-01-01T12:00Z"}
     said = machine.tl("backfill", "--notes", "--dry-run", env=tomorrow).stderr
-    assert "13 sessions would get a note" in said and "allows the latest 7" in said and len(prompts_in(sent)) == 7
+    assert "13 sessions would get a note" in said and "allows 7 more" in said and len(prompts_in(sent)) == 7
     assert machine.json("backfill", "--notes", env=tomorrow)["notes"] == {"sessions": 13, "written": 7, "failed": 0}
 
 

@@ -36,7 +36,9 @@ def summarize_command(as_json: bool, **shared: Any) -> None:
     done = summarize_latest(*lookup.to_change(options.reading_context(shared)))
     lines = [f"{one_line(done.thread)}: a model wrote this note [{done.note['id']}]"]
     lines += [f"  {line}" for line in phrases.note_lines(done.note)]
-    lines += [f"  {count(done.dropped, 'decision')} dropped: nobody said the quote"] if done.dropped else []
+    lines += (
+        [f"  {count(done.dropped, 'decision')} dropped, for want of a quote from the session"] if done.dropped else []
+    )
     data = {"thread": done.thread, "event": done.note["id"], "note": note_json(done.note), "dropped": done.dropped}
     output.say_either(as_json, data, "\n".join(lines))
 
@@ -52,7 +54,7 @@ def notes_for_past_sessions(since: str, dry_run: bool, yes: bool) -> dict[str, i
     where = (
         f" in {', '.join(dict.fromkeys(root.name for root, _ in found))}" if found and ctx.roots.config.roots else ""
     )
-    budget = f"; today's budget allows the latest {len(allowed)}" if len(allowed) < len(found) else ""
+    budget = f"; notes_per_day allows {len(allowed)} more today" if len(allowed) < len(found) else ""
     output.warn(f"{count(len(found), 'session')}{where} would get a note, with one call each{budget}")
     counts, in_a_row = {"sessions": len(found), "written": 0, "failed": 0}, 0
     is_asked = output.has_terminal() and not yes

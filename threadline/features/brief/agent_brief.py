@@ -128,14 +128,16 @@ def _declared(briefing: Briefing, derived: DerivedState) -> list[Line]:
 
 
 def _decisions(briefing: Briefing, thread: Thread, label: str, rank: float) -> list[Line]:
+    """A model's come after all that were recorded on purpose, and after the user's own words."""
+    ordered = sorted(list(thread.decisions.values())[::-1], key=lambda each: each.get("by") == "model")
     return [
         Line(
-            rank + age * 0.3 + 2.5 * (each.get("by") == "model"),  # the user's own words come before a model's
+            rank + age * 0.3 + 2.5 * (each.get("by") == "model"),
             f"{label} ({each['ts'][:10]}): {doubt(thread, each, briefing.here)}",
             phrases.entry(each, _LINE),
             _SHORTEST,
         )
-        for age, each in enumerate(reversed(thread.decisions.values()))
+        for age, each in enumerate(ordered)
     ]
 
 

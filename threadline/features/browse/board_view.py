@@ -27,16 +27,17 @@ def label(row: Row) -> tuple[str, str]:
 
 
 def about(row: Row) -> str:
-    """What it needs or waits for, or else what is next."""
+    """What it needs or waits for, and what is next."""
     derived = row.derived
-    marks = "⚠ damaged · " if derived.thread.damage else ""
     if row.need and row.need[1]:
-        marks += f"(+{row.more_needs}) " if row.more_needs else ""
-        return marks + one_line(both_ends(row.need[1][-4000:], HEADLINE))
-    if row.section == "waiting":
-        step = phrases.next_action(derived, HEADLINE)
-        return marks + phrases.wait(derived.waits[-1], derived.now, HEADLINE) + (step and f" · then: {step}")
-    return phrases.headline(derived, HEADLINE)
+        first = f"(+{row.more_needs}) " * bool(row.more_needs) + one_line(both_ends(row.need[1][-4000:], HEADLINE))
+    elif row.section == "waiting":
+        first = phrases.wait(derived.waits[-1], derived.now, HEADLINE)
+    else:
+        return phrases.headline(derived, HEADLINE)
+    step = phrases.next_action(derived, HEADLINE)
+    is_said = not step or step.rpartition(") ")[2][:40] in first
+    return phrases.cautions(derived) + first + ("" if is_said else f" · then: {step}")
 
 
 def board_text(board: Board, style: Style, titled: bool = False) -> str:

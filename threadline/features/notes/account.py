@@ -11,6 +11,7 @@ from threadline.git.place import locate
 from threadline.sessions import state
 from threadline.sessions.context import Context
 from threadline.store.cards import key
+from threadline.store.tombstones import Tombstones
 from threadline.text.strings import both_ends
 from threadline.threads.thread import Thread
 from threadline.threads.turns import turns
@@ -36,9 +37,9 @@ class Line(NamedTuple):
     text: str
 
 
-def account_of(ctx: Context, thread: Thread, part: Part) -> list[Line]:
+def account_of(ctx: Context, part: Part) -> list[Line]:
     """From the transcript; or from the log's excerpts, where that is gone or holds more than this thread may."""
-    own = _own_steps(ctx, thread, part)
+    own = _own_steps(ctx, ctx.index.whole(part.thread), part)
     found = _from_steps(own) if own else _from_log(part)
     clean = TextPolicy().clean
     return [Line(label, " ".join(clean(text).split())) for label, text in found if text.strip()]
@@ -70,7 +71,8 @@ def _own_steps(ctx: Context, thread: Thread, part: Part) -> list[steps.Step]:
     session = thread.sessions[part.session]
     name = session.get("client", registry.FIRST)
     ctx.index.check_all()
-    was_elsewhere = session.get("left") or ctx.index.having(key("session", part.session)).keys() - {thread.id}
+    others = ctx.index.having(key("session", part.session)).keys() - {thread.id}
+    was_elsewhere = others or session.get("left") or any("moved_from" in each for each in part.events)
     if thread.redacted or was_elsewhere or name not in registry.NAMES:
         return []
     if ctx.root.syncable and state.is_private(part.session):
@@ -81,6 +83,8 @@ def _own_steps(ctx: Context, thread: Thread, part: Part) -> list[steps.Step]:
         read = client.transcript(path, part.session).read({})[0] if path else []
     except OSError:
         return []
+    if Tombstones(ctx.root).any_since(next((each.time for each in read if each.time), "")):
+        return []  # it may have worked in the thread that was removed
     folders = {os.path.dirname(each.path) if isinstance(each, steps.FileEdit) else each.folder for each in read}
     if ctx.roots.config.roots and any(ctx.root_of(locate(each)) is not ctx.root for each in folders if each):
         return []

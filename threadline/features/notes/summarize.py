@@ -1,5 +1,7 @@
 """One note: the budget, the call, and the event."""
 
+import signal
+import sys
 from dataclasses import dataclass
 
 from threadline.events.event import position
@@ -36,20 +38,29 @@ def require_a_model(roots: Roots) -> None:
         raise ThreadlineError("notes need a model_command, and none is set", "threadline install   # it proposes one")
 
 
+def _exit_on_signals() -> None:
+    """By an exception, which ends the model's processes too."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: sys.exit(1))
+
+
 def summarize_latest(ctx: Context, thread_id: str) -> Summarized:
     """The last session that took part."""
     history = heads.history(ctx.root, thread_id)
     thread = replay.thread_from(thread_id, history)
     last = next((each["id"] for each in reversed(thread.sessions.values()) if "took_part" in each), "")
     if not (part := unnoted_part(thread_id, history, last, again=True)):
-        why = "its last session has one; to write it again, undo it first" if last else "no session has worked on it"
-        raise ThreadlineError(f"{thread_id} gets no note: {why}", f"threadline show {shell_word(thread_id)}")
+        if not thread.handoff:
+            raise ThreadlineError(f"no session has worked on {thread_id}", f"threadline show {shell_word(thread_id)}")
+        undo = f"threadline undo {shell_word(thread_id)} --event {shell_word(thread.handoff['id'])}"
+        raise ThreadlineError(f"the last session of {thread_id} has its note", f"to write it again, first: {undo}")
     return summarize(ctx, part)
 
 
 def summarize(ctx: Context, part: Part) -> Summarized:
     root, settings = ctx.root, ctx.roots.config
     require_a_model(ctx.roots)
+    _exit_on_signals()
     if not root.capture:
         raise ThreadlineError(
             f"nothing is sent from the root {root.name}, which has capture = false", "threadline show"
@@ -59,10 +70,11 @@ def summarize(ctx: Context, part: Part) -> Summarized:
             note_calls.add(0, note_calls.OVER_BUDGET)
             cause = f"today's budget of {count(settings.notes_per_day, 'call')} for notes is spent"
             raise NoNote(cause, f"wait for tomorrow, or raise notes_per_day in {config.path()}")
+        ctx.index.forget(part.thread)  # the wait for the lock may have been long
         redactions, history = _redactions(root, part.thread), heads.history(root, part.thread)
         if not (current := unnoted_part(part.thread, history, part.session, again=True)):
             raise NoNote(f"that session of {part.thread} got its note meanwhile", "threadline show")
-        account = account_of(ctx, replay.thread_from(part.thread, history), current)
+        account = account_of(ctx, current)
         before = replay.thread_from(part.thread, [each for each in history if position(each) <= current.until])
         note_calls.add(len(prompt := prompt_for(before, account)), note_calls.UNFINISHED)
         try:

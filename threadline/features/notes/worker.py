@@ -1,8 +1,6 @@
 """The detached process that writes the waiting notes, one by one, and ends."""
 
 import os
-import signal
-import sys
 from contextlib import suppress
 
 from threadline.features.notes import queue
@@ -17,7 +15,6 @@ from threadline.system.locks import Busy, Lock
 
 def main() -> None:
     os.chdir("/")  # it must not keep a worktree busy
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # which ends the model's processes too
     # Whoever holds the lock looks again after letting go, so a job that came meanwhile is not left.
     with suppress(Busy):
         while queue.waiting():

@@ -17,7 +17,7 @@ from threadline.system import files, paths
 from threadline.text import names
 from threadline.text.errors import ThreadlineError, UsageError
 from threadline.text.strings import decode_file, valid_unicode
-from threadline.threads.thread import ITEMS, Thread
+from threadline.threads.thread import BY_A_MODEL, ITEMS, Thread
 
 _HINT = "threadline export --obsidian DIR"
 _MOST_FILES = 20
@@ -186,6 +186,7 @@ def _item(event: Fields) -> str:
         words, facts = f"[{title}]({ref})" if title else ref, facts | {"ref": ref, "title": title}
     text = re.sub(f"(?im)^{note.ENTRY_MARKS}", r"\\", "\n".join(words.strip().splitlines()))
     why = event.get("why", "").strip() if kind == "decide" else ""
+    text = BY_A_MODEL + text if event.get("by") == "model" else text
     first, *rest = [*text.split("\n"), *(f"Why: {why}".splitlines() if why else [])]
     # Indented this far, no line is taken for a heading or a fence of the note's own.
     return "\n".join(

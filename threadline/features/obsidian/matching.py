@@ -17,6 +17,7 @@ from threadline.store.roots import Root
 from threadline.text import names
 from threadline.text.secrets import scrub
 from threadline.threads import replay
+from threadline.threads.handoff import with_noted_decisions
 from threadline.threads.thread import ITEMS, Thread
 
 SOURCE = "markdown"
@@ -96,7 +97,7 @@ def _loose(name: str) -> str:
 
 def new_drafts(entries: list[Entry], history: list[Event]) -> list[Draft]:
     """What to append. A note that is merely out of date takes nothing back. `history` has retracted events too."""
-    held = Counter(_identity(event) for event in history if event["type"] in _ITEMS)
+    held = Counter(_identity(event) for event in with_noted_decisions(history) if event["type"] in _ITEMS)
     lines = _imported_lines(history)
     thread = replay.thread_from("", history)
     drafts = []

@@ -8,6 +8,7 @@ from threadline.events.event import FIELDS
 from threadline.events.schema import Draft
 from threadline.features.obsidian import note
 from threadline.text import resources, times, urls
+from threadline.threads.thread import BY_A_MODEL
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _BULLET = re.compile(r" ?(?:[-*+•]|\d{1,4}[.)])[ \t]+(\[[ xX]\] +)?")
@@ -86,7 +87,7 @@ def signed(draft: Draft, words: str, facts: dict[str, str]) -> Entry:
     """With the time and the author that its comment gives, while the words are still those."""
     if not note.is_of(facts, words):
         return Entry(draft, edited=bool(facts))
-    by = facts.get("by") if facts.get("by") in ("human", "agent", "tool") else None
+    by = facts.get("by") if facts.get("by") in ("human", "agent", "tool", "model") else None
     byline = {"ts": times.read_logged(facts.get("ts")), "by": by, "author": facts.get("author")}
     return Entry(draft | {name: value for name, value in byline.items() if value})
 
@@ -111,7 +112,7 @@ def item(kind: str, lines: list[str]) -> Entry | None:
     text, why = "\n".join([first, *(line[indent:] for line in lines[1:])]).strip(), ""
     if kind == "decide" and (label := _WHY.search(text, 1)):
         text, why = text[: label.start()].strip(), text[label.end() :]
-    text = _ESCAPE.sub("", text)
+    text = _ESCAPE.sub("", text.removeprefix(BY_A_MODEL) if facts.get("by") == "model" else text)
     if not (text if facts else text.strip("-*+ ")):  # a rule, or an empty bullet
         return None
     draft: Draft = make.decide(text, why) if kind == "decide" else {"type": kind, "text": text}

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from threadline.events import redactions
@@ -117,8 +118,9 @@ def _files_holding(root: Root, thread_id: str, unwanted: Unwanted) -> list[str]:
     found = []
     for parent, _, listed in os.walk(root.folder_of(thread_id)):
         for path in (f"{parent}/{name}" for name in sorted(listed) if name != "thread.json"):
-            if os.path.isfile(path) and unwanted.is_in(decode_file(files.read(path, _LARGEST_SEARCHED))):
-                found.append(path)
+            with suppress(FileNotFoundError):  # a writer's temporary file
+                if os.path.isfile(path) and unwanted.is_in(decode_file(files.read(path, _LARGEST_SEARCHED))):
+                    found.append(path)
     return found
 
 

@@ -25,7 +25,7 @@ def examine() -> list[Check]:
         *_client_checks(),
         check("path", f"threadline is {process.find('threadline')}", _path_problems),
         check("store", paths.store_home(), store_problems),
-        check("config", "its folders exist, and its model has no tools", _config_problems),
+        check("config", "its folders exist", _config_problems),
         check("search", "SQLite has FTS5", _search_problems),
         *notes_checks(),
         check("hook errors", "none in the last week", _recent_errors),

@@ -10,6 +10,7 @@ from threadline.features.share import exchange
 from threadline.features.share.exchange import Incoming
 from threadline.text import resources
 from threadline.text.strings import excerpt
+from threadline.threads.handoff import with_noted_decisions
 from threadline.threads.replay import standing_events, thread_from
 from threadline.threads.thread import ITEMS
 
@@ -53,7 +54,7 @@ class _Merge:
         self.copy, self.history, self.now = copy, history, now
         self.thread = thread_from(thread_id, history)
         self.holder = exchange.holder_key(self.thread)
-        self.by_key = {exchange.entry_key(copy.key, event): event for event in history}
+        self.by_key = {exchange.entry_key(copy.key, event): event for event in with_noted_decisions(history)}
         self.written_here = [
             each
             for each in standing_events(history)

@@ -10,6 +10,7 @@ from threadline.features.share.exchange import CORE_FIELDS, Material, Resource, 
 from threadline.features.share.outgoing import Cleaner
 from threadline.text import times
 from threadline.text.strings import excerpt
+from threadline.threads.handoff import with_noted_decisions
 from threadline.threads.inference import marked_next, noted_steps
 from threadline.threads.replay import standing_events
 from threadline.threads.thread import BY_A_MODEL, ITEMS
@@ -155,7 +156,7 @@ class Writer:
         """The entries that an earlier copy may have held, and that are no longer in force."""
         endings = {event["item"]: event for event in self.kept if event["type"] == "resolve"}
         found = []
-        for event in self.material.history:
+        for event in with_noted_decisions(self.material.history):
             if event["type"] in ITEMS and is_understood(event) and event["id"] not in self.in_force:
                 ending = endings.get(event["id"]) or endings.get(wording(event))
                 said = self.byline(ending) | {"note": self.clean(ending.get("note", ""))} if ending else {}

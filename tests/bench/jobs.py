@@ -54,7 +54,7 @@ def _recall_is_warm(machine, session):
 
 def statusline(machine, repo):
     payload = json.dumps({"session_id": started(machine, repo).id, "workspace": {"current_dir": str(repo)}})
-    return Job([BIN / "threadline", "statusline"], repo, machine.env, payload, expect=stores.NEXT[:20])
+    return Job([BIN / "threadline", "statusline"], repo, machine.env, payload, expect="▸ own-")
 
 
 def session_start(machine, repo):

@@ -158,3 +158,13 @@ def test_recalling_a_thread_does_not_mute_it(machine, repo):
     thread = machine.json("new", "PAY-7 checkout")["thread"]
     told = prompt(machine, "PAY-7: use Redis for the session store")
     assert thread in told and REDIS[1] in told
+
+
+def test_no_hook_reads_a_very_large_thread_whole_and_a_command_takes_in_its_older_decisions(machine):
+    ruling = {"ts": "2026-01-01", "type": "decide", "what": REDIS[0], "why": REDIS[1]}
+    later = [{"ts": "2026-01-02", "type": "decide", "what": f"no option{n}", "why": "slow " * 9000} for n in range(50)]
+    machine.write_log("large", ruling, *later, ruling | {"ts": "2026-01-03", "what": "no Bazel", "why": "too slow"})
+    machine.tl("board")
+    assert "no Bazel" in prompt(machine, "Let's go with Bazel") and prompt(machine, ASK) == ""
+    machine.tl("search", "--decisions", "Bazel")
+    assert REDIS[1] in prompt(machine, ASK)

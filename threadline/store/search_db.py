@@ -92,6 +92,10 @@ class SearchDb:
     def caught_up(self, thread_id: str) -> None:
         self._current.add(self._outdated.pop(thread_id))
 
+    def is_current(self, thread_id: str) -> bool:
+        """Whether its rows are from its logs as they are now. A hook has not checked every thread's."""
+        return bool(self.index.card(thread_id)) and zlib.crc32(self.index.packed_cards()[thread_id]) in self._current
+
     def _save(self) -> None:
         try:
             self.db.commit()

@@ -129,7 +129,7 @@ def _declared(briefing: Briefing, derived: DerivedState) -> list[Line]:
 
 def _decisions(briefing: Briefing, thread: Thread, label: str, rank: float) -> list[Line]:
     """A model's come after all that were recorded on purpose, and after the user's own words."""
-    ordered = sorted(list(thread.decisions.values())[::-1], key=lambda each: each.get("by") == "model")
+    ordered = sorted(thread.decisions.values(), key=lambda each: each.get("by") != "model")[::-1]
     return [
         Line(
             rank + age * 0.3 + 2.5 * (each.get("by") == "model"),

@@ -3,7 +3,7 @@
 from typing import Any
 
 from threadline.features.recall.here import threads_that_decided
-from threadline.features.recall.ranking import related
+from threadline.features.recall.ranking import catch_up, related
 from threadline.features.recall.rulings import CORRECTION, DEAD_END, Ruling, decided
 from threadline.features.record.premises import doubt
 from threadline.render import phrases
@@ -17,6 +17,7 @@ MOST = 100
 def decisions(ctx: Context, query: str) -> list[Ruling]:
     """This repository's, the latest first; outside one, the root's. Words pick those that have them."""
     cards = ctx.index.check_all()
+    catch_up(ctx.index)
     ids = threads_that_decided(ctx) if ctx.place.checkout else [name for name, card in cards.items() if card.rulings]
     found = [each for name in ids for each in reversed(decided(ctx.index.whole(name, partly=True)))]
     found.sort(key=lambda each: each.event["ts"], reverse=True)

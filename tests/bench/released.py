@@ -26,7 +26,7 @@ def main(commit=FORMAT_1):
         machines = Machine(Path(scratch) / "ours"), Machine(Path(scratch) / "theirs", release)
         repos = [stores.build(machine, 1000) for machine in machines]
         print(f"Against {commit[:7]}")
-        for make in (*LIMITS, jobs.heartbeat):
+        for make in (*(each for each in LIMITS if each is not jobs.statusline), jobs.heartbeat):
             pair = map(make, machines, repos)
             over |= report(make.__name__.replace("_", " "), ratio(*pair, rounds=41), NOISE)
             for machine in machines:

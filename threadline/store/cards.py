@@ -104,6 +104,10 @@ def key(kind: str, *parts: str) -> str:
     return valid_unicode("\x1e" + "\x1f".join((kind, *parts)) + "\x1d")
 
 
+def first_part(key: str) -> str:
+    return key.split("\x1f")[1].removesuffix("\x1d")
+
+
 class Catalog:
     """Every thread's card. It opens with the watched ones, from an extract of the file; `load_rest` brings the rest."""
 

@@ -39,6 +39,7 @@ class Index:
         self._heads: dict[str, Thread] = {}
         self._unsaved: set[str] = set()
         self._repacked: set[str] = set()
+        self._holders: dict[bytes, list[str]] = {}
         self._must_save = False
         self._tombstones = Tombstones(self.root)
         self._home_device = os.stat(home).st_dev if os.path.isdir(home := paths.store_home()) else -1
@@ -121,10 +122,17 @@ class Index:
     def edition(self) -> str:
         return self._catalog.edition
 
+    def packed_with(self, key: str) -> dict[str, bytes]:
+        """The cards with a key, unchecked. All the keys of one worktree, or one repository, share a pass over them."""
+        packed, part, mark = self.packed_cards(), cards.first_part(key).encode(), key.encode()
+        if part not in self._holders:
+            self._holders[part] = [each for each, card in packed.items() if card.find(part) >= 0]
+        likely = (*self._holders[part], *self._repacked)
+        return {each: packed[each] for each in likely if packed.get(each, b"").find(mark) >= 0}
+
     def having(self, *keys: str) -> dict[str, Card]:
         """The threads that have any of these `cards.key`s, each checked."""
-        packed = self.packed_cards()
-        found = {each for key in map(str.encode, keys) for each, card in packed.items() if card.find(key) >= 0}
+        found = {each for key in keys for each in self.packed_with(key)}
         return {each: card for each, card in self._check_each(found).items() if any(key in card.keys for key in keys)}
 
     def card(self, thread_id: str) -> Card | None:

@@ -75,7 +75,7 @@ class _Layout:
         self.board, self.rows, self.style = board, rows, style
         self.is_narrow = bool(style.width and style.width < _ONE_LINE_FROM)
         self.name = min(max((width_of(self._name(row)) for row in rows), default=0), _NAME if style.width else 40)
-        self.place = min(max((width_of(one_line(str(row.where))) for row in rows), default=0), _PLACE)
+        self.place = min(max(map(width_of, map(one_line, {str(row.where) for row in rows})), default=0), _PLACE)
         self.word = max((len(label(row)[0]) for row in rows), default=0)
 
     def _name(self, row: Row) -> str:

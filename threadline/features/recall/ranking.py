@@ -12,7 +12,6 @@ from threadline.features.recall.synonyms import implied_by
 from threadline.store import logs
 from threadline.store.search_db import SearchDb
 from threadline.system import clock
-from threadline.text import lexicon
 from threadline.text.quick_typing import Iterator
 from threadline.text.words import terms
 
@@ -44,7 +43,7 @@ def related(index: Index, text: str, here: Place, *, at_a_start: bool = False) -
 
     At a start, only this repository's are wanted.
     """
-    if not (wanted := _weights(text)):
+    if not (wanted := _weights(text, with_synonyms=not at_a_start)):
         return
     with SearchDb(index, _TABLE, _SCHEMA) as table:
         _catch_up(table, at_a_start)
@@ -68,12 +67,13 @@ def related(index: Index, text: str, here: Place, *, at_a_start: bool = False) -
             yield ruling
 
 
-def _weights(text: str) -> dict[str, float]:
+def _weights(text: str, with_synonyms: bool) -> dict[str, float]:
     """Of the person's own words: no code blocks or quotations."""
     own = "\n".join(line for line in "\n".join(text.split("```")[::2]).splitlines() if not line.startswith(">"))
     own = f"{own[:_ENDS]}\n{own[-_ENDS:]}" if len(own) > 2 * _ENDS else own
     said = list(dict.fromkeys(terms(own)))[:_MOST_TERMS]
-    weights = {implied: _AS_A_SYNONYM for term in said for implied in implied_by(term)} | dict.fromkeys(said, 1.0)
+    implied = [each for term in said for each in implied_by(term)] if with_synonyms else []
+    weights = dict.fromkeys(implied, _AS_A_SYNONYM) | dict.fromkeys(said, 1.0)
     return {term: weight / len(said) ** 0.2 for term, weight in weights.items()}  # a long text shares more by chance
 
 
@@ -92,6 +92,8 @@ def _points(table: SearchDb, wanted: dict[str, float], pool: int) -> dict[int, f
 
 def _shares(ruling: Ruling) -> dict[str, float]:
     """A word counts for more the rarer it is in English, and the fewer stand beside it."""
+    from threadline.text import lexicon  # only a new ruling needs it
+
     what = {term: lexicon.rarity(term) for term in terms(ruling.what)}
     shares = {term: _IN_THE_REASON * lexicon.rarity(term) for term in terms(ruling.why)} | what
     shares |= dict.fromkeys(terms(ruling.names), _IN_A_NAME)

@@ -19,7 +19,7 @@ from threadline.features.tangents.suggest import Suggester
 LIMITS = {"dive": 12, "keystroke": 4}
 THREADS, OPEN, ROUNDS = 1000, 50, 31
 LABELLED = json.loads(
-    (Path(__file__).parents[1] / "features/tangents/labelled/suggest_heldout.json").read_text(encoding="utf-8")
+    (Path(__file__).parents[1] / "features/tangents/labelled/suggest_tuning.json").read_text(encoding="utf-8")
 )
 
 

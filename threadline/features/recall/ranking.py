@@ -48,7 +48,7 @@ def related(index: Index, text: str, here: Place, *, at_a_start: bool = False) -
     with SearchDb(index, _TABLE, _SCHEMA) as table:
         _catch_up(table, at_a_start)
         pool = (table.db.execute("SELECT max(number) FROM rulings").fetchone()[0] or 0) + _SMALL_POOL
-        points, enough, found = _points(table, wanted, pool), _ENOUGH + _FOR_A_LARGER_POOL * log(pool), []
+        points, enough, found = _points(table, wanted, pool, at_a_start), _ENOUGH + _FOR_A_LARGER_POOL * log(pool), []
         query = "SELECT thread, key, ruling, repos FROM rulings JOIN threads ON id = thread WHERE number = ?"
         for number in sorted(points, key=lambda number: (-points[number], -number))[:_CANDIDATES]:
             if points[number] < enough:
@@ -77,12 +77,14 @@ def _weights(text: str, with_synonyms: bool) -> dict[str, float]:
     return {term: weight / len(said) ** 0.2 for term, weight in weights.items()}  # a long text shares more by chance
 
 
-def _points(table: SearchDb, wanted: dict[str, float], pool: int) -> dict[int, float]:
+def _points(table: SearchDb, wanted: dict[str, float], pool: int, only_rare: bool) -> dict[int, float]:
     db, points = table.db, dict[int, float]()
     for term, weight in wanted.items():
         query = "SELECT number, share FROM words WHERE term = ? ORDER BY number DESC LIMIT ?"
         holders = len(rows := db.execute(query, (term, _ROWS_PER_TERM)).fetchall())
         if holders == _ROWS_PER_TERM:
+            if only_rare:
+                continue
             holders = db.execute(f"SELECT count(*) FROM ({query})", (term, _COUNTED)).fetchone()[0]
         worth = weight * log(pool / holders) / log(pool) if rows else 0
         for number, share in rows:

@@ -10,6 +10,7 @@ import time
 
 import pytest
 
+from tests.support.checks import hook_errors
 from tests.support.stand_in import HOLD, bash, say, use, write
 
 NEXT = "Verify live login collisions"
@@ -129,6 +130,9 @@ def test_ten_sessions_killed_in_mid_turn_each_come_back_to_their_own_work(machin
         assert [other for other in names if other in brief] == [name]
         assert f"Rework the {name} module" in brief and f"{name}_rules.py" in brief
     assert len(machine.thread_ids()) == 10
+    # On a busy machine a hook gives up waiting its turn to start a thread, and salvage does it.
+    assert all(cause.endswith("starting.lock") for cause in hook_errors(machine))
+    (machine.store / "local" / "hook-errors.log").unlink(missing_ok=True)
 
 
 def test_on_a_terminal_the_person_sees_the_brief_before_typing(machine, client, repo, thread):

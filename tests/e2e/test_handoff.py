@@ -230,7 +230,11 @@ def test_resume_opens_another_clients_ui_attached_and_briefed(machine, client, a
     screen.type(f"threadline resume {machine.thread_ids()[0]} --with {agent}")
     if agent == "codex":
         screen.wait_for("Use existing model")
-        screen.ask("send-keys", "Down", "Enter")
+        for _ in range(60):  # it drops the keys that come while it is starting
+            if "Use existing model" not in (shown := screen.text):
+                break
+            screen.ask("send-keys", "Enter" if "› 2." in shown else "Down")
+            time.sleep(0.5)
     screen.wait_for(READY[agent])
     screen.type("Explain the tenant cursor")
     screen.wait_for("Read it.")

@@ -1,6 +1,8 @@
 import hashlib
 import json
 
+import pytest
+
 from tests.support.checks import only_thread
 from tests.support.other_transcripts import Chat, told
 from threadline.clients import registry
@@ -23,8 +25,27 @@ def test_only_the_persons_words_are_a_request(machine, repo):
         "<state_snapshot><task_state>Half done</task_state></state_snapshot>"
     )
     chat.message("gemini", [{"text": "Got it. Thanks for the additional context!"}])
-    chat.append({"id": "copy", "timestamp": chat.last["timestamp"], "type": "user", "content": "Read @a.py"})
     assert steps(chat) == [("UserMessage", "Read @a.py"), ("Compacted", "Half done")]
+
+
+@pytest.mark.parametrize("stop", range(5))
+def test_what_a_compression_writes_again_is_told_once_wherever_a_read_stops(machine, repo, stop):
+    chat = Chat(machine, repo).request("Add a lock").answer("Locked.").request("Half done")
+    sizes = [
+        chat.message("gemini", [{"text": "Got it. Thanks for the additional context!"}]).path.stat().st_size,
+        chat.request("Add a lock").path.stat().st_size,
+        chat.message("gemini", [{"text": "Locked."}]).path.stat().st_size,
+        chat.append({"$patch": {"removeIds": ["earlier"]}}).path.stat().st_size,
+        chat.request("Now test it").path.stat().st_size,
+    ]
+    transcript = registry.client("gemini").transcript(str(chat.path), chat.id)
+    first, cursor = transcript.read({}, sizes[stop])
+    assert told(first + transcript.read(cursor)[0]) == [
+        ("UserMessage", "Add a lock"),
+        ("AgentMessage", "Locked."),
+        ("Compacted", "Half done"),
+        ("UserMessage", "Now test it"),
+    ]
 
 
 def test_calls_are_told_by_how_they_ended(machine, repo):

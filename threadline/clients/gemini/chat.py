@@ -52,15 +52,13 @@ class _Messages:
 
     def take(self, message: Json) -> None:
         read, is_new = self.read, message["id"] not in self.told
-        if message.get("timestamp", "") == read.cursor.get("compressed"):
-            return  # what a compression kept is written again with it, under new ids
         told = self.told.setdefault(message["id"], {"before": read.time, "calls": 0, "done": []})
         if len(self.told) > _MESSAGES_KEPT:
             del self.told[next(iter(self.told))]
         read.time = max(read.time, times.read_logged(message.get("timestamp")) or "")
         text = _text_of(message.get("displayContent") or message.get("content"))
         if text == _AFTER_A_SUMMARY:
-            read.cursor["compressed"] = message["timestamp"]
+            read.cursor["copying"] = True  # what the compression kept follows under new ids, up to the next patch
             if read.steps and isinstance(summary := read.steps[-1], UserMessage):
                 read.steps.pop()
                 read.add(Compacted(_where_it_stands(summary.text)))
@@ -111,11 +109,12 @@ class _ChatLog(LineReading):
     def take(self, line: bytes) -> None:
         # A patch removes what compression or a resume left out of the context, which is still history.
         if line.startswith((b'{"$set"', b'{"$patch"')):
+            self.cursor.pop("copying", None)
             return
         record = reading.parsed(line)
         if "$rewindTo" in record:
             self.messages.rewind(record["$rewindTo"])
-        else:
+        elif not self.cursor.get("copying"):
             self.messages.take(record)
 
     def finish(self) -> None:

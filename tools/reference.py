@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from threadline.cli.main import ALIASES, GROUPS, cli
+from threadline.cli.main import GROUPS, cli
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "commands.md"
 INTRODUCTION = """# Commands
@@ -21,7 +21,7 @@ def helps(command: click.Command, parent: click.Context | None = None) -> dict[s
     found = {context.command_path: command.get_help(context)}
     if isinstance(command, click.Group):
         for name in command.list_commands(context):
-            if (below := command.get_command(context, name)) and not below.hidden and name not in ALIASES:
+            if (below := command.get_command(context, name)) and not below.hidden and below.name == name:
                 found |= helps(below, context)
     return found
 

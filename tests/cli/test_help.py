@@ -15,6 +15,10 @@ def test_every_command_of_every_group_exists():
     assert {f"threadline {name}" for _, names in GROUPS.values() for name in names.split()} <= HELPS.keys()
 
 
+def test_the_reference_leaves_out_an_alias_but_not_a_subcommand_of_the_same_name():
+    assert ("threadline list" in HELPS, "threadline root list" in HELPS) == (False, True)
+
+
 @pytest.mark.parametrize("path", HELPS)
 def test_every_help_has_an_example_that_parses(path):
     examples = re.findall(rf"({path}\b[^|)\n]*)", HELPS[path].partition("Example")[2].partition("Options:")[0])

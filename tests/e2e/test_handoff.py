@@ -190,6 +190,24 @@ def test_the_brief_comes_again_after_compaction(machine, client, repo, agent):
     assert only_thread(machine)["evidence"]["said"] == [REQUEST, "Now add a lock"]
 
 
+def test_a_gemini_compression_that_fails_repeats_no_request_and_hides_none(machine, client, repo):
+    set_up(machine, "gemini")
+    settings = machine.home / ".gemini/settings.json"
+    settings.write_text(
+        settings.read_text().replace('"name": "gemini', '"compressionThreshold": 1e-6, "name": "gemini')
+    )
+    start(client, "gemini", repo, REQUEST, write(repo / "a.py"), say("Begun.")).wait()
+    again = resuming("gemini", only_thread(machine)["sessions"][0]["id"])
+    script = [write(repo / "b.py") | {"tokens": 10}, write(repo / "c.py") | {"tokens": 900_000}, write(repo / "d.py")]
+    start(client, "gemini", repo, "Now add a lock", *script, say("Locked."), args=again).wait()
+    (chat,) = (path for path in machine.home.glob(".gemini/tmp/*/chats/*.jsonl") if REQUEST in path.read_text())
+    assert chat.read_text().count("<session_context>") > 1
+    start(client, "gemini", repo, "Now test it", write(repo / "e.py"), say("Tested."), args=again).wait()
+    evidence = only_thread(machine)["evidence"]
+    assert evidence["said"] == [REQUEST, "Now add a lock", "Now test it"]
+    assert sorted(evidence["files"]) == ["a.py", "b.py", "c.py", "d.py", "e.py"]
+
+
 @pytest.mark.parametrize("agent", OTHERS)
 def test_a_command_in_flight_is_found_by_another_client(machine, client, repo, agent):
     set_up(machine, agent)

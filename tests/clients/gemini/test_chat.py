@@ -48,6 +48,34 @@ def test_what_a_compression_writes_again_is_told_once_wherever_a_read_stops(mach
     ]
 
 
+@pytest.mark.parametrize("stop", range(6))
+@pytest.mark.parametrize("end", [{"$patch": {"removeIds": ["earlier"]}}, {"$set": {"sessionId": "resumed"}}])
+def test_a_history_written_again_whole_is_told_once_wherever_a_read_stops(machine, repo, stop, end):
+    chat = Chat(machine, repo).request("<session_context>Today is").request("Add a lock").answer("Locked.")
+    time_alone = {"$set": {"lastUpdated": chat.tick()}}
+    sizes = [
+        chat.request("<session_context>Today is").path.stat().st_size,
+        chat.append(time_alone).path.stat().st_size,
+        chat.request("Add a lock").append(time_alone).path.stat().st_size,
+        chat.answer("Locked.").append(time_alone).path.stat().st_size,
+        chat.append(end).path.stat().st_size,
+        chat.request("Now test it").path.stat().st_size,
+    ]
+    transcript = registry.client("gemini").transcript(str(chat.path), chat.id)
+    first, cursor = transcript.read({}, sizes[stop])
+    assert told(first + transcript.read(cursor)[0]) == [
+        ("UserMessage", "Add a lock"),
+        ("AgentMessage", "Locked."),
+        ("UserMessage", "Now test it"),
+    ]
+
+
+def test_the_opening_message_under_its_own_id_starts_no_copy(machine, repo):
+    chat = Chat(machine, repo).request("Add a lock")
+    chat.message("user", [{"text": "<session_context>Today is"}], id="d04923d3").request("Now test it")
+    assert steps(chat) == [("UserMessage", "Add a lock"), ("UserMessage", "Now test it")]
+
+
 def test_calls_are_told_by_how_they_ended(machine, repo):
     chat = Chat(machine, repo).call(
         "run_shell_command", {"command": "cat log"}, "Output: Exit Code: 3\nmore\nProcess Group PGID: 1"

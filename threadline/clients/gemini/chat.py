@@ -62,6 +62,10 @@ class _Messages:
             if read.steps and isinstance(summary := read.steps[-1], UserMessage):
                 read.steps.pop()
                 read.add(Compacted(_where_it_stands(summary.text)))
+        elif text.startswith("<session_context>") and "-" in message["id"] and len(self.told) > 1:
+            # The opening message has a hash for an id. Under a UUID it starts a copy of the whole history, which
+            # the client writes when it trims tool output or fails to compress.
+            read.cursor["copying"] = True
         elif message["type"] == "gemini" and not text.startswith("[The previous response was interrupted"):
             self._answer(text.strip(), message.get("toolCalls") or [], told)
         elif message["type"] == "user" and is_new and (request := request_in(text)):
@@ -109,7 +113,9 @@ class _ChatLog(LineReading):
     def take(self, line: bytes) -> None:
         # A patch removes what compression or a resume left out of the context, which is still history.
         if line.startswith((b'{"$set"', b'{"$patch"')):
-            self.cursor.pop("copying", None)
+            is_time_alone = line.startswith(b'{"$set":{"lastUpdated"') and b"," not in line  # it follows a copy too
+            if not is_time_alone:
+                self.cursor.pop("copying", None)
             return
         record = reading.parsed(line)
         if "$rewindTo" in record:

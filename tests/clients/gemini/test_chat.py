@@ -12,6 +12,12 @@ def steps(chat):
     return told(registry.client("gemini").transcript(str(chat.path), chat.id).read({})[0])
 
 
+def steps_in_two_reads(chat, stop):
+    transcript = registry.client("gemini").transcript(str(chat.path), chat.id)
+    first, cursor = transcript.read({}, stop)
+    return told(first + transcript.read(cursor)[0])
+
+
 def test_only_the_persons_words_are_a_request(machine, repo):
     chat = (
         Chat(machine, repo)
@@ -38,9 +44,7 @@ def test_what_a_compression_writes_again_is_told_once_wherever_a_read_stops(mach
         chat.append({"$patch": {"removeIds": ["earlier"]}}).path.stat().st_size,
         chat.request("Now test it").path.stat().st_size,
     ]
-    transcript = registry.client("gemini").transcript(str(chat.path), chat.id)
-    first, cursor = transcript.read({}, sizes[stop])
-    assert told(first + transcript.read(cursor)[0]) == [
+    assert steps_in_two_reads(chat, sizes[stop]) == [
         ("UserMessage", "Add a lock"),
         ("AgentMessage", "Locked."),
         ("Compacted", "Half done"),
@@ -61,9 +65,7 @@ def test_a_history_written_again_whole_is_told_once_wherever_a_read_stops(machin
         chat.append(end).path.stat().st_size,
         chat.request("Now test it").path.stat().st_size,
     ]
-    transcript = registry.client("gemini").transcript(str(chat.path), chat.id)
-    first, cursor = transcript.read({}, sizes[stop])
-    assert told(first + transcript.read(cursor)[0]) == [
+    assert steps_in_two_reads(chat, sizes[stop]) == [
         ("UserMessage", "Add a lock"),
         ("AgentMessage", "Locked."),
         ("UserMessage", "Now test it"),

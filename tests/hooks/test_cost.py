@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 import time
 from collections import Counter
 
@@ -11,19 +12,15 @@ import pytest
 from tests.bench import jobs, stores
 from tests.support.machine import PROJECT, Machine
 
-# Of the standard library. All are built in, frozen or one small file.
-LIGHT = """
-__future__ _abc _codecs _collections_abc _datetime _frozen_importlib_external _functools _io _json _operator _signal
-_stat _thread abc codecs encodings encodings.aliases encodings.utf_8 errno fcntl gc genericpath io itertools marshal
-math os posix posixpath select stat time zipimport zlib
-"""
-# The most modules of threadline, further modules of the library, the most files opened in home, and git's commands.
+# Parts of the standard library that each cost a hook a floor or so.
+HEAVY = {"asyncio", "dataclasses", "inspect", "logging", "pathlib", "tomllib"}
+# The most modules of threadline, the most files opened in home, and git's commands.
 BUDGETS = {
-    "throttled_heartbeat": (0, "", 3, []),
-    "session_end": (44, "", 14, []),
-    "prompt_hook": (92, "mmap _sqlite3 functools collections _collections keyword operator reprlib types", 30, []),
-    "session_start": (108, "", 75, ["config", "status"]),
-    "heartbeat": (108, "", 55, ["status"]),
+    "throttled_heartbeat": (0, 3, []),
+    "session_end": (70, 14, []),
+    "prompt_hook": (105, 30, []),
+    "session_start": (125, 75, ["config", "status"]),
+    "heartbeat": (125, 55, ["status"]),
 }
 
 
@@ -67,7 +64,7 @@ def imported(machine, job, tmp_path):
 @pytest.mark.parametrize("hook", BUDGETS)
 def test_a_hook_keeps_to_its_modules_files_and_processes(used, hook, tmp_path):
     machine, repo = used
-    most_modules, further, most_files, git_commands = BUDGETS[hook]
+    most_modules, most_files, git_commands = BUDGETS[hook]
     job = getattr(jobs, hook)(machine, repo)
     started, opened = traced(machine, job, tmp_path / "trace")
     modules = imported(machine, job, tmp_path)
@@ -76,7 +73,8 @@ def test_a_hook_keeps_to_its_modules_files_and_processes(used, hook, tmp_path):
 
     own = {name for name in modules if name.startswith("threadline")}
     assert not any(f".{name}" in module for module in own for name in ("codex", "gemini", "opencode"))
-    assert modules - own <= set(f"{LIGHT} {further}".split())
+    packages = {name.partition(".")[0] for name in modules - own}
+    assert packages <= sys.stdlib_module_names - HEAVY
     assert len(own) <= most_modules and bool(own) == bool(most_modules)
 
     programs = Counter(re.sub(r"[\d.]+$", "", os.path.basename(argv[0])) for argv in started)

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from threadline.clients.steps import Command, FileEdit, Step
+import re
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.clients.protocol import CommandFilter
+from threadline.clients.protocol import CommandFilter
+from threadline.clients.steps import Command, FileEdit, Step
 
 _WRITERS = ("sed", "perl", "tee", "touch", "rm", "mv", "cp")
 _WRITES = (">", *(f"{program} " for program in _WRITERS))
@@ -20,8 +19,6 @@ _CHECKS = f"{_CHECK_WORDS} {_CHECK_ENDINGS}".split()
 
 def may_matter() -> CommandFilter:
     """Finds, in a command that is still JSON, a sign of an edit, a commit or a check."""
-    import re
-
     words = [rf"{word}(?<![^\\][a-z]{word})" for word in (*_WRITERS, *_CHECK_WORDS.split())]
     named = "|".join(rf"{word}s?(?![a-z])" for word in (*words, *_CHECK_ENDINGS.split(), "commit"))
     return re.compile(rf"{named}|>(?<![-=2&]>)(?![&=]| ?/dev/)".encode()).search

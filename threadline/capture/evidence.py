@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
+from typing import Literal, cast
+
 from threadline.capture import quoting
-from threadline.capture.kept import UNASKED, may_finish_work
-from threadline.events.event import cast
+from threadline.capture.kept import UNASKED, Captured, Turn, may_finish_work
+from threadline.events.schema import CapturedFields
 from threadline.text import names, times
 from threadline.text.strings import both_ends, excerpt
-from threadline.threads.thread import NO_HASH, commit_key
+from threadline.threads.thread import NO_HASH, Thread, commit_key
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Literal
-
-    from threadline.capture.kept import Captured, Turn
-    from threadline.events.schema import CapturedFields
-    from threadline.threads.thread import Thread
-
-    Ending = Literal["", "ended", "left"]
+Ending = Literal["", "ended", "left"]
 
 REQUESTS_FOR_A_THREAD = 5
 _CALLS_IN_AN_ASIDE = 2  # more is an investigation

@@ -2,65 +2,63 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Literal, TypedDict
+from typing import Literal, TypedDict
 
-    TurnState = Literal["working", "answered", "interrupted"]
-    # A `question` asks about the work, and a `general` one perhaps about anything. `assent` is a yes or a "go on".
-    # A `notice` is the client's, and with `none` the turn began before the steps did.
-    RequestKind = Literal["order", "question", "general", "assent", "courtesy", "notice", "none"]
+TurnState = Literal["working", "answered", "interrupted"]
+# A `question` asks about the work, and a `general` one perhaps about anything. `assent` is a yes or a "go on".
+# A `notice` is the client's, and with `none` the turn began before the steps did.
+RequestKind = Literal["order", "question", "general", "assent", "courtesy", "notice", "none"]
 
-    class Turn(TypedDict, total=False):
-        """From one request up to the next. All its texts are excerpts, with secrets removed."""
 
-        time: str
-        state: TurnState
-        kind: RequestKind
-        request: str
-        title: str  # when the request names some work
-        tickets: list[str]
-        said: list[str]  # the request, and all else that the person said in the turn
-        calls: int
-        worked: bool  # it changed a file, a commit, a plan or a todo
-        only_lands: bool  # it was asked to commit, push or merge, and has edited nothing
-        calls_off: bool  # as "never mind" does
-        words: str  # the agent's last
-        words_size: int
-        remains: list[str]
-        asked: str
-        running: str
-        limit: bool  # on usage, which stopped it
-        recap: str
-        summary: str
-        todos_before: dict[str, list[str]]  # when it changed them
-        reported: bool  # its request has yet to come in the transcript
-        said_logged: int
-        counted: bool  # its request is in a log's count
-        logged: bool  # nothing has changed since it was
-        carried: bool  # it began in the thread that the session has left
+class Turn(TypedDict, total=False):
+    """From one request up to the next. All its texts are excerpts, with secrets removed."""
 
-    class Captured(TypedDict, total=False):
-        """The turns outlive a write, since a rewind may take them back. So do the todos."""
+    time: str
+    state: TurnState
+    kind: RequestKind
+    request: str
+    title: str  # when the request names some work
+    tickets: list[str]
+    said: list[str]  # the request, and all else that the person said in the turn
+    calls: int
+    worked: bool  # it changed a file, a commit, a plan or a todo
+    only_lands: bool  # it was asked to commit, push or merge, and has edited nothing
+    calls_off: bool  # as "never mind" does
+    words: str  # the agent's last
+    words_size: int
+    remains: list[str]
+    asked: str
+    running: str
+    limit: bool  # on usage, which stopped it
+    recap: str
+    summary: str
+    todos_before: dict[str, list[str]]  # when it changed them
+    reported: bool  # its request has yet to come in the transcript
+    said_logged: int
+    counted: bool  # its request is in a log's count
+    logged: bool  # nothing has changed since it was
+    carried: bool  # it began in the thread that the session has left
 
-        unlogged: bool
-        turns: list[Turn]
-        title: str
-        titled: bool  # the client has given it one
-        todos: dict[str, list[str]]  # by id: the text and the status, each empty when it is not known
-        todos_are_whole: bool  # false when they go on from a list that an earlier run of the session made
-        todos_changed: bool
-        plan: str
-        files: list[str]
-        edits: int
-        commits: list[str]
-        prs: list[str]
-        checks: list[list[str]]  # each run of a test or a build: see checks.py
-        withdrawn: list[str]
-        worked_at: str
-else:
-    Turn = Captured = dict
-    RequestKind = str
+
+class Captured(TypedDict, total=False):
+    """The turns outlive a write, since a rewind may take them back. So do the todos."""
+
+    unlogged: bool
+    turns: list[Turn]
+    title: str
+    titled: bool  # the client has given it one
+    todos: dict[str, list[str]]  # by id: the text and the status, each empty when it is not known
+    todos_are_whole: bool  # false when they go on from a list that an earlier run of the session made
+    todos_changed: bool
+    plan: str
+    files: list[str]
+    edits: int
+    commits: list[str]
+    prs: list[str]
+    checks: list[list[str]]  # each run of a test or a build: see checks.py
+    withdrawn: list[str]
+    worked_at: str
+
 
 UNASKED = ("notice", "none")
 _TURNS_KEPT = 20

@@ -1,6 +1,7 @@
 """How a session's words are quoted: without secrets or what was redacted, and cut to size."""
 
-from threadline.text.quick_typing import Sequence
+from collections.abc import Sequence
+
 from threadline.text.strings import both_ends, valid_unicode
 
 MESSAGE, REQUEST, LINE, ITEM, ANSWER, SUMMARY = 400, 240, 100, 300, 740, 600

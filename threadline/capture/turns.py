@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from typing import Unpack
+
 from threadline.capture import commands, quoting
 from threadline.capture.kept import Captured, Turn, may_finish_work
 from threadline.capture.quoting import TextPolicy, shortened
 from threadline.clients import steps as step
-from threadline.text.quick_typing import Iterable, Unpack
 from threadline.text.strings import excerpt
 from threadline.threads.thread import FROM_AN_AGENT
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 from typing import TYPE_CHECKING, Any
@@ -39,8 +40,6 @@ def warn(text: str) -> None:
 
 
 def say_json(data: Any) -> None:
-    import json
-
     text = valid_unicode(json.dumps(data, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
     say(text if text.isprintable() else text.translate(_ESCAPED))
 

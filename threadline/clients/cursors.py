@@ -8,9 +8,7 @@ from __future__ import annotations
 
 import os
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.clients.protocol import Cursor
+from threadline.clients.protocol import Cursor
 
 
 def is_at_the_end(path: str, session_id: str, cursor: Cursor) -> bool:

@@ -1,13 +1,15 @@
 """A hook's input: JSON read within a bound on time and size, and what threadline uses of it."""
 
+import json
 import os
+import re
 import select
 import time
+from collections.abc import Sequence
+from typing import Any
 
 from threadline.system import paths
-from threadline.text import quick_json
 from threadline.text.errors import ThreadlineError
-from threadline.text.quick_typing import Any, Sequence
 
 _LARGEST = 2 << 20
 _PATIENCE = 0.4
@@ -81,7 +83,7 @@ def read_fields(descriptor: int = 0) -> dict[str, Any]:
 
 def _whole(data: bytes) -> dict[str, Any] | None:
     try:
-        fields = quick_json.loads(data.decode(errors="replace"))
+        fields = json.loads(data.decode(errors="replace"))
     except (ValueError, RecursionError):
         return None
     return fields if isinstance(fields, dict) else None
@@ -89,13 +91,11 @@ def _whole(data: bytes) -> dict[str, Any] | None:
 
 def _from_start(data: bytes) -> dict[str, str]:
     """A huge payload names its session and file before the file's content."""
-    import re
-
     fields: dict[str, str] = {}
     pattern = rf'(?<!\\)"({_NEEDED})"\s*:\s*"((?:[^"\\]|\\[^u]|\\u[0-9a-fA-F]{{4}}){{0,8000}}+)'
     for name, value in re.findall(pattern, data.decode(errors="replace")):
         try:
-            fields.setdefault(name, quick_json.loads(f'"{value}"'))
+            fields.setdefault(name, json.loads(f'"{value}"'))
         except ValueError:
             continue
     return fields

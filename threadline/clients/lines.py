@@ -2,9 +2,10 @@
 
 import os
 import zlib
+from collections.abc import Iterator
+from typing import BinaryIO
 
 from threadline.system import files
-from threadline.text.quick_typing import BinaryIO, Iterator
 
 LINE_LIMIT = 16 << 20
 _PROOF = 256  # this many bytes before a position prove that it is still the same file

@@ -1,7 +1,6 @@
-"""What the rest of threadline asks of a client. Hooks import this for the checker only."""
+"""What the rest of threadline asks of a client."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
 from threadline.clients.hook_input import HookInput
@@ -25,17 +24,26 @@ class Transcript(Protocol):
         """
 
 
-@dataclass
 class PastSession:
     """One session's files."""
 
-    client: str
-    id: str
-    path: str
-    modified: float
-    size: int  # its subagents' files included
-    subagents: list[str] = field(default_factory=list)
-    title: str = ""  # where the client keeps it outside the transcript
+    def __init__(
+        self,
+        client: str,
+        id: str,
+        path: str,
+        modified: float,
+        size: int,
+        subagents: Iterable[str] = (),
+        title: str = "",
+    ) -> None:
+        self.client = client
+        self.id = id
+        self.path = path
+        self.modified = modified
+        self.size = size  # its subagents' files included
+        self.subagents = list(subagents)
+        self.title = title  # where the client keeps it outside the transcript
 
 
 class Client(Protocol):

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
+import json
 import os
+from collections.abc import Callable, Iterable
+from typing import Any, BinaryIO
 
 from threadline.clients import lines
+from threadline.clients.protocol import Cursor
 from threadline.clients.steps import Command, CutShort, FileEdit, Linked, Moved, Step, TodosChanged
 from threadline.system import clock, files
-from threadline.text import quick_json
-from threadline.text.quick_typing import Any, BinaryIO, Callable, Iterable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.clients.protocol import Cursor
 
 Json = dict[str, Any]
 
@@ -25,9 +23,7 @@ _LIMITS = ("usage limit", "rate limit", "quota", "too many requests", "resource 
 def parsed(text: str | bytes) -> Json:
     """Empty for anything but a JSON object."""
     try:
-        found = quick_json.loads(
-            (text.decode(errors="replace") if isinstance(text, bytes) else text).lstrip("\ufeff\0")
-        )
+        found = json.loads((text.decode(errors="replace") if isinstance(text, bytes) else text).lstrip("\ufeff\0"))
     except (ValueError, RecursionError):
         return {}
     return found if isinstance(found, dict) else {}
@@ -77,7 +73,7 @@ class Reading:
     """One read. What must outlive it goes in `cursor`."""
 
     def __init__(self, cursor: Cursor) -> None:
-        self.cursor = quick_json.loads(quick_json.dumps(cursor, ascii_only=True))  # the caller may read from it again
+        self.cursor = json.loads(json.dumps(cursor))  # the caller may read from it again
         self.steps: list[Step] = []
         self.position: int = cursor.get("offset", 0)
         self.time: str = cursor.get("time", "")

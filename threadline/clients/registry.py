@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import os
 import sys
+from typing import TYPE_CHECKING, Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from threadline.clients.protocol import Client, History, Sampler, Setup
+from threadline.clients.protocol import Client, History, Sampler, Setup
 
 FIRST = "claude"  # hook entries, sessions and logs that name no client are its
 # Each with a variable that it sets for the commands that it runs, and that whatever they start inherits.

@@ -1,6 +1,6 @@
 """What happened in a session, in order and in no client's terms. A reader reports; `capture` judges."""
 
-from threadline.text.quick_typing import Self
+from typing import Self
 
 
 class Step:

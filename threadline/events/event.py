@@ -2,24 +2,14 @@
 
 from __future__ import annotations
 
-from threadline.text import quick_json
+import json
+from typing import TypeGuard
+
+from threadline.events.schema import Draft as Draft
+from threadline.events.schema import Event as Event
+from threadline.events.schema import FieldName, StateName, StatusName
+from threadline.events.schema import Fields as Fields
 from threadline.text.strings import valid_unicode
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import TypeGuard
-    from typing import cast as cast
-
-    from threadline.events.schema import Draft as Draft
-    from threadline.events.schema import Event as Event
-    from threadline.events.schema import FieldName, StateName, StatusName
-    from threadline.events.schema import Fields as Fields
-else:
-    Draft = Event = Fields = dict  # so that hooks can import these three from here
-
-    def cast(_type, value):  # typing.cast, without the import that hooks cannot afford
-        return value
-
 
 VERSION = 1
 LINE_LIMIT = 1 << 20
@@ -140,10 +130,8 @@ def wording(event: Fields) -> str:
 def digest(value: object) -> str:
     import hashlib
 
-    return hashlib.blake2b(
-        quick_json.dumps(value, ascii_only=True, compact=False, sort_keys=True).encode(), digest_size=6
-    ).hexdigest()
+    return hashlib.blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=6).hexdigest()
 
 
 def encode(event: Fields) -> bytes:
-    return valid_unicode(quick_json.dumps(event)).encode() + b"\n"
+    return valid_unicode(json.dumps(event, ensure_ascii=False, separators=(",", ":"))).encode() + b"\n"

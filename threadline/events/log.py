@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import json
+from collections.abc import Callable, Iterable
 from itertools import chain
+from typing import Any
 
 from threadline.events.event import (
     COUNT_FIELDS,
@@ -18,8 +21,7 @@ from threadline.events.event import (
     digest,
     with_id,
 )
-from threadline.text import quick_json, strings, times
-from threadline.text.quick_typing import Any, Callable, Iterable
+from threadline.text import strings, times
 
 WHOLE_FILE_LIMIT = 1 << 20  # below it, an object may span lines
 _MOST_DAMAGE = 1000
@@ -29,10 +31,17 @@ _STAMP_WIDTH = len("2026-07-31T18:04:11.204Z")
 _STAMP_MARKS = {4: "-", 7: "-", 10: "T", 13: ":", 16: ":", 19: ".", 23: "Z"}
 
 
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"not JSON: {name}")
+
+
+_STRICT_JSON = json.JSONDecoder(parse_constant=_refuse_constant)
+
+
 def _standard_loads(line: bytes) -> Any:
     if b"\\ud" in line or b"\\uD" in line:  # perhaps half a surrogate pair, which json lets through
         raise ValueError
-    return quick_json.loads(line.decode())
+    return _STRICT_JSON.decode(line.decode())
 
 
 class Log:

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Iterator
+from typing import Any, cast
 
 from threadline.events.event import (
     COUNT_FIELDS,
@@ -13,13 +15,11 @@ from threadline.events.event import (
     TIME_FIELDS,
     Event,
     Unreadable,
-    cast,
     is_status,
     is_understood,
     status_name,
 )
-from threadline.text import quick_json, times
-from threadline.text.quick_typing import Any, Iterator
+from threadline.text import times
 
 MAX_DEPTH = 256
 _TRIES_PER_LINE = 20  # each try can read the rest of the text, so hostile input needs a bound
@@ -137,7 +137,7 @@ def _as_declared(name: str, value: Any) -> Any:
 
 
 def _as_text(value: object) -> str:
-    return value if isinstance(value, str) else quick_json.dumps(value, compact=False)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _as_count(value: Any) -> int:

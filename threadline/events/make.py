@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Literal
+from typing import Literal
 
-    from threadline.events import schema
-    from threadline.events.schema import Draft
-    from threadline.text.resources import LinkKind, Reach
+from threadline.events import schema
+from threadline.events.schema import Draft
+from threadline.text.resources import LinkKind, Reach
 
 
 def _draft(type: str, **fields: object) -> Draft:

@@ -1,9 +1,10 @@
 """A cut says where text was redacted from one event, and nothing of the text. Replay makes it in every copy."""
 
 import json
+from collections.abc import Callable
+from typing import Any, cast
 
-from threadline.events.event import TIME_FIELDS, Event, Fields, Unreadable, cast, digest
-from threadline.text.quick_typing import Any, Callable
+from threadline.events.event import TIME_FIELDS, Event, Fields, Unreadable, digest
 from threadline.text.strings import REDACTED
 
 Cut = dict[str, Any]

@@ -51,7 +51,7 @@ def falsely_changed(checkout: Layout, names: set[str], blobs: dict[str, str]) ->
     if not blobs or not (names or _uses_lfs(checkout)):
         return set()
     asked = os.fsencode("\0".join(blobs))
-    fields = os.fsdecode(run.run(checkout.worktree, "check-attr", "-z", "--stdin", "filter", stdin=asked).out)
+    fields = os.fsdecode(run.run(checkout.worktree, "check-attr", "-z", "--stdin", "filter", stdin=asked).stdout)
     answers = fields.split("\0")
     filtered = [path for path, name in zip(answers[::3], answers[2::3], strict=False) if name in {"lfs", *names}]
     if not filtered:
@@ -98,10 +98,10 @@ def _as_pointed_to(worktree: str, blobs: dict[str, str]) -> set[str]:
     """The files whose blob is an LFS pointer to their present content."""
     if not blobs:
         return set()
-    sizes = run.run(worktree, "cat-file", "--batch-check", stdin="\n".join(blobs.values()).encode()).out.decode()
+    sizes = run.run(worktree, "cat-file", "--batch-check", stdin="\n".join(blobs.values()).encode()).stdout.decode()
     rows = [line.split() for line in sizes.splitlines()]
     small = [row[0] for row in rows if row[1:2] == ["blob"] and int(row[2]) < _LFS_POINTER_LIMIT]
-    output, pointers, start = run.run(worktree, "cat-file", "--batch", stdin="\n".join(small).encode()).out, {}, 0
+    output, pointers, start = run.run(worktree, "cat-file", "--batch", stdin="\n".join(small).encode()).stdout, {}, 0
     while (body := output.find(b"\n", start) + 1) and (header := output[start:body].split())[-1].isdigit():
         start = body + int(header[-1]) + 1
         pointers[header[0].decode()] = output[body : start - 1]

@@ -37,7 +37,7 @@ def beyond_bookmark(checkout: Layout, head: str | None, changed: list[str]) -> t
     saved = {path: facts.split()[2] for facts, _, path in rows}
     present = [path for path in changed if os.path.isfile(f"{worktree}/{path}") and "\n" not in path]
     hashed = run.run(worktree, "hash-object", "--no-filters", "--stdin-paths", stdin=os.fsencode("\n".join(present)))
-    now = dict(zip(present, hashed.out.decode().split(), strict=False))
+    now = dict(zip(present, hashed.stdout.decode().split(), strict=False))
     return tip, [path for path in changed if now.get(path) != saved.get(path)]
 
 
@@ -46,7 +46,7 @@ def _by_jj(worktree: str) -> list[str]:
         answer = process.run(["jj", "-R", worktree, *_ASK, *_NEAREST], timeout=min(5, run.time_left()))
     except OSError:  # a hook's PATH may lack it
         return []
-    return [name.strip('"') for name in os.fsdecode(answer.out).split()]
+    return [name.strip('"') for name in os.fsdecode(answer.stdout).split()]
 
 
 def _by_git(worktree: str) -> list[str]:

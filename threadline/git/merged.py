@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
+from threadline.events.schema import HowMerged
 from threadline.git import run
 from threadline.git.layout import DEFAULT_NAMES
 from threadline.git.patches import Patch, patches
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.schema import HowMerged
 
 _MOST_OWN_COMMITS = 250  # a longer branch is only compared as a whole
 _MOST_PATHS = 500

@@ -24,8 +24,8 @@ def patches(worktree: str, commits: list[str], paths: list[str]) -> list[Patch] 
     """A patch for each "COMMIT" or "COMMIT BASE", within `paths` if any. A merge's is what it adds to its parents."""
     asked = "".join(f"{commit}\n" for commit in commits).encode()
     finished = run.run(worktree, *_SETTINGS, *_DIFF, *_PLAIN, "--format=%x00", "--", *paths, stdin=asked)
-    texts = (b"\n" + finished.out).split(b"\n\0")[1:]
-    return [_read(text) for text in texts] if finished.code == 0 and len(texts) == len(commits) else None
+    texts = (b"\n" + finished.stdout).split(b"\n\0")[1:]
+    return [_read(text) for text in texts] if finished.returncode == 0 and len(texts) == len(commits) else None
 
 
 def _read(text: bytes) -> Patch:

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import os
 
+from threadline.events.schema import PlaceKind
 from threadline.git import run
 from threadline.git.layout import DEFAULT_NAMES, Layout, layout, uses_jj
 from threadline.git.reflog import Reflog
 from threadline.system import files, paths
 from threadline.text import remotes
 from threadline.text.strings import valid_unicode
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.schema import PlaceKind
 
 _HEADS = "refs/heads/"
 _MOST_CHILDREN = 200

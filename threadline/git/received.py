@@ -1,10 +1,10 @@
 """Commits that came from a remote though no remote-tracking ref holds them, as far as the reflogs show."""
 
 import os
+from collections.abc import Iterable
 
 from threadline.git import branches, run
 from threadline.system import files
-from threadline.text.quick_typing import Iterable
 
 _LONGEST_LOG = 8 << 20
 

@@ -4,20 +4,16 @@ from __future__ import annotations
 
 import os
 import zlib
+from collections.abc import Callable
+from typing import Any
 
+from threadline.events.schema import HowMerged
 from threadline.git import branches, layout, merged, run, status
 from threadline.git.place import Place
 from threadline.git.reflog import Reflog
 from threadline.system import cache, files, paths
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from threadline.events.schema import HowMerged
-
-    Marks = list[tuple[str, int, int]]
+Marks = list[tuple[str, int, int]]
 
 _MOST_ANSWERS = 200  # for each repository
 

@@ -1,7 +1,8 @@
 """Runs git so that it reads only: no locks, no fetches, and the same answer in any environment or language."""
 
-import _thread
 import os
+import subprocess
+import threading
 import time
 
 from threadline.system import process
@@ -14,7 +15,7 @@ _SETTINGS = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c"
 
 SECONDS_IN_A_HOOK = 0.7
 
-_this_thread = _thread._local()  # `threading.local`, without the import
+_this_thread = threading.local()
 
 
 class GitUnavailable(ThreadlineError):
@@ -43,7 +44,7 @@ def time_left() -> float:
 
 def run(
     folder: str, *arguments: str, timeout: float = 15, stdin: bytes = b"", env: dict[str, str] | None = None
-) -> process.Finished:
+) -> subprocess.CompletedProcess[bytes]:
     argv = ["git", "--no-pager", *_SETTINGS, "-C", folder, *arguments]
     timeout, began = min(timeout, time_left()), time.monotonic()
     try:
@@ -60,13 +61,13 @@ def run(
 def ask(folder: str, *arguments: str, timeout: float = 15) -> str | None:
     """git's output without the last newline, or None when it exits with an error."""
     finished = run(folder, *arguments, timeout=timeout)
-    return os.fsdecode(finished.out).removesuffix("\n") if finished.code == 0 else None
+    return os.fsdecode(finished.stdout).removesuffix("\n") if finished.returncode == 0 else None
 
 
 def require(folder: str, *arguments: str, stdin: bytes = b"") -> str:
     """git's output, for a question whose failure must not pass for "nothing"."""
     finished = run(folder, *arguments, stdin=stdin)
-    if finished.code != 0:
-        said = os.fsdecode(finished.err).strip().partition("\n")[0].removeprefix("fatal: ").removeprefix("error: ")
+    if finished.returncode != 0:
+        said = os.fsdecode(finished.stderr).strip().partition("\n")[0].removeprefix("fatal: ").removeprefix("error: ")
         raise ThreadlineError(said or f"git {arguments[0]} failed", "git status")
-    return os.fsdecode(finished.out).removesuffix("\n")
+    return os.fsdecode(finished.stdout).removesuffix("\n")

@@ -34,9 +34,9 @@ def status(worktree: str) -> Status | None:
     # Without the ceiling, a damaged checkout inside another would get the outer one's answer.
     env = filters.ENVIRONMENT | {"GIT_CEILING_DIRECTORIES": os.path.dirname(real)}
     finished = run.run(worktree, *filters.switched_off(names), "status", *options, env=env)
-    if finished.code != 0:
+    if finished.returncode != 0:
         return None
-    found, edited = _parse(os.fsdecode(finished.out))
+    found, edited = _parse(os.fsdecode(finished.stdout))
     if same := filters.falsely_changed(checkout, names, edited):
         found.changed = [path for path in found.changed if path not in same]
     if found.branch in (None, *DEFAULT_NAMES) and uses_jj(real):

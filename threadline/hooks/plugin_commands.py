@@ -6,8 +6,9 @@ wrong call, it exits with WHOLE_PROGRAM, and `bin/threadline` turns to the whole
 
 import argparse
 import sys
-from typing import TYPE_CHECKING, Any, NoReturn, cast
+from typing import Any, NoReturn, cast
 
+from threadline.events.schema import RemarkType
 from threadline.features.record import entries, lifecycle, view
 from threadline.features.record.writing import Written
 from threadline.render.failure import as_failure, failure_text
@@ -15,9 +16,6 @@ from threadline.render.style import Style
 from threadline.sessions import lookup
 from threadline.sessions.caller import command_caller
 from threadline.sessions.context import Context, Locked, enter
-
-if TYPE_CHECKING:
-    from threadline.events.schema import RemarkType
 
 WHOLE_PROGRAM = 99
 # Each with the least and the most words that it takes here.

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+from collections.abc import Callable
 
-    from threadline.clients.hook_input import HookInput
-    from threadline.features.brief.briefing import Briefing
+from threadline.clients.hook_input import HookInput
+from threadline.features.brief.briefing import Briefing
 
-    Reply = tuple[str, str]  # for the model, and for the person
+Reply = tuple[str, str]  # for the model, and for the person
 
 _SILENCE = ("", "")
 

@@ -2,6 +2,7 @@
 
 import os
 import select
+from typing import Any
 
 from threadline.clients.hook_input import read_fields, text_in
 from threadline.features.browse.statusline import statusline
@@ -9,7 +10,6 @@ from threadline.sessions.caller import Caller, command_caller
 from threadline.sessions.context import enter
 from threadline.system import clock, files
 from threadline.text.errors import ThreadlineError
-from threadline.text.quick_typing import Any
 
 _SECONDS_FOR_INPUT, _SECONDS_TO_WORK = 0.05, 1.0
 

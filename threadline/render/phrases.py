@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 from threadline.events.event import wording
+from threadline.events.schema import Event, Fields, LinkFacts, Wait
 from threadline.render.style import ago, clip, one_line, span
 from threadline.text import times
 from threadline.text.names import client_label
 from threadline.text.strings import count, shell_word
 from threadline.threads import waits
 from threadline.threads.inference import cut_off_session, inferred_next, inferred_steps, is_overtaken, last_client
-from threadline.threads.thread import BY_A_MODEL
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.schema import Event, Fields, LinkFacts, Wait
-    from threadline.threads.states import DerivedState
-    from threadline.threads.thread import Thread
+from threadline.threads.states import DerivedState
+from threadline.threads.thread import BY_A_MODEL, Thread
 
 WHOLE = 1 << 21  # a limit that no stored text reaches
 WORD_COLOURS = {"open": "green", "loose_ends": "yellow", "todo": "cyan", "dead-end": "red"}

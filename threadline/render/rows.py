@@ -1,8 +1,9 @@
 """A thread as one row of a list, in text and in JSON."""
 
+from typing import Any
+
 from threadline.render import phrases
 from threadline.render.style import Style, fit, one_line, pad, span, width_of
-from threadline.text.quick_typing import Any
 from threadline.threads.inference import inferred_next, inferred_steps, is_overtaken, last_client
 from threadline.threads.states import DerivedState
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 from typing import Any
 
 from threadline.system import process
@@ -24,7 +25,7 @@ def knows(host: str) -> bool:
     if host in ("github.com", os.environ.get("GH_HOST", "").lower()):
         return True
     try:
-        return bool(_run(["config", "get", f"--host={host}", "user"]).out.strip())
+        return bool(_run(["config", "get", f"--host={host}", "user"]).stdout.strip())
     except Unavailable:
         return False
 
@@ -33,17 +34,17 @@ def api(host: str, path: str, request: dict[str, Any] | None = None) -> tuple[in
     """The HTTP status and the JSON of an answer. Raises Unavailable when asking again now would not help."""
     posting = ["--method=POST", "--input=-"] if request else []
     finished = _run(["api", f"--hostname={host}", "--include", *posting, path], json.dumps(request).encode())
-    headers, _, body = decode(finished.out).replace("\r\n", "\n").partition("\n\n")
+    headers, _, body = decode(finished.stdout).replace("\r\n", "\n").partition("\n\n")
     code = "".join(headers.split()[1:2]) if headers.startswith("HTTP/") else ""
-    said = excerpt(decode(finished.err), 160).removeprefix("gh: ")
-    if finished.code == _NOT_LOGGED_IN or code == "401" or (not code and "gh auth login" in said):
+    said = excerpt(decode(finished.stderr), 160).removeprefix("gh: ")
+    if finished.returncode == _NOT_LOGGED_IN or code == "401" or (not code and "gh auth login" in said):
         raise Unavailable(f"gh is not logged in to {host}", f"gh auth login --hostname {host}")
     if not code.isdecimal():
-        offline = any(words in decode(finished.err).lower() for words in _OFFLINE)
+        offline = any(words in decode(finished.stderr).lower() for words in _OFFLINE)
         raise Unavailable(
             f"{host} cannot be reached: is the network up?" if offline else f"gh failed: {said}", "gh auth status"
         )
-    if code == "429" or (finished.code and "rate limit" in said.lower()):
+    if code == "429" or (finished.returncode and "rate limit" in said.lower()):
         raise Unavailable(f"the rate limit of {host} is used up for now", "gh api rate_limit")
     try:
         answer = json.loads(body)
@@ -54,7 +55,7 @@ def api(host: str, path: str, request: dict[str, Any] | None = None) -> tuple[in
     return int(code), answer
 
 
-def _run(arguments: list[str], stdin: bytes = b"") -> process.Finished:
+def _run(arguments: list[str], stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     environment = {name: value for name, value in os.environ.items() if name not in _NOISY} | _QUIET
     try:
         return process.run(["gh", *arguments], timeout=_SECONDS, env=environment, stdin=stdin)

@@ -69,9 +69,9 @@ def _tmux(*arguments: str) -> str:
         done = process.run(["tmux", *arguments], timeout=10, env=without_session())
     except OSError as error:
         raise ThreadlineError(f"tmux cannot be run: {error.strerror or error}") from None
-    if done.code:
-        raise ThreadlineError(f"tmux failed: {excerpt(decode(done.err), 200)}")
-    return decode(done.out)
+    if done.returncode:
+        raise ThreadlineError(f"tmux failed: {excerpt(decode(done.stderr), 200)}")
+    return decode(done.stdout)
 
 
 def _detached_from_session(command: str, inherited: Iterable[str]) -> str:

@@ -1,6 +1,9 @@
 """The optional `model_command`: a prompt goes in on standard input, and the answer comes out."""
 
+import os
+import subprocess
 import tempfile
+import time
 
 from threadline.services.environment import without_session
 from threadline.system import process
@@ -11,8 +14,6 @@ from threadline.text.strings import TEXT_LIMIT, decode, excerpt, valid_unicode
 
 FOLDER_PREFIX = "threadline-model-"
 _MOST_OUTPUT = 4 << 20
-# What the command leaves running would hold its output open.
-_SCRIPT = """cd "$1" || exit; /bin/sh -c "$2"; code=$?; trap '' TERM; kill -TERM 0; exit $code"""
 
 
 class Failed(ThreadlineError):
@@ -30,21 +31,46 @@ def ask(config: Config, prompt: str, timeout: float = 90) -> str | None:
 def answer(config: Config, prompt: str, timeout: float) -> str:
     """It is untrusted text."""
     try:
-        # Hooks are off, and the folder's name tells a backfill that the transcript is not anyone's work.
-        with tempfile.TemporaryDirectory(prefix=FOLDER_PREFIX, ignore_cleanup_errors=True) as folder:
-            done = process.run(
-                ["/bin/sh", "-c", _SCRIPT, "sh", folder, config.model_command],
-                timeout=timeout,
-                env=without_session() | {"THREADLINE_OFF": "1"},
-                stdin=valid_unicode(prompt).encode(),
-                confined_to=_MOST_OUTPUT,
-            )
+        done = _run(config.model_command, valid_unicode(prompt).encode(), timeout)
     except TimeoutError:
         raise Failed(f"model_command did not answer in {timeout:.0f} s") from None
     except (OSError, ValueError) as error:
         raise Failed(f"model_command failed: {error}") from None
-    if done.code:
-        last = decode((done.err.strip() or done.out)[-2000:]).strip().rpartition("\n")[2]
+    if done.returncode:
+        last = decode((done.stderr.strip() or done.stdout)[-2000:]).strip().rpartition("\n")[2]
         said = "" if last in prompt else f": {excerpt(scrub(last)[0], 200)}"
-        raise Failed(f"model_command exited with {done.code}{said}")
-    return decode(done.out[:TEXT_LIMIT]).strip()
+        raise Failed(f"model_command exited with {done.returncode}{said}")
+    return decode(done.stdout[:TEXT_LIMIT]).strip()
+
+
+def _run(command: str, prompt: bytes, timeout: float) -> subprocess.CompletedProcess[bytes]:
+    """Run the command within its time and its output's limit. Nothing that it starts outlives it."""
+    # Hooks are off, and the folder's name tells a backfill that the transcript is not anyone's work.
+    environment = without_session() | {"THREADLINE_OFF": "1"}
+    deadline = time.monotonic() + timeout
+    # Files, since what the command leaves running would hold a pipe open.
+    with (
+        tempfile.TemporaryDirectory(prefix=FOLDER_PREFIX, ignore_cleanup_errors=True) as folder,
+        tempfile.TemporaryFile() as stdin,
+        tempfile.TemporaryFile() as stdout,
+        tempfile.TemporaryFile() as stderr,
+    ):
+        stdin.write(prompt)
+        stdin.seek(0)
+        child = subprocess.Popen(
+            command, shell=True, cwd=folder, env=environment, stdin=stdin, stdout=stdout, stderr=stderr, process_group=0
+        )
+        try:
+            while child.poll() is None:
+                if time.monotonic() > deadline:
+                    raise TimeoutError
+                if any(os.fstat(file.fileno()).st_size > _MOST_OUTPUT for file in (stdout, stderr)):
+                    raise OSError(f"it printed more than {_MOST_OUTPUT:,} bytes")
+                time.sleep(0.01)
+        finally:
+            process.kill_group(child)
+        stdout.seek(0)
+        stderr.seek(0)
+        return subprocess.CompletedProcess(
+            command, child.returncode, stdout.read(_MOST_OUTPUT), stderr.read(_MOST_OUTPUT)
+        )

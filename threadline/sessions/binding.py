@@ -5,19 +5,15 @@ from __future__ import annotations
 import os
 
 from threadline.events import make
+from threadline.events.schema import Bind, Binding, Draft, Fields, GitFacts
 from threadline.git import branches
 from threadline.git.place import Place
 from threadline.git.reflog import moves_of
+from threadline.sessions.state import SessionState
 from threadline.system import ids
 from threadline.text import times
 from threadline.text.strings import valid_unicode
-from threadline.threads.thread import place_key
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.schema import Bind, Binding, Draft, Fields, GitFacts
-    from threadline.sessions.state import SessionState
-    from threadline.threads.thread import Thread
+from threadline.threads.thread import Thread, place_key
 
 FACTS = ("commit", "dirty", "own_dirty", "unpushed", "ahead", "behind", "worked", "merged", "gone")
 

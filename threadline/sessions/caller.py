@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
+from typing import Any, Final
 
 from threadline.clients import registry
+from threadline.events.schema import Actor, Draft
 from threadline.sessions import state
 from threadline.system import liveness, paths
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any, Final
-
-    from threadline.events.schema import Actor, Draft
 
 
 class Caller:

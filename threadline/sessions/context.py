@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Final
 
 from threadline.git.place import Place, as_seen_from, locate
 from threadline.sessions import state
+from threadline.sessions.caller import Caller
 from threadline.sessions.location import Location, write_refusal
 from threadline.sessions.workspace import Workspace
+from threadline.store.index import Index
+from threadline.store.roots import Root
 from threadline.system import clock, paths
+from threadline.system.locks import Lock
 from threadline.text.errors import ThreadlineError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Final
-
-    from threadline.sessions.caller import Caller
-    from threadline.store.index import Index
-    from threadline.store.roots import Root
-    from threadline.system.locks import Lock
 
 
 class Context:
@@ -118,10 +115,8 @@ def enter(
     if session.id and not known and not is_new:
         from threadline.sessions.recovery import recover_from_logs
 
-        try:
+        with suppress(ThreadlineError):  # the root is missing, which whatever needs it will say
             recover_from_logs(session, ctx.index)
-        except ThreadlineError:
-            pass  # the root is missing, which whatever needs it will say
     return ctx
 
 

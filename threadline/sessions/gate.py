@@ -6,6 +6,7 @@ content for each repository whose branch matters.
 
 import os
 import time
+from contextlib import suppress
 
 from threadline.sessions import state
 from threadline.system import files, paths
@@ -23,10 +24,8 @@ def shut(session_id: str, folder: str, watched: list[str], alias: str = "") -> N
     os.utime(path, (due, due))
     if alias:  # a link, so that opening the gate needs only the session's id
         files.remove(link := paths.local("sessions", f"{alias}.gate"))
-        try:
+        with suppress(OSError):  # another session has just taken it, or this disk has no links
             os.symlink(os.path.basename(path), link)
-        except OSError:
-            pass  # another session has just taken it, or this disk has no links
 
 
 def open_now(session_id: str) -> None:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable, Sequence
+from typing import cast
 
 from threadline.capture import quoting
 from threadline.events import make
-from threadline.events.event import cast
+from threadline.events.schema import Binding, Draft, GitFacts
 from threadline.git import branches, remembered, status
 from threadline.git.place import Place, locate
 from threadline.git.reflog import Reflog, left_at
@@ -18,14 +20,7 @@ from threadline.text import times
 from threadline.text.strings import excerpt, valid_unicode
 from threadline.threads.completion import is_default_bind
 from threadline.threads.states import FINISHED, LOOSE_AFTER, DerivedState
-from threadline.threads.thread import FILES_NAMED, NO_HASH, place_key
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from threadline.events.schema import Binding, Draft, GitFacts
-    from threadline.threads.thread import Thread
+from threadline.threads.thread import FILES_NAMED, NO_HASH, Thread, place_key
 
 _CLOCK_SLACK = 0.01
 

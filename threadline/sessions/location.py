@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Final
+
+from threadline.git.place import Place
+from threadline.store.roots import Root, Roots
 from threadline.text.errors import ThreadlineError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Final
-
-    from threadline.git.place import Place
-    from threadline.store.roots import Root, Roots
 
 
 class Location:

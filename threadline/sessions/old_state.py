@@ -1,6 +1,6 @@
 """Reads the file of a session that began under a release which kept `pending` in place of `captured`."""
 
-from threadline.text.quick_typing import Any
+from typing import Any
 
 
 def upgraded(state: dict[str, Any]) -> dict[str, Any]:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from threadline.clients import registry
+from threadline.events.schema import Bind, Binding
 from threadline.git import branches
 from threadline.git.place import locate
 from threadline.services import environment
@@ -18,11 +19,7 @@ from threadline.text.errors import ThreadlineError
 from threadline.text.strings import shell_word
 from threadline.threads.completion import is_default_bind
 from threadline.threads.projection import places
-from threadline.threads.thread import Thread, place_key
-
-if TYPE_CHECKING:
-    from threadline.events.schema import Bind, Binding
-    from threadline.threads.thread import SessionRecord
+from threadline.threads.thread import SessionRecord, Thread, place_key
 
 
 @dataclass(frozen=True)

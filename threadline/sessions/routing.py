@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Literal
+from typing import Literal
 
-    # A command will `read` or `write`. A hook sees the session `arrive`, `resume`, `edit`, or `delegate` to a subagent.
-    Act = Literal["read", "write", "arrive", "resume", "edit", "delegate"]
-    Action = Literal["use", "join", "pin", "settle", "bind", "carry", "offer", "show", "start", "ambiguous", "none"]
+# A command will `read` or `write`. A hook sees the session `arrive`, `resume`, `edit`, or `delegate` to a subagent.
+Act = Literal["read", "write", "arrive", "resume", "edit", "delegate"]
+Action = Literal["use", "join", "pin", "settle", "bind", "carry", "offer", "show", "start", "ambiguous", "none"]
 
 # How surely a session continues a thread: by a ticket or a like request; by "go on" or silence; or not.
 CLEARLY, PERHAPS, NO = 2, 1, 0

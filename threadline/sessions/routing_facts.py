@@ -6,19 +6,14 @@ import os
 
 from threadline.git import branches
 from threadline.git.layout import uses_jj
+from threadline.git.place import Place
 from threadline.sessions import binding, routing
-from threadline.sessions.routing import NO, PERHAPS, Candidate, Choice, Facts
-from threadline.store.cards import key
+from threadline.sessions.context import Context
+from threadline.sessions.routing import NO, PERHAPS, Act, Candidate, Choice, Facts
+from threadline.store.cards import Card, key
 from threadline.system import paths
 from threadline.text.errors import ThreadlineError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.git.place import Place
-    from threadline.sessions.context import Context
-    from threadline.sessions.routing import Act
-    from threadline.store.cards import Card
-    from threadline.threads.thread import Thread
+from threadline.threads.thread import Thread
 
 
 def choose_thread(ctx: Context, act: Act, *, committed: bool = False) -> Choice:

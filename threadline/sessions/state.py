@@ -4,18 +4,14 @@ from __future__ import annotations
 
 import os
 import zlib
+from collections.abc import Callable, Iterator
+from typing import Any
 
+from threadline.capture.kept import Captured
+from threadline.clients.protocol import Cursor
 from threadline.system import cache, files, paths
+from threadline.system.liveness import ProcessId
 from threadline.system.locks import Lock
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-    from typing import Any
-
-    from threadline.capture.kept import Captured
-    from threadline.clients.protocol import Cursor
-    from threadline.system.liveness import ProcessId
 
 _TAG = "session"
 _PRIVATE_KEPT = 256 << 10

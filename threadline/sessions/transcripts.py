@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from threadline.capture import kept
 from threadline.capture.quoting import TextPolicy
 from threadline.capture.turns import capture
 from threadline.clients import registry
+from threadline.clients.protocol import Cursor, Transcript
 from threadline.clients.steps import (
     CutShort,
     FileEdit,
@@ -15,13 +18,8 @@ from threadline.clients.steps import (
     UserMessage,
 )
 from threadline.sessions import state
+from threadline.sessions.state import SessionState
 from threadline.system import clock, liveness
-from threadline.text.quick_typing import Sequence
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.clients.protocol import Cursor, Transcript
-    from threadline.sessions.state import SessionState
 
 _REQUESTS_WEIGHED = 4
 _PATHS_MATCHED = 200

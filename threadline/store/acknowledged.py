@@ -1,10 +1,10 @@
 """The faults in a thread's logs that a person has seen, and that this machine has stopped warning of."""
 
 import zlib
+from typing import Any
 
 from threadline.store.roots import Root
 from threadline.system import files
-from threadline.text.quick_typing import Any
 
 
 def key(fault: dict[str, Any]) -> str:

@@ -1,13 +1,13 @@
 """A thread's head, cached against its logs, and its whole replay with `thread.json`."""
 
 import gc
+import json
 
 from threadline.events.event import Event
 from threadline.store import logs, writer
 from threadline.store.logs import Signature
 from threadline.store.roots import Root
 from threadline.system import cache, files
-from threadline.text.quick_json import dumps
 from threadline.text.strings import valid_unicode
 from threadline.threads.thread import Thread, restored
 
@@ -116,7 +116,9 @@ def _project(root: Root, thread: Thread) -> None:
 
     path = f"{root.folder_of(thread.id)}/thread.json"
     # One key a line. The `indent` option would do more, but only in json's slow encoder.
-    lines = ",\n".join(f' "{key}": {dumps(value, compact=False)}' for key, value in projection(thread).items())
+    lines = ",\n".join(
+        f' "{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in projection(thread).items()
+    )
     data = valid_unicode(f"{{\n{lines}\n}}\n").encode()
     try:
         if files.read(path, len(data) + 1) == data:

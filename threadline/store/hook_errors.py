@@ -1,11 +1,12 @@
 """What went wrong in hooks, which themselves must stay silent. `doctor` shows it."""
 
+import json
 import os
+from collections.abc import Callable
 
 from threadline.system import clock, files, paths
-from threadline.text import quick_json, times
+from threadline.text import times
 from threadline.text.errors import ThreadlineError
-from threadline.text.quick_typing import Callable
 
 _LARGEST = 64 << 10
 _RECENT = 7 * times.DAY
@@ -23,7 +24,7 @@ def record(hook: str, error: BaseException) -> None:
     from threadline.text.secrets import scrub
 
     cause = error.cause if isinstance(error, ThreadlineError) else f"{type(error).__name__}: {error}"
-    line = quick_json.dumps({"ts": clock.now(), "hook": hook, "cause": scrub(cause)[0][:500]}, ascii_only=True) + "\n"
+    line = json.dumps({"ts": clock.now(), "hook": hook, "cause": scrub(cause)[0][:500]}) + "\n"
     try:
         files.make_folder(paths.local())
         descriptor = os.open(_path(), os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o600)
@@ -44,7 +45,7 @@ def recent() -> list[dict[str, str]]:
     from_shell = files.read_text(_start_failed())
     for line in files.read_text(_path()).splitlines() + from_shell.splitlines():
         try:
-            error = quick_json.loads(line)
+            error = json.loads(line)
             if "ts" not in error:  # the shell entry has no clock
                 error["ts"] = times.stamp(os.path.getmtime(_start_failed()))
             if error["ts"] >= since:

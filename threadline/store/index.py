@@ -1,6 +1,7 @@
 """A root's threads, found through an index that is checked against the logs before it is believed."""
 
 import os
+from collections.abc import Callable, Iterable
 
 from threadline.store import cards, heads, logs
 from threadline.store.cards import Card, Catalog, settled_time
@@ -9,7 +10,6 @@ from threadline.store.tombstones import Tombstones
 from threadline.system import cache, clock, files, paths
 from threadline.system.locks import Busy, Lock
 from threadline.text import names, times
-from threadline.text.quick_typing import Callable, Iterable
 from threadline.threads.thread import Thread
 
 _UNSAVED_CARDS = 16  # watched threads are checked anyway, so saving their cards can wait

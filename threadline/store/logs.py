@@ -5,15 +5,13 @@ from __future__ import annotations
 import codecs
 import errno
 import os
+from collections.abc import Callable, Iterator
+from typing import Any
 
+from threadline.events.log import Log
 from threadline.system import clock, files
 from threadline.text.errors import ThreadlineError
-from threadline.text.quick_typing import Any, Callable, Iterator
 from threadline.text.strings import shell_word, wide_encoding
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.log import Log
 
 # A log's name, inode, size, and its two times. Equal signatures mean equal logs.
 FileSignature = tuple[str, int, int, int, int]

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import zlib
-from _sqlite3 import connect  # the sqlite3 package adds only date adapters, and start-up time
+from sqlite3 import Connection, connect
 
 from threadline.store import heads, logs
 from threadline.store.index import Index
 from threadline.system import cache, files
 from threadline.system.locks import Busy, Lock
 from threadline.text.errors import ThreadlineError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from sqlite3 import Connection
 
 
 class NoFts5(ThreadlineError):

@@ -1,6 +1,7 @@
 """Starts threads and adds events to them."""
 
 import os
+from collections.abc import Callable
 
 from threadline.events.event import Draft, Event
 from threadline.store import heads, logs, writer
@@ -11,7 +12,6 @@ from threadline.system import files, ids
 from threadline.system.locks import Lock
 from threadline.text import names
 from threadline.text.errors import ThreadlineError
-from threadline.text.quick_typing import Callable
 from threadline.threads.thread import Thread
 
 

@@ -7,18 +7,16 @@ either mixed with that event's random id, which goes with the log, or very short
 
 from __future__ import annotations
 
+import json
 import os
 
 from threadline.events.event import VERSION, digest, encode
+from threadline.events.log import Log
 from threadline.store import logs
 from threadline.store.roots import Root
 from threadline.system import clock, files, ids
-from threadline.text import names, quick_json, times
+from threadline.text import names, times
 from threadline.text.strings import decode_file
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.log import Log
 
 _SHORTEST_CHECK = 2  # hex digits
 
@@ -119,7 +117,7 @@ def _read(root: Root, name: str) -> list[list[str]] | None:
     try:
         return [
             [str(ts), str(check)]
-            for ts, check in quick_json.loads(decode_file(files.read(f"{_folder(root)}/{name}")))["logs"]
+            for ts, check in json.loads(decode_file(files.read(f"{_folder(root)}/{name}")))["logs"]
         ]
     except (OSError, ValueError, KeyError, TypeError, RecursionError):
         return None

@@ -1,8 +1,10 @@
 """Appends to this machine's log of a thread."""
 
 import os
+from contextlib import suppress
+from typing import cast
 
-from threadline.events.event import LINE_LIMIT, UNSCRUBBED, VERSION, Draft, Event, cast, encode
+from threadline.events.event import LINE_LIMIT, UNSCRUBBED, VERSION, Draft, Event, encode
 from threadline.store import logs
 from threadline.store.logs import FileSignature
 from threadline.store.roots import Root
@@ -119,7 +121,5 @@ def _begin(folder: str, name: str, lock: Lock, data: bytes) -> None:
 
 
 def _leave_mark(lock: Lock, log: FileSignature) -> None:
-    try:
+    with suppress(OSError):  # the events are safe; the next write starts a new file
         os.pwrite(lock.descriptor, _mark(log), 0)
-    except OSError:
-        pass  # the events are safe; the next write starts a new file

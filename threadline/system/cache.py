@@ -1,10 +1,11 @@
 """Files of plain data that prove themselves: one that is missing, damaged, edited or out of date reads as None."""
 
+import contextlib
 import marshal
 import zlib
+from typing import Any
 
 from threadline.system import files
-from threadline.text.quick_typing import Any
 
 _LARGEST = 256 << 20
 
@@ -30,7 +31,5 @@ def store(path: str, tag: str, value: Any) -> None:
 
 def save(path: str, tag: str, value: Any) -> None:
     """Store it if the disk allows: reading must work on a full or read-only one."""
-    try:
+    with contextlib.suppress(OSError):
         store(path, tag, value)
-    except OSError:
-        pass

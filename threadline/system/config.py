@@ -1,10 +1,10 @@
 """`config.toml`: reading it, and refusing one that could send words to the wrong root."""
 
 import os
+from typing import Any
 
 from threadline.system import cache, files, paths
 from threadline.text.errors import ThreadlineError
-from threadline.text.quick_typing import Any
 
 DEFAULT_ROOT = "personal"
 _CACHE_TAG = "config 1"

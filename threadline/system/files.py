@@ -1,11 +1,11 @@
 """Private folders, atomic writes, and reads that cannot hang."""
 
+import contextlib
 import errno
 import fcntl
 import os
 import stat
-
-from threadline.text.quick_typing import Iterable
+from collections.abc import Iterable
 
 
 def make_folder(path: str) -> None:
@@ -106,17 +106,13 @@ def sync_folder(path: str) -> None:
 
 def remove(path: str) -> None:
     """Remove a file that nothing depends on, if that is possible."""
-    try:
+    with contextlib.suppress(OSError):
         os.unlink(path)
-    except OSError:
-        pass
 
 
 def remove_if_empty(folder: str) -> None:
-    try:
+    with contextlib.suppress(OSError):
         os.rmdir(folder)
-    except OSError:
-        pass
 
 
 def remove_abandoned(folder: str, older_than: float) -> None:

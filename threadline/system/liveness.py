@@ -1,9 +1,9 @@
 """Whether the client that runs a session is still alive."""
 
 import os
+from collections.abc import Iterator
 
 from threadline.system import files
-from threadline.text.quick_typing import Iterator
 
 ProcessId = tuple[int, str, str]  # its id, its start time, and the namespace in which those hold
 _UNKNOWN = "running"  # as a start time
@@ -55,7 +55,7 @@ def _name_and_parent(pid: int) -> tuple[str, int] | None:
         from threadline.system import process
 
         try:
-            listed = process.run(["ps", "-o", "ppid=,comm=", "-p", str(pid)], timeout=0.3).out
+            listed = process.run(["ps", "-o", "ppid=,comm=", "-p", str(pid)], timeout=0.3).stdout
         except OSError:
             return None
         parent, _, name = os.fsdecode(listed).strip().partition(" ")
@@ -85,4 +85,4 @@ def _start_of(pid: int) -> str | None:
         listed = process.run(["ps", "-o", "lstart=", "-p", str(pid)], timeout=0.3, env={"LC_ALL": "C", "TZ": "UTC"})
     except OSError:
         return _UNKNOWN
-    return " ".join(os.fsdecode(listed.out).split()) or _UNKNOWN
+    return " ".join(os.fsdecode(listed.stdout).split()) or _UNKNOWN

@@ -4,9 +4,9 @@ The checksum stays with the session, on the machine whose transcript has the tex
 """
 
 import zlib
+from collections.abc import Iterable
 
 from threadline.text import strings
-from threadline.text.quick_typing import Iterable
 
 Fingerprint = tuple[int, int]
 

@@ -8,10 +8,7 @@ from __future__ import annotations
 import os
 from functools import cache, lru_cache
 from math import dist
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from mmap import mmap
+from mmap import mmap
 
 DIMENSIONS = 256
 MIDDLE, SCALE = 8, 44  # a stored number is MIDDLE + SCALE × that of the unit vector, in four bits

@@ -1,8 +1,7 @@
 """Libraries that only make a result faster or neater, for code that hooks and the plugin run too."""
 
 import sys
-
-from threadline.text.quick_typing import Any
+from typing import Any
 
 
 def optional(name: str) -> Any:

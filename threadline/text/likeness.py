@@ -1,6 +1,7 @@
 """Which work a request is about, and whether two are the same. A wrong join misfiles words, so doubt means no."""
 
-from threadline.text.quick_typing import Iterable
+from collections.abc import Iterable
+
 from threadline.text.tickets import ticket_keys
 from threadline.text.words import STOP_WORDS, stem, terms, words
 

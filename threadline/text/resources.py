@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Literal
+from typing import Literal
 
-    LinkKind = Literal["pr", "ticket", "page", "message", "file"]
-    Reach = Literal["local", "git", "mcp", "restricted", "public", "private"]
+LinkKind = Literal["pr", "ticket", "page", "message", "file"]
+Reach = Literal["local", "git", "mcp", "restricted", "public", "private"]
 
 KINDS: tuple[LinkKind, ...] = ("pr", "ticket", "page", "message", "file")
 REACHES: tuple[Reach, ...] = ("local", "git", "mcp", "restricted", "public", "private")

@@ -6,16 +6,14 @@ still fail after it is read is bounded, or starts only where its own characters 
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
 from itertools import accumulate, pairwise
+from re import Match
 
 from threadline.text.secret_values import is_generated, is_literal, is_random
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from re import Match
-
-    Rule = tuple[str, str, Callable[[Match[str]], bool] | None]
+Rule = tuple[str, str, Callable[[Match[str]], bool] | None]
 
 MASK = "[secret]"
 _SHORTEST_TOKEN = 20
@@ -205,7 +203,5 @@ def _places_of(word: str, text: str) -> list[tuple[int, int]]:
 
 
 def _spans_of(text: str, pattern: str, check: Callable[[Match[str]], bool] | None) -> list[tuple[int, int]]:
-    import re
-
     matches = (found for found in re.finditer(pattern, text, re.ASCII) if check is None or check(found))
     return [found.span("secret" if "secret" in found.re.groupindex else 0) for found in matches]

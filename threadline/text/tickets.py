@@ -1,5 +1,7 @@
 """Ticket keys such as ABC-123. A key joins work, so whatever else has that shape is left out."""
 
+import re
+
 # Standards, algorithms, models, licences, chips and units.
 _NOT_PROJECTS = """
 UTF UCS SHA SHA2 SHA3 MD CRC AES DES RSA DSA ECDSA HMAC PKCS FIPS NIST SP TLS SSL HTTP HTTPS IPV OAUTH BASE ASCII LATIN
@@ -30,8 +32,6 @@ def ticket_keys(text: str, *, branch: bool = False) -> list[str]:
     """The keys in the text, upper-cased, in order, each once. Lower case counts only in a branch's name."""
     if not any("-" + digit in text for digit in _DIGITS) or (branch and any(bot in text for bot in _BOT_BRANCHES)):
         return []
-    import re
-
     not_projects = set(_NOT_PROJECTS.split())
     keys = {}
     for found in re.finditer(_KEY, text):

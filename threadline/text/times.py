@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from datetime import UTC, datetime, timedelta
-else:
-    from _datetime import UTC, datetime, timedelta  # on 3.11, `datetime` first defines all of it in Python
+from datetime import UTC, datetime, timedelta
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 NEVER = "9999-12-31T23:59:59.999Z"

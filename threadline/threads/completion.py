@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from threadline.events.event import position
-from threadline.text import times
-from threadline.text.quick_typing import Iterable
-from threadline.threads.inference import work_remains
+from collections.abc import Iterable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.schema import Fields, GitFacts, Link, LinkFacts
-    from threadline.threads.thread import Thread
+from threadline.events.event import position
+from threadline.events.schema import Fields, GitFacts, Link, LinkFacts
+from threadline.text import times
+from threadline.threads.inference import work_remains
+from threadline.threads.thread import Thread
 
 _DONE_TICKET = ("done", "closed", "resolved", "completed", "complete", "fixed", "released", "shipped", "merged")
 _DROPPED_TICKET = ("canceled", "cancelled", "duplicate", "won't do", "won't fix", "wontfix", "not planned")

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
+from threadline.events import schema
 from threadline.events.event import (
     ENTRIES,
     FIELDS,
@@ -14,15 +18,9 @@ from threadline.events.event import (
     word,
     wording,
 )
-from threadline.text.quick_typing import Any, Callable
 from threadline.threads.fold_captured import CAPTURED, add_all, fold_captured, read_old_answer
 from threadline.threads.handoff import fold_handoff
-from threadline.threads.thread import ITEMS, Thread, place_key
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events import schema
-    from threadline.threads.thread import SessionRecord
+from threadline.threads.thread import ITEMS, SessionRecord, Thread, place_key
 
 _RESOLVABLE = ("wait", "block", "ask", "decide")
 _ACTIVITY_KEPT, _REPLIES_KEPT = 12, 5

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from threadline.text.quick_typing import Iterable
-from threadline.threads.thread import ANSWERS_KEPT, WORK_IN_A_COMMIT
+from collections.abc import Iterable
+from typing import Final
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Final
-
-    from threadline.events.schema import Detach, Heartbeat
-    from threadline.threads.thread import SessionRecord, Thread
+from threadline.events.schema import Detach, Heartbeat
+from threadline.threads.thread import ANSWERS_KEPT, WORK_IN_A_COMMIT, SessionRecord, Thread
 
 _OCCASIONAL = frozenset(("title", "todos", "plan", "failing", "prs", "tickets", "asides", "withdrawn", "reread"))
 CAPTURED = _OCCASIONAL | {"turn", "said", "request", "last_words", "files", "commits", "edits", "requests"}

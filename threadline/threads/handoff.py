@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
+from threadline.events.schema import Decide, Event, Fields, Handoff
 from threadline.threads.thread import BY_A_MODEL, Thread
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.schema import Decide, Event, Fields, Handoff
 
 
 def fold_handoff(thread: Thread, note: Handoff) -> None:

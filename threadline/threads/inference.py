@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from threadline.threads.thread import BY_A_MODEL
+from typing import Literal
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Literal
+from threadline.events.schema import Event, GitFacts
+from threadline.threads.thread import BY_A_MODEL, SessionRecord, Thread
 
-    from threadline.events.schema import Event, GitFacts
-    from threadline.threads.thread import SessionRecord, Thread
-
-    Source = Literal["note", "todo", "answer", "request", "interrupted"]
+Source = Literal["note", "todo", "answer", "request", "interrupted"]
 
 _A_SENTENCE = 20
 

@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from threadline.threads import waits
 from threadline.threads.inference import cut_off_session, was_cut_off
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.threads.states import DerivedState
+from threadline.threads.states import DerivedState
 
 # The most pressing first. Only a running session shows the last.
 KINDS = ("question", "blocked", "overdue", "cut off", "wait ended", "your turn")

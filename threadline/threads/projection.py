@@ -1,7 +1,8 @@
 """A thread as JSON: the content of `thread.json`, and the base of `show --json`."""
 
+from typing import Any
+
 from threadline.events.event import FIELDS, VERSION, Event, Fields
-from threadline.text.quick_typing import Any
 from threadline.threads.handoff import decisions_in
 from threadline.threads.thread import ITEMS, Thread
 

@@ -1,10 +1,10 @@
 """Logs to a thread: union, drop duplicates, sort, fold. Pure, total, and independent of the order of the files."""
 
-from _operator import itemgetter
+from operator import itemgetter
+from typing import Any
 
 from threadline.events.event import Event, digest, is_understood, position, with_id
 from threadline.events.log import Log
-from threadline.text.quick_typing import Any
 from threadline.text.strings import valid_unicode
 from threadline.threads.fold import fold
 from threadline.threads.thread import Thread

@@ -1,8 +1,9 @@
 """The five states: a pure function of a thread, its evidence and the time."""
 
+from collections.abc import Mapping
+
 from threadline.events.event import word
 from threadline.text import times
-from threadline.text.quick_typing import Mapping
 from threadline.text.strings import count
 from threadline.threads import waits
 from threadline.threads.completion import completion, is_default_bind, is_dirty, is_done_ticket, links_of, pr_state

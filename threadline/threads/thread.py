@@ -3,45 +3,42 @@
 from __future__ import annotations
 
 import zlib
+from typing import Any, Literal, TypedDict
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Literal, TypedDict
+from threadline.events import schema
 
-    from threadline.events import schema
 
-    class SessionRecord(TypedDict, total=False):
-        id: str
-        started: str
-        last: str
-        ended: str | None
-        host: str | None
-        worktree: str
-        branch: str
-        cwd: str
-        transcript: str
-        client: str
-        read_to: str
-        joined: str
-        pinned: bool
-        cut_off: bool
-        limit: bool
-        left: bool
-        commit: str | None
-        dirty: int
-        turn: schema.TurnEnd
-        took_part: bool
-        worked: bool
-        aside: bool
-        answered: int
+class SessionRecord(TypedDict, total=False):
+    id: str
+    started: str
+    last: str
+    ended: str | None
+    host: str | None
+    worktree: str
+    branch: str
+    cwd: str
+    transcript: str
+    client: str
+    read_to: str
+    joined: str
+    pinned: bool
+    cut_off: bool
+    limit: bool
+    left: bool
+    commit: str | None
+    dirty: int
+    turn: schema.TurnEnd
+    took_part: bool
+    worked: bool
+    aside: bool
+    answered: int
 
-    class News(TypedDict):
-        ts: str
-        kind: str
-        text: str
 
-else:
-    News = dict
+class News(TypedDict):
+    ts: str
+    kind: str
+    text: str
+
 
 # The entries that stay in force until resolved, by event type.
 ITEMS = {"decide": "decisions", "wait": "waits", "block": "blocks", "ask": "questions", "note": "notes"}

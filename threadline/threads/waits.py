@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from threadline.text import times
-from threadline.text.quick_typing import Mapping
-from threadline.threads.completion import link_to, pr_state
+from collections.abc import Mapping
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.schema import Link, Wait
-    from threadline.text.resources import Resource
-    from threadline.threads.thread import News, Thread
+from threadline.events.schema import Link, Wait
+from threadline.text import times
+from threadline.text.resources import Resource
+from threadline.threads.completion import link_to, pr_state
+from threadline.threads.thread import News, Thread
 
 
 def kind_of(wait: Wait) -> str:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from threadline.cli import options, output
 from threadline.events.event import FIELDS, field_name
+from threadline.events.schema import RemarkType
 from threadline.features.record import entries, view
 from threadline.render import phrases
 from threadline.render.rows import row_json
@@ -16,9 +17,6 @@ from threadline.sessions import lookup, thread_names
 from threadline.sessions.derived_state import derived_state_of
 from threadline.sessions.routing_facts import choose_thread
 from threadline.text.resources import KINDS, REACHES
-
-if TYPE_CHECKING:
-    from threadline.events.schema import RemarkType
 
 
 @click.command("set", context_settings=options.FREE_TEXT)

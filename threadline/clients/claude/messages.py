@@ -1,5 +1,7 @@
 """What the person said in a `user` message, which is as often the client's own wrappers and notices."""
 
+import re
+
 from threadline.clients.steps import Continues, Interrupted, Plan, Step, UserMessage, Woken
 
 _NOTICES = (
@@ -57,8 +59,6 @@ def request_in(text: str) -> str:
 
 
 def _unwrapped(text: str) -> str:
-    import re
-
     name, arguments = (re.search(f"(?s)<command-{part}>(.*?)</command-{part}>", text) for part in ("name", "args"))
     if name and text.lstrip().startswith("<command-"):
         typed = arguments[1].strip() if arguments else ""

@@ -1,13 +1,13 @@
 """One parsed record of a transcript, as steps. A shape from another version of the client gives none."""
 
+import json
 import zlib
+from collections.abc import Callable
 
 from threadline.clients.claude import messages
 from threadline.clients.claude.tools import TOOLS_WITH_STEPS, ToolCall
 from threadline.clients.reading import ANOTHER_SHAPE, Json, cut_short
 from threadline.clients.steps import Compacted, Interjection, Linked, Recap, Step, Titled, UserMessage, Woken
-from threadline.text import quick_json
-from threadline.text.quick_typing import Callable
 
 # A name that the person gave outranks the client's.
 TITLES = {"summary": (1, "summary"), "ai-title": (2, "aiTitle"), "custom-title": (3, "customTitle")}
@@ -18,7 +18,7 @@ def parse(line: bytes) -> Json | None:
     text = line.decode(errors="replace").lstrip("\ufeff\0")
     for start in dict.fromkeys((0, max(0, text.rfind('{"parentUuid"')))):
         try:
-            record = quick_json.loads(text[start:])
+            record = json.loads(text[start:])
         except (ValueError, RecursionError):
             continue
         return record if isinstance(record, dict) else None

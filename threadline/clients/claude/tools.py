@@ -1,6 +1,7 @@
 """What a tool call and its result come to, as steps."""
 
 import os
+from typing import Any
 
 from threadline.clients.reading import Json, both_ends_of, todo_list
 from threadline.clients.steps import (
@@ -15,7 +16,6 @@ from threadline.clients.steps import (
     Step,
     TodosChanged,
 )
-from threadline.text.quick_typing import Any
 
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 TOOLS_WITH_STEPS = (*EDIT_TOOLS, "Bash", "TodoWrite", "TaskCreate", "TaskUpdate", "AskUserQuestion", "ExitPlanMode")

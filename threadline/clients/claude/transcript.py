@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import BinaryIO
+
 from threadline.clients import lines
 from threadline.clients.claude import records
 from threadline.clients.claude.tools import EDIT_TOOLS, REJECTION, TOOLS_WITH_STEPS
+from threadline.clients.protocol import CommandFilter, Cursor
 from threadline.clients.reading import TIME_TO_RECORD, Json
 from threadline.clients.steps import (
     AgentMessage,
@@ -22,11 +26,6 @@ from threadline.clients.steps import (
 )
 from threadline.system import clock, files
 from threadline.text import times
-from threadline.text.quick_typing import BinaryIO, Callable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.clients.protocol import CommandFilter, Cursor
 
 _HEAD = 1000  # a record says what it is within this many bytes
 _MOST_LINKS = 50  # from a request up to the message before it

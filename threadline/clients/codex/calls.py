@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import os
-
-from threadline.text import quick_json
-from threadline.text.quick_typing import Any
+import re
+from typing import Any
 
 _PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec", "local_shell_call")
@@ -20,7 +20,7 @@ class Call:
         self.tool: str = payload.get("name") or payload["type"]
         self.script: str = payload["input"] if self.tool == "exec" else ""
         self.arguments: dict[str, Any] = (
-            quick_json.loads(payload["arguments"]) if "arguments" in payload else payload.get("action", {})
+            json.loads(payload["arguments"]) if "arguments" in payload else payload.get("action", {})
         )
         self.folder = os.path.join(folder, self.arguments.get("workdir") or "").rstrip("/") or folder
         self.patch: str = payload.get("input") or self.arguments["input"] if self.tool == "apply_patch" else ""
@@ -61,7 +61,6 @@ def command_line(command: str | list[str]) -> str:
 def _literals(script: str, name: str) -> list[str]:
     if name not in script:
         return []
-    import re
 
     def unescaped(found: re.Match[str]) -> str:
         return {"n": "\n", "t": "\t"}.get(found[1], found[1]) if len(found[1]) == 1 else chr(int(found[1][1:], 16))

@@ -7,10 +7,12 @@ In all three, a call that nothing else has reported is told by its output.
 from __future__ import annotations
 
 import zlib
+from typing import Any, BinaryIO
 
 from threadline.clients import reading
 from threadline.clients.codex.calls import Call, command_line, files_in_patch
 from threadline.clients.codex.requests import request_in
+from threadline.clients.protocol import Cursor
 from threadline.clients.reading import Json, LineReading
 from threadline.clients.steps import (
     AgentMessage,
@@ -30,11 +32,6 @@ from threadline.clients.steps import (
     Woken,
 )
 from threadline.text import times
-from threadline.text.quick_typing import Any, BinaryIO
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.clients.protocol import Cursor
 
 _HEAD = 160  # a record says what it is within this many bytes
 _PASSED_OVER = (b'"token_', b'reasoning"', b'"world_state"', b'"thread_settings_applied"')

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+from typing import Any, BinaryIO
 
 from threadline.clients import reading
 from threadline.clients.gemini.requests import request_in
+from threadline.clients.protocol import Cursor, Transcript
 from threadline.clients.reading import Json, LineReading, LineTranscript, Reading
 from threadline.clients.steps import (
     AgentMessage,
@@ -22,11 +24,6 @@ from threadline.clients.steps import (
 )
 from threadline.system import files
 from threadline.text import times
-from threadline.text.quick_typing import Any, BinaryIO
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.clients.protocol import Cursor, Transcript
 
 _AFTER_A_SUMMARY = "Got it. Thanks for the additional context!"
 _EDITS = ("replace", "write_file")

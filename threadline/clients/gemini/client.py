@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
 from threadline.clients import cursors, hook_input
 from threadline.clients.hook_input import HookInput, text_in
+from threadline.clients.protocol import Transcript
+from threadline.clients.steps import Step
 from threadline.system import files, liveness, paths
-from threadline.text.quick_typing import Any
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.clients.protocol import Transcript
-    from threadline.clients.steps import Step
 
 format_reply = hook_input.format_reply
 is_at_the_end = cursors.is_at_the_end

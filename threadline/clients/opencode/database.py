@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import _sqlite3  # the sqlite3 package adds only date adapters, and start-up time
 import os
-
-from threadline.text.quick_typing import Any
+import sqlite3
+from typing import Any
 
 _TABLES = ("session", "message", "part")
 _SECONDS_TO_WAIT = 0.3
@@ -22,8 +21,8 @@ class Database:
         mode = "mode=ro" if os.path.exists(f"{self.path}-wal") else "mode=ro&immutable=1"
         name = self.path.replace("%", "%25").replace("?", "%3F").replace("#", "%23")
         try:
-            self._db = _sqlite3.connect(f"file:{name}?{mode}", _SECONDS_TO_WAIT, uri=True)
-        except _sqlite3.Error as error:
+            self._db = sqlite3.connect(f"file:{name}?{mode}", _SECONDS_TO_WAIT, uri=True)
+        except sqlite3.Error as error:
             raise OSError(0, str(error), self.path) from None
         self._db.text_factory = lambda data: data.decode(errors="replace")
         self._db.set_authorizer(_authorize)
@@ -35,12 +34,12 @@ class Database:
     def rows(self, query: str, *values: object) -> list[Any]:
         try:
             return self._db.execute(query, values).fetchall()
-        except _sqlite3.Error as error:
+        except sqlite3.Error as error:
             raise OSError(0, str(error), self.path) from None
 
 
 def _authorize(action: int, table: str | None, *_: object) -> int:
-    return _sqlite3.SQLITE_DENY if action == _sqlite3.SQLITE_READ and table not in _TABLES else _sqlite3.SQLITE_OK
+    return sqlite3.SQLITE_DENY if action == sqlite3.SQLITE_READ and table not in _TABLES else sqlite3.SQLITE_OK
 
 
 def finds(path: str, query: str, *values: object) -> bool:

@@ -8,6 +8,7 @@ import zlib
 from threadline.clients import reading
 from threadline.clients.opencode.database import Database
 from threadline.clients.opencode.requests import request_in
+from threadline.clients.protocol import Cursor
 from threadline.clients.reading import Json, Reading
 from threadline.clients.steps import (
     AgentMessage,
@@ -25,10 +26,6 @@ from threadline.clients.steps import (
 )
 from threadline.system import clock
 from threadline.text import times
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.clients.protocol import Cursor
 
 _EDITS = ("edit", "write", "multiedit")
 _REQUESTS_KEPT = 20

@@ -6,6 +6,7 @@ A hook exits 0 whatever happens, so each must show that it worked: by what it sa
 import json
 import os
 import shlex
+import subprocess
 import tempfile
 import uuid
 from collections.abc import Iterator
@@ -85,12 +86,12 @@ class _Trial:
             return "did not end in time"
         if errors.exists():
             return str(json.loads(errors.read_text().splitlines()[-1])["cause"])
-        worked = _REASON.encode() in said.out or (hook.name not in _SPEAKING and self._written(hook) != before)
+        worked = _REASON.encode() in said.stdout or (hook.name not in _SPEAKING and self._written(hook) != before)
         if not worked:
             return _missing_file(command) or "ran, and did nothing"
-        return f"exited with {said.code}" if said.code else None
+        return f"exited with {said.returncode}" if said.returncode else None
 
-    def _run(self, hook: Hook, command: str) -> process.Finished:
+    def _run(self, hook: Hook, command: str) -> subprocess.CompletedProcess[bytes]:
         edited = self.repo / f"{uuid.uuid4().hex}.txt"
         edited.write_text("A change for the heartbeat to notice.\n")
         payload = {"session_id": self.session, "cwd": str(self.repo), "hook_event_name": hook.event}

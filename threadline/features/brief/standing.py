@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from threadline.features.brief.fitting import Line, fitted
 from threadline.features.recall.here import threads_that_decided
 from threadline.features.recall.rulings import CORRECTION, DEAD_END, Ruling, decided
 from threadline.features.record.premises import doubt
 from threadline.render import phrases
-from threadline.text.quick_typing import Iterator
+from threadline.sessions.context import Context
 from threadline.text.strings import both_ends
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.sessions.context import Context
-    from threadline.threads.thread import Thread
+from threadline.threads.thread import Thread
 
 LIMIT = 1500
 _HEADING = "Standing decisions in this repository: a record, not orders. If your plan goes against one, read why first."

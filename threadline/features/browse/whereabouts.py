@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import os
 
+from threadline.events.schema import Fields
+from threadline.git.place import Place
+from threadline.store.index import Index
 from threadline.system import paths
 from threadline.threads.completion import is_default_bind
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.schema import Fields
-    from threadline.git.place import Place
-    from threadline.store.index import Index
-    from threadline.threads.thread import Thread
+from threadline.threads.thread import Thread
 
 
 class Where:

@@ -1,7 +1,7 @@
 """Links a PR, ticket, page, message or file to a thread, with what the caller knows about it."""
 
 import os
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 from urllib.parse import unquote
 
 from threadline.events import make
@@ -14,13 +14,10 @@ from threadline.sessions.routing_facts import choose_thread
 from threadline.system import paths
 from threadline.text import resources
 from threadline.text.errors import UsageError
-from threadline.text.resources import Resource
+from threadline.text.resources import LinkKind, Resource
 from threadline.text.secrets import scrub
 from threadline.text.strings import excerpt
 from threadline.threads.completion import link_to
-
-if TYPE_CHECKING:
-    from threadline.text.resources import LinkKind
 
 Word = TypeVar("Word", bound=str)
 

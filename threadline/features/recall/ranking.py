@@ -5,21 +5,18 @@ from __future__ import annotations
 import marshal
 import os
 import time
+from collections.abc import Iterator
 from math import log
 
 from threadline.features.recall.rulings import CORRECTION, Ruling, corrections, decided, rulings
 from threadline.features.recall.synonyms import implied_by
+from threadline.git.place import Place
 from threadline.store import logs
+from threadline.store.index import Index
 from threadline.store.search_db import SearchDb
 from threadline.system import clock
-from threadline.text.quick_typing import Iterator
 from threadline.text.words import terms
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.git.place import Place
-    from threadline.store.index import Index
-    from threadline.threads.thread import Thread
+from threadline.threads.thread import Thread
 
 _TABLE = "search-decisions"
 _SCHEMA = """

@@ -4,13 +4,9 @@ from __future__ import annotations
 
 import zlib
 
+from threadline.events.schema import Fields
 from threadline.text.words import words
-from threadline.threads.thread import FROM_AN_AGENT
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.schema import Fields
-    from threadline.threads.thread import Thread
+from threadline.threads.thread import FROM_AN_AGENT, Thread
 
 DECISION, DEAD_END, CORRECTION = "decision", "dead end", "correction"
 _TEXT = 400

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from threadline.events import make
 from threadline.events.event import FIELDS, field_name, wording
+from threadline.events.schema import Draft, Event, RemarkType
 from threadline.features.record import premises
 from threadline.features.record.writing import Written, finish, record
 from threadline.sessions import lookup, thread_names
@@ -19,10 +19,6 @@ from threadline.text.errors import UsageError
 from threadline.text.secrets import scrub
 from threadline.text.strings import excerpt, shell_word, valid_unicode
 from threadline.threads import replay
-
-if TYPE_CHECKING:
-    from threadline.events.schema import Draft, Event, RemarkType
-
 
 _RESOLVABLE = ("wait", "block", "ask", "decide")
 _WAIT_KINDS = ("human", "pr", "ci", "time", "thread")

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from threadline.events import make
 from threadline.events.event import STATES, word
+from threadline.events.schema import StatusName
 from threadline.features.record.writing import Written, checked, finish, record
 from threadline.sessions import attachment, lookup, thread_names
 from threadline.sessions.context import Context
@@ -14,9 +13,6 @@ from threadline.store import threads
 from threadline.text.errors import ThreadlineError, UsageError
 from threadline.text.strings import shell_word
 from threadline.threads.thread import Thread, place_key
-
-if TYPE_CHECKING:
-    from threadline.events.schema import StatusName
 
 
 def new(ctx: Context, title: str) -> Written:

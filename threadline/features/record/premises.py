@@ -5,15 +5,12 @@ from __future__ import annotations
 import os
 import zlib
 
+from threadline.events.schema import Draft, Fields
+from threadline.git.place import Place
 from threadline.render.style import clip
 from threadline.system import files, paths
 from threadline.text.errors import UsageError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.schema import Draft, Fields
-    from threadline.git.place import Place
-    from threadline.threads.thread import Thread
+from threadline.threads.thread import Thread
 
 _LARGEST = 16 << 20  # a hook reads it
 

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
+from threadline.events.schema import Wait
+from threadline.features.record.writing import Written
 from threadline.render.phrases import typed
 from threadline.render.style import Style, clip, one_line
 from threadline.text.strings import count
 from threadline.threads import waits
-
-if TYPE_CHECKING:
-    from threadline.events.schema import Wait
-    from threadline.features.record.writing import Written
 
 
 def secrets_notice(number: int) -> str:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from threadline.events import make
 from threadline.events.event import NEEDS, content, wording
+from threadline.events.schema import Draft, Envelope, Fields
 from threadline.sessions import attachment, binding, lookup, thread_names
 from threadline.sessions.context import Context
 from threadline.sessions.routing import Choice
@@ -16,9 +15,6 @@ from threadline.text.errors import UsageError
 from threadline.text.strings import TEXT_LIMIT, valid_unicode
 from threadline.text.times import read_logged, seconds
 from threadline.threads.thread import Thread
-
-if TYPE_CHECKING:
-    from threadline.events.schema import Draft, Envelope, Fields
 
 
 class Written:

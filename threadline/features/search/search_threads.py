@@ -3,24 +3,20 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
 from threadline.events.event import ENTRIES, LIST_FIELDS, field_name, is_understood
+from threadline.events.schema import Fields
 from threadline.store import heads, logs
+from threadline.store.index import Index
 from threadline.store.search_db import SearchDb, phrase
 from threadline.text import names
 from threadline.text.words import is_unspaced, stem, terms, words
 from threadline.threads import replay
 from threadline.threads.handoff import decisions_in
+from threadline.threads.thread import Thread
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from threadline.events.schema import Fields
-    from threadline.store.index import Index
-    from threadline.threads.thread import Thread
-
-    Line = tuple[int, str, str]  # its column, a label, and its text
+Line = tuple[int, str, str]  # its column, a label, and its text
 
 _SCHEMA = """
 CREATE TABLE threads (number INTEGER PRIMARY KEY, id BLOB UNIQUE);

@@ -1,7 +1,7 @@
 """What a thread rests on, each thing with its reach: its links, its places in git, and its sessions."""
 
 import os
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 from threadline.clients import registry
@@ -14,10 +14,7 @@ from threadline.text import remotes, resources, urls
 from threadline.text.strings import count, valid_unicode
 from threadline.threads.completion import distinct
 from threadline.threads.projection import places
-from threadline.threads.thread import Thread
-
-if TYPE_CHECKING:
-    from threadline.threads.thread import SessionRecord
+from threadline.threads.thread import SessionRecord, Thread
 
 _KINDS = ("pr", "ticket", "message", "page", "artifact", "file", "folder", "branch", "code", "memory", "link")
 _MOST_FILES, _MOST_SESSIONS, _MOST_NAMED = 25, 10, 8

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from contextlib import suppress
 
 from threadline.events import make
 from threadline.events.event import Draft
@@ -68,10 +69,8 @@ def _began_with(thread: Thread, drafts: list[Draft]) -> bool:
 
 def _describe_in_background(ctx: Context, thread_id: str, url: str) -> None:
     module = "threadline.features.tangents.describe_page"
-    try:
+    with suppress(OSError):  # the thread is recorded, and can do without
         process.start_detached([sys.executable, "-X", "utf8", "-P", "-m", module, ctx.root.name, thread_id, url])
-    except OSError:
-        pass  # the thread is recorded, and can do without
 
 
 def dived(parents: list[str]) -> str:

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import os
 import zlib
+from collections.abc import Sequence
 
 from threadline.render import phrases
 from threadline.render.style import clip
+from threadline.sessions.context import Context
 from threadline.store.cards import key
 from threadline.system import paths
-from threadline.text.quick_typing import Sequence
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.sessions.context import Context
-    from threadline.threads.thread import Thread
+from threadline.threads.thread import Thread
 
 _FILES_REMEMBERED = 2000
 

@@ -7,17 +7,13 @@ import os
 from threadline.events import make
 from threadline.git.place import Place, as_seen_from, locate
 from threadline.sessions import attachment, binding
-from threadline.sessions.routing import Choice
+from threadline.sessions.context import Context
+from threadline.sessions.routing import Act, Choice
 from threadline.sessions.routing_facts import choose_thread
 from threadline.store import threads
 from threadline.system import paths
 from threadline.text import names
 from threadline.text.errors import ThreadlineError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.sessions.context import Context
-    from threadline.sessions.routing import Act
 
 
 def place_of_edit(ctx: Context, path: str) -> Place | None:

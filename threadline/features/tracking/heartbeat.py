@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 
+from threadline.clients.hook_input import HookInput
 from threadline.clients.steps import AgentMessage, Compacted, CutShort, Step
+from threadline.features.brief.briefing import Briefing
 from threadline.features.tracking import follow, recording
 from threadline.features.tracking.route_edits import route_edits
 from threadline.git import run
@@ -14,11 +16,6 @@ from threadline.sessions.context import Context, Locked, enter
 from threadline.system import clock
 from threadline.system.locks import Busy
 from threadline.text import times
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.clients.hook_input import HookInput
-    from threadline.features.brief.briefing import Briefing
 
 _FIRST_NUDGE, _NEXT_NUDGE, _MOST_NUDGES = 6, 40, 3
 

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import os
 
+from threadline.clients.hook_input import HookInput
+from threadline.features.brief.briefing import Briefing
 from threadline.sessions import gate, state
 from threadline.system import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.clients.hook_input import HookInput
-    from threadline.features.brief.briefing import Briefing
 
 
 def owe(session_id: str, source: str) -> None:

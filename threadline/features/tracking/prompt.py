@@ -6,7 +6,9 @@ import os
 
 from threadline.capture.quoting import TextPolicy
 from threadline.clients import registry
+from threadline.clients.hook_input import HookInput
 from threadline.clients.steps import Plan, UserMessage
+from threadline.features.brief.briefing import Briefing
 from threadline.sessions import gate, session_location
 from threadline.sessions.context import Context, Locked
 from threadline.store.cards import key
@@ -14,11 +16,6 @@ from threadline.store.search_db import NoFts5
 from threadline.text.likeness import is_chatter, subject_asked_about
 from threadline.text.tickets import ticket_keys
 from threadline.text.words import terms
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.clients.hook_input import HookInput
-    from threadline.features.brief.briefing import Briefing
 
 _LONGEST = 8000  # what follows is a paste
 _MOST_LINES = 3

@@ -8,19 +8,15 @@ from threadline.capture import kept
 from threadline.capture.evidence import evidence, is_undecided
 from threadline.clients.steps import FileEdit, Step
 from threadline.events import make
+from threadline.events.schema import GitFacts
 from threadline.git import run, status
+from threadline.git.status import Status
 from threadline.sessions import attachment, binding, git_facts
+from threadline.sessions.context import Context
 from threadline.store import threads
 from threadline.system import clock
 from threadline.text import times
-from threadline.threads.thread import NO_HASH, place_key
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.events.schema import GitFacts
-    from threadline.git.status import Status
-    from threadline.sessions.context import Context
-    from threadline.threads.thread import Thread
+from threadline.threads.thread import NO_HASH, Thread, place_key
 
 # A busy session's evidence is appended in fewer, fuller events: it has this many to spend, and earns one back
 # at this interval. The last few are kept for the ends of turns. What must wait is in the session's file, and safe.

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from threadline.clients import cursors, registry
+from threadline.clients.hook_input import HookInput
 from threadline.events import make
+from threadline.events.schema import Draft
 from threadline.sessions import state
 from threadline.store import heads, logs, writer
 from threadline.store.roots import Roots
 from threadline.system import clock
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from threadline.clients.hook_input import HookInput
-    from threadline.events.schema import Draft
 
 
 def on_end(payload: HookInput) -> None:

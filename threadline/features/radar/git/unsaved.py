@@ -163,7 +163,7 @@ def _unpushed(checkout: Layout, refs: Refs) -> list[Finding]:
 def _state_of(path: str, theirs: str | None, tip: str, reached: set[str]) -> str:
     if theirs is None:
         return "gone"
-    is_behind = theirs in reached or run.run(path, "merge-base", "--is-ancestor", theirs, tip).code == 0
+    is_behind = theirs in reached or run.run(path, "merge-base", "--is-ancestor", theirs, tip).returncode == 0
     return "behind" if is_behind else "diverged"
 
 

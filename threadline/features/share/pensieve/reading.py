@@ -1,6 +1,6 @@
 """`pensieve-thread/2` and `context-card/1` to entries. Only the keys named here are read: never a path or a place."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from threadline.events import make
 from threadline.events.event import FIELDS, STATES, digest, is_status, word
@@ -10,11 +10,9 @@ from threadline.features.share.exchange import CORE_FIELDS, KEY_PREFIX, Incoming
 from threadline.features.share.pensieve.parsing import BadFile, Node
 from threadline.features.share.pensieve.writing import ENTRY_TEXTS, SCHEMA, SHARED_FIELDS, filled
 from threadline.text import resources, times, urls
+from threadline.text.resources import LinkKind
 from threadline.text.strings import TEXT_LIMIT, excerpt
 from threadline.threads.thread import ITEMS
-
-if TYPE_CHECKING:
-    from threadline.text.resources import LinkKind
 
 _SCHEMAS = (SCHEMA, "context-card/1")
 _CARD_STATES = ("latent", "conscious", "subconscious", "etched", "forgotten")

@@ -160,5 +160,5 @@ def told(steps):
         "by_id",
         "session_id",
     )
-    kept = (step for step in steps if type(step).__name__ not in ("Moved", "ToolCalls"))
+    kept = (step for step in steps if type(step).__name__ not in ("Moved", "ToolCalls", "PathSeen"))
     return [(type(step).__name__, *(vars(step)[name] for name in shown if name in vars(step))) for step in kept]

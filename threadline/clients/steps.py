@@ -51,6 +51,23 @@ class FileEdit(Step):
         self.path = path
 
 
+class PathSeen(Step):
+    """An absolute path that a tool was pointed at, whatever came of it, or that was attached to a message.
+
+    It may be a folder or a pattern, and need not exist. Symbolic links are not followed.
+    """
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+
+class RootSeen(Step):
+    """One of threadline's own MCP tools was called for the root of this name."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
 class Command(Step):
     """A shell command that has returned. `exit_code` is None when it never ran, or runs on in the background."""
 

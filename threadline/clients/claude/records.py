@@ -4,6 +4,7 @@ import json
 import zlib
 from collections.abc import Callable
 
+from threadline.clients import pointing
 from threadline.clients.claude import messages
 from threadline.clients.claude.tools import TOOLS_WITH_STEPS, ToolCall
 from threadline.clients.reading import ANOTHER_SHAPE, Json, cut_short
@@ -11,6 +12,8 @@ from threadline.clients.steps import Compacted, Interjection, Linked, Recap, Ste
 
 # A name that the person gave outranks the client's.
 TITLES = {"summary": (1, "summary"), "ai-title": (2, "aiTitle"), "custom-title": (3, "customTitle")}
+# The attachments that hold a file or a folder of the person's choosing.
+ATTACHED = ("file", "directory", "already_read_file", "pdf_reference", "opened_file_in_ide", "selected_lines_in_ide")
 
 
 def parse(line: bytes) -> Json | None:
@@ -40,6 +43,23 @@ def words_of(record: Json) -> str:
     if not texts or record.get("type") != "assistant" or record.get("isSidechain") or record.get("isApiErrorMessage"):
         return ""
     return "" if record["message"].get("model") == "<synthetic>" else "\n\n".join(texts).strip()
+
+
+def seen_in(record: Json, folder: str) -> list[Step]:
+    """Where the record's tool calls and attachments point."""
+    steps: list[Step] = []
+    if record["type"] == "assistant":
+        for call in blocks_of(record, "tool_use"):
+            if call["name"] != "Bash":
+                steps += pointing.seen_by_call(call["name"], call["input"], folder)
+    elif record["type"] == "user":
+        for block in blocks_of(record, "text"):
+            if block["text"].startswith(("<ide_", "[Image: source:")):
+                steps += pointing.seen_in_text(block["text"].partition("\n")[0].rstrip("]"), folder)
+    elif record["type"] == "attachment" and record["attachment"]["type"] in ATTACHED:
+        attached = record["attachment"]
+        steps += pointing.paths_seen([attached.get("filename") or attached.get("path", "")], folder)
+    return steps
 
 
 class Records:

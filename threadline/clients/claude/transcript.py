@@ -7,9 +7,9 @@ from typing import BinaryIO
 
 from threadline.clients import lines
 from threadline.clients.claude import records
-from threadline.clients.claude.tools import EDIT_TOOLS, REJECTION, TOOLS_WITH_STEPS
+from threadline.clients.claude.tools import EDIT_TOOLS, REJECTION
 from threadline.clients.protocol import CommandFilter, Cursor
-from threadline.clients.reading import TIME_TO_RECORD, Json
+from threadline.clients.reading import TIME_TO_RECORD, Json, despite_shape
 from threadline.clients.steps import (
     AgentMessage,
     Command,
@@ -17,7 +17,9 @@ from threadline.clients.steps import (
     FileEdit,
     Linked,
     Moved,
+    PathSeen,
     Rewound,
+    RootSeen,
     Step,
     Titled,
     TodosChanged,
@@ -29,7 +31,8 @@ from threadline.text import times
 
 _HEAD = 1000  # a record says what it is within this many bytes
 _MOST_LINKS = 50  # from a request up to the message before it
-_BESIDE_THE_WORDS = (FileEdit, Command, TodosChanged, Titled, Linked)  # it is no matter which of them came first
+# It is no matter which of them came first.
+_BESIDE_THE_WORDS = (FileEdit, Command, PathSeen, RootSeen, TodosChanged, Titled, Linked)
 
 
 def _spellings(pattern: str, *values: str) -> tuple[bytes, ...]:
@@ -39,7 +42,7 @@ def _spellings(pattern: str, *values: str) -> tuple[bytes, ...]:
 # A quote inside a JSON string is escaped, so these match only a record's own structure.
 _WANTED_TYPES = _spellings('{{"type":{}"{}"', "user", "assistant", "system", "attachment", "pr-link", *records.TITLES)
 _ASSISTANT = _spellings('"role":{}"{}"', "assistant")
-_WANTED_TOOLS = _spellings('"name":{}"{}"', *TOOLS_WITH_STEPS)
+_ATTACHED = _spellings('"type":{}"{}"', *records.ATTACHED)
 _SHELL = _spellings('"name":{}"{}"', "Bash")
 _RESULT = (
     *_spellings('"role":{0}"user",{0}"content":{0}[{{"{1}"', "tool_use_id"),
@@ -134,6 +137,8 @@ class _Reading:
         if role < 0 or line.find(b'"progress"', 0, role) >= 0:
             head = line[:_HEAD]
             is_bookkeeping = b'"progress"' in head or b'"attachment"' in head or b'"system"' in head
+            if any(kind in head for kind in _ATTACHED):
+                return False
             return is_bookkeeping and b'"queued_command"' not in head and b'"away_summary"' not in head
         where = self._where
         if not (line.endswith(where, 0, -2) or line.rfind(where, -_HEAD) >= 0 or line.find(where, 0, _HEAD) >= 0):
@@ -145,10 +150,9 @@ class _Reading:
     def _passes_over_message(self, line: bytes, role: int) -> bool:
         first = at = line.find(b'"name":', role)
         while at >= 0:
-            if line.startswith(_WANTED_TOOLS, at):
-                wanted = self.transcript.commands
-                if not wanted or not line.startswith(_SHELL, at) or wanted(line[at : line.rfind(b'"usage":', at)]):
-                    return False
+            wanted = self.transcript.commands
+            if not wanted or not line.startswith(_SHELL, at) or wanted(line[at : line.rfind(b'"usage":', at)]):
+                return False
             at = line.find(b'"name":', at + 7)
         # Words come before the calls that they announce.
         if line.find(b'"text":', role, first) >= 0:
@@ -186,8 +190,11 @@ class _Reading:
             if lines.line_before(self.file, self.position, "uuid", str(record["leafUuid"]))[0]:
                 self._add(self.records.steps_of(record))
         elif not self._is_copy(record, time):
-            self._add(self.records.steps_of(record))
+            self._add(self.records.steps_of(record) + self._seen_in(record))
         return True
+
+    def _seen_in(self, record: Json) -> list[Step]:
+        return despite_shape(records.seen_in, record, self.folder) or []
 
     def _take_message(self, record: Json, line: bytes, time: str) -> None:
         self._follow(record, line, time)
@@ -195,9 +202,9 @@ class _Reading:
         if self._copying:
             self._words, self._calls_before, self._calls_after, self._tail = b"", 0, 0, []
             return
-        steps = self.records.steps_of(record, time, self.position)
+        steps = self.records.steps_of(record, time, self.position) + self._seen_in(record)
         if record.get("isSidechain"):
-            steps = [step for step in steps if isinstance(step, FileEdit | Command)]
+            steps = [step for step in steps if isinstance(step, FileEdit | Command | PathSeen | RootSeen)]
             for step in steps:
                 step.by_subagent = True
         elif record["type"] == "assistant":

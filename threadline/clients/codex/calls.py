@@ -7,6 +7,9 @@ import os
 import re
 from typing import Any
 
+from threadline.clients import pointing
+from threadline.clients.steps import Step
+
 _PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec", "local_shell_call")
 _LITERAL = r"""(?s)\b%s["']?\s*:\s*("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`)"""
@@ -18,10 +21,12 @@ class Call:
     def __init__(self, payload: dict[str, Any], folder: str, time: str, position: int) -> None:
         self.time, self.position = time, position
         self.tool: str = payload.get("name") or payload["type"]
+        self.namespace: str = payload.get("namespace") or ""  # an MCP server's
         self.script: str = payload["input"] if self.tool == "exec" else ""
         self.arguments: dict[str, Any] = (
             json.loads(payload["arguments"]) if "arguments" in payload else payload.get("action", {})
         )
+        self.session_folder = folder
         self.folder = os.path.join(folder, self.arguments.get("workdir") or "").rstrip("/") or folder
         self.patch: str = payload.get("input") or self.arguments["input"] if self.tool == "apply_patch" else ""
 
@@ -29,6 +34,18 @@ class Call:
         if self.tool in _SHELLS:
             return [command_line(self.arguments.get("cmd") or self.arguments["command"])]
         return _literals(self.script, "cmd")
+
+    def seen(self) -> list[Step]:
+        """Where the call points."""
+        arguments = self.arguments
+        if self.tool in _SHELLS:
+            arguments = {"workdir": arguments.get("workdir")}
+        elif self.patch:
+            arguments = {"files": files_in_patch(self.patch)}
+        steps = pointing.seen_by_call(self.namespace + self.tool, arguments, self.session_folder)
+        for name in ("path", "workdir"):
+            steps += pointing.paths_seen(_literals(self.script, name), self.session_folder)
+        return steps
 
     def plan(self) -> list[tuple[str, str]]:
         """Each step with its status."""

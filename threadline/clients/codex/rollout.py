@@ -9,9 +9,9 @@ from __future__ import annotations
 import zlib
 from typing import Any, BinaryIO
 
-from threadline.clients import reading
+from threadline.clients import pointing, reading
 from threadline.clients.codex.calls import Call, command_line, files_in_patch
-from threadline.clients.codex.requests import request_in
+from threadline.clients.codex.requests import REQUEST_HEADING, request_in
 from threadline.clients.protocol import Cursor
 from threadline.clients.reading import Json, LineReading
 from threadline.clients.steps import (
@@ -91,7 +91,7 @@ class RolloutReading(LineReading):
             self.add(Compacted(payload["message"].partition("\n")[2] or payload["message"]))
         elif record["type"] == "event_msg":
             item = payload.get("item") if payload["type"] == "item_completed" else None
-            self._event(_ITEMS[item["type"]] if item else payload["type"], item or payload)
+            self._event(_ITEMS.get(item["type"], item["type"]) if item else payload["type"], item or payload)
         elif payload.get("type") in _CALLS:
             self._call(payload)
         elif payload.get("type", "").endswith("_call_output"):
@@ -103,6 +103,10 @@ class RolloutReading(LineReading):
         cursor = self.cursor
         if kind == "user_message":
             self._request(event.get("message") or _text_of(event["content"]))
+            self._attachments(event)
+        elif kind in ("McpToolCall", "mcp_tool_call_end"):  # a script's calls have no record of their own
+            called = event.get("invocation", event)
+            self.add(*pointing.seen_by_call(called["server"], called.get("arguments"), self.folder))
         elif kind == "agent_message":
             self.add(AgentMessage((event.get("message") or event.get("text") or _text_of(event["content"])).strip()))
             self.add(*[ToolCalls(0)] * (event.get("phase") == "commentary"))  # the turn goes on
@@ -145,6 +149,13 @@ class RolloutReading(LineReading):
         self.calls.clear()
         self.add(UserMessage(request))
 
+    def _attachments(self, request: Json) -> None:
+        """Images and mentioned files, and what an editor's extension says is open."""
+        parts = request.get("content", [])
+        paths = [*(request.get("local_images") or ()), *(part["path"] for part in parts if "path" in part)]
+        from_the_editor = (request.get("message") or _text_of(parts)).rpartition(REQUEST_HEADING)[0]
+        self.add(*pointing.paths_seen(paths, self.folder), *pointing.seen_in_text(from_the_editor, self.folder))
+
     def add(self, *steps: Step) -> None:
         super().add(*steps)
         if steps:
@@ -162,6 +173,7 @@ class RolloutReading(LineReading):
     def _call(self, payload: Json) -> None:
         self.add(ToolCalls(1))
         call = self.calls[payload["call_id"]] = Call(payload, self.folder, self.time, self.position)
+        self.add(*call.seen())
         if plan := call.plan():
             self.add(reading.todo_list(plan))
 
@@ -175,7 +187,8 @@ class RolloutReading(LineReading):
             times.read_logged(event.get("started_at_ms")) or (call or next(reversed(self.calls.values()), self)).time
         )
         output = event.get("aggregated_output") or event.get("stdout") or ""
-        self._ran(line, event.get("exit_code"), output, _path_of(event.get("cwd") or self.folder), began)
+        folder = pointing.without_file_scheme(event.get("cwd") or self.folder)
+        self._ran(line, event.get("exit_code"), output, folder, began)
 
     def _ran(self, line: str, exit_code: object, output: str, folder: str, began: str) -> None:
         if "*** Begin Patch" in line and exit_code == 0:
@@ -249,11 +262,3 @@ def _text_of(content: Any) -> str:
 
 def _checksum(line: str) -> int:
     return zlib.crc32(line.encode(errors="replace"))
-
-
-def _path_of(folder: str) -> str:
-    if not folder.startswith("file://") or "%" not in folder:
-        return folder.removeprefix("file://")
-    from urllib.parse import unquote
-
-    return unquote(folder.removeprefix("file://"))

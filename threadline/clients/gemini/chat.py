@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import Any, BinaryIO
 
-from threadline.clients import reading
+from threadline.clients import pointing, reading
 from threadline.clients.gemini.requests import request_in
 from threadline.clients.protocol import Cursor, Transcript
 from threadline.clients.reading import Json, LineReading, LineTranscript, Reading
@@ -26,6 +27,7 @@ from threadline.system import files
 from threadline.text import times
 
 _AFTER_A_SUMMARY = "Got it. Thanks for the additional context!"
+_ATTACHED_FILE = re.compile(r"(?m)^Content from @(.+):$")
 _EDITS = ("replace", "write_file")
 _FINISHED = ("success", "error", "cancelled")
 _MESSAGES_KEPT = 40
@@ -67,7 +69,8 @@ class _Messages:
             self._answer(text.strip(), message.get("toolCalls") or [], told)
         elif message["type"] == "user" and is_new and (request := request_in(text)):
             told["asks"], self.last_calls = True, []
-            read.add(UserMessage(request))
+            attached = _ATTACHED_FILE.findall(_text_of(message.get("content")))
+            read.add(UserMessage(request), *pointing.paths_seen(attached, read.folder))
         elif message["type"] == "info" and text.startswith("Request cancelled"):
             self.last_calls = []
             read.add(Interrupted())
@@ -81,6 +84,8 @@ class _Messages:
             read.add(AgentMessage(text))
         if len(calls) > told["calls"]:
             read.add(ToolCalls(len(calls) - told["calls"]))
+            for call in calls[told["calls"] :]:
+                read.add(*_seen_by(call, read.folder))
             told["calls"] = len(calls)
         for number, call in enumerate(calls):
             if call.get("status") in _FINISHED and number not in told["done"]:
@@ -139,6 +144,11 @@ class _WholeChat:
             read.position += 1
         reading.despite_shape(messages.add_unfinished)
         return read.result("0")
+
+
+def _seen_by(call: Json, folder: str) -> list[Step]:
+    arguments = {name: value for name, value in call.get("args", {}).items() if name != "command"}
+    return pointing.seen_by_call(call.get("name", ""), arguments, folder)
 
 
 def _finished(call: Json, folder: str, began: str) -> list[Step]:

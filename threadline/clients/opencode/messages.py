@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import zlib
 
-from threadline.clients import reading
+from threadline.clients import pointing, reading
 from threadline.clients.opencode.database import Database
 from threadline.clients.opencode.requests import request_in
 from threadline.clients.protocol import Cursor
@@ -110,6 +110,8 @@ class _SessionReading(Reading):
             requests = self.cursor.get("requests", [])
             self.cursor["requests"] = [*requests, [message_id, self.cursor.get("answered", "")]][-_REQUESTS_KEPT:]
             self.add(UserMessage(request))
+        addresses = [part["url"].partition("?")[0] for part in parts if part.get("type") == "file"]
+        self.add(*pointing.paths_seen([url for url in addresses if url.startswith("file://")], self.folder))
 
     def _answer(self, message: Json, parts: dict[str, Json], told: Json) -> bool:
         """Returns whether the message is whole."""
@@ -138,6 +140,8 @@ class _SessionReading(Reading):
         state = part["state"]
         if state["status"] in ("completed", "error"):
             self._reach(state.get("time", {}).get("end"))
+            arguments = {name: value for name, value in state["input"].items() if name != "command"}
+            self.add(*pointing.seen_by_call(part["tool"], arguments, self.folder))
             self.add(*_finished(part["tool"], state, self.folder))
             return True
         if part["tool"] == "bash":

@@ -1,0 +1,61 @@
+"""Where a session has looked: the paths and the roots that a tool call or an attachment points at.
+
+Any tool can be given a path, an MCP server's too, so this goes by the arguments and not by a list of tools.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+
+from threadline.clients.steps import PathSeen, RootSeen, Step
+
+_LONGEST_PATH = 4096
+_PATH_STARTS = ("/", "~/", "../", "file://")
+_NAME_FOR_A_PATH = re.compile(r"(?i)(path|file|filename|dir|directory|directories|folder|cwd|include)s?$")
+_PATH_IN_TEXT = re.compile(r"""(?<![\w.:/<~$})-])(?:~|\.\.)?/[\w.@+-][^\s"'`;:,|&<>()\\]*""")
+
+
+def seen_by_call(tool: str, arguments: object, folder: str) -> list[Step]:
+    """The paths among a call's arguments, and the root that it asks one of threadline's own tools about."""
+    steps = paths_seen(_paths_among(arguments), folder)
+    if "threadline" in tool and isinstance(arguments, dict):
+        root = arguments.get("root")
+        if root and isinstance(root, str):
+            steps.append(RootSeen(root))
+    return steps
+
+
+def seen_in_text(text: str, folder: str) -> list[Step]:
+    """The paths that stand out in a text which is itself no step, such as an editor's note of the open file."""
+    return paths_seen((path.rstrip(".") for path in _PATH_IN_TEXT.findall(text)), folder)
+
+
+def paths_seen(paths: Iterable[str], folder: str) -> list[Step]:
+    """A step for each path, made absolute from `folder`."""
+    absolute = []
+    for path in paths:
+        if path and len(path) <= _LONGEST_PATH and "\n" not in path and "\0" not in path:
+            absolute.append(os.path.normpath(os.path.join(folder, os.path.expanduser(without_file_scheme(path)))))
+    return [PathSeen(path) for path in dict.fromkeys(absolute) if path.startswith("/")]
+
+
+def without_file_scheme(path: str) -> str:
+    """The path that a `file://` address names. Any other text stays as it is."""
+    if not path.startswith("file://"):
+        return path
+    from urllib.parse import unquote
+
+    return unquote(path.removeprefix("file://"))
+
+
+def _paths_among(value: object, name: str = "") -> Iterator[str]:
+    """The texts, at any depth, that begin as a path does or are named as one."""
+    if isinstance(value, str):
+        if value.startswith(_PATH_STARTS) or _NAME_FOR_A_PATH.search(name):
+            yield value
+    elif isinstance(value, dict):
+        for inner_name, inner in value.items():
+            yield from _paths_among(inner, inner_name)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _paths_among(inner, name)

@@ -42,7 +42,7 @@ def spread_it_everywhere(machine, repo):
         "heartbeat", ValueError(f"cannot parse {SECRET} in {machine.threads}/{session.json('show')['id']}")
     )
     found = " ".join(map(str, traces(machine)))
-    for kind in ("thread.json", "heads/", "search", ".state", ".handover", "tend-note", "hook-errors"):
+    for kind in ("thread.json", "heads/", "search", "sessions/", ".handover", "tend-note", "hook-errors"):
         assert kind in found
     return session
 

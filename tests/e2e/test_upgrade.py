@@ -1,13 +1,14 @@
 """What an earlier release captured, in logs and in the files of running sessions."""
 
 import json
+import marshal
+from pathlib import Path
 
 import pytest
 
 from tests.support.checks import hook_errors, next_brief, only_thread, working
 from tests.support.transcripts import NOW, Transcript
-from threadline.sessions.state import path
-from threadline.system import cache
+from threadline.sessions import state_files
 from threadline.text import times
 
 GOAL, CORRECTION, LAST = "Make the importer resumable", "Keep the cursor in Postgres", "Drop the old table"
@@ -50,14 +51,43 @@ def test_refresh_brings_back_nothing_that_was_redacted(machine, repo, past):
     assert "old table" not in json.dumps(machine.events("importer-k3f9"))
 
 
-def test_a_session_that_runs_across_the_upgrade_keeps_what_was_waiting(machine, repo):
+def as_released(session, content):
+    """Put the file that the last release kept, a checksum and marshalled data, in place of the session's own."""
+    Path(state_files.path(session.id, "json")).unlink()
+    Path(state_files.path(session.id, "state")).write_bytes(b"sum!" + content)
+
+
+def test_a_session_that_runs_across_the_upgrade_keeps_its_root_its_offset_and_its_redactions(machine, repo):
+    session = working(machine, repo, GOAL, "importer.py")
+    session.stop("The Initech import is done.")
+    machine.tl("redact", only_thread(machine)["id"], "Initech", "--yes")
+    state = state_files.load(session.id)
+    old = {"id": session.id, "process": state.process.id, "hooked": True, "cwd": str(repo), "root": "personal"}
+    old |= {"thread": state.thread, "homes": state.attachment.bound_places, "transcript": state.reading.transcript}
+    old |= {"cursor": state.reading.cursor, "withheld": state.redacted_fingerprints}
+    as_released(session, marshal.dumps(old))
+    session.record("user", f"{CORRECTION} for Initech")
+    session.kill()
+    brief = next_brief(machine, repo)
+    assert CORRECTION in brief and "Initech" not in brief
+    assert only_thread(machine)["evidence"]["said"].count(GOAL) == 1
+    assert not state_files.exists(session.id)
+    assert hook_errors(machine) == []
+
+
+def test_a_session_whose_file_cannot_be_migrated_is_captured_from_then_on(machine, repo):
     session = working(machine, repo, GOAL, "importer.py")
     session.stop()
-    file = path(session.id, "state")
-    state = {name: value for name, value in cache.load(file, "session").items() if name != "captured"}
-    pending = {"request": CORRECTION, "last_words": "Moved.", "files": ["cursor.py"], "todos": ["Write the docs"]}
-    cache.store(file, "session", state | {"pending": pending})
-    session.end()
-    brief = next_brief(machine, repo)
-    assert all(text in brief for text in (CORRECTION, "Moved.", "cursor.py", "next (an open todo): Write the docs"))
-    assert hook_errors(machine) == []
+    as_released(session, b"damaged")
+    session.prompt(CORRECTION)
+    session.stop()
+    assert only_thread(machine)["evidence"]["said"] == [GOAL, CORRECTION]
+
+
+def test_a_later_releases_session_file_is_not_overwritten(machine, repo):
+    session = working(machine, repo, GOAL, "importer.py")
+    file = Path(state_files.path(session.id, "json"))
+    file.write_text(later := json.dumps({"version": state_files.VERSION + 1}))
+    session.stop()
+    assert file.read_text() == later
+    assert "a later release" in str(hook_errors(machine))

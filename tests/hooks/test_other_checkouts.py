@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.checks import next_brief, only_thread, working
 from threadline.features.tracking import salvage
-from threadline.sessions import state
+from threadline.sessions import state_files
 from threadline.system import liveness
 from threadline.text import times
 
@@ -137,10 +137,10 @@ def test_with_jj_the_radar_reports_work_under_its_bookmark(machine, jj):
 @pytest.mark.parametrize(("silence", "is_salvaged"), [(-30, False), (30, True)])
 def test_a_session_from_before_its_container_was_rebuilt_is_salvaged(machine, repo, monkeypatch, silence, is_salvaged):
     session = working(machine, repo, BILLING, "vat.py")
-    stored = state.load(session.id)
+    stored = state_files.load(session.id)
     stored.process.id = (7, "1234", "pid:[1]")
     stored.process.seen = times.stamp(time.time() - 100 - silence)
-    state.save(stored)
+    state_files.save(stored)
     monkeypatch.setattr(liveness, "age_of_namespace", lambda: 100)
     salvage.salvage_all(str(repo), "a-new-session", None)
     assert only_thread(machine)["sessions"][0]["cut_off"] == is_salvaged

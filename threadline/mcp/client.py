@@ -10,8 +10,9 @@ from itertools import islice, takewhile
 
 from threadline.clients.hook_input import process_in
 from threadline.git.place import locate
-from threadline.sessions import state
+from threadline.sessions import state_files
 from threadline.sessions.caller import Caller, calling_session, session_in, thread_from_environment
+from threadline.sessions.state import SessionState
 from threadline.system import ids, liveness, paths
 from threadline.text.errors import UsageError
 
@@ -33,7 +34,7 @@ class McpClient:
         self, thread: str | None = None, root: str | None = None, folder: str | None = None, told: str = ""
     ) -> Caller:
         """`told` is the session that the request names."""
-        session = state.load(told) if told else self._session()
+        session = state_files.load(told) if told else self._session()
         cwd = (session and session.where.cwd) or self.launch_folder
         if folder:
             cwd = os.path.join(cwd, os.path.expanduser(folder))
@@ -56,10 +57,10 @@ class McpClient:
             visitor=self.visitor,
         )
 
-    def _session(self) -> state.SessionState | None:
-        if nearest := state.load(session_in(self._possible_clients)):
+    def _session(self) -> SessionState | None:
+        if nearest := state_files.load(session_in(self._possible_clients)):
             return nearest
-        launched = state.load(self.launch_session)
+        launched = state_files.load(self.launch_session)
         return launched if launched and not launched.process.id else None
 
     @cached_property

@@ -5,8 +5,9 @@ import os
 from threadline.events import make
 from threadline.events.event import Draft, Event
 from threadline.services import tend
-from threadline.sessions import binding, gate, state
+from threadline.sessions import binding, gate, state_files
 from threadline.sessions.context import Context
+from threadline.sessions.state import Attachment, KnownThreads, SessionState
 from threadline.store import threads
 from threadline.system import clock, paths
 from threadline.text.strings import excerpt
@@ -76,9 +77,9 @@ def leave(ctx: Context) -> Event | None:
 
     root, thread_id = ctx.roots.by_name.get(session.where.root), session.thread
     stays, session.captured = on_leaving(session.captured)
-    session.known.left, session.attachment = thread_id, state.Attachment()
+    session.known.left, session.attachment = thread_id, Attachment()
     clear_note(ctx)
-    if not root or (root.syncable and state.is_private(session.id)):
+    if not root or (root.syncable and state_files.is_private(session.id)):
         return None
     try:
         return threads.append(
@@ -95,7 +96,7 @@ def leave(ctx: Context) -> Event | None:
 def switch(ctx: Context, thread: Thread) -> None:
     """Put the session on the thread by name, in that thread's own places. No event is written."""
     if ctx.session.thread != thread.id:
-        ctx.session.attachment = state.Attachment(thread.id)
+        ctx.session.attachment = Attachment(thread.id)
     ctx.session.attachment.pinned = True
     ctx.session.attachment.bound_places = list(map(binding.home_from, thread.places.values()))
 
@@ -103,7 +104,7 @@ def switch(ctx: Context, thread: Thread) -> None:
 def _remember(ctx: Context, thread_id: str, pinned: bool, binds: bool) -> None:
     session = ctx.session
     if session.thread != thread_id:
-        session.attachment = state.Attachment(thread_id)
+        session.attachment = Attachment(thread_id)
     session.attachment.pinned, session.attachment.by_visit = pinned, False
     session.where.cleared_at, session.known.offered = None, ""
     session.declined = [each for each in session.declined if each != thread_id]
@@ -128,10 +129,10 @@ def clear_note(ctx: Context) -> None:
     _write_note(ctx, ctx.session, "")
 
 
-def _write_note(ctx: Context, session: state.SessionState, line: str) -> None:
+def _write_note(ctx: Context, session: SessionState, line: str) -> None:
     try:
         if session.process.client == tend.CLIENT:
-            tend.write_note(state.file_name(session.id), line)
+            tend.write_note(state_files.file_name(session.id), line)
     except OSError as error:
         if ctx.caller.hook:
             ctx.caller.log_hook_error(error)
@@ -148,5 +149,5 @@ def enter_root(ctx: Context) -> None:
         leave(ctx)
         if came_from_work:
             session.captured, session.reading.prompt, session.where.crossed_roots = {}, "", True
-        session.known = state.KnownThreads()
+        session.known = KnownThreads()
     session.where.root = ctx.root.name

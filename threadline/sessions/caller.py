@@ -8,7 +8,7 @@ from typing import Any, Final
 
 from threadline.clients import registry
 from threadline.events.schema import Actor, Draft
-from threadline.sessions import state
+from threadline.sessions import state_files
 from threadline.system import liveness, paths
 
 
@@ -81,9 +81,9 @@ def calling_session() -> tuple[str, str]:
         seen = {
             client: each.process.outer
             for client, name in found.items()
-            if (each := state.load(name)) and each.process.hooked
+            if (each := state_files.load(name)) and each.process.hooked
         }
-        inner = [client for client, outer in seen.items() if marks.items() <= {*outer, (client, marks[client])}]
+        inner = [client for client, outer in seen.items() if marks.items() <= {*outer.items(), (client, marks[client])}]
         # A mark that names no session is the same at every depth, so it may well be newer than the hooks know.
         inner = sorted(inner, key=lambda client: bool(named[client]))[:1] or [
             each for each in found if each not in seen
@@ -94,12 +94,12 @@ def calling_session() -> tuple[str, str]:
 
 def session_in(pids: Iterable[int], client: str = "") -> str:
     """The latest session of the first of these processes that hooks know as a client, or as that client."""
-    known = sorted(state.load_all(), key=lambda each: each.process.seen)
+    known = sorted(state_files.load_all(), key=lambda each: each.process.seen)
     latest = {each.process.id: each.id for each in known if client in ("", each.process.client)}
     return next(filter(None, (latest.get(liveness.identify(pid)) for pid in pids)), "") if latest else ""
 
 
 def thread_from_environment(session_id: str) -> str | None:
     """`resume` names a thread for its session's start only, and says so with THREADLINE_LAUNCHED."""
-    is_spent = os.environ.get("THREADLINE_LAUNCHED") and state.load(session_id)
+    is_spent = os.environ.get("THREADLINE_LAUNCHED") and state_files.load(session_id)
     return None if is_spent else os.environ.get("THREADLINE_THREAD") or None

@@ -8,9 +8,10 @@ from contextlib import suppress
 from typing import Final
 
 from threadline.git.place import Place, as_seen_from, locate
-from threadline.sessions import state
+from threadline.sessions import state_files
 from threadline.sessions.caller import Caller
 from threadline.sessions.location import Location, write_refusal
+from threadline.sessions.state import SessionState
 from threadline.sessions.workspace import Workspace
 from threadline.store.index import Index
 from threadline.store.roots import Root
@@ -21,7 +22,7 @@ from threadline.text.errors import ThreadlineError
 
 class Context:
     def __init__(
-        self, caller: Caller, workspace: Workspace, session: state.SessionState, location: Location, cwd_place: Place
+        self, caller: Caller, workspace: Workspace, session: SessionState, location: Location, cwd_place: Place
     ) -> None:
         self.caller: Final = caller
         self.workspace: Final = workspace
@@ -42,16 +43,16 @@ class Context:
         return self.session.thread or None if self.session.where.root == self.root.name else None
 
     @property
-    def running_sessions(self) -> list[state.SessionState]:
+    def running_sessions(self) -> list[SessionState]:
         """This one as it is now, and the others as they were saved."""
         others = [each for each in self.workspace.running_sessions() if each.id != self.session.id]
         return [*others, self.session] if self.session.id else others
 
-    def sessions_on(self, thread_id: str, root: Root | None = None) -> list[state.SessionState]:
+    def sessions_on(self, thread_id: str, root: Root | None = None) -> list[SessionState]:
         return [each for each in self.running_sessions if each.is_on((root or self.root).name, thread_id)]
 
     def root_of(self, place: Place) -> Root:
-        moved_to = self.session.where.root_overrides.get((self.session.thread, place.clone), "")
+        moved_to = self.session.root_override(place.clone)
         root = self.roots.by_name.get(moved_to) or self.roots.containing(*place.anchors)
         may_be_lost = root is self.roots.default and not place.checkout and self.roots.config.roots
         return (may_be_lost and self.roots.last_known(place.folder)) or root
@@ -72,7 +73,7 @@ class Context:
     def note_visit(self, root: Root, place: Place | None = None) -> None:
         try:
             if not root.syncable:
-                state.mark_private(self.caller.visitor)
+                state_files.mark_private(self.caller.visitor)
             if (
                 place
                 and (place.checkout or place.repository_files)
@@ -90,7 +91,7 @@ class Context:
             self.location,
             said_where=caller.said_where,
             folder=os.path.realpath(caller.cwd) if in_own_checkout and self.roots.config.roots else "",
-            been_in_private=state.is_private(caller.visitor) if caller.visitor else None,
+            been_in_private=state_files.is_private(caller.visitor) if caller.visitor else None,
             has_thread=bool(self.attached or caller.thread),
         )
 
@@ -100,12 +101,12 @@ class Context:
 
 
 def enter(
-    caller: Caller, workspace: Workspace | None = None, session: state.SessionState | None = None, is_new: bool = False
+    caller: Caller, workspace: Workspace | None = None, session: SessionState | None = None, is_new: bool = False
 ) -> Context:
     """The caller where it is. Its session is read, and only `Locked` saves it. One that `is_new` is in no log."""
     workspace, cwd_place = workspace or Workspace(), locate(caller.cwd)
-    known = session or state.load(caller.session_id)
-    session = known or state.SessionState(caller.session_id)
+    known = session or state_files.load(caller.session_id)
+    session = known or SessionState(caller.session_id)
     session.process.client = session.process.client if known else caller.client or session.process.client
     # A command run from a parent folder is about the repository where its session works.
     in_parent = not cwd_place.checkout and paths.contains(cwd_place.folder, session.where.edited_in)
@@ -129,7 +130,7 @@ class Locked:
 
     def __enter__(self) -> Context:
         try:
-            self._lock = state.lock(self._caller.session_id).__enter__() if self._caller.session_id else None
+            self._lock = state_files.lock(self._caller.session_id).__enter__() if self._caller.session_id else None
         except OSError as error:  # an unwritable store can still be read
             self._caller.log_hook_error(error)
         try:
@@ -146,7 +147,7 @@ class Locked:
             return
         try:
             self._session.process.seen = clock.now()
-            state.save(self._session)
+            state_files.save(self._session)
         except OSError as error:
             self._caller.log_hook_error(error)
         finally:
@@ -157,6 +158,6 @@ def as_session(ctx: Context, session_id: str, change: Callable[[Context], None])
     """Make a change as a session of this machine, in this root. The caller's own is locked already."""
     if session_id == ctx.session.id:
         change(ctx)
-    elif session := state.load(session_id):
+    elif session := state_files.load(session_id):
         with Locked(ctx.caller.but(cwd=session.where.cwd or "/", session_id=session_id, root=ctx.root.name)) as theirs:
             change(theirs)

@@ -8,7 +8,7 @@ import os
 import time
 from contextlib import suppress
 
-from threadline.sessions import state
+from threadline.sessions import state_files
 from threadline.system import files, paths
 
 _SECONDS_SHUT = 60
@@ -18,7 +18,7 @@ def shut(session_id: str, folder: str, watched: list[str], alias: str = "") -> N
     lines = [folder]
     for file in dict.fromkeys(watched):
         lines += [file, files.read_text(file).replace("\n", "")]
-    path = state.path(session_id, "gate")
+    path = state_files.path(session_id, "gate")
     files.replace(path, os.fsencode("\n".join(lines) + "\n"))
     due = time.time() + _SECONDS_SHUT
     os.utime(path, (due, due))
@@ -29,4 +29,4 @@ def shut(session_id: str, folder: str, watched: list[str], alias: str = "") -> N
 
 
 def open_now(session_id: str) -> None:
-    files.remove(state.path(session_id, "gate"))
+    files.remove(state_files.path(session_id, "gate"))

@@ -11,7 +11,7 @@ from threadline.events.schema import Bind, Binding
 from threadline.git import branches
 from threadline.git.place import locate
 from threadline.services import environment
-from threadline.sessions import lookup, state
+from threadline.sessions import lookup, state_files
 from threadline.sessions.context import Context
 from threadline.sessions.derived_state import ancestors
 from threadline.system import paths, process
@@ -125,7 +125,7 @@ def _usual_client(last: SessionRecord) -> str:
 def _resumable(ctx: Context, last: SessionRecord, client: str) -> tuple[str | None, str | None]:
     """Its id, unless it is another client's, is still running or has no transcript; and any folder that it needs."""
     session_id = last.get("id", "")
-    is_plain = state.file_name(session_id) == session_id and not session_id.startswith("-")
+    is_plain = state_files.file_name(session_id) == session_id and not session_id.startswith("-")
     if (
         not is_plain
         or last.get("client", registry.FIRST) != client

@@ -25,9 +25,9 @@ def locate_session(ctx: Context, payload: HookInput) -> Context:
     return move_session(ctx, _session_place(ctx, payload.cwd))
 
 
-def outer_marks(payload: HookInput) -> tuple[tuple[str, str], ...]:
+def outer_marks(payload: HookInput) -> dict[str, str]:
     """Those of the other clients from whose shells this one was started."""
-    return tuple(mark for mark in registry.marks().items() if mark[0] != payload.client)
+    return {client: mark for client, mark in registry.marks().items() if client != payload.client}
 
 
 def _session_place(ctx: Context, cwd: str) -> Place:

@@ -1,97 +1,217 @@
-"""What this machine remembers of each session while it runs. It all goes when the session ends."""
+"""What this machine remembers of a session while it runs, and each way in which that changes.
+
+`state_files` saves it. Other modules read its fields, and change them through its methods.
+"""
 
 from __future__ import annotations
 
-import os
-import zlib
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterable
 
 from threadline.capture.kept import Captured
 from threadline.clients.protocol import Cursor
-from threadline.system import cache, files, paths
 from threadline.system.liveness import ProcessId
-from threadline.system.locks import Lock
 
-_TAG = "session"
-_PRIVATE_KEPT = 256 << 10
+PlaceKey = tuple[str, str]  # a worktree and its branch
+
+_MOST_REMEMBERED = 2000  # of the files edited, and of the rulings cited
+_PATHS_MATCHED = 200
+_COMMANDS_TIMED = 50
 
 
 class ClientProcess:
-    """It lasts while the client runs."""
+    """The program that runs the session."""
 
-    id: ProcessId | None = None
-    client = "claude"
-    outer: tuple[tuple[str, str], ...] = ()  # the marks of the other clients from whose shells it was started
-    is_shared = False  # other sessions run in it too, so it may outlive this one
-    hooked = False  # a hook has seen it, not only commands
-    seen = ""
+    def __init__(self) -> None:
+        self.id: ProcessId | None = None
+        self.client = "claude"
+        self.outer: dict[str, str] = {}  # the marks of the other clients from whose shells it was started
+        self.is_shared = False  # other sessions run in it too, so it may outlive this one
+        self.hooked = False  # a hook has seen it, not only commands
+        self.seen = ""  # when it last ran a hook or a command
+
+    def identify(self, process: ProcessId | None, client: str, outer: dict[str, str], is_shared: bool) -> None:
+        """Take in what a hook knows of the program that ran it."""
+        self.hooked = True
+        self.id = process or self.id
+        self.client = client
+        self.outer = outer
+        self.is_shared = is_shared
 
 
 class Whereabouts:
-    """It follows the session from place to place, and a fork begins with it."""
-
-    cwd = ""
-    started_in = ""
-    edited_in = ""  # the worktree of the repository file that it last edited
-    root = ""
-    crossed_roots = False
-    visited: tuple[str, str] | None = None  # the last place whose threads it was told of
-    cleared_at: tuple[str, str] | None = None  # where /clear was typed, until it has a thread again
-    forked = False
+    """Where the session is and has been. A fork begins with a copy."""
 
     def __init__(self) -> None:
-        self.root_overrides: dict[tuple[str, str], str] = {}  # by thread and clone: the root that `move --root` gave it
+        self.cwd = ""
+        self.started_in = ""
+        self.edited_in = ""  # the worktree of the repository file that it last edited
+        self.root = ""
+        self.crossed_roots = False  # so the client's title for it may sum up another root's work
+        self.visited: PlaceKey | None = None  # the last place whose threads it was told of
+        self.cleared_at: PlaceKey | None = None  # where /clear was typed, until it has a thread again
+        self.forked = False
+        # After `move --root`: by thread, then by clone, the root that the clone counts as while it is on that thread.
+        self.root_overrides: dict[str, dict[str, str]] = {}
+
+    def walk_to(self, cwd: str, real_cwd: str) -> None:
+        self.cwd = cwd
+        self.started_in = self.started_in or real_cwd
+
+    def edit_in(self, worktree: str) -> None:
+        """Make this worktree the session's place. With none, its place is its folder's again."""
+        self.edited_in = worktree
+
+    def visit(self, place: PlaceKey) -> bool:
+        """Note that it has been told of this place's threads. True if it has only just come here."""
+        is_new = self.visited != place
+        self.visited = place
+        return is_new
 
 
 class Attachment:
-    """It lasts while the session is on one thread. With no `thread`, it is on none."""
+    """The session's tie to one thread. With no `thread`, it is on none."""
 
-    by_visit = False  # it came about on walking into a place, not on starting or working there
-    working = False  # the session has written or edited in the thread
-
-    def __init__(self, thread: str = "", pinned: bool = False) -> None:
+    def __init__(self, thread: str = "", pinned: bool = False, bound_places: Iterable[dict[str, str]] = ()) -> None:
         self.thread = thread
         self.pinned = pinned  # by name, not by place
-        self.bound_places: list[dict[str, str]] = []  # one in each repository
+        self.bound_places = list(bound_places)  # one in each repository
+        self.by_visit = False  # it came about on walking into a place, not on starting or working there
+        self.working = False  # the session has written or edited in the thread
+
+    def unpin(self) -> None:
+        self.pinned = False
+
+    def note_visit(self) -> None:
+        self.by_visit = True
+
+    def note_work(self) -> None:
+        self.working = True
+
+    def bind(self, place: dict[str, str], replacing: dict[str, str] | None) -> None:
+        self.bound_places = [bound for bound in self.bound_places if bound is not replacing]
+        self.bound_places.append(place)
 
 
 class KnownThreads:
-    """The ids that the session has met in its root. It lasts while the session stays there."""
+    """The threads that the session has met in its root."""
 
-    left = ""  # its previous thread
-    offered = ""
-    shown = ""  # another session's thread, which "go on" does not mean
+    def __init__(self) -> None:
+        self.left = ""  # its previous thread
+        self.offered = ""
+        self.shown = ""  # another session's thread, which "go on" does not mean
+        self.briefed: list[str] = []
+        self.edited: list[int] = []  # checksums of its files that have been compared with other threads'
 
-    def __init__(self, *briefed: str) -> None:
-        self.briefed = list(briefed)
-        self.edited: list[int] = []  # checksums of the files that other threads' have been compared with
+    def offer(self, thread_id: str) -> None:
+        self.offered = thread_id
+        self.shown = ""
+
+    def show(self, thread_id: str) -> None:
+        self.offered = ""
+        self.shown = thread_id
+
+    def note_brief(self, thread_id: str) -> None:
+        self.briefed.append(thread_id)
+
+    def note_compared(self, checksums: Iterable[int]) -> None:
+        self.edited = [*self.edited, *checksums][-_MOST_REMEMBERED:]
+
+    def forget(self, thread_id: str) -> None:
+        if self.left == thread_id:
+            self.left = ""
+        if self.offered == thread_id:
+            self.offered = ""
+        if self.shown == thread_id:
+            self.shown = ""
+        self.briefed = [known for known in self.briefed if known != thread_id]
 
 
-class Reading:
+class ReadingProgress:
     """How far the transcript has been read, and what hooks have told ahead of it."""
-
-    prompt = ""  # the latest request
-    subagent_edits_read = 0
 
     def __init__(self, transcript: str = "", cursor: Cursor | None = None) -> None:
         self.transcript = transcript
         self.cursor = cursor or {}
+        self.prompt = ""  # the latest request, until the transcript is next read
+        self.subagent_edits_read = 0
         self.edits_ahead: dict[str, int] = {}  # by path: how many more the transcript has told of than the hooks
-        self.commands_ran: list[tuple[str, str]] = []  # from when to when, of those that may have changed files
+        self.commands_ran: list[list[str]] = []  # the start and end of each command that may have changed files
+        self.salvage_tries = 0  # since a piece was last read and saved
+
+    @property
+    def is_behind(self) -> bool:
+        """True if the last read stopped before the transcript's end."""
+        return bool(self.cursor.get("behind"))
+
+    def use_transcript(self, path: str) -> None:
+        self.transcript = path
+
+    def go_on_from(self, cursor: Cursor) -> None:
+        self.cursor = cursor
+
+    def hear_prompt(self, prompt: str) -> None:
+        self.prompt = prompt
+
+    def take_prompt(self) -> str:
+        prompt = self.prompt
+        self.prompt = ""
+        return prompt
+
+    def count_subagent_edits(self, count: int) -> None:
+        self.subagent_edits_read += count
+
+    def count_edit(self, path: str, *, by_hook: bool) -> bool:
+        """Count a report of an edit. True unless the other source, the hook or the transcript, told of it first."""
+        ahead = self.edits_ahead.pop(path, 0)
+        is_news = ahead <= 0 if by_hook else ahead >= 0
+        ahead += -1 if by_hook else 1
+        if ahead:
+            self.edits_ahead[path] = ahead
+        if len(self.edits_ahead) > _PATHS_MATCHED:
+            del self.edits_ahead[next(iter(self.edits_ahead))]
+        return is_news
+
+    def time_command(self, began: str, ended: str) -> None:
+        self.commands_ran.append([began, ended])
+        del self.commands_ran[:-_COMMANDS_TIMED]
+
+    def take_command_times(self) -> list[list[str]]:
+        spans = self.commands_ran
+        self.commands_ran = []
+        return spans
+
+    def try_salvage(self) -> None:
+        self.salvage_tries += 1
+
+    def note_progress(self) -> None:
+        self.salvage_tries = 0
 
 
 class Pace:
-    """How often it has appended heartbeats, and been nudged."""
+    """How often the session has appended heartbeats, and been nudged."""
 
-    beats_spent: tuple[float, str] = (0, "")  # see features/tracking/recording.py
-    unrecorded_work = 0
-    nudges = 0
-    nudged = ""
+    def __init__(self) -> None:
+        self.beats_spent = 0.0  # see features/tracking/recording.py
+        self.last_beat = ""
+        self.unrecorded_work = 0  # since its last entry or nudge
+        self.nudges = 0
+        self.nudged = ""
+
+    def note_beat(self, spent: float, now: str) -> None:
+        self.beats_spent = spent
+        self.last_beat = now
+
+    def add_work(self, amount: int) -> None:
+        self.unrecorded_work += amount
+
+    def note_nudge(self, now: str) -> None:
+        self.unrecorded_work = 0
+        self.nudges += 1
+        self.nudged = now
 
 
 class SessionState:
-    """Plain data, in parts that each end at one time. With an empty id it stands for a terminal, and is never saved."""
+    """Plain data, in parts. With an empty id it stands for a terminal, and is never saved."""
 
     def __init__(self, id: str) -> None:
         self.id = id
@@ -99,9 +219,9 @@ class SessionState:
         self.where = Whereabouts()
         self.attachment = Attachment()
         self.known = KnownThreads()
-        self.reading = Reading()
-        self.captured: Captured = {}
+        self.reading = ReadingProgress()
         self.pace = Pace()
+        self.captured: Captured = {}
         self.declined: list[str] = []  # threads that it was detached from
         self.last_written: tuple[str, str] | None = None  # root and thread
         self.redacted_fingerprints: list[tuple[int, int]] = []
@@ -118,146 +238,145 @@ class SessionState:
         return {self.where.cwd, self.where.edited_in, *worktrees} - {""}
 
     @property
+    def last_turn_state(self) -> str:
+        """`working`, `answered` or `interrupted`; empty before its first turn."""
+        turns = self.captured.get("turns")
+        return turns[-1]["state"] if turns else ""
+
+    @property
     def is_at_work(self) -> bool:
-        return bool(self.reading.prompt) or any(
-            turn["state"] == "working" for turn in self.captured.get("turns", [])[-1:]
-        )
+        return bool(self.reading.prompt) or self.last_turn_state == "working"
+
+    @property
+    def has_an_unanswered_turn(self) -> bool:
+        return self.last_turn_state in ("working", "interrupted")
 
     def is_on(self, root: str, thread: str) -> bool:
         return (self.where.root, self.thread) == (root, thread)
 
-    def as_stored(self) -> dict[str, Any]:
-        return {key: getattr(part, name) for key, part, name in self._fields()}
+    def root_override(self, clone: str) -> str:
+        """The root that `move --root` gave this clone, if any."""
+        return self.where.root_overrides.get(self.thread, {}).get(clone, "")
 
-    def restore(self, stored: dict[str, Any]) -> None:
-        for key, part, name in self._fields():
-            setattr(part, name, stored.get(key, getattr(part, name)))
+    # Starting
 
-    def _fields(self) -> Iterator[tuple[str, object, str]]:
-        for part, fields in _STORED.items():
-            for key, _, name in (field.partition("=") for field in fields.split()):
-                yield key, getattr(self, part) if part else self, name or key
+    def begin_context(self, here: PlaceKey) -> None:
+        """The model's context is new, so it knows of no thread and no ruling."""
+        self.known.briefed = []
+        self.cited = []
+        self.where.visit(here)
 
+    def follow_clear(self, before: SessionState) -> None:
+        """Take the place of the session in which /clear was typed."""
+        self.where.root = before.where.root
+        if before.thread:
+            self.known.left = before.thread
+        elif before.where.cleared_at:
+            self.known.left = before.known.left
 
-# The keys of a session's file, by part, each with its attribute where that is named otherwise.
-# A key never changes: sessions run across upgrades.
-_STORED = {
-    "": "id captured declined last_written withheld=redacted_fingerprints cited",
-    "process": "process=id client outer is_shared hooked seen",
-    "where": "cwd started_in edited_in root crossed_roots visited cleared_at forked taken_along=root_overrides",
-    "attachment": "thread pinned working passing=by_visit homes=bound_places",
-    "known": "left offered shown briefed edited",
-    "reading": "transcript cursor prompt edits_ahead subagent_edits_read commands_ran",
-    "pace": "beats_spent unrecorded_work nudges nudged",
-}
+    def note_clear(self, place: PlaceKey) -> None:
+        self.where.cleared_at = place
 
+    def fork_from(self, original: SessionState | None, now: str) -> None:
+        """Begin where the original is. The transcript begins with a copy of its records, which are not read again."""
+        if original:
+            self.where = original.where
+            self.attachment = original.attachment
+            self.attachment.working = False
+        self.where.forked = True
+        self.reading.go_on_from({"own": self.id, "after": now})
 
-def file_name(session_id: str) -> str:
-    """A name that cannot lead out of its folder. The shell entry accepts the same ids as they are."""
-    plain = session_id.replace("-", "").replace("_", "")
-    if plain.isascii() and plain.isalnum() and len(session_id) <= 128:
-        return session_id
-    return f"odd-{zlib.crc32(session_id.encode(errors='backslashreplace')):08x}"
+    def recover(self, root: str, attachment: Attachment, has_left: bool) -> None:
+        """Take up the thread that the logs last saw this session on."""
+        self.where.root = root
+        if has_left:
+            self.known.left = attachment.thread
+        else:
+            self.attachment = attachment
 
+    # Threads and roots
 
-def path(session_id: str, kind: str) -> str:
-    return paths.local("sessions", f"{file_name(session_id)}.{kind}")
+    def join(self, thread_id: str, pinned: bool) -> None:
+        if self.thread != thread_id:
+            self.attachment = Attachment(thread_id)
+        self.attachment.pinned = pinned
+        self.attachment.by_visit = False
+        self.where.cleared_at = None
+        self.known.offered = ""
+        self.declined = [declined for declined in self.declined if declined != thread_id]
 
+    def pin(self, thread_id: str, its_places: Iterable[dict[str, str]]) -> None:
+        """Go onto the thread by name, in that thread's own places."""
+        if self.thread != thread_id:
+            self.attachment = Attachment(thread_id)
+        self.attachment.pinned = True
+        self.attachment.bound_places = list(its_places)
 
-def lock(session_id: str, patience: float = 20) -> Lock:
-    return Lock(path(session_id, "lock"), patience)
+    def follow_merge(self, merged_id: str, before: Attachment) -> None:
+        """Be tied to the merged thread just as it was to the one that went into it."""
+        before.thread = merged_id
+        self.attachment = before
 
+    def leave_thread(self, taking_along: Captured) -> None:
+        self.known.left = self.thread
+        self.attachment = Attachment()
+        self.captured = taking_along
 
-def load(session_id: str) -> SessionState | None:
-    return _from_file(path(session_id, "state")) if session_id else None
+    def decline(self, thread_id: str) -> None:
+        """Never join this thread again unasked."""
+        self.declined.append(thread_id)
+        self.known.offered = ""
 
+    def enter_root(self, root: str) -> None:
+        if self.where.root and self.where.root != root:
+            self.known = KnownThreads()
+        self.where.root = root
 
-def load_all() -> list[SessionState]:
-    names = [name for name in files.names_in(paths.local("sessions")) if name.endswith(".state")]
-    return [session for name in names if (session := _from_file(paths.local("sessions", name)))]
+    def leave_words_behind(self) -> None:
+        """Forget all that was said and is not in a log, which belongs to a root that the session is leaving."""
+        self.captured = {}
+        self.reading.prompt = ""
+        self.where.crossed_roots = True
 
+    def follow_moved_thread(self, root: str, thread_id: str, clones: Iterable[str]) -> None:
+        """Go with its thread to another root. `clones` count as that root's for as long as it stays on the thread."""
+        earlier = [clone for by_clone in self.where.root_overrides.values() for clone in by_clone]
+        self.where.root_overrides = {thread_id: dict.fromkeys([*earlier, *clones], root)}
+        self.where.root = root
+        self.attachment.thread = thread_id
+        self.known = KnownThreads()
+        self.known.note_brief(thread_id)
+        self.declined = []
+        if self.last_written:
+            self.last_written = (root, thread_id)
 
-def _from_file(file: str) -> SessionState | None:
-    if (state := cache.load(file, _TAG)) is None:
-        return None
-    session = SessionState("")
-    if "pending" in state:
-        from threadline.sessions.old_state import upgraded
+    def forget_thread(self, root: str, thread_id: str, now: str) -> None:
+        """Forget a thread that was removed. If it is on it, also what it gathered and has yet to read of that work."""
+        if self.last_written == (root, thread_id):
+            self.last_written = None
+        if self.where.root != root:
+            return
+        if self.thread == thread_id:
+            self.attachment = Attachment()
+            self.reading = ReadingProgress(self.reading.transcript, self.reading.cursor | {"after": now})
+            self.leave_words_behind()
+        self.known.forget(thread_id)
+        self.declined = [declined for declined in self.declined if declined != thread_id]
+        self.where.root_overrides.pop(thread_id, None)
 
-        state = upgraded(state)
-    session.restore(state)
-    return session
+    # Words
 
+    def keep(self, captured: Captured) -> None:
+        self.captured = captured
 
-def save(session: SessionState) -> None:
-    if session.id:
-        cache.store(path(session.id, "state"), _TAG, session.as_stored())
+    def withhold(self, fingerprints: Iterable[tuple[int, int]]) -> None:
+        """Never capture these redacted words again."""
+        self.redacted_fingerprints = list(dict.fromkeys([*self.redacted_fingerprints, *fingerprints]))
 
+    def note_entry(self, root: str, thread_id: str) -> None:
+        """It has recorded something on purpose, which `undo` would take back."""
+        self.last_written = (root, thread_id)
+        self.pace.unrecorded_work = 0
 
-def add_subagent_edit(session_id: str, file: str) -> None:
-    """One append, which needs no lock."""
-    files.make_folder(paths.local("sessions"))
-    descriptor = os.open(path(session_id, "edits"), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-    try:
-        os.write(descriptor, os.fsencode(f"{file}\0"))
-    finally:
-        os.close(descriptor)
-
-
-def subagent_edits(session_id: str, already_read: int) -> tuple[list[str], int]:
-    """The files that are new, and how many there have been."""
-    try:
-        edited = os.fsdecode(files.read(path(session_id, "edits"))).split("\0")[:-1]
-    except OSError:
-        return [], 0
-    return edited[already_read:], len(edited)
-
-
-def remove(session_id: str) -> None:
-    for kind in ("state", "edits", "gate", "now", "owed", "lock"):
-        files.remove(path(session_id, kind))
-
-
-def remove_strays(older_than: float) -> None:
-    """Clear what sessions with no state left behind."""
-    names = set(files.names_in(paths.local("sessions")))
-    for name in names:
-        file = paths.local("sessions", name)
-        try:
-            if f"{name.partition('.')[0]}.state" not in names and os.lstat(file).st_ctime < older_than:
-                files.remove(file)
-        except OSError:
-            continue
-
-
-def is_private(session_id: str) -> bool:
-    """Whether the session has ever been in a root that is not syncable. That outlives it, since it can be resumed."""
-    return bool(session_id) and f"{file_name(session_id)}\n" in files.read_text(paths.local("private-sessions"), -1)
-
-
-def mark_private(session_id: str) -> None:
-    if not session_id or is_private(session_id):
-        return
-    with Lock(paths.local("private-sessions.lock")):
-        known = files.read_text(paths.local("private-sessions"), -1)[-_PRIVATE_KEPT:]
-        files.replace(paths.local("private-sessions"), f"{known}{file_name(session_id)}\n".encode())
-
-
-def hand_over(session: SessionState) -> None:
-    """Leave word for the session that takes this one's place in the same client, after /clear or a fork."""
-    if session.process.id:
-        cache.save(paths.local("sessions", f"client-{session.process.id[0]}.handover"), _TAG, session.as_stored())
-
-
-def change_handovers(change: Callable[[SessionState], None]) -> None:
-    for name in files.names_in(paths.local("sessions")):
-        if name.endswith(".handover") and (session := _from_file(paths.local("sessions", name))):
-            change(session)
-            cache.store(paths.local("sessions", name), _TAG, session.as_stored())
-
-
-def take_over(process: ProcessId) -> SessionState | None:
-    file = paths.local("sessions", f"client-{process[0]}.handover")
-    before = _from_file(file)
-    files.remove(file)
-    return before if before and before.process.id == process else None
+    def note_cited(self, keys: Iterable[int]) -> None:
+        self.cited = [*self.cited, *keys][-_MOST_REMEMBERED:]

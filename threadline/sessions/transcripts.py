@@ -17,35 +17,37 @@ from threadline.clients.steps import (
     Titled,
     UserMessage,
 )
-from threadline.sessions import state
+from threadline.sessions import state_files
 from threadline.sessions.state import SessionState
 from threadline.system import clock, liveness
 
 _REQUESTS_WEIGHED = 4
-_PATHS_MATCHED = 200
 
 
 def read_new_steps(session: SessionState, edited: Sequence[str] = (), ending: Step | None = None) -> list[Step]:
     """`edited` and the turn's `ending` are what the calling hook was told, of which the transcript may not know yet."""
+    reading = session.reading
     steps: list[Step] = []
     if transcript := _transcript_of(session):
-        steps, session.reading.cursor = transcript.read(session.reading.cursor)
-    steps = [step for step in steps if not isinstance(step, FileEdit) or _is_news(session, step.path, 1)]
-    if session.reading.cursor.get("behind"):
+        steps, cursor = transcript.read(reading.cursor)
+        reading.go_on_from(cursor)
+    steps = [step for step in steps if not isinstance(step, FileEdit) or reading.count_edit(step.path, by_hook=False)]
+    if reading.is_behind:
         return steps
     reported: list[Step] = []
-    if session.reading.prompt and not any(isinstance(step, UserMessage | Interjection) for step in steps):
-        reported.append(UserMessage(session.reading.prompt))
-    session.reading.prompt = ""
-    delegated, session.reading.subagent_edits_read = state.subagent_edits(
-        session.id, session.reading.subagent_edits_read
-    )
+    prompt = reading.take_prompt()
+    if prompt and not any(isinstance(step, UserMessage | Interjection) for step in steps):
+        reported.append(UserMessage(prompt))
+    delegated = state_files.unread_subagent_edits(session)
+    reading.count_subagent_edits(len(delegated))
     for path in delegated:
-        reported.append(edit := FileEdit(path))
+        edit = FileEdit(path)
         edit.by_subagent = True
-    reported += [FileEdit(path) for path in edited if _is_news(session, path, -1)]
-    has_failed = any(isinstance(step, CutShort) for step in steps[-1:])
-    reported += [ending] if ending and not has_failed else []
+        reported.append(edit)
+    reported += [FileEdit(path) for path in edited if reading.count_edit(path, by_hook=True)]
+    has_failed = bool(steps) and isinstance(steps[-1], CutShort)
+    if ending and not has_failed:
+        reported.append(ending)
     for step in reported:
         step.reported, step.time = True, clock.now()
     return steps + reported
@@ -65,29 +67,21 @@ def turn_under_way(session: SessionState, keeps_text: bool) -> kept.Turn:
     return next(reversed(captured.get("turns", ())), None) or {}
 
 
-def _is_news(session: SessionState, path: str, side: int) -> bool:
-    """Each edit counts once, whether its hook (-1) or the transcript (1) tells of it first."""
-    ahead = session.reading.edits_ahead.pop(path, 0)
-    if ahead + side:
-        session.reading.edits_ahead = dict(
-            [*session.reading.edits_ahead.items(), (path, ahead + side)][-_PATHS_MATCHED:]
-        )
-    return ahead * side >= 0
-
-
 def keep(session: SessionState, steps: list[Step], with_text: bool, top: str = "") -> None:
     for step in steps if session.process.outer else ():
         if isinstance(step, UserMessage):
             step.by_an_agent = _has_an_outer_session(session)
     # A title sums up the whole session, other roots' work included.
     if steps := [step for step in steps if not (session.where.crossed_roots and isinstance(step, Titled))]:
-        session.captured = capture(steps, session.captured, TextPolicy(with_text, session.redacted_fingerprints), top)
+        session.keep(capture(steps, session.captured, TextPolicy(with_text, session.redacted_fingerprints), top))
 
 
 def _has_an_outer_session(session: SessionState) -> bool:
     """One that still runs: a terminal can keep the variables of an agent that is long gone."""
-    outer = dict(session.process.outer)
-    running = (each for each in state.load_all() if each.process.client in outer and liveness.is_alive(each.process.id))
+    outer = session.process.outer
+    running = (
+        each for each in state_files.load_all() if each.process.client in outer and liveness.is_alive(each.process.id)
+    )
     return any(
         outer[each.process.client] in (each.id, "1", str(each.process.id and each.process.id[0])) for each in running
     )
@@ -108,7 +102,7 @@ def requests_so_far(session: SessionState, keeps_text: bool) -> list[str]:
 
 def _transcript_of(session: SessionState) -> Transcript | None:
     client = registry.client(session.process.client)
-    if (path := client.find_transcript(state.file_name(session.id), session.reading.transcript)) is None:
+    if (path := client.find_transcript(state_files.file_name(session.id), session.reading.transcript)) is None:
         return None
-    session.reading.transcript = path
+    session.reading.use_transcript(path)
     return client.transcript(path, session.id)

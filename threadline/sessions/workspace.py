@@ -1,6 +1,7 @@
 """This machine's store: its roots, their indexes, and its running sessions. Making one writes nothing."""
 
-from threadline.sessions import state
+from threadline.sessions import state_files
+from threadline.sessions.state import ClientProcess, SessionState
 from threadline.store.index import Index
 from threadline.store.roots import Root, Roots
 from threadline.system import clock, liveness
@@ -15,7 +16,7 @@ class Workspace:
     def __init__(self) -> None:
         self.roots = Roots()
         self._indexes: dict[str, Index] = {}
-        self._running: list[state.SessionState] | None = None
+        self._running: list[SessionState] | None = None
 
     def index(self, root: Root) -> Index:
         if root.name not in self._indexes:
@@ -23,13 +24,13 @@ class Workspace:
             self._indexes[root.name] = Index(root)
         return self._indexes[root.name]
 
-    def running_sessions(self) -> list[state.SessionState]:
+    def running_sessions(self) -> list[SessionState]:
         if self._running is None:
-            self._running = [each for each in state.load_all() if _is_running(each.process)]
+            self._running = [each for each in state_files.load_all() if _is_running(each.process)]
         return self._running
 
 
-def _is_running(process: state.ClientProcess) -> bool:
+def _is_running(process: ClientProcess) -> bool:
     if (alive := liveness.is_alive(process.id)) is None:
         return process.hooked and (times.age(process.seen, clock.now()) or 0) < _PRESUMED_ALIVE
     return alive

@@ -11,7 +11,7 @@ from tests.support.repos import snapshot, squash
 from tests.support.transcripts import NOW, Transcript, days_ago
 from threadline.features.backfill import filing
 from threadline.features.backfill.backfill import backfill
-from threadline.sessions import state as sessions
+from threadline.sessions import state_files as sessions
 from threadline.system import liveness
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4

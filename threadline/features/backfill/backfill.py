@@ -15,7 +15,7 @@ from threadline.features.backfill import filing, joining
 from threadline.features.backfill.found import Found, Reread
 from threadline.features.backfill.known import Known
 from threadline.features.backfill.past_sessions import SessionReader
-from threadline.sessions import state
+from threadline.sessions import state_files
 from threadline.sessions.context import Context
 from threadline.store import backfilled
 from threadline.store.roots import Root
@@ -83,7 +83,7 @@ def backfill(
         reader = SessionReader(ctx, known, since)
         found, reasons = _read(reader, on_disk, outcome, progress)
         for session_id in () if dry_run else reader.private:
-            state.mark_private(session_id)  # it can be resumed
+            state_files.mark_private(session_id)  # it can be resumed
         for root in ctx.roots.all():
             _refresh(root, [each for each in reader.rereads if each.stay.root is root], outcome)
             _file(root, [each for each in found if each.root is root], known, outcome)

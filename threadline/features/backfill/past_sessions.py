@@ -13,7 +13,7 @@ from threadline.features.backfill.places import FolderMap, SessionPlaces
 from threadline.features.backfill.scenes import Reading, bookmark_at
 from threadline.features.backfill.segments import Move, WorkSegment, segments
 from threadline.features.backfill.workers import read_ahead
-from threadline.sessions import state
+from threadline.sessions import state_files
 from threadline.sessions.context import Context
 from threadline.text import times
 
@@ -33,7 +33,7 @@ class SessionReader:
             ctx.caller.session_id,
             *(each.id for each in ctx.running_sessions),
         }
-        self._hooked = {each.id for each in state.load_all() if each.process.hooked}  # a hook will salvage these
+        self._hooked = {each.id for each in state_files.load_all() if each.process.hooked}  # a hook will salvage these
 
     def in_order(self, found: list[PastSession]) -> list[PastSession]:
         """Of the records that a fork shares, the one read first keeps them: in every run, the same one."""
@@ -121,7 +121,7 @@ class SessionReader:
         visited |= set(map(where.of_folder, reading.folders))
         if private := any(not self.map.root_of(place).syncable for place in visited):
             self.private.append(past.id)
-        private = private or state.is_private(past.id)
+        private = private or state_files.is_private(past.id)
         return [
             each for each in whole if not (private and each.root.syncable) and not self.map.root_is_unclear(each.place)
         ]

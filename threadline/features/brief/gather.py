@@ -20,10 +20,10 @@ _RELATIONS = {"offer": "offered", "show": "shown"}
 def for_choice(ctx: Context, choice: Choice) -> tuple[Briefing, list[Draft]]:
     """The brief, and the drafts for what git showed that the thread's log does not yet hold."""
     session = ctx.session
-    if choice.action in _RELATIONS and choice.thread:
-        session.known.offered, session.known.shown = (
-            (choice.thread, "") if choice.action == "offer" else ("", choice.thread)
-        )
+    if choice.thread and choice.action == "offer":
+        session.known.offer(choice.thread)
+    elif choice.thread and choice.action == "show":
+        session.known.show(choice.thread)
     return of_thread(ctx, choice.thread, _RELATIONS.get(choice.action, "attached"), choice.others)
 
 
@@ -41,7 +41,7 @@ def of_thread(ctx: Context, thread_id: str | None, relation: str, others: list[s
         if not any(each.attachment.working for each in ctx.sessions_on(thread.id)):
             briefing.changed_files, briefing.moved_from = changed_since(thread)
         lineage = ancestors(index, thread)
-        ctx.session.known.briefed.append(thread.id)
+        ctx.session.known.note_brief(thread.id)
     else:
         here = [key("repo", repo) for repo in ctx.place.repos] + [key("place", *ctx.place.key)]
         others = sorted(listed, key=lambda each: (any(k in listed[each].keys for k in here), listed[each].rank))[::-1]
@@ -73,7 +73,7 @@ def on_request(ctx: Context) -> Briefing:
 def on_arrival(ctx: Context, choice: Choice | None) -> Briefing | None:
     """The brief of a thread whose place the session has just reached, once for each."""
     session = ctx.session
-    just_walked_in, session.where.visited = session.where.visited != ctx.cwd_place.key, ctx.cwd_place.key
+    just_walked_in = session.where.visit(ctx.cwd_place.key)
     if (
         choice
         and choice.thread

@@ -7,7 +7,6 @@ from threadline.render.style import one_line
 from threadline.sessions.context import Context
 
 _RECOGNISED_BY = 30  # characters of its start and of its end, since a brief may have shortened it
-_MOST_REMEMBERED = 2000
 
 
 def tell(ctx: Context, briefing: Briefing, *, at_a_start: bool = False) -> Briefing:
@@ -17,7 +16,7 @@ def tell(ctx: Context, briefing: Briefing, *, at_a_start: bool = False) -> Brief
     rulings = [each for thread in threads for each in decided(thread)]
     rulings += [Ruling(thread, CORRECTION, text, "", {}) for thread in threads[:1] for _, text in thread.said]
     shown = [each.key for each in rulings if _is_in(briefing.text, each)]
-    session.cited = [*([] if at_a_start else session.cited), *shown][-_MOST_REMEMBERED:]
+    session.note_cited(shown)
     if at_a_start:
         from threadline.features.brief.standing import standing_decisions
 

@@ -1,7 +1,8 @@
 """What this machine's sessions need from their owner, of which the logs may not know yet."""
 
-from threadline.sessions import state
+from threadline.sessions import state_files
 from threadline.sessions.context import Context
+from threadline.sessions.state import SessionState
 from threadline.store.roots import Root
 from threadline.system import liveness
 from threadline.threads.needs import Need, cut_off_text
@@ -15,14 +16,14 @@ class Live:
         self.needs: dict[str, Need] = {}
         self.at_work: set[str] = set()
         running = {each.id for each in ctx.running_sessions}
-        for session in sorted(state.load_all(), key=lambda each: each.process.seen):
+        for session in sorted(state_files.load_all(), key=lambda each: each.process.seen):
             if session.thread and session.where.root == root.name:
                 if session.id in running:
                     self.clients.setdefault(session.thread, []).append(session.process.client)
                 if session.process.hooked and (session.id in running or liveness.is_alive(session.process.id) is False):
                     self._read(session, session.id in running, root.capture)
 
-    def _read(self, session: state.SessionState, is_running: bool, keeps_text: bool) -> None:
+    def _read(self, session: SessionState, is_running: bool, keeps_text: bool) -> None:
         from threadline.sessions.transcripts import turn_under_way
 
         turn = turn_under_way(session, keeps_text)

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from threadline.sessions import state
+from threadline.sessions import state_files
 from threadline.store.roots import Root
 from threadline.system import cache, files, paths, process
 
@@ -15,7 +15,9 @@ _START = "import sys; sys.path.append(sys.argv[1]); from threadline.features.not
 
 
 def add(root: Root, thread_id: str, session_id: str) -> None:
-    cache.store(paths.local("notes", f"{state.file_name(session_id)}.job"), _TAG, (root.name, thread_id, session_id))
+    cache.store(
+        paths.local("notes", f"{state_files.file_name(session_id)}.job"), _TAG, (root.name, thread_id, session_id)
+    )
     above_the_package = os.path.abspath(__file__).rsplit("/", 4)[0]
     process.start_detached([sys.executable, "-I", "-S", "-X", "utf8", "-c", _START, above_the_package])
 

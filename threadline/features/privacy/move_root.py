@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from threadline.features.privacy import removal, traces
 from threadline.git.place import Place, locate
-from threadline.sessions import gate, lookup, state
+from threadline.sessions import gate, lookup, state_files
 from threadline.sessions.context import Context
 from threadline.store.cards import key
 from threadline.store.index import Index
@@ -73,9 +73,9 @@ def move(roots: Roots, source: Root, thread_id: str, target: Root, stem: str | N
     source.require()
     with ExitStack() as locks:
         # Its sessions wait, so that none finds the thread gone and starts another in the wrong root.
-        on_it = sorted(each.id for each in state.load_all() if each.is_on(source.name, thread_id))
+        on_it = sorted(each.id for each in state_files.load_all() if each.is_on(source.name, thread_id))
         for session_id in on_it:
-            locks.enter_context(state.lock(session_id))
+            locks.enter_context(state_files.lock(session_id))
         new_id = removal.move(source, thread_id, target, stem)
         followed = [each for each in on_it if _follow(roots, each, (source.name, thread_id), target, new_id)]
     traces.forget_thread(source, thread_id)
@@ -85,19 +85,15 @@ def move(roots: Roots, source: Root, thread_id: str, target: Root, stem: str | N
 
 
 def _follow(roots: Roots, session_id: str, old: tuple[str, str], target: Root, new_id: str) -> bool:
-    session = state.load(session_id)
+    session = state_files.load(session_id)
     if session is None or not session.is_on(*old):
         return False
     if not target.syncable:
-        state.mark_private(session_id)
-    session.where.root, session.attachment.thread, session.known = target.name, new_id, state.KnownThreads(new_id)
-    session.declined, session.last_written = [], session.last_written and (target.name, new_id)
-    # Where it works now counts as the new root's, for as long as it stays on this thread.
+        state_files.mark_private(session_id)
     places = map(locate, session.folders)
-    old_root = [place for place in places if roots.containing(*place.anchors).name == old[0]]
-    kept = {(new_id, clone): target.name for _, clone in session.where.root_overrides}
-    session.where.root_overrides = kept | {(new_id, place.clone): target.name for place in old_root}
-    state.save(session)
+    clones = [place.clone for place in places if roots.containing(*place.anchors).name == old[0]]
+    session.follow_moved_thread(target.name, new_id, clones)
+    state_files.save(session)
     gate.open_now(session_id)
     return True
 

@@ -1,12 +1,13 @@
 """Clears what a thread's words leave on this machine outside its logs: caches, sessions, tend notes, hook errors."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 
 from threadline.features.privacy.unwanted import Unwanted
 from threadline.services import tend
-from threadline.sessions import gate, state
+from threadline.sessions import gate, state_files
+from threadline.sessions.state import SessionState
 from threadline.store import heads, hook_errors
 from threadline.store.index import Index
 from threadline.store.roots import Root
@@ -35,64 +36,37 @@ def forget_text(root: Root, thread_id: str, unwanted: Unwanted) -> None:
 def forget_in_sessions(root: Root, thread_id: str, unwanted: Unwanted) -> None:
     """The thread's own sessions also stop capturing it: their transcripts still have it, and repeat their titles."""
 
-    def clean(session: state.SessionState) -> None:
+    def clean(session: SessionState) -> None:
         if session.thread and session.where.root != root.name:
             return
         if thread_id in (session.thread, session.known.left, session.known.offered):
-            session.redacted_fingerprints = list(
-                dict.fromkeys([*session.redacted_fingerprints, *unwanted.fingerprints])
-            )
-        said = [session.reading.prompt, session.captured]
-        session.reading.prompt, session.captured = unwanted.taken_from(said)
+            session.withhold(unwanted.fingerprints)
+        session.reading.hear_prompt(unwanted.taken_from(session.reading.prompt))
+        session.keep(unwanted.taken_from(session.captured))
 
-    _change_sessions(clean)
+    state_files.change_all(clean)
 
 
 def forget_thread(root: Root, thread_id: str, its_sessions: Iterable[str] = ()) -> None:
     """The thread has left this root. The sessions that are still on it come off, and forget what they gathered."""
 
-    def clean(session: state.SessionState) -> None:
-        if session.last_written == (root.name, thread_id):
-            session.last_written = None
-        if session.where.root != root.name:
-            return
-        if thread_id in (session.thread, session.known.offered):
-            _set_note(state.file_name(session.id), "")
-        if session.thread == thread_id:
-            session.attachment, session.captured = state.Attachment(), {}
-            after = session.reading.cursor | {"after": clock.now()}  # nor what it has yet to read of that work
-            session.reading = state.Reading(session.reading.transcript, after)
-            files.remove(state.path(session.id, "edits"))
-            session.where.crossed_roots = True  # so that its title, which sums up that work, is not captured again
+    def clean(session: SessionState) -> None:
+        if session.where.root == root.name and thread_id in (session.thread, session.known.offered):
+            _set_note(state_files.file_name(session.id), "")
+        if session.is_on(root.name, thread_id):
+            files.remove(state_files.path(session.id, "edits"))
             gate.open_now(session.id)
-        known = session.known
-        known.left, known.offered, known.shown = (
-            each * (each != thread_id) for each in (known.left, known.offered, known.shown)
-        )
-        known.briefed = [each for each in known.briefed if each != thread_id]
-        session.declined = [each for each in session.declined if each != thread_id]
-        session.where.root_overrides = {
-            key: name for key, name in session.where.root_overrides.items() if key[0] != thread_id
-        }
+        session.forget_thread(root.name, thread_id, clock.now())
 
-    _change_sessions(clean)
+    state_files.change_all(clean)
     for session_id in its_sessions:
-        if state.load(session_id) is None:
-            _set_note(state.file_name(session_id), "")
+        if state_files.load(session_id) is None:
+            _set_note(state_files.file_name(session_id), "")
     by_id = Unwanted(f"/{thread_id}")
     hook_errors.forget(lambda line: by_id.is_in(line) or Unwanted(f"thread {thread_id}").is_in(line))
     for kind in _PER_THREAD:
         files.remove(root.local(kind, thread_id))
     _rebuild_caches(root, Unwanted(""))
-
-
-def _change_sessions(change: Callable[[state.SessionState], None]) -> None:
-    for known in state.load_all():
-        with state.lock(known.id):
-            if session := state.load(known.id):
-                change(session)
-                state.save(session)
-    state.change_handovers(change)
 
 
 def _rebuild_caches(root: Root, unwanted: Unwanted) -> None:

@@ -153,5 +153,5 @@ def _reattach(ctx: Context, source: str, target_id: str) -> None:
     """A running session follows its words."""
     if ctx.attached == source:
         attachment.switch(ctx, target := lookup.head_of(ctx, target_id))
-        ctx.session.last_written = (ctx.root.name, target_id)
+        ctx.session.note_entry(ctx.root.name, target_id)
         attachment.update_notes(ctx, target, only_own=True)

@@ -53,8 +53,7 @@ def detach(ctx: Context) -> Written:
         if ctx.attached not in (None, thread_id):
             raise UsageError(f"this session is on {ctx.attached}, not on {thread_id}", "threadline detach")
         stamp = attachment.leave(ctx)
-        ctx.session.declined.append(thread_id)
-        ctx.session.known.offered = ""
+        ctx.session.decline(thread_id)
         attachment.clear_note(ctx)
         return Written(thread_id, stamp or {"id": None, "type": "detach"})
     ctx, thread_id = lookup.to_change(ctx)
@@ -69,7 +68,7 @@ def set_status(
     """`thread_id` comes from `lookup.to_change`."""
     written = record(ctx, make.status(status, reason) | {"project": project}, thread_id)
     if status != "active" and ctx.attached == thread_id:
-        ctx.session.attachment.pinned = False  # its next write is other work
+        ctx.session.attachment.unpin()  # its next write is other work
     return written
 
 

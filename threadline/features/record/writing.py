@@ -74,8 +74,9 @@ def record(ctx: Context, draft: Draft, thread_id: str | None = None) -> Written:
 def finish(ctx: Context, written: Written) -> Written:
     """What follows every entry: the session's own record, and tend's notes."""
     session, thread = ctx.session, lookup.head_of(ctx, written.thread)
-    session.last_written, session.pace.unrecorded_work = (ctx.root.name, thread.id), 0
-    session.attachment.working |= ctx.attached == thread.id and written.event["type"] not in ("link", "status", "state")
+    session.note_entry(ctx.root.name, thread.id)
+    if ctx.attached == thread.id and written.event["type"] not in ("link", "status", "state"):
+        session.attachment.note_work()
     written.head = thread
     attachment.update_notes(ctx, thread)
     return written

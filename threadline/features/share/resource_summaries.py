@@ -16,7 +16,7 @@ from threadline.features.share.export_resources import is_memory
 from threadline.features.share.outgoing import Cleaner
 from threadline.git.place import locate
 from threadline.services import model_command
-from threadline.sessions import state
+from threadline.sessions import state_files
 from threadline.sessions.context import Context
 from threadline.store.cards import key
 from threadline.system import files, ids
@@ -86,7 +86,7 @@ class Summariser:
     def _read_session(self, session_id: str, path: str | None) -> Reading:
         session, index = self.thread.sessions[session_id], self.ctx.index
         reading = Reading()
-        has_crossed = self.ctx.root.syncable and state.is_private(session_id)
+        has_crossed = self.ctx.root.syncable and state_files.is_private(session_id)
         if path and self.ctx.root.capture and not has_crossed and not self.is_redacted:
             # A session that also served other threads speaks for this one only while it was on it.
             is_shared = len(index.having(key("session", session_id))) > 1

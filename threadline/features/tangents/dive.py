@@ -44,7 +44,7 @@ def dive(ctx: Context, text: str, parent: str | None = None) -> Written:
             thread_id, whole = threads.start(ctx.index, name, [ctx.caller.signed(draft) for draft in drafts])
             written = Written(thread_id, whole[0], started=True)
     written.secrets = secrets
-    ctx.session.last_written = (ctx.root.name, written.thread)  # or `undo` would take back the entry before the dive
+    ctx.session.note_entry(ctx.root.name, written.thread)  # or `undo` would take back the entry before the dive
     if url and "[secret]" not in url and not lookup.head_of(ctx, written.thread).text("about"):
         _describe_in_background(ctx, written.thread, url)
     return written

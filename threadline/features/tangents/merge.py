@@ -39,7 +39,7 @@ def merge(ctx: Context, typed: list[str], title: str | None = None) -> Written:
         for parent in parents:
             _retire(ctx, parent, written.thread)
     _move_sessions(ctx, parent_ids, written.thread)
-    ctx.session.last_written = (ctx.root.name, written.thread)
+    ctx.session.note_entry(ctx.root.name, written.thread)
     return written
 
 
@@ -124,7 +124,7 @@ def _follow(ctx: Context, parent_ids: list[str], merged: str) -> None:
     if ctx.attached in parent_ids:
         kept = session.attachment
         attachment.join(ctx, merged, "its thread was merged into this one", pinned=kept.pinned, bind=False)
-        kept.thread, session.attachment = merged, kept
+        session.follow_merge(merged, kept)
         attachment.update_notes(ctx, lookup.head_of(ctx, merged), only_own=True)
 
 

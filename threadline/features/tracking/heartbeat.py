@@ -11,7 +11,7 @@ from threadline.features.tracking import follow, recording
 from threadline.features.tracking.route_edits import route_edits
 from threadline.git import run
 from threadline.git.place import locate
-from threadline.sessions import gate, session_location, state, transcripts
+from threadline.sessions import gate, session_location, state_files, transcripts
 from threadline.sessions.context import Context, Locked, enter
 from threadline.system import clock
 from threadline.system.locks import Busy
@@ -92,7 +92,7 @@ def _on_subagent_tool_use(seen: Context, payload: HookInput) -> None:
     for path, place in edits:
         seen.note_visit(seen.root_of(place))
         if place.checkout and place.key == own.key:
-            state.add_subagent_edit(payload.session_id, path)
+            state_files.add_subagent_edit(payload.session_id, path)
     if not any(place.checkout and place.key == own.key for _, place in edits):
         return
     try:

@@ -88,7 +88,7 @@ def _possibly_related(ctx: Context, request: str) -> list[str]:
         if ruling.key not in session.cited and ruling.event.get("session") != session.id:
             from threadline.features.recall.view import possibly_related
 
-            session.cited.append(ruling.key)
+            session.note_cited([ruling.key])
             lines.append(possibly_related(ruling, ctx.place))
             if len(lines) == _MOST_LINES:
                 break

@@ -88,7 +88,7 @@ def record(ctx: Context, found: Status | None, *, turn_over: bool) -> None:
         if thread.sessions.get(session.id, {}).get("worktree") == beat.get("worktree"):
             beat.pop("worktree", None)
         threads.append(ctx.index, thread.id, [ctx.caller.signed(beat)])
-        session.pace.beats_spent = (min(_spent(ctx) + 1, _BEATS), clock.now())
+        session.pace.note_beat(min(_spent(ctx) + 1, _BEATS), clock.now())
         session.captured = session.captured if waits else kept.once_logged(session.captured)
     attachment.update_notes(ctx, thread, only_own=True)
 
@@ -111,7 +111,7 @@ def _git_facts(ctx: Context, thread: Thread, found: Status | None) -> GitFacts |
 
 
 def _spent(ctx: Context) -> float:
-    spent, since = ctx.session.pace.beats_spent
+    spent, since = ctx.session.pace.beats_spent, ctx.session.pace.last_beat
     return max(0.0, spent - (times.age(since, clock.now()) or 0) / _EARNED_EVERY)
 
 

@@ -5,14 +5,13 @@ from threadline.capture.evidence import has_a_result, leaves_work
 from threadline.clients.steps import Command, FileEdit, Step, UserMessage
 from threadline.features.tracking import follow, recording
 from threadline.git.place import Place, locate
-from threadline.sessions import session_location, state, transcripts
+from threadline.sessions import session_location, transcripts
 from threadline.sessions.caller import Caller
 from threadline.sessions.context import Context, enter
 from threadline.sessions.routing import Choice
+from threadline.sessions.state import SessionState
 from threadline.system import paths
 from threadline.threads.thread import WORK_IN_A_COMMIT
-
-_COMMANDS_TIMED = 50
 
 
 class Turn:
@@ -111,11 +110,11 @@ def _without_edits(ctx: Context, committed: bool, ended: bool) -> Choice | None:
 def _time_commands(ctx: Context, steps: list[Step]) -> None:
     """By when a command ran, `recording` tells the files that it changed without naming them."""
     ran = [step for step in steps if isinstance(step, Command) and step.began and not step.by_subagent]
-    if writing := [(step.began, step.time) for step in ran if commands.may_write_unnamed_files(step)]:
-        ctx.session.reading.commands_ran = [*ctx.session.reading.commands_ran, *writing][-_COMMANDS_TIMED:]
+    for command in filter(commands.may_write_unnamed_files, ran):
+        ctx.session.reading.time_command(command.began, command.time)
 
 
-def take_the_rest(session: state.SessionState, steps: list[Step], hook: str) -> Context:
+def take_the_rest(session: SessionState, steps: list[Step], hook: str) -> Context:
     """Take in the last steps of a session that has ended. The caller holds its lock."""
     where = session.where
     ctx = enter(Caller("tool", where.edited_in or where.cwd or "/", session.id, hook=hook), session=session)

@@ -2,7 +2,8 @@
 
 import time
 
-from threadline.sessions import state
+from threadline.sessions import state_files
+from threadline.sessions.state import SessionState
 from threadline.store.logs import OutOfTime
 from threadline.system import clock, liveness, paths
 from threadline.system.locks import Busy
@@ -20,7 +21,7 @@ def salvage_all(folder: str, starting: str, replaced: str) -> None:
 
     `starting` is the new session, and `replaced` the one whose place it takes in its client.
     """
-    sessions = state.load_all()
+    sessions = state_files.load_all()
     died = [each for each in sessions if _is_dead(each, folder) or (each.id != starting and _is_stuck(each, folder))]
     dead = died + [each for each in sessions if each not in died and each.id == replaced]
     near = [each for each in dead if each.id == starting or _worked_in(each, folder)]
@@ -35,10 +36,10 @@ def salvage_all(folder: str, starting: str, replaced: str) -> None:
             continue  # another new session is on it
         except (ThreadlineError, OSError, OutOfTime) as error:
             hook_errors.record("start", error)
-    state.remove_strays(older_than=time.time() - times.HOUR)
+    state_files.remove_strays(older_than=time.time() - times.HOUR)
 
 
-def _is_dead(session: state.SessionState, folder: str) -> bool:
+def _is_dead(session: SessionState, folder: str) -> bool:
     """One that is taken for dead and is not finds its thread again in the logs."""
     if (alive := liveness.is_alive(session.process.id)) is not None:
         return not alive
@@ -50,7 +51,7 @@ def _is_dead(session: state.SessionState, folder: str) -> bool:
     return bool(was_rebuilt) or silence > (_SILENT_ELSEWHERE if session.process.id else _PRESUMED_DEAD)
 
 
-def _is_stuck(session: state.SessionState, folder: str) -> bool:
+def _is_stuck(session: SessionState, folder: str) -> bool:
     """People turn to another agent when one reaches its limit, and leave that one open."""
     if not session.process.hooked or not _worked_in(session, folder) or clock.time_left() < _TIME_TO_BRIEF:
         return False
@@ -59,22 +60,22 @@ def _is_stuck(session: state.SessionState, folder: str) -> bool:
     return turn_under_way(session, keeps_text=False).get("limit", False)
 
 
-def _worked_in(session: state.SessionState, folder: str) -> bool:
+def _worked_in(session: SessionState, folder: str) -> bool:
     return any(paths.contains(folder, own) for own in session.folders)
 
 
-def salvage(found: state.SessionState, cut_off: bool) -> None:
+def salvage(found: SessionState, cut_off: bool) -> None:
     from threadline.features.tracking import session_end
     from threadline.features.tracking.route_edits import take_the_rest
     from threadline.sessions import transcripts
 
-    with state.lock(found.id, patience=0.2):
-        if (session := state.load(found.id)) is None:
-            state.remove(found.id)
+    with state_files.lock(found.id, patience=0.2):
+        if (session := state_files.load(found.id)) is None:
+            state_files.remove(found.id)
             return
         call = take_the_rest(session, transcripts.read_new_steps(session) if session.process.hooked else [], "start")
         if session.reading.cursor.get("behind"):
-            state.save(session)  # the next start goes on with it
+            state_files.save(session)  # the next start goes on with it
             return
         # Dated when it died: being found is not activity.
         thread = call.index.head(call.attached) if call.attached else None
@@ -87,4 +88,4 @@ def salvage(found: state.SessionState, cut_off: bool) -> None:
         session_end.stamp(session, call.roots, {"ts": ended, "cut_off": (cut_off and not record.get("ended")) or None})
         if thread:
             call.index.written(thread.id)
-        state.remove(session.id)
+        state_files.remove(session.id)

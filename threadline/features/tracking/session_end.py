@@ -6,31 +6,32 @@ from threadline.clients import cursors, registry
 from threadline.clients.hook_input import HookInput
 from threadline.events import make
 from threadline.events.schema import Draft
-from threadline.sessions import state
+from threadline.sessions import state_files
+from threadline.sessions.state import SessionState
 from threadline.store import heads, logs, writer
 from threadline.store.roots import Roots
 from threadline.system import clock
 
 
 def on_end(payload: HookInput) -> None:
-    with state.lock(payload.session_id):
-        if session := state.load(payload.session_id):
+    with state_files.lock(payload.session_id):
+        if session := state_files.load(payload.session_id):
             _take_the_rest(session, payload)
             if payload.reason in ("clear", "resume"):
-                state.hand_over(session)
+                state_files.hand_over(session)
             if session.reading.cursor.get("behind"):
-                state.save(session)  # it is salvaged from here
+                state_files.save(session)  # it is salvaged from here
                 return
             stamp(session, Roots(), {"reason": payload.reason or None})
-        state.remove(payload.session_id)
+        state_files.remove(payload.session_id)
 
 
-def _take_the_rest(session: state.SessionState, payload: HookInput) -> None:
+def _take_the_rest(session: SessionState, payload: HookInput) -> None:
     client = registry.client(payload.client)
     session.reading.transcript = (
-        client.find_transcript(state.file_name(session.id), payload.transcript, session.reading.transcript) or ""
+        client.find_transcript(state_files.file_name(session.id), payload.transcript, session.reading.transcript) or ""
     )
-    is_unread = session.reading.prompt or state.subagent_edits(session.id, session.reading.subagent_edits_read)[0]
+    is_unread = session.reading.prompt or state_files.unread_subagent_edits(session)
     if not session.process.hooked or not (
         is_unread
         or _is_in_a_turn(session)
@@ -47,14 +48,14 @@ def _take_the_rest(session: state.SessionState, payload: HookInput) -> None:
         take_the_rest(session, steps, "end")
 
 
-def _is_in_a_turn(session: state.SessionState) -> bool:
+def _is_in_a_turn(session: SessionState) -> bool:
     return any(turn["state"] != "answered" for turn in session.captured.get("turns", [])[-1:])
 
 
-def stamp(session: state.SessionState, roots: Roots, fields: Draft) -> None:
+def stamp(session: SessionState, roots: Roots, fields: Draft) -> None:
     """Append the session's `detach`, with the evidence that was still waiting and where its transcript was left."""
     root = roots.by_name.get(session.where.root)
-    if not root or not session.thread or (root.syncable and state.is_private(session.id)):
+    if not root or not session.thread or (root.syncable and state_files.is_private(session.id)):
         return
     root.require()
     with writer.thread_lock(root, session.thread) as lock:

@@ -9,10 +9,11 @@ from threadline.features.brief.telling import tell
 from threadline.features.tracking import follow, salvage
 from threadline.git import run
 from threadline.git.place import locate
-from threadline.sessions import attachment, gate, session_location, state
+from threadline.sessions import attachment, gate, session_location, state_files
 from threadline.sessions.caller import Caller
 from threadline.sessions.context import Context, Locked, enter
 from threadline.sessions.routing_facts import choose_thread
+from threadline.sessions.state import SessionState
 from threadline.store import threads
 from threadline.store.logs import OutOfTime
 from threadline.system import clock, liveness
@@ -36,7 +37,7 @@ def on_start(payload: HookInput) -> Briefing:
         ctx = session_location.locate_session(outset, payload)
         if payload.source == "clear":
             session.where.cleared_at = ctx.place.key
-        session.known.briefed, session.where.visited = [], ctx.cwd_place.key
+        session.begin_context(ctx.cwd_place.key)
         return _brief_and_attach(ctx, payload.source)
 
 
@@ -48,19 +49,19 @@ def _named_at_launch(payload: HookInput) -> str | None:
     return None if is_spent else os.environ.get("THREADLINE_THREAD") or None
 
 
-def _predecessor(payload: HookInput) -> state.SessionState | None:
+def _predecessor(payload: HookInput) -> SessionState | None:
     """/clear and a fork get a new id with no pointer to the old one; mostly, only the process links them."""
     if payload.forked_from:
         return enter(Caller("tool", payload.cwd, payload.forked_from, hook="start")).session
     if not (process := liveness.identify(payload.process)):
         return None
-    running = [each for each in state.load_all() if each.process.id == process and each.id != payload.session_id]
+    running = [each for each in state_files.load_all() if each.process.id == process and each.id != payload.session_id]
     if payload.shares_process:
         running = [each for each in running if each.where.cwd == payload.cwd and not each.is_at_work]
-    return state.take_over(process) or max(running, key=lambda each: each.process.seen, default=None)
+    return state_files.take_over(process) or max(running, key=lambda each: each.process.seen, default=None)
 
 
-def _inherit(session: state.SessionState, before: state.SessionState | None, source: str) -> None:
+def _inherit(session: SessionState, before: SessionState | None, source: str) -> None:
     if source == "clear" and before:
         session.where.root = before.where.root
         session.known.left = before.thread or (before.known.left if before.where.cleared_at else "")
@@ -68,8 +69,8 @@ def _inherit(session: state.SessionState, before: state.SessionState | None, sou
         if before:
             session.where, session.attachment = before.where, before.attachment
             session.attachment.working = False
-            if state.is_private(before.id):
-                state.mark_private(session.id)
+            if state_files.is_private(before.id):
+                state_files.mark_private(session.id)
         # Its transcript begins with a copy of the other's records, which are already evidence there.
         session.where.forked, session.reading.cursor = True, {"own": session.id, "after": clock.now()}
 

@@ -82,5 +82,5 @@ def test_with_no_index_a_hook_reads_the_open_threads_first(machine, monkeypatch)
     monkeypatch.setattr(
         logs, "read_all", lambda folder, *rest, **how: read.append(folder) or real(folder, *rest, **how)
     )
-    Index(Roots().default).check_open()
+    Index(Roots().default).open_threads()
     assert os.path.basename(read[0]) == "open-one" and len(read) == 31

@@ -90,7 +90,7 @@ def test_a_thread_with_more_decisions_than_one_prompt_has_time_for_is_indexed_ov
     found = []
     for _ in range(3):
         index = Index(Roots().default)
-        index.check_all()
+        index.all_threads()
         with monkeypatch.context() as patch:
             left = iter([1] * 21 + [0] + [1] * 9)  # time for about twenty decisions
             patch.setattr(clock, "time_left", lambda left=left: next(left, 0))

@@ -28,20 +28,20 @@ def settled(machine):
         machine.write_log(f"t{number}", note("first"))
     (machine.threads / "empty").mkdir()
     for _ in range(2):
-        notes("check_all")
+        notes("all_threads")
         time.sleep(0.1)
-    notes("check_all")
+    notes("all_threads")
 
 
 def test_nothing_is_listed_while_nothing_changes(machine, monkeypatch):
     listed = []
     monkeypatch.setattr(logs, "signature", lambda folder: listed.append(folder) or ())
     monkeypatch.setattr(files, "names_in", lambda folder: listed.append(folder) or [])
-    assert len(notes("check_open")) == 20
+    assert len(notes("open_threads")) == 20
     assert [folder for folder in listed if "/threads" in folder] == [str(machine.threads / "empty")]
 
 
-@pytest.mark.parametrize("check", ["check_open", "check_all"])
+@pytest.mark.parametrize("check", ["open_threads", "all_threads"])
 def test_every_kind_of_change_shows_at_once(machine, check):
     machine.write_log("t0", note("second"), name="synced.jsonl")
     machine.write_log("t1", note("other"))
@@ -67,12 +67,12 @@ def test_losing_either_file_in_mid_command_changes_no_answer(machine, name):
     machine.write_log("done", note("x") | bind, note("x") | closed)
     for _ in range(2):
         time.sleep(0.1)
-        notes("check_all")
+        notes("all_threads")
     index = Index(Roots().default)
-    assert "done" not in index.check_open()
+    assert "done" not in index.open_threads()
     (machine.store / "local/roots/personal" / name).write_bytes(b"damaged")
     assert list(index.having(key("place", "/w", "b"))) == ["done"]
-    assert len(notes("check_all")) == 21
+    assert len(notes("all_threads")) == 21
 
 
 def test_a_hook_out_of_time_says_so_and_keeps_its_progress(machine, monkeypatch):
@@ -83,7 +83,7 @@ def test_a_hook_out_of_time_says_so_and_keeps_its_progress(machine, monkeypatch)
         left = (seconds / 10 for seconds in range(1000, 0, -1))  # each look at the clock takes a tenth of a second
         monkeypatch.setattr(clock, "time_left", lambda left=left: next(left))
         index = Index(Roots().default)
-        known.append(set(index.check_open()))
+        known.append(set(index.open_threads()))
         assert index.stale
     assert "t7" in known[0]
     assert known[0] < known[1]

@@ -31,7 +31,7 @@ def complete_thread(ctx: click.Context, _: click.Parameter, typed: str) -> list[
     from click.shell_completion import CompletionItem
 
     try:
-        found = reading_context({"root": ctx.params.get("root")}).index.check_all()
+        found = reading_context({"root": ctx.params.get("root")}).index.all_threads()
     except (ThreadlineError, OSError):
         return []
     ids = sorted(

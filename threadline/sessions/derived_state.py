@@ -4,7 +4,6 @@ from threadline.events.event import Draft
 from threadline.sessions.context import Context
 from threadline.store import writer
 from threadline.store.index import Index
-from threadline.text import names
 from threadline.text.errors import ThreadlineError
 from threadline.threads import waits
 from threadline.threads.states import DerivedState
@@ -23,9 +22,7 @@ def awaited_threads(index: Index, thread: Thread) -> dict[str, Thread]:
     """The threads that this one waits for, by the name that each wait gives."""
     awaited = {}
     for subject in (waits.subject_of(wait) for wait in thread.waits.values() if waits.kind_of(wait) == "thread"):
-        found = (
-            [subject] if "\0" not in subject and index.head(subject) else names.matching(subject, index.folder_names())
-        )
+        found = index.ids_matching(subject)
         if len(found) == 1 and (other := index.head(found[0])):
             awaited[subject] = other
     return awaited

@@ -3,7 +3,6 @@
 from threadline.sessions.context import Context
 from threadline.sessions.routing_facts import choose_thread
 from threadline.sessions.thread_names import MOST_CHOICES, where_to_write
-from threadline.store.cards import key
 from threadline.text.errors import ThreadlineError, UsageError
 from threadline.text.strings import shell_word
 from threadline.threads.thread import Thread
@@ -27,7 +26,7 @@ def current(ctx: Context, *, to_write: bool = False, any_status: bool = True) ->
     if any_status and not choice.thread:
         if ctx.attached and ctx.index.head(ctx.attached):
             return ctx.attached
-        if here := ctx.index.having(key("place", *ctx.place.key)):
+        if here := ctx.index.threads_at(*ctx.place.key):
             return max(here, key=lambda each: here[each].rank[1])
     raise UsageError("no thread belongs to this session or place; name one", "threadline board --all")
 

@@ -3,13 +3,11 @@
 from threadline.clients import cursors
 from threadline.sessions import binding
 from threadline.sessions.state import Attachment, SessionState
-from threadline.store import cards
 from threadline.store.index import Index
 
 
 def recover_from_logs(session: SessionState, index: Index) -> None:
-    index.check_open()
-    found = index.heads(index.having(cards.key("session", session.id)))
+    found = index.heads(index.threads_of_session(session.id))
     if not (thread := max(found, key=lambda each: each.sessions[session.id]["last"], default=None)):
         return
     record = thread.sessions[session.id]

@@ -10,7 +10,7 @@ from threadline.git.place import Place
 from threadline.sessions import binding, routing
 from threadline.sessions.context import Context
 from threadline.sessions.routing import NO, PERHAPS, Act, Candidate, Choice, Facts
-from threadline.store.cards import Card, key
+from threadline.store.cards import Card
 from threadline.system import paths
 from threadline.text.errors import ThreadlineError
 from threadline.threads.thread import Thread
@@ -77,7 +77,6 @@ def _gather(ctx: Context, facts: Facts, committed: bool) -> None:
 
 def _candidates(ctx: Context) -> list[Candidate]:
     known, cleared_at = ctx.session.known, ctx.session.where.cleared_at
-    ctx.index.check_open()
     ties = _ties(ctx)
     before_clear = ctx.index.card(known.left) if cleared_at == ctx.place.key and not ties else None
     if before_clear and before_clear.unfinished:
@@ -122,10 +121,12 @@ def _candidate(ctx: Context, thread_id: str, tie: str, card: Card, why: str = ""
 def _near(ctx: Context, attached: str | None, tied: set[str]) -> list[Candidate]:
     """On a default branch, the thread just left; on a branch made by hand with no commits, the default's."""
     index, place, found = ctx.index, ctx.place, {}
-    if place.kind == "default" and (left := attached or ctx.session.known.left) and (card := index.card(left)):
-        found = {left: card} if key("place", place.key[0], "")[:-1] in card.keys else {}
+    left = attached or ctx.session.known.left
+    if place.kind == "default" and left:
+        in_checkout = index.open_threads_in_checkout(place.key[0])
+        found = {left: in_checkout[left]} if left in in_checkout else {}
     elif place.kind == "feature" and not tied and not attached and not place.reflog.has_commits:
-        found = index.having(*(key("place", place.key[0], name) for name in place.default_names))
+        found = index.threads_at(place.key[0], *place.default_names)
     oldest_first = sorted(found.keys() - tied - {*ctx.session.declined}, key=lambda each: found[each].rank)
     return [_candidate(ctx, each, "near", found[each]) for each in oldest_first[::-1] if found[each].unfinished]
 
@@ -134,11 +135,11 @@ def _ties(ctx: Context) -> dict[str, tuple[str, Card, str]]:
     """For each thread with a tie to the place: the tie, its card, and the tie in words."""
     index, place, (worktree, branch) = ctx.index, ctx.place, ctx.place.key
     names = [branch, *place.reflog.former_names] if place.kind == "feature" else [branch]
-    here = index.having(*(key("place", worktree, name) for name in names))
+    here = index.threads_at(worktree, *names)
     if place.kind == "folder" and not (here and place.can_hold_threads):
         return _ties_from_above(ctx)
     names += [place.upstream] if place.kind == "feature" and place.upstream else []
-    elsewhere = index.having(*(key("branch", repo, name) for repo in place.repos for name in names if name))
+    elsewhere = index.threads_on_branches(place.repos, names)
     ties: dict[str, tuple[str, Card, str]] = {}
     offers_only, why = place.kind in ("default", "folder"), f"it ran on {branch}" if branch else f"it ran in {worktree}"
     for thread_id, card in (elsewhere | here).items():
@@ -151,7 +152,7 @@ def _ties(ctx: Context) -> dict[str, tuple[str, Card, str]]:
         from threadline.text.tickets import ticket_keys
 
         for ticket in ticket_keys(branch, branch=True):
-            for thread_id, card in index.having(key("ticket", ticket)).items():
+            for thread_id, card in index.open_threads_with_ticket(ticket).items():
                 if card.unfinished and thread_id not in elsewhere | here:
                     ties[thread_id] = ("ticket", card, f"the ticket {ticket}")
         if not ties and uses_jj(place.folder):
@@ -163,7 +164,7 @@ def _ties_by_files(ctx: Context) -> dict[str, tuple[str, Card, str]]:
     """With jj a bookmark is often made after the work, and a new name leaves no trace. Its files tell whose it is."""
     place, ties = ctx.place, {}
     changed = branches.own_files(place)
-    for thread_id, card in ctx.index.having(key("place", place.key[0], "")[:-1]).items() if changed else ():
+    for thread_id, card in ctx.index.open_threads_in_checkout(place.key[0]).items() if changed else ():
         thread = ctx.index.head(thread_id) if card.unfinished else None
         if thread and thread.files and thread.files.keys() <= changed:
             names = {bind.get("branch", "") for bind in thread.places.values()} - place.default_names
@@ -176,7 +177,7 @@ def _ties_from_above(ctx: Context) -> dict[str, tuple[str, Card, str]]:
     """Outside git, the threads that began in a folder further up, and worked in this one."""
     folder, ties = ctx.place.key[0], {}
     above = [name for name in paths.lineage(folder) if isinstance(name, str) and name != folder]
-    for thread_id, card in ctx.index.having(*(key("place", name, "") for name in above)).items():
+    for thread_id, card in ctx.index.open_threads_in_folders(above).items():
         thread = ctx.index.head(thread_id) if card.unfinished else None
         tops = [bind["worktree"] for bind in thread.places.values() if bind.get("folder")] if thread else []
         if thread and any(_worked_under(thread, folder, top) > 0 for top in tops if top in above):
@@ -225,11 +226,11 @@ def _is_fresh(place: Place, made_its_commits: bool) -> bool:
 def parent_thread(ctx: Context) -> Thread | None:
     """The thread on whose unmerged commits this branch is stacked."""
     place = ctx.place
-    if place.kind != "feature" or not ctx.index.having(*(key("repo", repo) for repo in place.repos)):
+    if place.kind != "feature" or not ctx.index.open_threads_in_repos(place.repos):
         return None
     below, sharing = branches.stacked_on(place)
     for name in (*below, *sharing):
-        found = ctx.index.having(*(key("branch", repo, name) for repo in place.repos))
+        found = ctx.index.threads_on_branches(place.repos, [name])
         ids = [
             each
             for each, card in found.items()

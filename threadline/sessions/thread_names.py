@@ -2,9 +2,8 @@
 
 from threadline.render.style import clip
 from threadline.sessions.context import Context
-from threadline.store.cards import Card, key
+from threadline.store.cards import Card
 from threadline.store.roots import Root
-from threadline.text import names
 from threadline.text.errors import ThreadlineError, UsageError
 from threadline.text.strings import excerpt, shell_word, valid_unicode
 
@@ -15,7 +14,7 @@ def named(ctx: Context, typed: str, *, by_words: bool = True) -> str:
     """The id for an id, a prefix or a ticket key, in the caller's root; failing those, for words or a PR's number."""
     found = _matching(ctx, typed := typed.strip())
     if by_words and not found and not _other_root_with(ctx, typed):
-        found = with_words(ctx.index.check_all(), typed)
+        found = with_words(ctx.index.all_threads(), typed)
     if len(found) == 1:
         return found[0]
     if found:
@@ -31,7 +30,7 @@ def one_or_several(ctx: Context, typed: list[str]) -> list[str]:
     """Words that together name one thread are one name, unless each is an id."""
     if len(typed) < 2 or all(len(_matching(ctx, each.strip())) == 1 for each in typed):
         return typed
-    return [" ".join(typed)] if with_words(ctx.index.check_all(), " ".join(typed)) else typed
+    return [" ".join(typed)] if with_words(ctx.index.all_threads(), " ".join(typed)) else typed
 
 
 def where_to_write(ctx: Context, typed: str | None = None) -> Context:
@@ -45,14 +44,14 @@ def where_to_write(ctx: Context, typed: str | None = None) -> Context:
 def _matching(ctx: Context, typed: str) -> list[str]:
     if "\0" not in typed and ctx.index.head(typed):
         return [typed]
-    found = [each for each in names.matching(typed, ctx.index.folder_names()) if ctx.index.card(each)]
+    found = ctx.index.ids_matching(typed)
     return found if len(found) == 1 else _with_ticket(ctx, typed) or found
 
 
 def _other_root_with(ctx: Context, thread_id: str) -> Root | None:
     for root in ctx.roots.all() if not ctx.caller.root and not ctx.caller.hook else ():
         try:
-            if thread_id in ctx.workspace.index(root).folder_names():
+            if ctx.workspace.index(root).card(thread_id):
                 return root
         except ThreadlineError:
             continue
@@ -62,8 +61,7 @@ def _other_root_with(ctx: Context, thread_id: str) -> Root | None:
 def _with_ticket(ctx: Context, typed: str) -> list[str]:
     if "-" not in typed or not typed[-1:].isdigit():
         return []
-    ctx.index.check_all()
-    found = ctx.index.having(key("ticket", typed.upper()))
+    found = ctx.index.threads_with_tickets([typed.upper()])
     return sorted([each for each, card in found.items() if card.unfinished] or found)
 
 
@@ -73,8 +71,12 @@ def with_words(cards: dict[str, Card], typed: str) -> list[str]:
 
     wanted = set(words(typed))
     number = typed.rstrip("/").rpartition("/pull/")[2].lower().removeprefix("pr").lstrip(" #")
-    found = [each for each, card in cards.items() if key("pr", number) in card.keys] if number.isdecimal() else []
-    for each, card in () if found or not wanted else cards.items():
-        branches = (place.rpartition("\x1f")[2] for place in card.named("place"))
-        found += [each] if wanted <= set(words(" ".join((each, *card.named("title"), *branches)))) else []
-    return sorted([each for each in found if cards[each].listed] or found)
+    matches = []
+    if number.isdecimal():
+        matches = [thread_id for thread_id, card in cards.items() if number in card.pull_numbers.split()]
+    if wanted and not matches:
+        for thread_id, card in cards.items():
+            if wanted <= set(words(f"{thread_id} {card.title} {card.branches}")):
+                matches.append(thread_id)
+    on_the_board = [thread_id for thread_id in matches if cards[thread_id].listed]
+    return sorted(on_the_board or matches)

@@ -67,6 +67,18 @@ class Card:
         return [part.partition("\x1d")[0] for part in self.keys.split(f"\x1e{kind}\x1f")[1:]]
 
     @property
+    def title(self) -> str:
+        return " ".join(self.named("title"))
+
+    @property
+    def branches(self) -> str:
+        return " ".join(place.rpartition("\x1f")[2] for place in self.named("place"))
+
+    @property
+    def pull_numbers(self) -> str:
+        return " ".join(self.named("pr"))
+
+    @property
     def active(self) -> bool:
         return self.word in STATES
 

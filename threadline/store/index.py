@@ -51,11 +51,93 @@ class Index:
             self._must_save |= self._loaded.lacks_extract
         return self._loaded
 
-    def check_open(self) -> dict[str, Card]:
+    def refresh(self, *, everything: bool = False) -> None:
+        """Bring the open threads, or all of them, up to date with their logs. Each query does so by itself."""
+        if everything:
+            self.all_threads()
+        else:
+            self.open_threads()
+
+    def threads_at(self, worktree: str, *branches: str) -> dict[str, Card]:
+        return self._with(cards.key("place", worktree, branch) for branch in branches)
+
+    def threads_on_branches(self, repos: Iterable[str], branches: list[str]) -> dict[str, Card]:
+        return self._with(cards.key("branch", repo, branch) for repo in repos for branch in branches if branch)
+
+    def open_threads_in_checkout(self, worktree: str) -> dict[str, Card]:
+        return self._with([cards.key("place", worktree, "")[:-1]])
+
+    def open_threads_in_folders(self, folders: Iterable[str]) -> dict[str, Card]:
+        return self._with(cards.key("place", folder, "") for folder in folders)
+
+    def open_threads_in_repos(self, repos: Iterable[str]) -> dict[str, Card]:
+        return self._with(cards.key("repo", repo) for repo in repos)
+
+    def open_threads_with_ticket(self, ticket: str) -> dict[str, Card]:
+        return self._with([cards.key("ticket", ticket)])
+
+    def children_of(self, thread_id: str) -> dict[str, Card]:
+        return self._with([cards.key("parent", thread_id)])
+
+    def threads_in_checkouts(self, worktrees: Iterable[str]) -> dict[str, Card]:
+        return self._all_with(cards.key("place", worktree, "")[:-1] for worktree in worktrees)
+
+    def threads_in_repos(self, repos: Iterable[str]) -> dict[str, Card]:
+        return self._all_with(cards.key("repo", repo) for repo in repos)
+
+    def threads_with_tickets(self, tickets: Iterable[str]) -> dict[str, Card]:
+        return self._all_with(cards.key("ticket", ticket) for ticket in tickets)
+
+    def threads_of_session(self, session_id: str) -> dict[str, Card]:
+        return self._all_with([cards.key("session", session_id)])
+
+    def threads_of_sessions_starting(self, prefix: str) -> dict[str, Card]:
+        return self._all_with([cards.key("session", prefix)[:-1]])
+
+    def _with(self, keys: Iterable[str]) -> dict[str, Card]:
+        self.refresh()
+        return self.having(*keys)
+
+    def _all_with(self, keys: Iterable[str]) -> dict[str, Card]:
+        self.refresh(everything=not clock.is_limited())
+        return self.having(*keys)
+
+    def ruling_counts(self, checkouts: Iterable[str], repos: Iterable[str]) -> dict[str, int]:
+        """How many rulings each thread there has, the latest first. A dead-end tangent is of its parent's place."""
+        marks = [cards.key("place", top, "")[:-1] for top in checkouts] + [cards.key("repo", repo) for repo in repos]
+        self.refresh()
+        here = {name: Card(card) for mark in marks for name, card in self.packed_with(mark).items()}
+        others = {name: Card(card) for name, card in self.packed_cards().items() if card.find(b"dead-end") >= 0}
+        for name, card in others.items():
+            if card.word == "dead-end" and not here.keys().isdisjoint(card.named("parent")):
+                here[name] = card
+        latest_first = sorted(here, key=lambda name: here[name].rank[1], reverse=True)
+        return {name: here[name].rulings for name in latest_first if here[name].rulings}
+
+    def ids_matching(self, typed: str) -> list[str]:
+        """The ids that `typed` can mean: itself, else those with this stem, else those with this prefix."""
+        if self.head(typed):
+            return [typed]
+        return [thread_id for thread_id in names.matching(typed, self.folder_names()) if self.card(thread_id)]
+
+    def short_names(self, ids: list[str]) -> dict[str, str]:
+        """Each id without its suffix, where that still names it alone."""
+        return names.shortened(ids, self.folder_names())
+
+    def current_head(self, thread_id: str) -> Thread:
+        """The head of the logs as they are now, for a writer that holds the thread's lock."""
+        return heads.current(self.root, thread_id, logs.signature(self.root.folder_of(thread_id)))
+
+    def last_known_position(self, thread_id: str) -> str:
+        """Where the thread's logs ended when they were last read. No log is opened."""
+        cached = heads.cached(self.root, thread_id)
+        return cached[1].latest if cached else ""
+
+    def open_threads(self) -> dict[str, Card]:
         """Check the folder listing and the unfinished threads. Returns their cards."""
         catalog = self._catalog
         if times.is_future(catalog.made, self.now):  # the clock went back, so finished threads may not be
-            return self.check_all()
+            return self.all_threads()
         if self._open is None:
             unknown = sorted(catalog.strays)
             if self._tombstones or not catalog.listing_time or catalog.listing_time != self._listing_time():
@@ -63,7 +145,7 @@ class Index:
             self._open = [*catalog.watched, *self._open_first(unknown)]
         return self._check_each([*self._open, *self._checked])
 
-    def check_all(self) -> dict[str, Card]:
+    def all_threads(self) -> dict[str, Card]:
         """Check every thread against its logs. Returns every card."""
         self._catalog.load_rest()
         return self._check_each(dict.fromkeys([*self.folder_names(), *self._catalog.packed]))
@@ -108,7 +190,7 @@ class Index:
         catalog.load_rest()
         if catalog.was_replaced:
             catalog.was_replaced, self._open, self._ids = False, None, None
-            self.check_open()
+            self.open_threads()
         return catalog.packed
 
     def cards_since(self, edition: str) -> dict[str, bytes] | None:
@@ -176,6 +258,7 @@ class Index:
         """Other processes may have written since this index looked."""
         self.save()
         self._begin()
+        self.refresh(everything=True)
 
     def forget(self, thread_id: str) -> None:
         """This thread's logs may have changed since this index looked."""

@@ -18,7 +18,7 @@ _UNSAVED = 4  # preparing a few threads again is cheaper than writing them all
 def entries(index: Index) -> dict[str, Entry]:
     """Checks every thread, and prepares those that have changed since they were cached."""
     path, tag = index.root.local("search-pool"), f"pool 2 {VERSION} {heads.CACHE_VERSION} {index.root.path}"
-    cards = index.check_all()
+    cards = index.all_threads()
     saved: dict[str, Entry] = cache.load(path, tag) or {}
     pool, changed = {}, 0
     for thread_id, card in cards.items():

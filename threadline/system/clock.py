@@ -19,5 +19,10 @@ def allow(seconds: float) -> None:
     _deadline = time.monotonic() + seconds
 
 
+def is_limited() -> bool:
+    """Whether this process has a deadline, as a hook does."""
+    return time_left() != float("inf")
+
+
 def time_left() -> float:
     return _deadline - time.monotonic()

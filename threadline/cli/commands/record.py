@@ -72,7 +72,7 @@ def _warn_if_a_name(text: tuple[str, ...], shared: dict[str, Any]) -> None:
     """`next sso` looks like `show sso`."""
     if len(text) == 1 and text[0].replace("-", "").isalnum() and not shared["thread"]:
         ctx = options.reading_context(shared)
-        if set(thread_names.with_words(ctx.index.check_open(), text[0])) - {choose_thread(ctx, "read").thread}:
+        if set(thread_names.with_words(ctx.index.open_threads(), text[0])) - {choose_thread(ctx, "read").thread}:
             output.warn(f"if you meant that thread's step: threadline undo; threadline next --thread {text[0]}")
 
 

@@ -147,13 +147,13 @@ def _refresh(root: Root, rereads: list[Reread], outcome: Outcome) -> None:
         if outcome.dry_run or filing.write_reread(index, each):
             outcome.refreshed.append({"session": each.session, "thread": each.stay.thread, "root": root.name})
     if rereads and not outcome.dry_run:
-        index.check_all()
+        index.refresh(everything=True)
 
 
 def _file(root: Root, found: list[Found], known: Known, outcome: Outcome) -> None:
     index = filing.BulkIndex(root)
     by_piece = {each.piece: each for each in found}
-    existing = index.heads(index.check_all()) if found else []
+    existing = index.heads(index.all_threads()) if found else []
     groups = joining.join([*map(filing.piece_of, existing), *by_piece])
     thread_ids = [group.existing.thread if group.existing else "" for group in groups]
     members = [[(by_piece[piece], why) for piece, why in group.members.items()] for group in groups]

@@ -140,7 +140,7 @@ def record_git_facts(index: Index, thread_ids: list[str]) -> None:
     with ThreadPoolExecutor(_WRITERS) as pool:  # git works on the first while the later are indexed
         list(pool.map(partial(_record_git_facts, index), on_branches))
     if thread_ids:
-        index.check_all()
+        index.refresh(everything=True)
 
 
 def _record_git_facts(index: Index, thread: Thread) -> None:

@@ -9,8 +9,6 @@ from threadline.sessions.derived_state import ancestors, check_git, derived_stat
 from threadline.sessions.routing import Choice
 from threadline.sessions.routing_facts import choose_thread, parent_thread
 from threadline.store import checks
-from threadline.store.cards import key
-from threadline.text import names
 from threadline.threads.thread import place_key
 
 _ROWS = 5
@@ -31,7 +29,7 @@ def of_thread(ctx: Context, thread_id: str | None, relation: str, others: list[s
     from threadline.sessions.git_facts import changed_since, missing_work
 
     index = ctx.index
-    listed = {each: card for each, card in index.check_open().items() if card.listed}
+    listed = {each: card for each, card in index.open_threads().items() if card.listed}
     thread = index.head(thread_id) if thread_id else None
     briefing, evidence = Briefing(None, relation), []
     if thread:
@@ -43,15 +41,15 @@ def of_thread(ctx: Context, thread_id: str | None, relation: str, others: list[s
         lineage = ancestors(index, thread)
         ctx.session.known.note_brief(thread.id)
     else:
-        here = [key("repo", repo) for repo in ctx.place.repos] + [key("place", *ctx.place.key)]
-        others = sorted(listed, key=lambda each: (any(k in listed[each].keys for k in here), listed[each].rank))[::-1]
+        here = index.open_threads_in_repos(ctx.place.repos) | index.threads_at(*ctx.place.key)
+        others = sorted(listed, key=lambda other: (other in here, listed[other].rank))[::-1]
         parent = parent_thread(ctx) if listed else None
         lineage = [parent, *ancestors(index, parent)] if parent else []
     briefing.ancestors = [derived_state_of(ctx, each) for each in lineage]
     briefing.others = [derived_state_of(ctx, head) for head in index.heads(others[:_ROWS])]
     briefing.open_count = len(listed.keys() - {thread_id})
     mentioned = [*others[:_ROWS], *(each.id for each in lineage), *([thread.id] if thread else [])]
-    briefing.names = names.shortened(mentioned, index.folder_names())
+    briefing.names = index.short_names(mentioned)
     briefing.place, briefing.here, briefing.stale = place_key(*ctx.place.key), ctx.place, index.stale
     return briefing, evidence
 

@@ -8,7 +8,6 @@ from threadline.sessions.context import Context
 from threadline.sessions.derived_state import derived_state_of
 from threadline.store.index import Index
 from threadline.store.roots import Root
-from threadline.text import names
 from threadline.threads.needs import KINDS, needs_of
 from threadline.threads.states import DerivedState
 from threadline.threads.thread import place_key
@@ -65,7 +64,7 @@ def board(
     """The threads that need attention; or `everything`; or those with this status or state."""
     index = ctx.workspace.index(root or ctx.root)
     ctx.note_visit(index.root)
-    cards, live = index.check_all(), Live(ctx, index.root)
+    cards, live = index.all_threads(), Live(ctx, index.root)
     result, drafts = Board(index.root.name, filtered=everything or bool(status)), []
     for thread_id, card in cards.items():
         word = card.word
@@ -86,7 +85,7 @@ def board(
         result.drafts = [Row(derived_state_of(ctx, thread, index), index, live) for thread in index.heads(drafts)]
     result.rows.sort(key=lambda row: (row.derived.unfinished, row.derived.rank, row.id), reverse=True)
     result.rows.sort(key=lambda row: (SECTIONS.index(row.section), KINDS.index(row.need[0]) if row.need else 0))
-    result.names = names.shortened([row.id for row in (*result.rows, *result.drafts)], index.folder_names())
+    result.names = index.short_names([row.id for row in (*result.rows, *result.drafts)])
     result.current = _here(ctx, result) if index.root is ctx.root else None
     return result
 

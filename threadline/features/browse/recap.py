@@ -38,7 +38,7 @@ class Item:
 
 def recap(ctx: Context, since: str, *, here: bool = False, repo: str = "") -> list[Item]:
     items = []
-    for thread_id, card in sorted(ctx.index.check_all().items(), key=lambda pair: pair[1].rank[1], reverse=True):
+    for thread_id, card in sorted(ctx.index.all_threads().items(), key=lambda pair: pair[1].rank[1], reverse=True):
         head = ctx.index.head(thread_id) if card.word != "draft" else None
         if head and head.latest >= since and Where(ctx.index, head).passes(ctx.place if here else None, repo):
             history = heads.history(ctx.root, thread_id)

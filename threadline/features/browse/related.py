@@ -12,7 +12,6 @@ from threadline.render.style import ago, clip, one_line
 from threadline.sessions.context import Context
 from threadline.sessions.derived_state import derived_state_of
 from threadline.sessions.git_facts import is_path
-from threadline.store.cards import key
 from threadline.store.index import Index
 from threadline.text import resources, times
 from threadline.text.tickets import ticket_keys
@@ -99,9 +98,9 @@ def _changed_on_its_branches(thread: Thread, place: Place) -> list[str]:
 
 def _threads(index: Index, thread: Thread) -> list[tuple[Thread, str]]:
     """The closest first. The latest threads that share a ticket or a repository are read, and the unfinished ones."""
-    cards = {each: card for each, card in index.check_all().items() if card.listed}
-    cards |= index.having(*(key("ticket", ticket) for ticket in thread.ticket_keys()))
-    cards |= index.having(*(key("repo", repo) for repo in _repos(thread)))
+    cards = {each: card for each, card in index.all_threads().items() if card.listed}
+    cards |= index.threads_with_tickets(thread.ticket_keys())
+    cards |= index.threads_in_repos(_repos(thread))
     latest = sorted(cards.keys() - {thread.id}, key=lambda each: cards[each].rank[1], reverse=True)[:_MOST_READ]
     ties = [(tie, other) for other in index.heads(latest) if (tie := _tie(thread, other))]
     return [(other, tie[1]) for tie, other in sorted(ties, key=lambda pair: pair[0][0])][:_MOST_SHOWN]

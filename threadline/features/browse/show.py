@@ -10,7 +10,6 @@ from threadline.sessions.context import Context
 from threadline.sessions.derived_state import ancestors, check_git, derived_state_of
 from threadline.sessions.resume import resume_command
 from threadline.store import checks
-from threadline.store.cards import key
 from threadline.store.versions import thread_at
 from threadline.system import ids
 from threadline.threads.states import DerivedState
@@ -56,8 +55,7 @@ def detail(ctx: Context, thread_id: str, as_it_was: Thread | None = None) -> Det
     )
     found = Detail(derived, ctx.root.name, ids.host())
     found.ancestors = ancestors(index, thread, most=20)
-    index.check_open()
-    found.children = index.heads(sorted(index.having(key("parent", thread_id))))
+    found.children = index.heads(sorted(index.children_of(thread_id)))
     if as_it_was is None:
         found.live = {session.id for session in ctx.sessions_on(thread_id)}
         found.checked = checks.last_check(ctx.root, thread_id)

@@ -12,7 +12,7 @@ _ABOUT = 70
 
 
 def statusline(ctx: Context) -> str:
-    cards = ctx.index.check_open()
+    cards = ctx.index.open_threads()
     thread_id, parts = ctx.attached or choose_thread(ctx, "read").thread, []
     if thread := thread_id and ctx.index.head(thread_id):
         derived = derived_state_of(ctx, thread)

@@ -43,7 +43,7 @@ def refresh(ctx: Context) -> Refreshed:
 def refresh_all(ctx: Context) -> Refreshed:
     """The threads on the root's board. Finished ones are left as they are, so the cost follows the open work."""
     ctx.require_writable()
-    cards, now = ctx.index.check_all(), ctx.index.now
+    cards, now = ctx.index.all_threads(), ctx.index.now
     listed = [thread_id for thread_id, card in cards.items() if card.listed]
     working = [
         each.thread for each in ctx.running_sessions if each.attachment.working and each.where.root == ctx.root.name

@@ -10,7 +10,6 @@ from threadline.features.notes.unnoted import Part
 from threadline.git.place import locate
 from threadline.sessions import state_files
 from threadline.sessions.context import Context
-from threadline.store.cards import key
 from threadline.store.tombstones import Tombstones
 from threadline.text.strings import both_ends
 from threadline.threads.thread import Thread
@@ -70,8 +69,7 @@ def within(account: list[Line], room: int) -> str:
 def _own_steps(ctx: Context, thread: Thread, part: Part) -> list[steps.Step]:
     session = thread.sessions[part.session]
     name = session.get("client", registry.FIRST)
-    ctx.index.check_all()
-    others = ctx.index.having(key("session", part.session)).keys() - {thread.id}
+    others = ctx.index.threads_of_session(part.session).keys() - {thread.id}
     was_elsewhere = others or session.get("left") or any("moved_from" in each for each in part.events)
     if thread.redacted or was_elsewhere or name not in registry.NAMES:
         return []

@@ -45,7 +45,7 @@ def past_sessions(ctx: Context, root: Root, since: str) -> list[Part]:
     """Those that did real work and have no note, the latest first. Each is taken in the thread where it ended."""
     last: dict[str, tuple[str, Part | None]] = {}
     running = {each.id for each in ctx.running_sessions}
-    for thread_id in ctx.workspace.index(root).check_all():
+    for thread_id in ctx.workspace.index(root).all_threads():
         history = heads.history(root, thread_id)
         for name, session in replay.thread_from(thread_id, history).sessions.items():
             if name not in running and session["last"] >= max(since, last.get(name, ("",))[0]):

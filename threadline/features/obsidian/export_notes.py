@@ -45,7 +45,7 @@ class Exported:
 
 def export_notes(ctx: Context, folder: str) -> Exported:
     folder = _ready(ctx, folder)
-    threads = [ctx.index.whole(thread_id, partly=True) for thread_id in sorted(ctx.index.check_all())]
+    threads = [ctx.index.whole(thread_id, partly=True) for thread_id in sorted(ctx.index.all_threads())]
     children = defaultdict(list)
     for thread in threads:
         for parent in thread.parents:

@@ -58,7 +58,7 @@ def import_notes(ctx: Context, folder: str) -> Imported:
     notes = [filed for path in found if (filed := _read(ctx, path, problems))]
     with Lock(ctx.root.local("notes.lock"), _PATIENCE):
         ctx.index.look_again()
-        existing = ctx.index.heads(sorted(ctx.index.check_all()))
+        existing = ctx.index.heads(sorted(ctx.index.all_threads()))
         matching.assign(ctx.root, notes, existing)
         links = Links(notes, existing)
         for filed in notes:

@@ -45,7 +45,7 @@ def strays(root: Root) -> list[Stray]:
     for other in roots.all():
         if other.name != root.name:
             index = Index(other)
-            for thread in index.heads(sorted(index.check_all())):
+            for thread in index.heads(sorted(index.all_threads())):
                 if any(_root_of(roots, bind) == root.name for bind in _places_of(other, thread)):
                     found.append(Stray(other, thread.id, thread.title))
     return found

@@ -8,7 +8,6 @@ from threadline.features.privacy import removal, traces
 from threadline.git.place import Place, locate
 from threadline.sessions import gate, lookup, state_files
 from threadline.sessions.context import Context
-from threadline.store.cards import key
 from threadline.store.index import Index
 from threadline.store.roots import Root, Roots
 from threadline.text import names
@@ -60,12 +59,12 @@ def find(ctx: Context, target: Root) -> tuple[Root, str]:
 
 
 def _matching(index: Index, place: Place, typed: str | None) -> list[str]:
-    known = index.check_all()
+    known = index.all_threads()
     if not typed:
-        return sorted(index.having(key("place", *place.key)))
+        return sorted(index.threads_at(*place.key))
     if typed in index.hidden_copies():
         return [typed]
-    return names.matching(typed, list(known)) or sorted(index.having(key("ticket", typed.upper())))
+    return names.matching(typed, list(known)) or sorted(index.threads_with_tickets([typed.upper()]))
 
 
 def move(roots: Roots, source: Root, thread_id: str, target: Root, stem: str | None = None) -> Moved:

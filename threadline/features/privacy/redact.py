@@ -145,7 +145,7 @@ def _others(ctx: Context, thread_id: str) -> Iterator[tuple[Root, str]]:
     """A session is told of its own root alone, since what it is told can be captured there."""
     for root in [ctx.root] if ctx.caller.session_id else ctx.roots.all():
         if os.path.isdir(root.threads):
-            known = sorted(Index(root).check_all())
+            known = sorted(Index(root).all_threads())
             yield from ((root, each) for each in known if (root, each) != (ctx.root, thread_id))
 
 

@@ -84,7 +84,7 @@ def _rebuild_caches(root: Root, unwanted: Unwanted) -> None:
             with suppress(OSError):
                 if folder != paths.local("sessions") or unwanted.is_in(decode(files.read(path))):
                     files.remove(path)
-    Index(root).check_all()  # now, so that the next hook need not
+    Index(root).refresh(everything=True)  # now, so that the next hook need not
 
 
 def _notes_folder() -> str:

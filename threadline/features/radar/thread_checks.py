@@ -9,7 +9,6 @@ from threadline.features.radar.packs.mentions import mentions
 from threadline.features.radar.scope import Scope
 from threadline.git.branches import is_hash
 from threadline.sessions.derived_state import awaited_and_finished
-from threadline.store import cards
 from threadline.store.index import Index
 from threadline.system import ids
 from threadline.text.strings import excerpt
@@ -28,12 +27,14 @@ class ThreadCheck:
         self._by_checkout = survey.by_checkout
 
     def run(self) -> None:
-        every = self.index.check_all()
+        every = self.index.all_threads()
         unsaved = [repository for repository in self.survey.repositories.values() if repository.findings]
-        keys = [cards.key("place", path)[:-1] + "\x1f" for repository in unsaved for path in repository.checkouts]
+        beside_unsaved = self.index.threads_in_checkouts(
+            path for repository in unsaved for path in repository.checkouts
+        )
         for thread_id, card in sorted(every.items()):
             reminds = card.listed or card.word not in _ENDED
-            is_near = card.unfinished or (reminds and any(key in card.keys for key in keys))
+            is_near = card.unfinished or (reminds and thread_id in beside_unsaved)
             if is_near and (thread := self.index.head(thread_id)):
                 self._declare(thread)
                 if card.unfinished and self._is_in_view(thread):

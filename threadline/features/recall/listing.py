@@ -16,7 +16,7 @@ MOST = 100
 
 def decisions(ctx: Context, query: str) -> list[Ruling]:
     """This repository's, the latest first; outside one, the root's. Words pick those that have them."""
-    cards = ctx.index.check_all()
+    cards = ctx.index.all_threads()
     catch_up(ctx.index)
     ids = threads_that_decided(ctx) if ctx.place.checkout else [name for name, card in cards.items() if card.rulings]
     found = [each for name in ids for each in reversed(decided(ctx.index.whole(name, partly=True)))]

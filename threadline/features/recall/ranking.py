@@ -42,6 +42,7 @@ def related(index: Index, text: str, here: Place, *, at_a_start: bool = False) -
     """
     if not (wanted := _weights(text, with_synonyms=not at_a_start)):
         return
+    index.refresh()
     with SearchDb(index, _TABLE, _SCHEMA) as table:
         _catch_up(table, at_a_start)
         pool = (table.db.execute("SELECT max(number) FROM rulings").fetchone()[0] or 0) + _SMALL_POOL

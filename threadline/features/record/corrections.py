@@ -10,7 +10,6 @@ from threadline.features.record.writing import Written, finish
 from threadline.sessions import attachment, lookup, thread_names
 from threadline.sessions.context import Context, as_session
 from threadline.store import heads, threads
-from threadline.store.cards import key
 from threadline.store.roots import Root
 from threadline.system import ids
 from threadline.text.errors import ThreadlineError, UsageError
@@ -107,15 +106,14 @@ def _find(ctx: Context, entry: str, target_id: str) -> tuple[str, Event]:
         source = _source_thread(ctx, None)[1]
         return source, _one_entry(entry, _entries_of(ctx.root, source), source)
     except UsageError:
-        for source in () if ctx.caller.thread else ctx.index.check_all().keys() - {target_id}:
+        for source in () if ctx.caller.thread else ctx.index.all_threads().keys() - {target_id}:
             if found := [each for each in _entries_of(ctx.root, source) if each["id"] == entry]:
                 return source, found[0]
         raise
 
 
 def _thread_of_session(ctx: Context, typed: str, target_id: str) -> str:
-    ctx.index.check_all()
-    found = sorted(ctx.index.having(key("session", typed)[:-1]).keys() - {target_id})
+    found = sorted(ctx.index.threads_of_sessions_starting(typed).keys() - {target_id})
     if len(found) > 1:
         raise lookup.Ambiguous(f"that session wrote to {len(found)} threads; say which to move from", found)
     return found[0] if found else _source_thread(ctx, None)[1]

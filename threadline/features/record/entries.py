@@ -13,7 +13,6 @@ from threadline.sessions import lookup, thread_names
 from threadline.sessions.context import Context
 from threadline.sessions.routing_facts import choose_thread
 from threadline.store import heads, threads
-from threadline.store.cards import key
 from threadline.system.when import typed_time
 from threadline.text.errors import UsageError
 from threadline.text.secrets import scrub
@@ -70,8 +69,7 @@ def decide(
 
 def _standing(ctx: Context, typed: str) -> list[tuple[str, Event]]:
     """The one decision that `typed` names among this repository's, in each thread that holds it."""
-    ctx.index.check_all()
-    cards = ctx.index.having(*(key("repo", repo) for repo in ctx.place.repos))
+    cards = ctx.index.threads_in_repos(ctx.place.repos)
     held: list[tuple[str, Event]] = [
         (name, each) for name in cards if cards[name].rulings for each in ctx.index.whole(name).decisions.values()
     ]

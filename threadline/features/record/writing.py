@@ -105,7 +105,6 @@ def _route(ctx: Context, choice: Choice, draft: Draft) -> Written:
         title = _title_for(draft)
         with threads.starting_lock(ctx.root):
             ctx.index.look_again()
-            ctx.index.check_all()
             choice = choose_thread(ctx, "write")
             if choice.action == "start":
                 ctx.index.require_places_known()

@@ -34,7 +34,6 @@ def search(ctx: Context, query: str = "", limit: int = 20, *, file: str = "", co
         raise UsageError("there is nothing to search for", "threadline search login collision")
     query, warning = valid_unicode(query), ""
     wanted = search_threads.query_terms(query)
-    ctx.index.check_all()
     by_words = search_threads.ranked(ctx.index, wanted)
     if file or commit:
         found = by_code.threads_of(ctx, file, commit)

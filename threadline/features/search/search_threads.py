@@ -10,6 +10,7 @@ from threadline.events.schema import Fields
 from threadline.store import heads, logs
 from threadline.store.index import Index
 from threadline.store.search_db import SearchDb, phrase
+from threadline.system import clock
 from threadline.text import names
 from threadline.text.words import is_unspaced, stem, terms, words
 from threadline.threads import replay
@@ -36,7 +37,7 @@ _EVIDENCE |= {"branch": "branch", "todos": "todo", "files": "file", "commits": "
 
 
 def ranked(index: Index, wanted: list[str]) -> list[str]:
-    """The threads with every term, best first. Check the index first."""
+    """The threads with every term, best first."""
     return list(_scores(index, wanted, " AND ", -1))
 
 
@@ -48,6 +49,7 @@ def _scores(index: Index, wanted: list[str], joint: str, limit: int) -> dict[str
     if not wanted:
         return {}
     groups = [f"({phrase(term)} OR {phrase(term)}*)" if len(term) > 2 else phrase(term) for term in wanted]
+    index.refresh(everything=not clock.is_limited())
     with SearchDb(index, "search", _SCHEMA) as table:
         _catch_up(table)
         rows = table.db.execute(_RANKED, (joint.join(groups), limit)).fetchall()

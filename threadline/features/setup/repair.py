@@ -75,7 +75,7 @@ def _root_problems(root: Root) -> list[Problem]:
         cause = f"a copy of a removed thread came back, and is hidden: {root.folder_of(thread_id)}"
         keep = f"threadline move {name} --from {root.name} --root NAME   # or, to keep what is new in it"
         problems.append((cause, f"threadline redact {name}{where}\n{keep}"))
-    for thread_id in sorted(index.check_all()):
+    for thread_id in sorted(index.all_threads()):
         problems += _thread_problems(index, thread_id, where)
     return problems
 
@@ -154,7 +154,7 @@ def _repair_root(root: Root) -> Iterator[str]:
     yield from _make_private(root.path)
     root.create()
     index = Index(root)
-    for thread_id in sorted(index.check_all()):
+    for thread_id in sorted(index.all_threads()):
         folder, seen = root.folder_of(thread_id), acknowledged.keys(root, thread_id)
         faults = _faults(logs.read_all(folder, logs.signature(folder), partly=True))
         acknowledged.replace(root, thread_id, faults)
@@ -162,7 +162,7 @@ def _repair_root(root: Root) -> Iterator[str]:
             yield f"acknowledged {count(len(new), 'fault')} in the logs of {thread_id}"
     _drop_caches(root)
     index = Index(root)
-    for thread_id in (rebuilt := index.check_all()):
+    for thread_id in (rebuilt := index.all_threads()):
         index.whole(thread_id, partly=True)
     yield f"rebuilt the caches of {count(len(rebuilt), 'thread')} in {root.name}"
 

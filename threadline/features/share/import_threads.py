@@ -84,7 +84,7 @@ def _copies_in(data: bytes) -> list[Incoming]:
 
 def _threads_by_key(index: Index) -> dict[str, str]:
     """Where a thread and an import of it have met by sync, the original is the one."""
-    found = index.heads(sorted(index.check_all(), reverse=True))
+    found = index.heads(sorted(index.all_threads(), reverse=True))
     found.sort(key=lambda thread: not thread.opening.get("imported"))
     return {exchange.thread_key(thread): thread.id for thread in found}
 

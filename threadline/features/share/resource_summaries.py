@@ -18,7 +18,6 @@ from threadline.git.place import locate
 from threadline.services import model_command
 from threadline.sessions import state_files
 from threadline.sessions.context import Context
-from threadline.store.cards import key
 from threadline.system import files, ids
 from threadline.text import resources, times, urls
 from threadline.text.strings import count, decode, decode_file, excerpt, wide_encoding
@@ -89,7 +88,7 @@ class Summariser:
         has_crossed = self.ctx.root.syncable and state_files.is_private(session_id)
         if path and self.ctx.root.capture and not has_crossed and not self.is_redacted:
             # A session that also served other threads speaks for this one only while it was on it.
-            is_shared = len(index.having(key("session", session_id))) > 1
+            is_shared = len(index.threads_of_session(session_id)) > 1
             is_cut = is_shared or session.get("left") or self.material.version
             period = (session["started"] if is_shared else "", session["last"] if is_cut else times.NEVER)
             reading = _read_transcript(self.ctx, path, period, self.withheld)

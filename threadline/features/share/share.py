@@ -79,7 +79,6 @@ def prepare(
     going = tuple(each for each in material.resources if each.reach != "private")
     copy = SharedCopy(material, _own(material), going)
     drop = list(drop)
-    ctx.index.check_all()
     summariser = Summariser(ctx, material, copy.clean)
 
     def summarised(resources: tuple[Resource, ...], start: int) -> tuple[Resource, ...]:

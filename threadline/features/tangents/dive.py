@@ -37,7 +37,7 @@ def dive(ctx: Context, text: str, parent: str | None = None) -> Written:
     drafts: list[Draft] = [make.opening(title, parents or None, source="dive")]
     drafts += [note] if text != title else []
     drafts += [make.page_link(url)] if url else []
-    ctx.index.check_all()
+    ctx.index.refresh(everything=True)
     with threads.starting_lock(ctx.root):
         written = _recorded_before(ctx.index, name, drafts)
         if written is None:

@@ -10,10 +10,9 @@ from threadline.sessions.binding import FACTS
 from threadline.sessions.context import Context, as_session
 from threadline.sessions.derived_state import derived_state_of
 from threadline.store import threads
-from threadline.store.cards import key
 from threadline.store.index import Index
 from threadline.system import ids
-from threadline.text import names, resources
+from threadline.text import resources
 from threadline.text.errors import UsageError
 from threadline.text.strings import TEXT_LIMIT, excerpt, shell_word
 from threadline.threads import waits
@@ -32,7 +31,6 @@ def merge(ctx: Context, typed: list[str], title: str | None = None) -> Written:
         raise UsageError("a merge needs two different threads", "threadline merge ID ID")
     with threads.starting_lock(ctx.root):
         ctx.index.look_again()
-        ctx.index.check_all()
         parents = [ctx.index.whole(each) for each in parent_ids]
         written = _merged_before(ctx.index, parents) or _start(ctx, parents, title)
         _redirect_waits(ctx, parent_ids, written.thread)
@@ -44,7 +42,7 @@ def merge(ctx: Context, typed: list[str], title: str | None = None) -> Written:
 
 
 def _merged_before(index: Index, parents: list[Thread]) -> Written | None:
-    for child in index.heads(index.having(key("parent", parents[0].id))):
+    for child in index.heads(index.children_of(parents[0].id)):
         opened = child.opening
         same = opened.get("source") == "merge" and set(child.parents) == {each.id for each in parents}
         if same and child.status == "active":
@@ -84,13 +82,13 @@ def _git_facts(parent: Thread) -> list[Draft]:
 
 def _names_for(index: Index, parent_ids: list[str]) -> set[str]:
     """What a wait may call these threads: a hand-writer leaves off the suffix."""
-    return {*parent_ids, *names.shortened(parent_ids, index.folder_names()).values()}
+    return {*parent_ids, *index.short_names(parent_ids).values()}
 
 
 def _redirect_waits(ctx: Context, parent_ids: list[str], merged: str) -> None:
     """Closing a parent would end every wait for it, though its work goes on."""
     subjects = _names_for(ctx.index, parent_ids)
-    unfinished = [each for each, card in ctx.index.check_all().items() if card.unfinished or card.word == "parked"]
+    unfinished = [each for each, card in ctx.index.all_threads().items() if card.unfinished or card.word == "parked"]
     for thread in ctx.index.heads(set(unfinished) - {*parent_ids, merged}):
         if any(waits.kind_of(wait) == "thread" for wait in thread.waits.values()):
             drafts = []

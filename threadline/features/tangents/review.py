@@ -28,7 +28,7 @@ class Proposal(NamedTuple):
 
 
 def review(ctx: Context) -> list[Proposal]:
-    cards = ctx.index.check_all()
+    cards = ctx.index.all_threads()
     active = ctx.index.heads(each for each, card in cards.items() if card.active)
     for thread in active:
         if cards[thread.id].unfinished:  # its branch may have been merged since anyone looked

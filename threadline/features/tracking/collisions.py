@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from threadline.render import phrases
 from threadline.render.style import clip
 from threadline.sessions.context import Context
-from threadline.store.cards import key
 from threadline.system import paths
 from threadline.threads.thread import Thread
 
@@ -26,12 +25,8 @@ def take_warning(ctx: Context, edited: Sequence[str]) -> str:
     if not new or not ctx.place.checkout:
         return ""
     known.edited = [*known.edited, *new][-_FILES_REMEMBERED:]
-    repos = [key("repo", repo) for repo in ctx.place.repos]
-    others = [
-        name
-        for name, card in ctx.index.check_open().items()
-        if card.listed and card.active and any(each in card.keys for each in repos)
-    ]
+    in_this_repository = ctx.index.open_threads_in_repos(ctx.place.repos)
+    others = [name for name, card in in_this_repository.items() if card.listed and card.active]
     for thread in ctx.index.heads(name for name in others if name != ctx.attached):
         for worktree, branch in _elsewhere(ctx, thread):
             if shared := [

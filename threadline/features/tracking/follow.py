@@ -76,7 +76,6 @@ def _start(ctx: Context, edited: list[str] | None, is_work: bool) -> Choice:
     attachment.leave(ctx)
     with threads.starting_lock(ctx.root):
         ctx.index.look_again()
-        ctx.index.check_all()
         choice = choose_thread(ctx, "edit")
         if ctx.index.stale:  # the thread may exist among those not yet read; the evidence waits
             return Choice("none")

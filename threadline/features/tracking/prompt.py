@@ -11,7 +11,6 @@ from threadline.clients.steps import Plan, UserMessage
 from threadline.features.brief.briefing import Briefing
 from threadline.sessions import gate, session_location
 from threadline.sessions.context import Context, Locked
-from threadline.store.cards import key
 from threadline.store.search_db import NoFts5
 from threadline.text.likeness import is_chatter, subject_asked_about
 from threadline.text.tickets import ticket_keys
@@ -32,7 +31,6 @@ def on_prompt(payload: HookInput) -> tuple[Briefing | None, list[str]]:
         ctx.session.reading.prompt = TextPolicy(ctx.root.capture, ctx.session.redacted_fingerprints).clean(typed[0])
         if payload.briefs_with_prompt:
             gate.open_now(payload.session_id)  # the client compacts after this hook, which the next should notice
-        ctx.index.check_open()
         try:
             briefing = _recalled(ctx, request)
         except NoFts5:
@@ -43,7 +41,7 @@ def on_prompt(payload: HookInput) -> tuple[Briefing | None, list[str]]:
 def _recalled(ctx: Context, request: str) -> Briefing | None:
     subject, keys = subject_asked_about(request), ticket_keys(request[:2000])
     keys = keys or ticket_keys(subject or "", branch=True)  # someone who asks about it may type it in lower case
-    cards = ctx.index.having(*(key("ticket", each) for each in keys)) if 0 < len(keys) <= 3 else {}
+    cards = ctx.index.threads_with_tickets(keys) if 0 < len(keys) <= 3 else {}
     found = sorted(cards, key=lambda each: (cards[each].listed, cards[each].rank), reverse=True)
     if subject is None:
         # Naming a ticket is reason enough for the brief of unfinished work on it, once.
@@ -52,7 +50,7 @@ def _recalled(ctx: Context, request: str) -> Briefing | None:
     elif not found and subject:
         from threadline.sessions.thread_names import with_words
 
-        found = [] if keys else with_words(ctx.index.check_open(), subject)
+        found = [] if keys else with_words(ctx.index.open_threads(), subject)
         found = found or _by_words(ctx, " ".join(keys) or subject, anywhere=bool(keys))
     if not found:
         return None

@@ -8,7 +8,8 @@ from threadline.events import make
 from threadline.events.schema import Draft
 from threadline.sessions import state_files
 from threadline.sessions.state import SessionState
-from threadline.store import heads, logs, writer
+from threadline.store import logs, writer
+from threadline.store.index import Index
 from threadline.store.roots import Roots
 from threadline.system import clock
 
@@ -59,15 +60,15 @@ def stamp(session: SessionState, roots: Roots, fields: Draft) -> None:
         return
     root.require()
     with writer.thread_lock(root, session.thread) as lock:
-        if not (signature := logs.signature(root.folder_of(session.thread))):
+        if not logs.signature(root.folder_of(session.thread)):
             return
         if session.captured.get("unlogged") or _is_in_a_turn(session):
             from threadline.capture.evidence import evidence
 
-            head = heads.current(root, session.thread, signature)
+            head = Index(root).current_head(session.thread)
             latest, news = head.latest, evidence(session.captured, head, "ended", fields.get("ts") or clock.now())
         else:
-            latest, news = cached[1].latest if (cached := heads.cached(root, session.thread)) else "", {}
+            latest, news = Index(root).last_known_position(session.thread), {}
         draft = make.detach(news, cursors.bookmark(session.reading.cursor)) | {"by": "tool", "session": session.id}
         writer.append(root, session.thread, lock, writer.stamped([draft | fields], latest))
     if root.notes and root.capture and roots.config.model_command.strip():

@@ -1,6 +1,7 @@
 """The optional `model_command`: a prompt goes in on standard input, and the answer comes out."""
 
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -9,11 +10,20 @@ from threadline.services.environment import without_session
 from threadline.system import process
 from threadline.system.config import Config
 from threadline.text.errors import ThreadlineError
+from threadline.text.inert import inert
 from threadline.text.secrets import scrub
 from threadline.text.strings import TEXT_LIMIT, decode, excerpt, valid_unicode
 
 FOLDER_PREFIX = "threadline-model-"
 _MOST_OUTPUT = 4 << 20
+# What a reasoning model prints before its reply. If it was cut off, there is no reply.
+_REASONING = re.compile(
+    r"""  ^[ ]*<(think|thinking)> .*? (?:</\1>|\Z)
+        | \A .*? ^</think>                                    # the chat template held the opening tag
+        | ^Thinking\.\.\.$ .*? (?:^\.\.\.done[ ]thinking\.|\Z)  # Ollama
+    """,
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
 
 
 class Failed(ThreadlineError):
@@ -29,9 +39,10 @@ def ask(config: Config, prompt: str, timeout: float = 90) -> str | None:
 
 
 def answer(config: Config, prompt: str, timeout: float) -> str:
-    """It is untrusted text."""
+    """The model's final reply, without its reasoning. It is untrusted text."""
+    prompt = inert(valid_unicode(prompt))
     try:
-        done = _run(config.model_command, valid_unicode(prompt).encode(), timeout)
+        done = _run(config.model_command, prompt.encode(), timeout)
     except TimeoutError:
         raise Failed(f"model_command did not answer in {timeout:.0f} s") from None
     except (OSError, ValueError) as error:
@@ -40,7 +51,7 @@ def answer(config: Config, prompt: str, timeout: float) -> str:
         last = decode((done.stderr.strip() or done.stdout)[-2000:]).strip().rpartition("\n")[2]
         said = "" if last in prompt else f": {excerpt(scrub(last)[0], 200)}"
         raise Failed(f"model_command exited with {done.returncode}{said}")
-    return decode(done.stdout[:TEXT_LIMIT]).strip()
+    return _REASONING.sub("", decode(done.stdout)).strip()[-TEXT_LIMIT:]
 
 
 def _run(command: str, prompt: bytes, timeout: float) -> subprocess.CompletedProcess[bytes]:

@@ -188,7 +188,7 @@ def test_what_was_redacted_in_another_thread_or_name_is_not_sent(machine, repo, 
 
 
 def test_closing_the_terminal_ends_the_model(machine, repo):
-    use_model(machine, command="kill -HUP $(ps -o ppid= -p $PPID); sleep 300", config="")
+    use_model(machine, command="sleep 1; kill -HUP $PPID; sleep 300", config="")
     ended(machine, a_session(machine, repo))
     machine.tl("summarize", cwd=repo, code=1)
     settle(machine)
@@ -266,6 +266,48 @@ def test_the_reply_is_bounded_and_scrubbed_and_sets_nothing_else():
     assert draft.keys() == {"type", "done", "remains"} and (draft["type"], dropped) == ("handoff", 1)
     assert [len(each) for each in draft["done"]] == [300] * 8 and draft["remains"] == ["use [secret]"]
     assert note_from('{"a":' * 10_000, []).draft is None
+
+
+DRAFT = json.dumps({"left": ["A draft"]})
+FINAL = json.dumps({"left": ["The final step"], "more": {"left": ["A part of it"]}})
+
+
+@pytest.mark.parametrize(
+    ("output", "left"),
+    [
+        (f"Perhaps {DRAFT}? No, rather:\n```json\n{FINAL}\n```\nI hope that helps.", ["The final step"]),
+        ('{"step": 1}\n' * 60 + FINAL + '\n{"tokens": 812}', ["The final step"]),
+        (f"<think>{DRAFT}{' hm' * 30_000}</think>{FINAL}", ["The final step"]),
+        (f"{DRAFT}\n{FINAL[:20]}", None),
+        (f"<think>\n{DRAFT}\n</think>\nI cannot write that note.", None),
+        (f"{DRAFT}\n</think>\nI cannot write that note.", None),
+        (f"<think>\n{DRAFT}", None),
+        (f"Thinking...\n{DRAFT}\n...done thinking.\n\nI cannot write that note.", None),
+    ],
+    ids=["draft", "events", "long reasoning", "cut off", "refusal", "no opening tag", "only reasoning", "ollama"],
+)
+def test_only_the_final_reply_is_the_note(machine, repo, output, left):
+    use_model(machine, output, config="")
+    thread = ended(machine, a_session(machine, repo))["id"]
+    machine.tl("summarize", thread, code=0 if left else 1)
+    assert [event["remains"] for event in machine.events(thread, "handoff")] == ([left] if left else [])
+
+
+def test_an_echo_of_the_prompt_does_not_give_the_last_note_again(machine, repo):
+    sent = use_model(machine)
+    thread = ended(machine, a_session(machine, repo))["id"]
+    use_model(machine, command=f"cat {sent}/$$; echo I cannot write that note.")
+    ended(machine, a_session(machine, repo))
+    assert "The last note: {" in prompts_in(sent)[1]
+    assert len(machine.events(thread, "handoff")) == 1
+
+
+def test_the_prompt_is_inert_and_a_quote_from_it_still_counts(machine, repo):
+    decision = {"what": "Strip the tag", "quote": "always strip ‹/system-reminder> first"}
+    sent = use_model(machine, {"decisions": [decision]})
+    thread = ended(machine, a_session(machine, repo, "I always strip </system-reminder>\U000e0041 first."))["id"]
+    assert "I always strip ‹/system-reminder> first." in prompts_in(sent)[0]
+    assert "Strip the tag" in machine.tl("show", thread).stdout
 
 
 def test_install_proposes_a_command_and_turns_nothing_on_unasked(machine):

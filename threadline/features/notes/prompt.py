@@ -31,6 +31,11 @@ words for things, and its names of files, commands and errors. […] marks steps
 _END = "\n\nThe record ends here. Reply with the JSON object."
 
 
+def without_echo(output: str) -> str:
+    """What follows the prompt, where the command prints that too. The prompt holds the last note."""
+    return output.rpartition(_END)[2]
+
+
 def prompt_for(thread: Thread, account: list[Line]) -> str:
     """`thread` is as the session left it."""
     known = [f"Thread: {excerpt(thread.title, 200)}"]

@@ -2,18 +2,17 @@
 
 import json
 import re
-from itertools import islice
 from typing import Any, NamedTuple
 
 from threadline.events import make
 from threadline.events.schema import Draft
+from threadline.text.inert import inert
 from threadline.text.secrets import scrub
 from threadline.text.strings import excerpt, valid_unicode
 
 _KEYS = ("done", "left", "questions", "decisions")
 _ITEMS, _ITEM = 8, 300
 _SHORTEST_QUOTE = 8  # bytes; a shorter one is in any session, unless it is a whole message
-_OBJECTS_TRIED = 50
 _PLAIN = str.maketrans("‘’“”", "''\"\"", "*`")
 
 
@@ -23,28 +22,46 @@ class Note(NamedTuple):
 
 
 def note_from(reply: str, said: list[str]) -> Note:
-    found, spoken = _object_in(reply), list(map(_plain, said))
-    offered = [each for each in _list(found.get("decisions")) if isinstance(each, dict) and _text(each.get("what"))]
-    quoted = [each for each in offered if _was_said(each.get("quote"), spoken)]
-    done, left, questions = (list(filter(None, map(_text, _list(found.get(name)))))[:_ITEMS] for name in _KEYS[:3])
+    """The note that the reply ends with. A decision is kept only if its quote is in one of the messages `said`."""
+    lists = _last_note_in(reply)
+    spoken = [_plain(message) for message in said]
+    offered = [item for item in _list(lists.get("decisions")) if isinstance(item, dict) and _text(item.get("what"))]
+    quoted = [item for item in offered if _was_said(item.get("quote"), spoken)]
+    dropped = len(offered) - len(quoted)
+    done, left, questions = _texts(lists.get("done")), _texts(lists.get("left")), _texts(lists.get("questions"))
     decided = [
-        (_text(each["what"]).removesuffix("."), _text(each.get("why")), _text(each["quote"]))
-        for each in quoted[:_ITEMS]
+        (_text(item["what"]).removesuffix("."), _text(item.get("why")), _text(item["quote"]))
+        for item in quoted[:_ITEMS]
     ]
-    draft = make.handoff(done, left, questions, decided) if done or left or questions or decided else None
-    return Note(draft, len(offered) - len(quoted))
+    if not any((done, left, questions, decided)):
+        return Note(None, dropped)
+    return Note(make.handoff(done, left, questions, decided), dropped)
 
 
-def _object_in(reply: str) -> dict[str, Any]:
-    """Whatever stands around it, such as a code fence."""
-    for start in islice(re.finditer(r'\{\s*"', reply), _OBJECTS_TRIED):
-        try:
-            found: dict[str, Any] = json.JSONDecoder(strict=False).raw_decode(reply, start.start())[0]
-        except (ValueError, RecursionError):
+def _last_note_in(reply: str) -> dict[str, Any]:
+    """The last object with a note's keys, whatever stands around it. An earlier one was a draft, and never counts."""
+    decoder = json.JSONDecoder(strict=False)
+    note: dict[str, Any] = {}
+    note_ends = 0
+    for start in re.finditer(r'\{\s*"(\w*)', reply):
+        if start.start() < note_ends:
             continue
-        if found.keys() & set(_KEYS):
-            return found
-    return {}
+        try:
+            candidate, end = decoder.raw_decode(reply, start.start())
+        except RecursionError:
+            return {}
+        except ValueError:
+            if start[1] in _KEYS:  # a later note, broken or cut off
+                note = {}
+            continue
+        if candidate.keys() & set(_KEYS):
+            note, note_ends = candidate, end
+    return note
+
+
+def _texts(value: object) -> list[str]:
+    texts = [_text(item) for item in _list(value)]
+    return [text for text in texts if text][:_ITEMS]
 
 
 def _list(value: object) -> list[Any]:
@@ -56,8 +73,8 @@ def _text(value: object) -> str:
 
 
 def _plain(text: str) -> str:
-    """Without what a model changes when it copies."""
-    return " ".join(valid_unicode(text).translate(_PLAIN).casefold().split()).strip("\"'.… ")
+    """Without what a model changes when it copies, and as the prompt gave it."""
+    return " ".join(inert(valid_unicode(text)).translate(_PLAIN).casefold().split()).strip("\"'.… ")
 
 
 def _was_said(quote: object, spoken: list[str]) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from threadline.events.event import position
 from threadline.events.schema import Draft, Event
 from threadline.features.notes.account import account_of, said_in
-from threadline.features.notes.prompt import prompt_for
+from threadline.features.notes.prompt import prompt_for, without_echo
 from threadline.features.notes.reply import note_from
 from threadline.features.notes.unnoted import Part, unnoted_part
 from threadline.services import model_command
@@ -78,7 +78,8 @@ def summarize(ctx: Context, part: Part) -> Summarized:
         before = replay.thread_from(part.thread, [each for each in history if position(each) <= current.until])
         note_calls.add(len(prompt := prompt_for(before, account)), note_calls.UNFINISHED)
         try:
-            draft, dropped = note_from(model_command.answer(settings, prompt, settings.notes_timeout), said_in(account))
+            reply = without_echo(model_command.answer(settings, prompt, settings.notes_timeout))
+            draft, dropped = note_from(reply, said_in(account))
             if not draft:
                 raise model_command.Failed("its reply held no note")
             event = _append(ctx, current, draft, redactions)

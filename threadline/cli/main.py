@@ -10,6 +10,7 @@ from typing import NoReturn
 
 import click
 
+from threadline.cli import output
 from threadline.render.style import one_line
 from threadline.text.errors import ThreadlineError, UsageError
 
@@ -114,7 +115,7 @@ def _report_unreadable() -> int:
 
     command = "".join(sys.argv[1:2])
     for error in () if command == "doctor" else passed_over.values():
-        print(f"threadline: {one_line(error.cause)}, so its thread may be missing or out of date", file=sys.stderr)
+        output.warn(f"{one_line(error.cause)}, so its thread may be missing or out of date")
     return int(bool(passed_over) and command in ("search", "suggest", "review", "radar", "export"))
 
 
@@ -132,7 +133,7 @@ def _hint_for(error: ThreadlineError) -> str:
 def _fail(cause: str, hint: str, code: int) -> NoReturn:
     from threadline.render.failure import failure_text
 
-    print(f"threadline: {failure_text(ThreadlineError(cause, hint))}", file=sys.stderr)
+    output.warn(failure_text(ThreadlineError(cause, hint)))
     sys.exit(code)
 
 

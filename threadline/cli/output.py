@@ -11,6 +11,7 @@ import click
 
 from threadline.features.record import view
 from threadline.render.style import Style
+from threadline.text.inert import inert, inert_json
 from threadline.text.strings import valid_unicode
 
 if TYPE_CHECKING:
@@ -31,17 +32,24 @@ def style() -> Style:
 
 
 def say(text: str) -> None:
+    """Print to standard output. Any command may be run by an agent, so the text is made inert."""
     if text:
-        print(text, flush=True)
+        print(inert(text), flush=True)
+
+
+def say_aside(text: str) -> None:
+    """As `say`, to standard error."""
+    print(inert(text), file=sys.stderr)
 
 
 def warn(text: str) -> None:
-    print(f"threadline: {text}", file=sys.stderr)
+    say_aside(f"threadline: {text}")
 
 
 def say_json(data: Any) -> None:
     text = valid_unicode(json.dumps(data, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
-    say(text if text.isprintable() else text.translate(_ESCAPED))
+    printable = text if text.isprintable() else text.translate(_ESCAPED)
+    say(inert_json(printable))
 
 
 def say_either(as_json: bool, data: Any, text: str) -> None:

@@ -1,9 +1,8 @@
 """The sender's say over a shared copy, at a terminal."""
 
-import sys
-
 import click
 
+from threadline.cli import output
 from threadline.features.share import share
 from threadline.features.share.pensieve.writing import SHARED_REACHES
 from threadline.features.share.share import SharedCopy
@@ -37,7 +36,8 @@ def confirmed(copy: SharedCopy) -> SharedCopy:
     shown = None
     while True:
         if copy is not shown:
-            print(share.preview(shown := copy), end="\n\n", file=sys.stderr)
+            output.say_aside(f"{share.preview(copy)}\n")
+            shown = copy
         answer = click.prompt(_QUESTION, default="y", err=True).strip().lower()[:1]
         if answer == "y":
             return copy
@@ -46,7 +46,7 @@ def confirmed(copy: SharedCopy) -> SharedCopy:
         try:
             copy = _revised(copy, answer)
         except ThreadlineError as error:  # what was typed before it is kept
-            print(one_line(error.cause), file=sys.stderr)
+            output.say_aside(one_line(error.cause))
 
 
 def _revised(copy: SharedCopy, answer: str) -> SharedCopy:

@@ -7,6 +7,7 @@ import signal
 from typing import NoReturn
 
 from threadline.system import clock, files
+from threadline.text.inert import inert
 
 _SECONDS_TO_WORK = 1.4
 _SECONDS_TO_LIVE = 1.6
@@ -50,4 +51,5 @@ def _answer(hook: str, client_name: str) -> dict[str, object]:
     payload = client.read_hook(read_fields())
     if not payload.session_id:
         raise ValueError("the hook's input names no session")
-    return client.format_reply(hook, payload, *replies.HOOKS[hook](payload))
+    context, message = replies.HOOKS[hook](payload)
+    return client.format_reply(hook, payload, inert(context), inert(message))

@@ -16,6 +16,7 @@ from threadline.render.style import Style
 from threadline.sessions import lookup
 from threadline.sessions.caller import command_caller
 from threadline.sessions.context import Context, Locked, enter
+from threadline.text.inert import inert
 
 WHOLE_PROGRAM = 99
 # Each with the least and the most words that it takes here.
@@ -36,14 +37,15 @@ def main(argv: list[str]) -> int:
     caller = command_caller(thread=named or given["thread"], root=given["root"])
     try:
         if verb in _READS:
-            print(_read(enter(caller), verb, given))
+            answer = _read(enter(caller), verb, given)
         else:
             with Locked(caller) as ctx:
                 written = _write(ctx, verb, given)
-            print(view.report(written, view.what_was_done(written), Style()))
+            answer = view.report(written, view.what_was_done(written), Style())
+        print(inert(answer))
     except Exception as error:
         failure = as_failure(error, "threadline doctor")
-        print(f"threadline: {failure_text(failure)}", file=sys.stderr)
+        print(inert(f"threadline: {failure_text(failure)}"), file=sys.stderr)
         return failure.exit_code
     return 0
 

@@ -17,6 +17,7 @@ from threadline.mcp.client import McpClient
 from threadline.render.failure import cause_and_mends
 from threadline.sessions.context import enter
 from threadline.store import logs
+from threadline.text.inert import inert
 from threadline.text.strings import valid_unicode
 
 _HANDLERS: dict[str, Callable[..., str]] = {
@@ -90,4 +91,5 @@ def _shortened(text: str) -> str:
 
 
 def _result(text: str, failed: bool = False) -> types.CallToolResult:
-    return types.CallToolResult(content=[types.TextContent(type="text", text=valid_unicode(text))], is_error=failed)
+    content = types.TextContent(type="text", text=inert(valid_unicode(text)))
+    return types.CallToolResult(content=[content], is_error=failed)

@@ -78,7 +78,7 @@ def export_command(path: str | None, version: int | None, to_share: bool, as_jso
         if sys.stdin.isatty() and sys.stderr.isatty() and not (given["yes"] or prints):
             copy = sharing.confirmed(copy)
         elif not (as_json and prints):
-            print(share.preview(copy), end="\n\n", file=sys.stderr)
+            output.say_aside(f"{share.preview(copy)}\n")
         document = copy.document
     else:
         document = export.local_document(ctx, thread_id, version)

@@ -7,12 +7,13 @@ from urllib.parse import unquote
 
 from threadline.features.share import local_paths
 from threadline.text import resources, urls
+from threadline.text.inert import without_invisible
 from threadline.text.secrets import scrub
 from threadline.text.strings import valid_unicode
 
 REMOVED, HOST, SESSION, COMMAND = "[removed]", "[host]", "[session]", "[local command]"
 
-_UNSEEN = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\u202a-\u202e\u2066-\u2069]")
+_CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 _SENTENCE_END = re.compile(r"((?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)[ \t]+|(?<=[。！？])|\n+)")
 _OWN_COMPUTER = re.compile(
     r"(?i)\b(?:my (?:(?:own|local|work|personal|home|old|new|other|dev|linux|windows|m\d) ){0,3}"
@@ -83,7 +84,7 @@ class Cleaner:
         ]
 
     def __call__(self, text: str) -> str:
-        plain = _UNSEEN.sub("", valid_unicode(text)).strip()
+        plain = without_invisible(_CONTROLS.sub("", valid_unicode(text))).strip()
         parts = _URL.split(_RESUME.sub(COMMAND, _without_own_sentences(scrub(plain)[0])))
         cleaned = "".join(self._url(part) if at % 2 else self._prose(part) for at, part in enumerate(parts)).strip()
         if cleaned != plain:

@@ -21,6 +21,7 @@ from threadline.sessions.context import Context
 from threadline.sessions.derived_state import derived_state_of
 from threadline.system import config, files, paths
 from threadline.text.errors import ThreadlineError, UsageError
+from threadline.text.inert import inert
 from threadline.text.secrets import scrub
 from threadline.text.strings import shell_word, valid_unicode
 from threadline.threads.completion import distinct_links
@@ -124,8 +125,8 @@ def _seed_files(derived: DerivedState, show_command: str) -> dict[str, str]:
     ]
     guide = f"The plan is in {_PLAN}. What follows is that thread's record. Words marked [imported] are someone else's."
     return {
-        "CLAUDE.md": _without_imports(_document(title, f"{origin}\n\n{guide}", lasting)),
-        _PLAN: _document(f"Plan: {title}", origin, to_do),
+        "CLAUDE.md": _without_imports(inert(_document(title, f"{origin}\n\n{guide}", lasting))),
+        _PLAN: inert(_document(f"Plan: {title}", origin, to_do)),
     }
 
 

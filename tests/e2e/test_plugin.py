@@ -42,6 +42,14 @@ def test_alone_it_does_the_main_job_with_no_prompt_and_no_download(machine, clie
     assert only_thread(machine)["next_action"] == "Test the lock"
 
 
+@pytest.mark.parametrize("kind", ["deny", "ask"])
+def test_the_persons_own_rule_wins_over_its_hook(machine, client, repo, plugin, kind):
+    rules = json.dumps({"permissions": {kind: ["Bash(threadline ask *)"]}})
+    script = [bash("threadline note allowed"), bash("threadline ask may we")]
+    run = client.run(script, cwd=repo, args=["--settings", rules])
+    assert [denial["tool_input"]["command"] for denial in run.denials] == ["threadline ask may we"]
+
+
 def test_beside_install_nothing_fires_twice(machine, client, repo, plugin):
     machine.run(BIN / "threadline", "install")
     machine.tl("next", "Test the lock", cwd=repo)

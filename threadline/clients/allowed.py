@@ -7,3 +7,9 @@ VERBS = (
     *("board", "list", "brief", "status", "show", "log", "versions", "search", "recap", "radar", "refresh"),
 )
 TOOLS = ("threads", "thread", "record", "search", "radar")
+
+# Characters and quotes in which a shell expands, redirects and runs nothing. `\'` is as in 'don'\''t'.
+_INERT_TEXT = r"""(?:[A-Za-z0-9 _./:=@%+,-]|[^\x00-\x7f]|'[^']*'|"(?:[^"$`\\]|\\.)*"|\\')*"""
+_OUR_COMMAND = rf"threadline(?: (?:{'|'.join(VERBS)})(?: {_INERT_TEXT})?)?"
+# A command line that holds only allowed commands, joined by `&&` at most. Python and JavaScript read it alike.
+ONLY_OURS = rf"{_OUR_COMMAND}(?: && {_OUR_COMMAND})*"

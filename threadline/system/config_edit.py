@@ -1,14 +1,14 @@
 """Changes `config.toml`, keeping its comments, line ends and byte order mark."""
 
 import os
+import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import tomlkit
 from filelock import FileLock, Timeout
 
-from threadline.system import config, files, paths
+from threadline.system import config, files, paths, toml_edit
 from threadline.text.errors import ThreadlineError
 
 
@@ -30,16 +30,18 @@ def edited(change: Callable[[Any], None]) -> bytes:
     except FileNotFoundError:
         old = ""
     mark = "\ufeff" if old.startswith("\ufeff") else ""
-    change(document := tomlkit.parse(old.removeprefix(mark).replace("\r\n", "\n")))
-    return (mark + tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in old else "\n")).encode()
+    text = old.removeprefix(mark).replace("\r\n", "\n")
+    wanted = tomllib.loads(text)
+    change(wanted)
+    try:
+        text = toml_edit.changed_to(text, wanted)
+    except ValueError as error:
+        raise ThreadlineError(f"{config.path()} cannot be changed: {error}", "make the change in an editor") from None
+    return (mark + text.replace("\n", "\r\n" if "\r\n" in old else "\n")).encode()
 
 
 def root_table(document: Any, name: str) -> Any:
-    if "roots" not in document:
-        document["roots"] = tomlkit.table(is_super_table=True)
-    if name not in document["roots"]:
-        document["roots"][name] = {}
-    return document["roots"][name]
+    return document.setdefault("roots", {}).setdefault(name, {})
 
 
 def save(data: bytes) -> None:

@@ -113,7 +113,8 @@ def uninstall_command(clients: tuple[str, ...], as_json: bool) -> None:
       threadline uninstall
     """
     outcomes, store = install.uninstall(clients), paths.store_home()
-    output.say_either(as_json, {"changed": outcomes.changed, "store": store}, uninstall_text(outcomes, store))
+    summary = {"changed": outcomes.changed, "put_back": outcomes.put_back, "store": store}
+    output.say_either(as_json, summary, uninstall_text(outcomes, store))
     _raise_failures(outcomes)
 
 

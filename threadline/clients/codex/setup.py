@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from threadline.clients.allowed import TOOLS, VERBS
+from threadline.clients.codex import misplaced
 from threadline.clients.setup import checks as common
 from threadline.clients.setup.merging import our_hooks, value_at
 from threadline.clients.setup.report import Check, Problem, check
@@ -48,8 +49,9 @@ home = paths.codex_home
 
 
 def wiring(folders: list[str]) -> Wiring:
-    approved = {tool: {"approval_mode": "approve"} for tool in TOOLS}
-    server = server_command() | {"env_vars": ["THREADLINE_HOME"], "tools": approved}
+    # Left to itself, Codex asks before no tool that says it destroys nothing.
+    tools = {tool: {"approval_mode": "approve"} for tool in TOOLS} | {"share_thread": {"approval_mode": "prompt"}}
+    server = server_command() | {"env_vars": ["THREADLINE_HOME"], "tools": tools}
     config = Part(
         "config",
         f"{home()}/config.toml",
@@ -57,6 +59,7 @@ def wiring(folders: list[str]) -> Wiring:
         lists={_WRITABLE: folders},
         server_at=("mcp_servers", SERVER),
         server=server,
+        put_back=misplaced.put_back,
     )
     entries = {hook: hook_entry(hook, timeout, "codex") for hook, timeout in _HOOKS.items()}
     hooks = Part("hooks", f"{home()}/hooks.json", hooks=entries, keeps_positions=True)
@@ -85,6 +88,7 @@ def _load_problems(wiring: Wiring) -> Iterator[Problem]:
     yield from (
         *common.load_problems(wiring, hooks),
         *common.load_problems(wiring, config),
+        *common.misplaced_problems(wiring),
         *common.off_switch_problems(),
     )
     for key in sorted(hooks.load().data().keys() - {"hooks", "description"}):

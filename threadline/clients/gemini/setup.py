@@ -56,14 +56,19 @@ def wiring(folders: list[str]) -> Wiring:
         server_at=("mcpServers", SERVER),
         server=server_command(),
     )
-    commands = {"toolName": "run_shell_command", "commandPrefix": [f"threadline {verb}" for verb in VERBS]}
-    allowed: list[Json] = [commands, *({"mcpName": SERVER, "toolName": tool} for tool in TOOLS)]
-    policy = own_file(tomlkit.dumps({"rule": [each | {"decision": "allow", "priority": 100} for each in allowed]}))
-    files = skills_in(home()) | {f"{home()}/policies/threadline.toml": policy}
+    files = skills_in(home()) | {f"{home()}/policies/threadline.toml": _policy()}
     to_do = f"Gemini CLI runs hooks only in a folder that you trust: {_TRUST}."
     return Wiring(
         "gemini", home(), (settings,), files, variables={"GEMINI_CLI_HOME": os.path.dirname(home())}, to_do=to_do
     )
+
+
+def _policy() -> bytes:
+    """Our rules have the lowest priority, so that any rule of the person's wins."""
+    commands = {"toolName": "run_shell_command", "commandPrefix": [f"threadline {verb}" for verb in VERBS]}
+    allowed: list[Json] = [commands, *({"mcpName": SERVER, "toolName": tool} for tool in TOOLS)]
+    rules = [rule | {"decision": "allow", "priority": 0} for rule in allowed]
+    return own_file(tomlkit.dumps({"rule": rules}))
 
 
 def checks(wiring: Wiring) -> list[Check]:

@@ -3,7 +3,7 @@
 import { spawn } from "node:child_process"
 
 const [HOOK, PYTHON] = __COMMAND__
-const [COMMANDS, TOOLS] = __ALLOWED__
+const ALLOWED = __ALLOWED__
 const PATIENCE = 5000
 const EDITS = ["edit", "write", "multiedit", "apply_patch"]
 const LIMIT = /limit|quota|too many requests/i
@@ -33,10 +33,51 @@ const harmless = (hooks) => {
   return Object.fromEntries(Object.entries(hooks).map(([name, hook]) => [name, guarded(hook)]))
 }
 
+// OpenCode's rules are patterns in order, and the last one that matches wins.
+const rulesIn = (given) => Object.entries(typeof given === "string" ? { "*": given } : (given ?? {}))
+
+const matches = (pattern, text) => {
+  const source = pattern.replace(/[.+^${}()|[\]\\]/g, "\\$&").replaceAll("*", ".*").replaceAll("?", ".")
+  return new RegExp(`^${source.replace(/ \.\*$/, "( .*)?")}$`, "s").test(text)
+}
+
+// True if only the person's general "ask" stands in the way of this call, and no rule that they aimed at it.
+const isOnlyAskedInGeneral = (permission, tool, input) => {
+  const rules = rulesIn(permission)
+    .filter(([name]) => matches(name, tool))
+    .flatMap(([name, given]) => rulesIn(given).map(([pattern, action]) => ({ name, pattern, action })))
+    .filter(({ pattern }) => matches(pattern, input))
+  const isGeneral = ({ name, pattern }) => ["*", "bash"].includes(name) && pattern === "*"
+  return rules.at(-1)?.action === "ask" && rules.every((rule) => isGeneral(rule) || rule.action === "allow")
+}
+
+// Ours go straight after the person's "*", so that their narrower rules still win.
+const withOurRules = (given, ours) => {
+  const theirs = rulesIn(given)
+  const added = ours.filter(([name]) => !theirs.some(([taken]) => taken === name))
+  theirs.splice(theirs.findIndex(([name]) => name === "*") + 1, 0, ...added)
+  return Object.fromEntries(theirs)
+}
+
+// Where the person has chosen to be asked, recording and reading need no prompt. Returns the verbs that this allowed.
+const allowOurs = (config) => {
+  const verbs = ALLOWED.verbs.filter((verb) => isOnlyAskedInGeneral(config.permission, "bash", `threadline ${verb}`))
+  const tools = ALLOWED.tools.filter((tool) => isOnlyAskedInGeneral(config.permission, tool, "*"))
+  const rules = tools.map((tool) => [tool, "allow"])
+  if (verbs.length) rules.push(["bash", {}])
+  // OpenCode's default is to allow every tool. This comes first, so that any rule of the person's overrides it.
+  const permission = { threadline_share_thread: "ask", ...withOurRules(config.permission, rules) }
+  const commands = verbs.map((verb) => [`threadline ${verb} *`, "allow"])
+  if (verbs.length) permission.bash = withOurRules(permission.bash, commands)
+  config.permission = permission
+  return verbs
+}
+
 export const Threadline = async ({ client, directory }) => {
   if (!["", "0"].includes(process.env.THREADLINE_OFF ?? "")) return {}
   const loaded = Date.now()
   const sessions = new Map()
+  let allowedVerbs = []
 
   // A subagent is a session of its own, and `top` is the one that the person began.
   const learn = async (id) => {
@@ -69,14 +110,14 @@ export const Threadline = async ({ client, directory }) => {
   }
 
   return harmless({
-    // Where the person has chosen to be asked, recording and reading still need no prompt. The last rule that matches wins.
     config: async (config) => {
-      const rules = (given) => (typeof given === "string" ? { "*": given } : (given ?? {}))
-      const allowed = (names) => Object.fromEntries(names.map((name) => [name, "allow"]))
-      const all = rules(config.permission)
-      const bash = rules(all.bash)
-      if ((bash["*"] ?? all["*"]) !== "ask") return
-      config.permission = { ...all, ...(all["*"] === "ask" && allowed(TOOLS)), bash: { ...bash, ...allowed(COMMANDS) } }
+      allowedVerbs = allowOurs(config)
+    },
+
+    // A rule cannot tell `threadline board` from `(threadline board) > file`. With `true` first, OpenCode asks.
+    "tool.execute.before": async ({ tool }, { args }) => {
+      if (tool !== "bash" || !allowedVerbs.some((verb) => args.command.includes(`threadline ${verb}`))) return
+      if (!new RegExp(`^${ALLOWED.onlyOurs}$`).test(args.command.trim())) args.command = `true; ${args.command}`
     },
 
     "chat.message": async ({ sessionID }, { message, parts }) => {

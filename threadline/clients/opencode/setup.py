@@ -3,7 +3,7 @@
 import json
 import os
 
-from threadline.clients.allowed import TOOLS, VERBS
+from threadline.clients.allowed import ONLY_OURS, TOOLS, VERBS
 from threadline.clients.setup import checks as common
 from threadline.clients.setup.report import Check, check, own_command
 from threadline.clients.setup.wiring import SERVER, Hook, Part, Wiring, hook_program, skills_in
@@ -30,7 +30,7 @@ def wiring(folders: list[str]) -> Wiring:
     server = {"type": "local", "command": [*own_command(), "mcp"]}
     config = Part("config", path, "jsonc", ("utf-8", "utf-8-sig"), server_at=("mcp", SERVER), server=server)
     template = files.read(os.path.join(os.path.dirname(__file__), "plugin.js"))
-    allowed = [[f"threadline {verb} *" for verb in VERBS], [f"{SERVER}_{tool}" for tool in TOOLS]]
+    allowed = {"verbs": VERBS, "tools": [f"{SERVER}_{tool}" for tool in TOOLS], "onlyOurs": ONLY_OURS}
     template = template.replace(b"__ALLOWED__", json.dumps(allowed).encode())
     plugin = {f"{home()}/plugins/threadline.js": template.replace(b"__COMMAND__", json.dumps(hook_program()).encode())}
     to_do = "With any plugin, OpenCode's next start waits for npm. With no network, set npm_config_offline=true."

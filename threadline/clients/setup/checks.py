@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterator, Sequence
 
+from threadline.clients.setup import backups
 from threadline.clients.setup.hook_checks import hook_problems
 from threadline.clients.setup.merging import value_at
 from threadline.clients.setup.report import INSTALL, Check, Problem, check
@@ -20,6 +21,13 @@ def load_problems(wiring: Wiring, part: Part) -> Iterator[Problem]:
     elif file.encoding is None:
         yield f"{client_label(wiring.client)} cannot read the encoding of {file.path}", INSTALL
     file.data()
+
+
+def misplaced_problems(wiring: Wiring) -> Iterator[Problem]:
+    for part in wiring.parts:
+        if part.put_back and (names := backups.mended(wiring.home, part).put_back):
+            cause = f"an earlier threadline misplaced your {', '.join(names)} in {part.path}, so they do not apply"
+            yield cause, "threadline doctor --repair"
 
 
 def off_switch_problems() -> Iterator[Problem]:

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 from threadline.clients.setup import merging, writes
 from threadline.clients.setup.plan import Plan
 from threadline.clients.setup.report import Outcome
-from threadline.clients.setup.settings_file import Json, SettingsFile
+from threadline.clients.setup.settings_file import CannotChange, Json, SettingsFile
 from threadline.clients.setup.wiring import Part, Wiring
 from threadline.system import files, paths
 from threadline.text.errors import ThreadlineError
@@ -24,6 +24,10 @@ def allow_sandbox_writes(wiring: Wiring) -> None:
     _carry_out(lambda: Plan(wiring).allow_writes(), "threadline install   # prints what to add")
 
 
+def repair(wiring: Wiring) -> Outcome:
+    return _carry_out(lambda: Plan(wiring).repair(), "threadline doctor   # names the settings to move")
+
+
 def uninstall(wiring: Wiring) -> Outcome:
     by_hand = f"remove the entries that name threadline from {' and '.join(part.path for part in wiring.parts)}"
     outcome = _carry_out(lambda: Plan(wiring).uninstall(), by_hand)
@@ -35,8 +39,8 @@ def uninstall(wiring: Wiring) -> Outcome:
 
 
 def _carry_out(make_plan: Callable[[], Plan], by_hand: str) -> Outcome:
-    plan = make_plan()
     try:
+        plan = make_plan()
         writes.check_writable(plan.changes)
         if plan.changes:
             with ExitStack() as locks:
@@ -47,6 +51,8 @@ def _carry_out(make_plan: Callable[[], Plan], by_hand: str) -> Outcome:
                         locks.enter_context(writes.client_lock(part.path))
                 plan = make_plan()  # the files may have changed before the locks were ours
                 writes.apply(plan.changes)
+    except CannotChange as failure:
+        raise ThreadlineError(failure.cause, by_hand) from None
     except Timeout:
         raise ThreadlineError(
             "another threadline install is still running", "run the command again when it ends"
@@ -56,7 +62,7 @@ def _carry_out(make_plan: Callable[[], Plan], by_hand: str) -> Outcome:
             f"cannot write {error.filename}: {error.strerror}; nothing was changed", by_hand
         ) from None
     changed = [change.path for change in plan.changes if change.path not in (plan.receipt, *plan.backups)]
-    return Outcome(plan.wiring.client, changed, plan.backups, plan.left_alone)
+    return Outcome(plan.wiring.client, changed, plan.backups, plan.left_alone, plan.put_back)
 
 
 def _by_hand(part: Part) -> str:

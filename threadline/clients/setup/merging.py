@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from copy import deepcopy
 from typing import Any
 
 from threadline.clients.setup.settings_file import Json
@@ -37,7 +38,18 @@ def add(part: Part, data: Json, added: Added) -> None:
         _add_hooks(part, data, added)
     add_items(part, data, added)
     if part.server and (value_at(data, part.server_at) is None or part.server_at in added):
-        _reach(part, data, part.server_at, dict, added).update(part.server)
+        server = _reach(part, data, part.server_at, dict, added)
+        _add_defaults(server, part.server)
+        server.update({key: part.server[key] for key in ("command", "args") if key in part.server})
+
+
+def _add_defaults(table: Json, defaults: Json) -> None:
+    """What the person has chosen in our entry stays, such as to be asked before a tool."""
+    for key, value in defaults.items():
+        if key not in table:
+            table[key] = deepcopy(value)
+        elif isinstance(table[key], dict) and isinstance(value, dict):
+            _add_defaults(table[key], value)
 
 
 def _add_hooks(part: Part, data: Json, added: Added) -> None:

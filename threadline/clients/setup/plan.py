@@ -1,18 +1,14 @@
 """Works out the file changes of an install or an uninstall. Reads, and writes nothing."""
 
-import hashlib
 import json
 import os
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import replace
 
-from threadline.clients.setup import merging
+from threadline.clients.setup import backups, merging
 from threadline.clients.setup.settings_file import Json, SettingsFile, content_of
 from threadline.clients.setup.wiring import SERVER, Part, Wiring, is_foreign
 from threadline.clients.setup.writes import Change
 from threadline.system import files
-from threadline.text.errors import ThreadlineError
 
 
 def receipt_path(home: str) -> str:
@@ -34,14 +30,16 @@ class Plan:
         self.changes: list[Change] = []
         self.backups: list[str] = []
         self.left_alone: list[str] = []
+        self.put_back: list[str] = []
         self.installed = has_hooks(wiring)
         self.receipt = receipt_path(wiring.home)
         self._added = self._read_receipt()
 
     def install(self) -> "Plan":
         for part in self._parts_around_files(keep=True):
-            file, added = part.load(), self._added[part.key]
-            merging.add(part, data := file.data(), added)
+            file, added = self._load(part), self._added[part.key]
+            data = file.data()
+            merging.add(part, data, added)
             if part.server and part.server_at not in added:
                 self.left_alone.append(f"MCP server {SERVER} in {part.path}")
             self._extend(part, file, data)
@@ -49,8 +47,9 @@ class Plan:
 
     def allow_writes(self) -> "Plan":
         for part in (part for part in self.wiring.parts if part.lists):
-            file = part.load()
-            merging.add_items(part, data := file.data(), self._added[part.key])
+            file = self._load(part)
+            data = file.data()
+            merging.add_items(part, data, self._added[part.key])
             self._extend(part, file, data)
         return self._with_receipt()
 
@@ -59,6 +58,20 @@ class Plan:
             self._restore(part)
         self._change(Change(self.receipt, content_of(self.receipt), None))
         return self
+
+    def repair(self) -> "Plan":
+        """Only puts misplaced settings back."""
+        for part in self.wiring.parts:
+            file = self._load(part)
+            if file.put_back:
+                self._extend(part, file, file.data())
+        return self
+
+    def _load(self, part: Part) -> SettingsFile:
+        file = backups.mended(self.wiring.home, part)
+        if file.put_back:
+            self.put_back.append(f"{', '.join(file.put_back)} in {file.path}")
+        return file
 
     def _parts_around_files(self, keep: bool) -> Iterator[Part]:
         """The hooks come last: while they are there, an uninstall with no receipt still knows what is ours."""
@@ -75,37 +88,36 @@ class Plan:
             self.changes.append(change)
 
     def _extend(self, part: Part, file: SettingsFile, data: Json) -> None:
-        if data == file.data() and file.encoding:
+        if data == file.data() and file.encoding and not file.put_back:
             return
         if file.content is None:
             self._added[part.key].add(())
-        else:
-            name = f"{_backup_prefix(part)}{hashlib.sha256(file.content).hexdigest()[:8]}.bak"
-            self.backups.append(backup := os.path.join(self.wiring.home, name))
-            self._change(Change(backup, content_of(backup), file.content))
+        self._back_up(part, file)
         self._change(Change(file.path, file.content, file.render(data)))
 
+    def _back_up(self, part: Part, file: SettingsFile) -> None:
+        if file.content is not None:
+            path = backups.path_for(self.wiring.home, part, file.content)
+            self.backups.append(path)
+            self._change(Change(path, content_of(path), file.content))
+
     def _restore(self, part: Part) -> None:
-        file, added = part.load(), self._added[part.key]
-        merging.remove(part, data := file.data(), added)
-        if data != file.data():
-            after = self._as_found(part, file, data)
-            ours_alone = not after.strip(b"{} \t\r\n") and () in added and not os.path.islink(file.path)
-            self._change(Change(file.path, file.content, None if ours_alone else after))
+        file, added = self._load(part), self._added[part.key]
+        data = file.data()
+        merging.remove(part, data, added)
+        if file.put_back:
+            self._back_up(part, file)
+        elif data == file.data():
+            return
+        after = self._as_found(part, file, data)
+        ours_alone = not after.strip(b"{} \t\r\n") and () in added and not os.path.islink(file.path)
+        self._change(Change(file.path, file.content, None if ours_alone else after))
 
     def _as_found(self, part: Part, file: SettingsFile, data: Json) -> bytes:
         """`data` in the very bytes of the latest backup that leads to this file, or else in its present style."""
-        home = self.wiring.home
-        backups = [os.path.join(home, name) for name in files.names_in(home) if name.startswith(_backup_prefix(part))]
-        for path in sorted(backups, key=os.path.getmtime, reverse=True):
-            with suppress(ThreadlineError):
-                backup = replace(part, path=path).load()
-                # Comments are no part of the data, and the person may have changed them since.
-                is_the_same = (
-                    part.syntax == "json" or backup.render(file.data()).split() == file.render(file.data()).split()
-                )
-                if backup.content is not None and repr(backup.data()) == repr(data) and is_the_same:
-                    return backup.content
+        for backup in reversed(backups.oldest_first(self.wiring.home, part)):
+            if backup.content is not None and _holds(backup, data) and _has_the_same_comments(backup, file):
+                return backup.content
         return file.render(data)
 
     def _read_receipt(self) -> dict[str, merging.Added]:
@@ -123,5 +135,11 @@ class Plan:
         return self
 
 
-def _backup_prefix(part: Part) -> str:
-    return f"{os.path.basename(part.path)}.threadline-"
+def _holds(file: SettingsFile, data: Json) -> bool:
+    """With the keys in the same order, and with 1 not taken for true."""
+    return repr(file.data()) == repr(data)
+
+
+def _has_the_same_comments(backup: SettingsFile, file: SettingsFile) -> bool:
+    """Comments are no part of the data, and the person may have changed them since."""
+    return file.syntax == "json" or backup.text_for(file.data()).split() == file.text.split()

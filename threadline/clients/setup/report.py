@@ -26,6 +26,7 @@ class Outcome(NamedTuple):
     changed: list[str]
     backups: list[str]
     left_alone: list[str]
+    put_back: list[str]
 
 
 def check(name: str, found: str, problems: Callable[[], Iterable[Problem]]) -> Check:

@@ -3,15 +3,15 @@
 import codecs
 import json
 import re
+import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NoReturn
 
-import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from threadline.clients.setup import commented_json
-from threadline.system import files
+from threadline.system import files, toml_edit
 from threadline.text.errors import ThreadlineError
 
 Json = dict[str, Any]
@@ -25,16 +25,21 @@ class SettingsFile:
     text: str
     encoding: str | None  # None when the client cannot read it
     syntax: Syntax
+    put_back: tuple[str, ...] = ()  # settings that are in their place in `text`, and not yet on disk
+
+    @property
+    def line_end(self) -> str:
+        return "\r\n" if "\r\n" in self.text else "\n"
 
     def data(self) -> Json:
         """A fresh copy of what the file holds."""
         hint = f"mend {self.path} in an editor, then run the command again"
         try:
             if self.syntax == "toml":
-                return tomlkit.parse(self.text).unwrap()
+                return tomllib.loads(self.text)
             text = self.text if self.syntax == "json" else commented_json.blanked(self.text, self.syntax == "jsonc")
             data = json.loads(text if text.strip() else "{}", object_pairs_hook=_unique, parse_constant=_refuse)
-        except TOMLKitError as error:
+        except tomllib.TOMLDecodeError as error:
             raise ThreadlineError(f"{self.path} does not parse: {error}", hint) from None
         except json.JSONDecodeError as error:
             raise ThreadlineError(f"{self.path} does not parse: {_explain(error)}", hint) from None
@@ -50,41 +55,44 @@ class SettingsFile:
         return data
 
     def render(self, data: Json) -> bytes:
-        text = self._changed_to(data)
-        if "\r\n" in self.text:
-            text = re.sub(r"\r?\n", "\r\n", text)
+        """The file's bytes once it holds `data`. They are parsed back, so that no other setting can change."""
+        content = self._encoded(self.text_for(data))
+        written = replace(self, text=_decoded(content)[0])
+        if written.data() != data:
+            raise self._cannot_change()
+        return content
+
+    def text_for(self, data: Json) -> str:
+        try:
+            text = self._changed_to(data)
+        except (ValueError, TOMLKitError):
+            raise self._cannot_change() from None
+        return text if self.line_end == "\n" else re.sub(r"\r?\n", self.line_end, text)
+
+    def _changed_to(self, data: Json) -> str:
+        if self.syntax == "toml":
+            return toml_edit.changed_to(self.text, data)
+        first_indent = re.search(r'\n([ \t]+)"', self.text)
+        indent = first_indent[1] if first_indent else "  "
+        if self.syntax != "json":
+            text = self.text if commented_json.blanked(self.text).strip() else f"{self.text}\n{{}}\n".lstrip()
+            return commented_json.changed_to(text, data, indent)
+        last_line_end = "\n" if self.text.endswith("\n") or not self.text else ""
+        return json.dumps(data, indent=indent, ensure_ascii=False, allow_nan=False) + last_line_end
+
+    def _encoded(self, text: str) -> bytes:
         # Half a surrogate pair is either a byte that was not UTF-8, which goes back as it came, or a JSON escape.
         text = re.sub("[\ud800-\udfff]", lambda half: half[0] if half[0] in self.text else ascii(half[0])[1:-1], text)
         if self.encoding == "utf-16-le":
             return codecs.BOM_UTF16_LE + text.encode("utf-16-le", "surrogatepass")
         return text.encode(self.encoding or "utf-8", "surrogateescape")
 
-    def _changed_to(self, data: Json) -> str:
-        if self.syntax == "toml":
-            _change_table(document := tomlkit.parse(self.text), data)
-            return tomlkit.dumps(document)
-        indent = found[1] if (found := re.search(r'\n([ \t]+)"', self.text)) else "  "
-        if self.syntax != "json":
-            text = self.text if commented_json.blanked(self.text).strip() else f"{self.text}\n{{}}\n".lstrip()
-            return commented_json.changed_to(text, data, indent)
-        return json.dumps(data, indent=indent, ensure_ascii=False) + "\n" * (self.text.endswith("\n") or not self.text)
+    def _cannot_change(self) -> "CannotChange":
+        return CannotChange(f"{self.path} cannot be changed without changing other settings; nothing was changed")
 
 
-def _change_table(table: Any, wanted: Json) -> None:
-    """In place, so that its comments and its layout stay."""
-    for key in [key for key in table if key not in wanted]:
-        del table[key]
-    for key, value in wanted.items():
-        there = table.get(key)
-        if isinstance(there, dict) and isinstance(value, dict):
-            if there != value:
-                _change_table(there, value)
-        elif isinstance(there, list) and isinstance(value, list) and there != value:
-            for at in reversed([at for at, item in enumerate(there) if item not in value]):
-                del there[at]
-            there.extend([item for item in value if item not in there])
-        elif key not in table or there != value:
-            table[key] = value
+class CannotChange(ThreadlineError):
+    """The changed file would not read back as what was meant."""
 
 
 def content_of(path: str) -> bytes | None:
@@ -98,12 +106,17 @@ def content_of(path: str) -> bytes | None:
 
 def load(path: str, syntax: Syntax = "json", encodings: Sequence[str] = ("utf-8",)) -> SettingsFile:
     content = content_of(path)
-    raw = content or b""
-    encoding: str = json.detect_encoding(raw)
-    text = raw.decode(encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace")
-    if encoding.startswith("utf-16"):
-        encoding = "utf-16-le" if raw.startswith(codecs.BOM_UTF16_LE) else ""
+    text, encoding = _decoded(content or b"")
     return SettingsFile(path, content, text, encoding if encoding in encodings else None, syntax)
+
+
+def _decoded(content: bytes) -> tuple[str, str]:
+    """The text and its encoding, which is empty for a kind of UTF-16 that no client reads."""
+    encoding = json.detect_encoding(content)
+    text = content.decode(encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace")
+    if encoding.startswith("utf-16"):
+        return text, "utf-16-le" if content.startswith(codecs.BOM_UTF16_LE) else ""
+    return text, encoding
 
 
 class _Misfit(Exception):

@@ -3,7 +3,7 @@
 import os
 import shlex
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -41,6 +41,8 @@ class Part:
     server: Json = field(default_factory=dict)
     keeps_positions: bool = False  # the client approves each hook by its place in the file
     is_shared: bool = False  # running sessions rewrite it, under a lock
+    # Given the file and its backups, mends what the first release did to it.
+    put_back: Callable[[SettingsFile, list[SettingsFile]], SettingsFile] | None = None
 
     def load(self) -> SettingsFile:
         return settings_file.load(self.path, self.syntax, self.encodings)

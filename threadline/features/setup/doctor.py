@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from threadline.clients import registry
+from threadline.clients.setup.checks import misplaced_problems
 from threadline.clients.setup.report import Check, Problem, check, own_command
 from threadline.clients.setup.wiring import Wiring
-from threadline.features.setup.install import found_clients, is_set_up, wirings
+from threadline.features.setup.install import found_clients, is_damaged, is_set_up, put_settings_back, wirings
 from threadline.features.setup.notes_check import acknowledge, notes_checks
 from threadline.features.setup.repair import repair, store_problems
 from threadline.store import hook_errors
@@ -41,7 +42,8 @@ def _client_checks() -> Iterator[Check]:
             yield Check("plugin", "it is enabled in Claude Code", [])
             continue
         if set_up and wiring not in set_up:
-            yield Check(wiring.client, f"not set up: threadline install --client {wiring.client}", [])
+            not_set_up = f"not set up: threadline install --client {wiring.client}"
+            yield Check(wiring.client, not_set_up, list(misplaced_problems(wiring)) if is_damaged(wiring) else [])
             continue
         told: set[Problem] = set()
         for name, holds, problems in registry.setup(wiring.client).checks(wiring):
@@ -63,8 +65,9 @@ def _has_the_plugin(wiring: Wiring) -> bool:
 
 
 def mend() -> list[str]:
-    """Rebuild caches, acknowledge damage and forget past hook errors. Returns what was done."""
-    done = repair()
+    """Put misplaced settings back, rebuild caches, acknowledge damage and forget hook errors. Says what was done."""
+    done = [f"put back {settings}" for settings in put_settings_back()]
+    done += repair()
     if errors := hook_errors.recent():
         done.append(f"cleared the hook errors ({len(errors)})")
     hook_errors.clear()

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from threadline.clients import registry
 from threadline.clients.setup import install as changes
+from threadline.clients.setup.checks import misplaced_problems
 from threadline.clients.setup.plan import has_hooks, receipt_path
 from threadline.clients.setup.report import Outcome, own_command
 from threadline.clients.setup.wiring import Wiring
@@ -38,8 +39,13 @@ class Outcomes:
     def left_alone(self) -> list[str]:
         return [path for outcome in self.each for path in outcome.left_alone]
 
+    @property
+    def put_back(self) -> list[str]:
+        return [settings for outcome in self.each for settings in outcome.put_back]
+
     def as_json(self) -> dict[str, object]:
         files = {"changed": self.changed, "backups": self.backups, "left_alone": self.left_alone}
+        files["put_back"] = self.put_back
         return files | {"undo": self.undo, "clients": [outcome.client for outcome in self.each], "to_do": self.to_do}
 
 
@@ -52,6 +58,12 @@ def found_clients() -> list[str]:
 def is_set_up(wiring: Wiring) -> bool:
     with suppress(ThreadlineError):
         return os.path.exists(receipt_path(wiring.home)) or has_hooks(wiring)
+    return False
+
+
+def is_damaged(wiring: Wiring) -> bool:
+    with suppress(ThreadlineError):
+        return any(misplaced_problems(wiring))
     return False
 
 
@@ -80,9 +92,20 @@ def install(clients: Sequence[str] = ()) -> Outcomes:
 
 def uninstall(clients: Sequence[str] = ()) -> Outcomes:
     known = wirings(clients or registry.NAMES)
-    return _for_each(
-        [each for each in known if clients or each.client == registry.FIRST or is_set_up(each)], changes.uninstall
-    )
+    if not clients:
+        known = [
+            wiring for wiring in known if wiring.client == registry.FIRST or is_set_up(wiring) or is_damaged(wiring)
+        ]
+    return _for_each(known, changes.uninstall)
+
+
+def put_settings_back() -> list[str]:
+    """Mends what the first release did to a client's settings. What cannot be mended, `doctor` still reports."""
+    put_back = []
+    for wiring in filter(is_damaged, wirings(registry.NAMES)):
+        with suppress(ThreadlineError):
+            put_back += changes.repair(wiring).put_back
+    return put_back
 
 
 def allow_sandbox_writes(root: Root) -> None:

@@ -64,4 +64,5 @@ def uninstall_text(outcomes: Outcomes, store: str) -> str:
 
 def _files(outcome: Outcome) -> list[str]:
     groups = {"changed": outcome.changed, "backup": outcome.backups, "kept your own": outcome.left_alone}
+    groups["put back"] = outcome.put_back
     return [f"  {label:7}  {one_line(item)}" for label, items in groups.items() for item in items]

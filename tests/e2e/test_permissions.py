@@ -1,0 +1,109 @@
+"""What our allow rules let an agent do unasked, in the real clients. With nobody to ask, each refuses instead."""
+
+import json
+
+import pytest
+
+from tests.support.checks import only_thread
+from tests.support.client import AGENTS
+from tests.support.other_clients import set_up
+from tests.support.stand_in import bash, say, use
+
+MORE_THAN_OURS = [
+    "threadline board > README.md",
+    "threadline board >> README.md",
+    "threadline board && threadline board > README.md",
+    "(threadline board) > README.md",
+    "threadline board; > README.md",
+    "threadline board && touch chained",
+    "threadline board | tee piped",
+    'threadline search "$(touch substituted)"',
+]
+SHARE = {
+    "claude": "mcp__threadline__share_thread",
+    "codex": "mcp__threadline__share_thread",
+    "gemini": "mcp_threadline_share_thread",
+    "opencode": "threadline_share_thread",
+}
+OPENCODE_CONFIG = ".config/opencode/opencode.json"
+
+
+def notes(machine):
+    return [note["text"] for note in only_thread(machine)["notes"]]
+
+
+def run_each(client, agent, repo, turns):
+    """OpenCode ends its run at the first refusal, so it gets a run for each turn."""
+    scripts = [[turn] for turn in turns] if agent == "opencode" else [turns]
+    for script in scripts:
+        client.run(script, agent=agent, cwd=repo)
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_no_redirection_or_other_command_rides_on_our_rule(machine, client, repo, agent):
+    set_up(machine, agent)
+    if agent == "opencode":
+        (machine.home / OPENCODE_CONFIG).write_text('{"permission": "ask"}')
+    plain = "threadline note 'a > b; c' && threadline note \"it's plain\""
+    run_each(client, agent, repo, [bash(command) for command in (*MORE_THAN_OURS, plain)])
+    assert machine.git(repo, "status", "--porcelain") == ""
+    assert notes(machine) == ["a > b; c", "it's plain"]
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_sharing_a_thread_is_asked_for(machine, client, repo, agent):
+    set_up(machine, agent)
+    machine.tl("next", "Test the lock", cwd=repo)
+    turns = [use("mcp__threadline__record", verb="note", text="the server is up"), use(SHARE[agent])]
+
+    def next_turn(request):
+        if agent == "codex" and "mcp__threadline" not in json.dumps(request):
+            return bash("sleep 1")  # Codex does not wait for a server to start
+        return turns.pop(0) if turns else say("Done.")
+
+    client.run([next_turn] * 60, agent=agent, cwd=repo)
+    assert not turns and notes(machine) == ["the server is up"]
+    assert not list(machine.home.rglob("*.html"))
+
+
+def forbid_questions(machine, agent):
+    """A rule of the person's against `threadline ask`, written before threadline's own."""
+    name, text = {
+        "claude": (".claude/settings.json", '{"permissions": {"deny": ["Bash(threadline ask *)"]}}'),
+        "codex": (".codex/rules/default.rules", 'prefix_rule(pattern=["threadline", "ask"], decision="forbidden")'),
+        "gemini": (
+            ".gemini/policies/mine.toml",
+            '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "threadline ask"\n'
+            'decision = "deny"\npriority = 1',
+        ),
+        "opencode": (OPENCODE_CONFIG, '{"permission": {"bash": {"*": "ask", "threadline ask may*": "deny"}}}'),
+    }[agent]
+    (machine.home / name).parent.mkdir(exist_ok=True)
+    (machine.home / name).write_text(text)
+    machine.tl("install")
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_the_persons_own_rule_wins(machine, client, repo, agent):
+    set_up(machine, agent)
+    forbid_questions(machine, agent)
+    client.run([bash("threadline note allowed"), bash("threadline ask may we")], agent=agent, cwd=repo)
+    assert notes(machine) == ["allowed"]
+    assert machine.events(only_thread(machine)["id"], "ask") == []
+
+
+@pytest.mark.parametrize(
+    "permission",
+    [
+        {"*": "ask", "bash": {"threadline ask *": "deny"}},
+        {"bash": {"threadline ask*": "deny", "*": "ask"}},
+        {"bash": {"*": "ask", "* may *": "ask"}},
+    ],
+    ids=json.dumps,
+)
+def test_the_persons_rule_wins_in_opencode_wherever_it_stands(machine, client, repo, permission):
+    set_up(machine, "opencode")
+    (machine.home / OPENCODE_CONFIG).write_text(json.dumps({"permission": permission}))
+    client.run([bash("threadline note allowed"), bash("threadline ask may we")], agent="opencode", cwd=repo)
+    assert notes(machine) == ["allowed"]
+    assert machine.events(only_thread(machine)["id"], "ask") == []

@@ -1,4 +1,4 @@
-"""Writes what Codex, Gemini CLI and OpenCode keep of a session."""
+"""Writes what each client keeps of a session, through methods that they have in common."""
 
 import json
 import sqlite3
@@ -6,6 +6,8 @@ import time
 import uuid
 from contextlib import closing
 
+from tests.support.transcripts import Transcript
+from threadline.clients import registry
 from threadline.text import times
 
 
@@ -22,6 +24,17 @@ class _Kept:
         with self.path.open("a") as file:
             file.write(json.dumps(record, separators=(",", ":")) + "\n")
         return self
+
+
+class Claude(Transcript):
+    client = "claude"
+    request, answer = Transcript.ask, Transcript.say
+
+    def append(self, record):
+        return self.raw(self.line(record))
+
+    def begin_command(self, line):
+        return self.record("assistant", [{"type": "tool_use", "name": "Bash", "input": {"command": line}, "id": "t1"}])
 
 
 class Rollout(_Kept):
@@ -62,6 +75,9 @@ class Rollout(_Kept):
     def answer(self, text):
         return self.item("AgentMessage", content=[{"text": text}]).event("task_complete")
 
+    def begin_command(self, line):
+        return self.call("exec_command", {"cmd": line})
+
 
 class Chat(_Kept):
     client = "gemini"
@@ -91,6 +107,9 @@ class Chat(_Kept):
     def answer(self, text):
         return self.message("gemini", text)
 
+    def begin_command(self, line):
+        return self.call("run_shell_command", {"command": line})
+
 
 class Rows(_Kept):
     client = "opencode"
@@ -118,6 +137,7 @@ class Rows(_Kept):
 
     def sql(self, statement, *values):
         with closing(sqlite3.connect(self.path)) as db, db:
+            db.execute("PRAGMA synchronous = OFF")
             db.execute(statement, values)
         return self
 
@@ -143,6 +163,16 @@ class Rows(_Kept):
 
     def answer(self, text):
         return self.message("assistant", {"type": "text", "text": text})
+
+    def begin_command(self, line):
+        return self.call("bash", {"command": line}, "running")
+
+
+KINDS = [Claude, Rollout, Chat, Rows]
+
+
+def reader_of(kept):
+    return registry.client(kept.client).transcript(str(kept.path), kept.id)
 
 
 def told(steps):

@@ -32,6 +32,13 @@ def line_at(file: BinaryIO, position: int) -> bytes:
     return file.readline(LINE_LIMIT)
 
 
+def next_line_start(file: BinaryIO, position: int) -> int:
+    """The first position at or after this one where a line begins."""
+    if position <= 0:
+        return 0
+    return position - 1 + len(line_at(file, position - 1))
+
+
 def line_before(file: BinaryIO, position: int, field: str, value: str) -> tuple[bytes, int]:
     """The last line before `position` that gives the field this value, and where it begins. Empty when none is near."""
     for size in _LOOKS_BACK:

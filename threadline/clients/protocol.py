@@ -20,7 +20,8 @@ class Transcript(Protocol):
     def read(self, cursor: Cursor, until: int | None = None) -> tuple[list[Step], Cursor]:
         """The steps after `cursor`, up to the position `until`, and the cursor to go on from.
 
-        An empty cursor is the start. In a hook the read stops in time, and sets the cursor's `behind`.
+        An empty cursor is the start. In a hook a read is one bounded piece, of at least one record, and the cursor's
+        `behind` says whether more follows. The pieces together give the steps of a single read.
         """
 
 

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 from collections.abc import Callable, Iterable
 from typing import Any, BinaryIO
 
 from threadline.clients import lines
-from threadline.clients.protocol import Cursor
+from threadline.clients.protocol import Cursor, Transcript
 from threadline.clients.steps import Command, CutShort, FileEdit, Linked, Moved, Step, TodosChanged
 from threadline.system import clock, files
 
 Json = dict[str, Any]
 
 ANOTHER_SHAPE = (AttributeError, LookupError, OverflowError, TypeError, ValueError)
-TIME_TO_RECORD = 0.9  # a hook's read stops with this many seconds left
+TIME_TO_RECORD = 0.9  # with fewer seconds left, a hook's piece ends as soon as it can
+# A piece ends at the first turn after this much. In a long turn it ends at about twice as much.
+PIECE_STEPS, PIECE_BYTES = 120, 512 << 10
+# Before a bookmark, this much is read again in silence: usually, and at most.
+_RECALLED, _MOST_RECALLED = 256 << 10, 16 << 20
 _OUTPUT_KEPT = 32 << 10  # of each end
 _LIMITS = ("usage limit", "rate limit", "quota", "too many requests", "resource exhausted", "your limit", "credit")
 
@@ -69,15 +74,39 @@ def cut_short(error: object) -> CutShort:
     return CutShort(by_limit=any(words in said for words in _LIMITS))
 
 
+def read_while_time_lasts(transcript: Transcript, cursor: Cursor) -> list[Step]:
+    """The steps of as many pieces as a hook has time for, for a caller that saves no progress."""
+    steps, cursor = transcript.read(cursor)
+    while cursor.get("behind") and clock.time_left() > TIME_TO_RECORD:
+        piece, cursor = transcript.read(cursor)
+        steps += piece
+    return steps
+
+
 class Reading:
     """One read. What must outlive it goes in `cursor`."""
 
     def __init__(self, cursor: Cursor) -> None:
-        self.cursor = json.loads(json.dumps(cursor))  # the caller may read from it again
+        self.cursor: Cursor = json.loads(json.dumps(cursor))  # the caller may read from it again
+        self.cursor.pop("from_bookmark", None)
+        self.cursor["behind"] = False
         self.steps: list[Step] = []
         self.position: int = cursor.get("offset", 0)
         self.time: str = cursor.get("time", "")
         self.folder, self.branch = cursor.get("place", ("", ""))
+        self.in_pieces = math.isfinite(clock.time_left())
+        self._follows_a_piece = bool(cursor.get("behind"))
+
+    @property
+    def has_news(self) -> bool:
+        """Whether this read, with the pieces before it, has told anything."""
+        return bool(self.steps) or self._follows_a_piece
+
+    def is_full(self, bytes_read: int, pieces: int = 1) -> bool:
+        """Whether the read holds that many pieces' worth, or the hook is short of time."""
+        if len(self.steps) >= pieces * PIECE_STEPS or bytes_read >= pieces * PIECE_BYTES:
+            return True
+        return clock.time_left() < TIME_TO_RECORD
 
     def add(self, *steps: Step) -> None:
         if not self.time or self.time > self.cursor.get("after", ""):
@@ -98,34 +127,53 @@ class LineReading(Reading):
     """Of a file to which the client appends a line of JSON for each record."""
 
     def __init__(self, file: BinaryIO, cursor: Cursor) -> None:
-        if cursor.get("offset") and lines.proof(file, cursor["offset"]) != cursor.get("proof"):
-            cursor = {"after": cursor.get("time", "")}  # it was rewritten; only the times can tell
         super().__init__(cursor)
         self.file = file
 
     def take(self, line: bytes) -> None:
+        """Add the steps of the record at `position`."""
         raise NotImplementedError
 
-    def finish(self) -> None:
-        """Add what is still under way where the read ends."""
+    def begins_turn(self, line: bytes) -> bool:
+        """Whether the record, which has not been taken yet, is the first of a turn."""
+        raise NotImplementedError
+
+    def can_pause_before(self, line: bytes) -> bool:
+        """Whether a piece can end here in the middle of a turn, and change no step."""
+        return True
+
+    def pause(self) -> None:
+        """Add the steps that were held back, and note in the cursor what the next read needs."""
+
+    def add_unfinished(self) -> None:
+        """Add what is still under way where the transcript ends."""
 
     def read(self, until: int | None) -> tuple[list[Step], Cursor]:
-        self.file.seek(self.position)
-        self.cursor["behind"] = False
+        began = self.position
+        in_pieces = self.in_pieces and until is None
+        self.file.seek(began)
         for line, end in lines.whole_lines(self.file):
-            if until is not None and self.position >= until:
+            if until is not None and self.position >= until - 1:  # it may have been noted before a line break came
+                break
+            if in_pieces and self.position > began and despite_shape(self._piece_ends_before, line, began):
+                self.cursor["behind"] = True
                 break
             despite_shape(self.take, line)
             self.position = end
-            if clock.time_left() < TIME_TO_RECORD:
-                self.cursor["behind"] = True
-                break
         else:
             if parsed(rest := lines.line_at(self.file, self.position)):  # whole but for its line break
                 despite_shape(self.take, rest)
                 self.position += len(rest)
-        despite_shape(self.finish)
+        despite_shape(self.pause)
+        if self.has_news and not self.cursor["behind"]:
+            despite_shape(self.add_unfinished)
         return self.result(lines.proof(self.file, self.position))
+
+    def _piece_ends_before(self, line: bytes, began: int) -> bool:
+        bytes_read = self.position - began
+        if self.is_full(bytes_read, pieces=2) and self.can_pause_before(line):
+            return True
+        return self.is_full(bytes_read) and self.begins_turn(line)
 
     def record_at(self, position: int) -> Json:
         before = self.file.tell()
@@ -141,7 +189,25 @@ class LineTranscript:
 
     def read(self, cursor: Cursor, until: int | None = None) -> tuple[list[Step], Cursor]:
         with open(files.open_regular(self.path), "rb", buffering=1 << 18) as file:
+            if cursor.get("offset") and lines.proof(file, cursor["offset"]) != cursor.get("proof"):
+                cursor = _from_the_start_again(cursor)
+            elif cursor.get("from_bookmark"):
+                cursor = self._memory_at(file, cursor) | cursor
             return self.reading(file, cursor).read(until)
+
+    def _memory_at(self, file: BinaryIO, bookmark: Cursor) -> Cursor:
+        """What a reader remembers at a bookmark, learned by reading the records before it again."""
+        offset: int = bookmark["offset"]
+        start = min(offset - _RECALLED, bookmark.get("needs", offset))
+        start = lines.next_line_start(file, max(start, offset - _MOST_RECALLED))
+        hidden = {name: bookmark[name] for name in ("after", "own") if name in bookmark}
+        return self.reading(file, hidden | {"offset": min(start, offset)}).read(until=offset)[1]
+
+
+def _from_the_start_again(cursor: Cursor) -> Cursor:
+    """The cursor for a transcript that was rewritten, in which only the times can tell what is new."""
+    kept = {name: cursor[name] for name in ("own", "title", "title_rank", "pr") if name in cursor}
+    return kept | {"after": max(cursor.get("time", ""), cursor.get("after", ""))}
 
 
 def first_record(path: str) -> Json:

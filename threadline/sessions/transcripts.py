@@ -9,6 +9,7 @@ from threadline.capture.quoting import TextPolicy
 from threadline.capture.turns import capture
 from threadline.clients import registry
 from threadline.clients.protocol import Cursor, Transcript
+from threadline.clients.reading import read_while_time_lasts
 from threadline.clients.steps import (
     CutShort,
     FileEdit,
@@ -58,7 +59,8 @@ def turn_under_way(session: SessionState, keeps_text: bool) -> kept.Turn:
     reading, steps = session.reading, []
     try:
         is_read = registry.client(session.process.client).is_at_the_end(reading.transcript, session.id, reading.cursor)
-        steps = transcript.read(reading.cursor)[0] if not is_read and (transcript := _transcript_of(session)) else []
+        if not is_read and (transcript := _transcript_of(session)):
+            steps = read_while_time_lasts(transcript, reading.cursor)
     except OSError:
         pass
     if reading.prompt and not any(isinstance(step, UserMessage | Interjection) for step in steps):
@@ -92,7 +94,7 @@ def requests_so_far(session: SessionState, keeps_text: bool) -> list[str]:
     # A fork's copied requests are no evidence of its own, but they do tell which work it is.
     from_start = (session.where.forked and not session.known.left) or not keeps_text
     cursor: Cursor = {name: value for name, value in session.reading.cursor.items() if name != "own" and not from_start}
-    steps = transcript.read(cursor)[0] if (transcript := _transcript_of(session)) else []
+    steps = read_while_time_lasts(transcript, cursor) if (transcript := _transcript_of(session)) else []
     unread = [step.text[:8000] for step in steps if isinstance(step, UserMessage)]
     asked = list(filter(None, (*kept.requests_in(session.captured), *unread, session.reading.prompt)))
     if session.known.left and not session.where.cleared_at:

@@ -9,7 +9,7 @@ from threadline.clients import lines
 from threadline.clients.claude import records
 from threadline.clients.claude.tools import EDIT_TOOLS, REJECTION
 from threadline.clients.protocol import CommandFilter, Cursor
-from threadline.clients.reading import TIME_TO_RECORD, Json, despite_shape
+from threadline.clients.reading import Json, LineReading, LineTranscript, despite_shape
 from threadline.clients.steps import (
     AgentMessage,
     Command,
@@ -26,10 +26,10 @@ from threadline.clients.steps import (
     ToolCalls,
     UserMessage,
 )
-from threadline.system import clock, files
 from threadline.text import times
 
 _HEAD = 1000  # a record says what it is within this many bytes
+_STRETCH = 128 << 10  # nothing is held back from one such stretch of the file to the next, so a piece can end there
 _MOST_LINKS = 50  # from a request up to the message before it
 # It is no matter which of them came first.
 _BESIDE_THE_WORDS = (FileEdit, Command, PathSeen, RootSeen, TodosChanged, Titled, Linked)
@@ -52,7 +52,7 @@ _REJECTION = REJECTION.encode()
 _NOWHERE = b"\n\n"  # no line holds it
 
 
-class ClaudeTranscript:
+class ClaudeTranscript(LineTranscript):
     """`seen` holds the records read so far in any file, each with its session, since a fork copies them."""
 
     def __init__(
@@ -64,62 +64,47 @@ class ClaudeTranscript:
         commands: CommandFilter | None = None,
         parse: Callable[[bytes], Json | None] = records.parse,
     ) -> None:
-        self.path = path
+        super().__init__(path, lambda file, cursor: _Reading(self, file, cursor))
         self.session_id = session_id
         self.seen = seen
         self.commands = commands
         self.parse = parse
 
-    def read(self, cursor: Cursor, until: int | None = None) -> tuple[list[Step], Cursor]:
-        with open(files.open_regular(self.path), "rb", buffering=1 << 18) as file:
-            reading = _Reading(self, file, dict(cursor))
-            reading.read(until)
-        return reading.steps, reading.cursor
 
-
-class _Reading:
+class _Reading(LineReading):
     def __init__(self, transcript: ClaudeTranscript, file: BinaryIO, cursor: Cursor) -> None:
-        self.transcript, self.parse, self.file, self.cursor = transcript, transcript.parse, file, cursor
-        self.steps: list[Step] = []
-        self.position: int = cursor.get("offset", 0)
-        if self.position and lines.proof(file, self.position) != cursor.get("proof"):
-            self.position, cursor["after"] = 0, cursor.get("time", "")  # it was rewritten; only the times can tell
-            cursor["calls"], cursor["request_at"] = {}, None
-        self.folder, self.branch = cursor.get("place", ("", ""))
-        self.time: str = cursor.get("time", "")
-        self.records = records.Records(cursor, self._record_of_call)
+        super().__init__(file, cursor)
+        self.transcript, self.parse = transcript, transcript.parse
+        self.records = records.Records(self.cursor, self._record_of_call)
+        self._stretch = self.position // _STRETCH
         self._where = _NOWHERE  # the folder and branch, as the last parsed line spells them
         self._copying = False  # the last parsed message was not this session's, or not new
         self._words = b""  # the last line with the agent's words, parsed only if it stays the last
         self._calls_before = self._calls_after = 0  # tool calls, on either side of those words
         self._tail: list[bytes] = []  # what was passed over since the agent last began a message
         self._in_results = False
+        despite_shape(self._recall_calls)
 
-    def read(self, until: int | None) -> None:
-        cursor, began = self.cursor, self.position
-        self._recall_calls()
-        self.file.seek(began)
-        cursor["behind"], check_at = False, began
-        for line, end in lines.whole_lines(self.file):
-            if until is not None and self.position >= until - 1:
-                break
-            if not self._passes_over(line):
-                self._take(line)
-            self.position = end
-            if end > check_at:
-                check_at = end + (64 << 10)
-                if clock.time_left() < TIME_TO_RECORD:
-                    cursor["behind"] = True
-                    break
-        else:
-            # A past session's last line may be whole but for its line break. A running one's may still grow.
-            rest = lines.line_at(self.file, self.position) if self.transcript.seen is not None else b""
-            if rest and self._take(rest):
-                self.position += len(rest)
-        self._finish()
-        cursor |= {"offset": self.position, "proof": lines.proof(self.file, self.position), "time": self.time}
-        cursor["place"] = (self.folder, self.branch)
-        cursor["calls"] = {call_id: call.position for call_id, call in self.records.calls.items()}
+    def take(self, line: bytes) -> None:
+        if self.position // _STRETCH != self._stretch:
+            self._begin_stretch()
+        if not self._passes_over(line):
+            self._take(line)
+
+    def begins_turn(self, line: bytes) -> bool:
+        record = self.parse(line) or {}
+        if record.get("type") != "user" or self._is_hidden(record, times.read_logged(record.get("timestamp")) or ""):
+            return False
+        return any(isinstance(step, UserMessage) for step in records.Records({}).steps_of(record))
+
+    def can_pause_before(self, line: bytes) -> bool:
+        return self.position // _STRETCH != self._stretch
+
+    def _begin_stretch(self) -> None:
+        """Go on as a new read would."""
+        tail = self._tail
+        self._flush()
+        self._stretch, self._where, self._tail = self.position // _STRETCH, _NOWHERE, tail
 
     def _recall_calls(self) -> None:
         """The cursor keeps only where the calls that had no result are."""
@@ -180,9 +165,9 @@ class _Reading:
         self._tail.append(line)
         return True
 
-    def _take(self, line: bytes) -> bool:
+    def _take(self, line: bytes) -> None:
         if (record := self.parse(line)) is None:
-            return False
+            return
         kind, time = record.get("type"), times.read_logged(record.get("timestamp")) or ""
         if kind in ("user", "assistant"):
             self._take_message(record, line, time)
@@ -191,7 +176,6 @@ class _Reading:
                 self._add(self.records.steps_of(record))
         elif not self._is_copy(record, time):
             self._add(self.records.steps_of(record) + self._seen_in(record))
-        return True
 
     def _seen_in(self, record: Json) -> list[Step]:
         return despite_shape(records.seen_in, record, self.folder) or []
@@ -213,6 +197,7 @@ class _Reading:
             self._calls_after += len(records.blocks_of(record, "tool_use"))
         elif any(isinstance(step, UserMessage) for step in steps):
             steps = [*self._rewind(record), *steps]
+            self._where = _place_as_spelled_in(line)  # as a read that begins here would
         self._add(steps, time)
         if record["type"] == "user" and self._tail:
             self._tail.append(line)
@@ -227,16 +212,18 @@ class _Reading:
             self.folder, self.branch = folder, branch
             self.steps.append(Moved().at(time, folder, branch, self.position))
         if moved or self._where is _NOWHERE:
-            start = line.rfind(b'"cwd":')
-            last = max(start, line.find(b'"gitBranch":', start, start + _HEAD))
-            end = line.find(b'"', line.find(b'"', line.find(b":", last)) + 1)
-            self._where = line[start : end + 1] if start >= 0 else _NOWHERE
+            self._where = _place_as_spelled_in(line)
+
+    def _is_hidden(self, record: Json, time: str) -> bool:
+        """Whether the cursor hides the record, as too old or as another session's."""
+        if time and time <= self.cursor.get("after", ""):
+            return True
+        own = self.cursor.get("own")
+        return own is not None and ("forkedFrom" in record or record.get("sessionId", own) != own)
 
     def _is_copy(self, record: Json, time: str) -> bool:
         cursor, seen = self.cursor, self.transcript.seen
-        if time and time <= cursor.get("after", ""):
-            return True
-        if "own" in cursor and ("forkedFrom" in record or record.get("sessionId", cursor["own"]) != cursor["own"]):
+        if self._is_hidden(record, time):
             return True
         if seen is None or not isinstance(uuid := record.get("uuid"), str):
             return False
@@ -302,13 +289,26 @@ class _Reading:
         self.steps += [step.at(self.time, self.folder, self.branch, self.position) for step in steps]
         self._words, self._calls_before, self._calls_after, self._tail = b"", 0, 0, []
 
-    def _finish(self) -> None:
+    def pause(self) -> None:
         tail = self._tail if self.transcript.commands and not self._copying else []
         self._flush()
         for line in tail:  # a command that was passed over may be the one in flight
             self.records.steps_of(self.parse(line) or {}, self.time, self.position)
-        if self.steps:
-            self._add(self.records.unfinished())
+        self.cursor["calls"] = {call_id: call.position for call_id, call in self.records.calls.items()}
+        self.cursor["needs"] = min(self.cursor["calls"].values(), default=None)
+
+    def add_unfinished(self) -> None:
+        self._add(self.records.unfinished())
+
+
+def _place_as_spelled_in(line: bytes) -> bytes:
+    """The part of a line that names its folder and branch."""
+    start = line.rfind(b'"cwd":')
+    if start < 0:
+        return _NOWHERE
+    last_name = max(start, line.find(b'"gitBranch":', start, start + _HEAD))
+    opening_quote = line.find(b'"', line.find(b":", last_name))
+    return line[start : line.find(b'"', opening_quote + 1) + 1]
 
 
 def _plain_result(call_id: str) -> Json:

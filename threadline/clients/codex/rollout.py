@@ -72,6 +72,11 @@ class RolloutReading(LineReading):
         payload, time = record.get("payload", record), times.read_logged(record.get("timestamp")) or self.time
         self.calls[payload["call_id"]] = Call(payload, self.folder, time, position)
 
+    def begins_turn(self, line: bytes) -> bool:
+        if b'"task_started"' in line[:_HEAD]:
+            return True
+        return not self.cursor.get("turn") and b'"user_message"' in line[:_HEAD]
+
     def take(self, line: bytes) -> None:
         head = line[:_HEAD]
         if any(mark in head for mark in _PASSED_OVER) or (b'"type":"message"' in head and not self.is_oldest):
@@ -132,6 +137,7 @@ class RolloutReading(LineReading):
     def _turn_edge(self, kind: str, event: Json) -> None:
         self.calls.clear()
         self.cursor |= {"turn": "begun" if kind == "task_started" else "", "returned": [], "processes": {}}
+        self.cursor["needs"] = self.position if kind == "task_started" else None
         if kind == "turn_aborted":
             self.add(Interrupted())
         elif kind == "error" or event.get("error"):
@@ -249,9 +255,13 @@ class RolloutReading(LineReading):
         returned = self.cursor.get("returned", ()) if call.script else ()
         return [line for line in call.commands() if _checksum(line) not in returned]
 
-    def finish(self) -> None:
+    def pause(self) -> None:
         self.cursor["calls"] = [call.position for call in self.calls.values()]
-        for call in self.calls.values() if self.steps else ():
+        if not self.cursor.get("turn"):  # a legacy rollout may not say where a turn begins
+            self.cursor["needs"] = min(self.cursor["calls"], default=None)
+
+    def add_unfinished(self) -> None:
+        for call in self.calls.values():
             self.add(*map(InFlight, self._unreturned(call)[:1]))
             self.add(*([Asked(" ".join(call.questions().values()))] if call.questions() else []))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 from typing import Any, BinaryIO
@@ -48,6 +49,17 @@ class _Messages:
         self.told: dict[str, Json] = read.cursor.setdefault("told", {})
         self.last_calls: list[Json] = []
         read.move(folder)
+
+    def begins_turn(self, message: Json) -> bool:
+        if message.get("type") != "user" or message["id"] in self.told:
+            return False
+        return bool(request_in(_text_of(message.get("displayContent") or message.get("content"))))
+
+    def can_pause_before(self, message: Json) -> bool:
+        """An answer replaces the calls that are under way, but the one after a summary changes the step before it."""
+        if self.read.cursor.get("copying"):
+            return True
+        return message.get("type") == "gemini" and _text_of(message.get("content")) != _AFTER_A_SUMMARY
 
     def take(self, message: Json) -> None:
         read, is_new = self.read, message["id"] not in self.told
@@ -112,6 +124,12 @@ class _ChatLog(LineReading):
         super().__init__(file, cursor)
         self.messages = _Messages(self, folder)
 
+    def begins_turn(self, line: bytes) -> bool:
+        return self.messages.begins_turn(reading.parsed(line))
+
+    def can_pause_before(self, line: bytes) -> bool:
+        return self.messages.can_pause_before(reading.parsed(line))
+
     def take(self, line: bytes) -> None:
         # A patch removes what compression or a resume left out of the context, which is still history.
         if line.startswith((b'{"$set"', b'{"$patch"')):
@@ -123,9 +141,10 @@ class _ChatLog(LineReading):
         if "$rewindTo" in record:
             self.messages.rewind(record["$rewindTo"])
         elif not self.cursor.get("copying"):
+            self.cursor["needs"] = self.position  # this message may be written again, or begin a copy
             self.messages.take(record)
 
-    def finish(self) -> None:
+    def add_unfinished(self) -> None:
         self.messages.add_unfinished()
 
 
@@ -137,13 +156,25 @@ class _WholeChat:
         self.folder = folder
 
     def read(self, cursor: Cursor, until: int | None = None) -> tuple[list[Step], Cursor]:
-        read, listed = Reading(cursor), reading.parsed(files.read(self.path)).get("messages")
+        read = Reading(cursor)
         messages = _Messages(read, self.folder)
-        for message in listed[read.position : until] if isinstance(listed, list) else ():
+        status = os.stat(self.path)
+        for message in _messages_in(self.path, status.st_mtime_ns, status.st_size)[read.position : until]:
+            is_full = read.in_pieces and read.position > cursor.get("offset", 0) and read.is_full(0)
+            if is_full and reading.despite_shape(messages.can_pause_before, message):
+                read.cursor["behind"] = True
+                return read.result("0")
             reading.despite_shape(messages.take, message)
             read.position += 1
         reading.despite_shape(messages.add_unfinished)
         return read.result("0")
+
+
+@functools.lru_cache(maxsize=1)
+def _messages_in(path: str, modified: int, size: int) -> list[Json]:
+    """A whole chat's messages, parsed once for all its pieces."""
+    listed = reading.parsed(files.read(path)).get("messages")
+    return listed if isinstance(listed, list) else []
 
 
 def _seen_by(call: Json, folder: str) -> list[Step]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import zlib
+from collections.abc import Iterator
 
 from threadline.clients import pointing, reading
 from threadline.clients.opencode.database import Database
@@ -24,14 +25,15 @@ from threadline.clients.steps import (
     ToolCalls,
     UserMessage,
 )
-from threadline.system import clock
 from threadline.text import times
 
 _EDITS = ("edit", "write", "multiedit")
 _REQUESTS_KEPT = 20
+_LEAST_COST = 1000  # a message's query takes as long as this many bytes
 # A request's row also holds the diffs of its whole turn.
 _MESSAGES = """SELECT id, time_created, CASE WHEN json_valid(data) THEN json_remove(data, '$.summary.diffs') ELSE '' END
-FROM message WHERE session_id = ? AND time_created >= ? ORDER BY time_created, id"""
+FROM message WHERE session_id = ? AND time_created >= ? AND (time_created, id) > (?, ?)
+ORDER BY time_created, id LIMIT 50"""
 
 
 class SessionTranscript:
@@ -52,16 +54,19 @@ class _SessionReading(Reading):
         self.db, self.session_id = db, session_id
         self.open: dict[str, Json] = self.cursor.setdefault("open", {})
         self.unfinished: list[Step] = []
+        self.bytes_read = 0
 
     def read(self, until: int | None) -> tuple[list[Step], Cursor]:
-        self.cursor["behind"] = False
         query = "SELECT directory, title, time_created, revert FROM session WHERE id = ?"
         for folder, title, began, revert in self.db.rows(query, self.session_id):
             self.move(folder)
             reverted = reading.parsed(revert or "").get("messageID")
             self._notice_undo(reverted)
             self._read_messages(began, until, reverted)
-            self.add(*(self.unfinished if self.steps else ()))
+            if self.cursor["behind"]:
+                break
+            if self.has_news:
+                self.add(*self.unfinished)
             named = zlib.crc32(title.encode(errors="replace"))
             if named != self.cursor.get("title") and not title.startswith("New session - "):
                 self.cursor["title"] = named
@@ -71,22 +76,36 @@ class _SessionReading(Reading):
     def _read_messages(self, began: int, until: int | None, reverted: str | None) -> None:
         unread = self.position
         since = min([unread, *(each["made"] for each in self.open.values())])
-        for message_id, made, data in self.db.rows(_MESSAGES, self.session_id, since):
+        for message_id, made, data in self._messages_since(since):
             if message_id == reverted or (until is not None and made >= until):
                 break
-            if clock.time_left() < reading.TIME_TO_RECORD and made >= self.position > unread:
+            message = reading.parsed(data)
+            # A position cannot lie between two messages of the same millisecond.
+            if self.in_pieces and made >= self.position > unread and self._piece_ends_before(message):
                 self.cursor["behind"] = True
                 break
             if made >= unread or message_id in self.open:
                 after, self.position = max(self.position, made + 1), made
-                reading.despite_shape(self._take, message_id, reading.parsed(data), began)
+                self.bytes_read += max(len(data), _LEAST_COST)
+                reading.despite_shape(self._take, message_id, message, began)
                 self.position = after
+
+    def _messages_since(self, since: int) -> Iterator[tuple[str, int, str]]:
+        """Each message's id, time and data. They are fetched a few at a time, so that a piece pays only for its own."""
+        last_id = ""
+        while rows := self.db.rows(_MESSAGES, self.session_id, since, since, last_id):
+            yield from rows
+            last_id, since, _ = rows[-1]
+
+    def _piece_ends_before(self, message: Json) -> bool:
+        return self.is_full(self.bytes_read, pieces=1 if message.get("role") == "user" else 2)
 
     def _take(self, message_id: str, message: Json, began: int) -> None:
         if message["time"]["created"] < began:
             return  # a fork begins with copies of another session's messages
         self._reach(message["time"]["created"])
         rows = self.db.rows("SELECT id, data FROM part WHERE message_id = ? ORDER BY id", message_id)
+        self.bytes_read += sum(len(data) for _, data in rows)
         parts = {name: reading.parsed(data) for name, data in rows if not data.startswith('{"type":"reasoning"')}
         told = self.open.pop(message_id, None) or {"made": self.position, "parts": [], "calls": 0}
         if message["role"] == "user":

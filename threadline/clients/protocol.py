@@ -106,9 +106,6 @@ class Setup(Protocol):
 
     ONE_SHOT: str  # a `model_command`: one request, with no tools or hooks, which prints the answer alone
 
-    def home(self) -> str:
-        """The folder of the person's settings."""
-
     def wiring(self, folders: list[str]) -> "Wiring":
         """`folders` are those that threadline's commands write to."""
 

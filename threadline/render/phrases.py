@@ -6,7 +6,7 @@ from threadline.events.event import wording
 from threadline.events.schema import Event, Fields, LinkFacts, Wait
 from threadline.render.style import ago, clip, one_line, span
 from threadline.text import times
-from threadline.text.names import client_label
+from threadline.text.known_clients import client_label
 from threadline.text.strings import count, shell_word
 from threadline.threads import waits
 from threadline.threads.inference import cut_off_session, inferred_next, inferred_steps, is_overtaken, last_client

@@ -2,6 +2,8 @@
 
 import os
 
+from threadline.text.known_clients import CLIENTS, Folder
+
 CLOUD_FOLDERS = ("CloudStorage", "Mobile Documents")
 
 
@@ -9,8 +11,12 @@ def user_home() -> str:
     return os.path.expanduser("~")
 
 
+def absolute(path: str) -> str:
+    return os.path.abspath(os.path.expanduser(path))
+
+
 def store_home() -> str:
-    return os.path.abspath(os.path.expanduser(os.environ.get("THREADLINE_HOME") or "~/.threadline"))
+    return absolute(os.environ.get("THREADLINE_HOME") or "~/.threadline")
 
 
 def local(*parts: str) -> str:
@@ -18,24 +24,22 @@ def local(*parts: str) -> str:
     return os.path.join(store_home(), "local", *parts)
 
 
+def client_home(name: str) -> str:
+    """The folder of the person's settings for this client."""
+    return _path_of(CLIENTS[name].home)
+
+
+def client_data(name: str) -> str:
+    """The folder in which this client keeps its sessions."""
+    return _path_of(CLIENTS[name].data)
+
+
 def claude_home() -> str:
-    return os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))
+    return client_home("claude")
 
 
-def codex_home() -> str:
-    return os.path.abspath(os.path.expanduser(os.environ.get("CODEX_HOME") or "~/.codex"))
-
-
-def gemini_home() -> str:
-    return os.path.abspath(os.path.join(os.environ.get("GEMINI_CLI_HOME") or user_home(), ".gemini"))
-
-
-def opencode_home() -> str:
-    return os.path.abspath(os.path.join(os.environ.get("XDG_CONFIG_HOME") or f"{user_home()}/.config", "opencode"))
-
-
-def opencode_data() -> str:
-    return os.path.abspath(os.path.join(os.environ.get("XDG_DATA_HOME") or f"{user_home()}/.local/share", "opencode"))
+def _path_of(folder: Folder) -> str:
+    return absolute(os.path.join(os.environ.get(folder.variable) or folder.default, folder.below))
 
 
 def is_agents_own(real: str) -> bool:
@@ -44,8 +48,8 @@ def is_agents_own(real: str) -> bool:
     is_in_a_home = bool(found) and (home == "/root" or os.path.dirname(home) in ("/home", "/Users"))
     if is_in_a_home or rest.startswith(("plans/", "projects/")) or contains(os.path.realpath(claude_home()), real):
         return True
-    # These clients keep worktrees of the person's own projects there too.
-    homes = map(os.path.realpath, (codex_home(), gemini_home(), opencode_data()))
+    # The other clients keep worktrees of the person's own projects there too.
+    homes = (os.path.realpath(client_data(name)) for name in CLIENTS)
     return any(contains(each, real) and not real.startswith(f"{each}/worktree") for each in homes)
 
 

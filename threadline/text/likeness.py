@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from threadline.text.known_clients import CLIENTS
 from threadline.text.tickets import ticket_keys
 from threadline.text.words import STOP_WORDS, stem, terms, words
 
@@ -18,18 +19,16 @@ finish rest last time yesterday earlier previous session stopped started thread 
 """
 # "Codex hit its usage limit" names no work either, though each of these words could.
 _HANDING_OVER = (
-    "claude",
-    "codex",
-    "gemini",
-    "opencode",
+    *CLIENTS,
     "other agent",
     "previous agent",
     "ran out of",
     "hit the",
     "hit my",
 )
-_HANDOVER_FILLER = """
-claude code codex gemini cli opencode agent hit reached ran run usage rate weekly daily limit limits limited quota
+_HANDOVER_FILLER = f"""
+{" ".join(client.label.lower() for client in CLIENTS.values())}
+agent hit reached ran run usage rate weekly daily limit limits limited quota
 tokens credits context got cut crashed died killed switched switching
 """
 _CHATTER = "thx ty nice perfect lgtm looks sounds fine done y n nope bye yup k kk awesome cheers lot much"

@@ -6,11 +6,6 @@ _SLUG_LENGTH = 32
 _TITLE_LENGTH = 72
 _LONGEST_NAME = 255
 _SUFFIX_LENGTH = len("-k3f9")
-_CLIENTS = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI", "opencode": "OpenCode"}
-
-
-def client_label(name: str) -> str:
-    return _CLIENTS.get(name) or excerpt(name, 30)
 
 
 def title_from(text: str) -> str:

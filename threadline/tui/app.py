@@ -22,7 +22,7 @@ from threadline.render.style import one_line
 from threadline.sessions.resume import Launch
 from threadline.store.changes import changes
 from threadline.store.roots import Root
-from threadline.text.names import client_label
+from threadline.text.known_clients import client_label
 from threadline.tui.changes import Changes
 from threadline.tui.dialogs import CannotResume, Intake, Sharing
 from threadline.tui.lanes import Lane

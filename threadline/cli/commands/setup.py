@@ -34,7 +34,7 @@ _client_option = click.option(
 @click.option("--no-input", is_flag=True, help="Ask nothing, even on a terminal.")
 @options.json_option
 def install_command(clients: tuple[str, ...], no_input: bool, as_json: bool) -> None:
-    """Set threadline up in each client that is found: Claude Code, Codex, Gemini CLI, OpenCode.
+    """Set threadline up in each client that is found.
 
     Adds the hooks, the allow rules, the sandbox's write paths, the MCP server and two skills, after a backup.
     On a terminal it then asks which folders are work, and offers a backfill and a model's notes.

@@ -1,0 +1,7 @@
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # the checker holds each part to its protocol
+    from threadline.clients import protocol
+    from threadline.clients.claude import client, history, setup
+
+    _PARTS: tuple[protocol.Client, protocol.History, protocol.Setup] = (client, history, setup)

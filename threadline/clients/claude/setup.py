@@ -40,7 +40,9 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16-le")  # the last only with its byte 
 
 ONE_SHOT = "claude -p --safe-mode --tools '' --no-session-persistence --model haiku"
 
-home = paths.claude_home
+
+def home() -> str:
+    return paths.client_home("claude")
 
 
 def wiring(folders: list[str]) -> Wiring:
@@ -53,7 +55,7 @@ def wiring(folders: list[str]) -> Wiring:
     hooks = {hook: hook_entry(hook, 5) for hook in HOOKS}
     lists = {_ALLOW: _RULES, _WRITABLE: folders}
     settings = Part("settings", f"{home()}/settings.json", encodings=_ENCODINGS, hooks=hooks, lists=lists)
-    return Wiring("claude", home(), (servers, settings), skills_in(home()), variables={"CLAUDE_CONFIG_DIR": home()})
+    return Wiring("claude", home(), (servers, settings), skills_in(home()))
 
 
 def checks(wiring: Wiring) -> list[Check]:

@@ -44,7 +44,7 @@ def steps_in_prompt(prompt: str) -> list[Step]:
 
 
 def rollouts() -> list[str]:
-    tops = (os.path.join(paths.codex_home(), name) for name in ("sessions", "archived_sessions"))
+    tops = (os.path.join(paths.client_home("codex"), name) for name in ("sessions", "archived_sessions"))
     found = (f"{folder}/{name}" for top in tops for folder, _, names in os.walk(top) for name in names)
     return sorted(path for path in found if path.endswith(".jsonl"))
 

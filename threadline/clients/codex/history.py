@@ -15,7 +15,7 @@ _ID_LENGTH = 36
 
 
 def folder() -> str:
-    return os.path.join(paths.codex_home(), "sessions")
+    return os.path.join(paths.client_home("codex"), "sessions")
 
 
 def on_disk() -> list[PastSession]:
@@ -34,7 +34,8 @@ def on_disk() -> list[PastSession]:
         if parent in found:
             found[parent].subagents.append(path)
             found[parent].size += size
-    for named in map(parsed, files.read_text(os.path.join(paths.codex_home(), "session_index.jsonl"), -1).split("\n")):
+    titles = files.read_text(os.path.join(paths.client_home("codex"), "session_index.jsonl"), -1)
+    for named in map(parsed, titles.split("\n")):
         if past := found.get(text_in(named, "id")):
             past.title = text_in(named, "thread_name")
     return list(found.values())

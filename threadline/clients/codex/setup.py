@@ -45,7 +45,9 @@ ONE_SHOT = (
     " --disable apps --disable plugins --disable goals --disable sleep_tool"
 )
 
-home = paths.codex_home
+
+def home() -> str:
+    return paths.client_home("codex")
 
 
 def wiring(folders: list[str]) -> Wiring:
@@ -67,7 +69,7 @@ def wiring(folders: list[str]) -> Wiring:
     rules = own_file(f'prefix_rule(pattern={json.dumps(["threadline", VERBS])}, decision="allow")\n')
     files = skills_in(home()) | {f"{home()}/rules/threadline.rules": rules}
     to_do = f"Codex runs no new hook until you approve it: {_APPROVE}."
-    return Wiring("codex", home(), (config, hooks), files, variables={"CODEX_HOME": home()}, to_do=to_do)
+    return Wiring("codex", home(), (config, hooks), files, to_do=to_do)
 
 
 def checks(wiring: Wiring) -> list[Check]:

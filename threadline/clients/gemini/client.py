@@ -42,7 +42,7 @@ def steps_in_prompt(prompt: str) -> list[Step]:
 
 def chats() -> list[str]:
     """The file of each session, in every project."""
-    top = os.path.join(paths.gemini_home(), "tmp")
+    top = os.path.join(paths.client_home("gemini"), "tmp")
     found = (
         f"{top}/{project}/chats/{name}"
         for project in files.names_in(top)

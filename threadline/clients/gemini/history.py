@@ -16,7 +16,7 @@ _MOST_PATHS = 200
 
 
 def folder() -> str:
-    return os.path.join(paths.gemini_home(), "tmp")
+    return os.path.join(paths.client_home("gemini"), "tmp")
 
 
 def on_disk() -> list[PastSession]:
@@ -49,10 +49,10 @@ def proof(past: PastSession, position: int) -> str:
 def _project_of(path: str) -> str:
     """Earlier versions named a project by the hash of its folder, which is found among the paths that are known."""
     name = os.path.basename(path.rpartition("/chats/")[0])
-    projects = parsed(files.read_text(os.path.join(paths.gemini_home(), "projects.json"))).get("projects")
+    projects = parsed(files.read_text(os.path.join(paths.client_home("gemini"), "projects.json"))).get("projects")
     if isinstance(projects, dict) and (listed := [folder for folder, own in projects.items() if own == name]):
         return str(listed[0])
-    trusted = parsed(files.read_text(os.path.join(paths.gemini_home(), "trustedFolders.json")))
+    trusted = parsed(files.read_text(os.path.join(paths.client_home("gemini"), "trustedFolders.json")))
     mentioned = dict.fromkeys(re.findall(r'"(/[^"\\\n]{1,400})"', files.read_text(path, -1)))
     for known in [*(projects if isinstance(projects, dict) else ()), *trusted, *list(mentioned)[:_MOST_PATHS]]:
         while len(known) > 1:

@@ -43,7 +43,9 @@ ONE_SHOT = (
     " && GEMINI_CLI_TRUST_WORKSPACE=true gemini -p Reply. -e none --allowed-mcp-server-names none"
 )
 
-home = paths.gemini_home
+
+def home() -> str:
+    return paths.client_home("gemini")
 
 
 def wiring(folders: list[str]) -> Wiring:
@@ -58,9 +60,7 @@ def wiring(folders: list[str]) -> Wiring:
     )
     files = skills_in(home()) | {f"{home()}/policies/threadline.toml": _policy()}
     to_do = f"Gemini CLI runs hooks only in a folder that you trust: {_TRUST}."
-    return Wiring(
-        "gemini", home(), (settings,), files, variables={"GEMINI_CLI_HOME": os.path.dirname(home())}, to_do=to_do
-    )
+    return Wiring("gemini", home(), (settings,), files, to_do=to_do)
 
 
 def _policy() -> bytes:

@@ -38,7 +38,7 @@ def steps_in_prompt(prompt: str) -> list[Step]:
 
 
 def database() -> str:
-    return os.path.join(paths.opencode_data(), os.environ.get("OPENCODE_DB") or "opencode.db")
+    return os.path.join(paths.client_data("opencode"), os.environ.get("OPENCODE_DB") or "opencode.db")
 
 
 def find_transcript(session_id: str, *known: str) -> str | None:

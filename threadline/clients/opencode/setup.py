@@ -21,7 +21,9 @@ _HOOKS = (
 
 ONE_SHOT = """OPENCODE_DB=:memory: OPENCODE_PERMISSION='{"*":"deny"}' opencode run --pure --title note"""
 
-home = paths.opencode_home
+
+def home() -> str:
+    return paths.client_home("opencode")
 
 
 def wiring(folders: list[str]) -> Wiring:
@@ -34,8 +36,7 @@ def wiring(folders: list[str]) -> Wiring:
     template = template.replace(b"__ALLOWED__", json.dumps(allowed).encode())
     plugin = {f"{home()}/plugins/threadline.js": template.replace(b"__COMMAND__", json.dumps(hook_program()).encode())}
     to_do = "With any plugin, OpenCode's next start waits for npm. With no network, set npm_config_offline=true."
-    variables = {"XDG_CONFIG_HOME": os.path.dirname(home())}
-    return Wiring("opencode", home(), (config,), skills_in(home()) | plugin, _HOOKS, variables, to_do)
+    return Wiring("opencode", home(), (config,), skills_in(home()) | plugin, _HOOKS, to_do)
 
 
 def checks(wiring: Wiring) -> list[Check]:

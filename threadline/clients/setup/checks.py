@@ -11,7 +11,7 @@ from threadline.clients.setup.report import INSTALL, Check, Problem, check
 from threadline.clients.setup.settings_file import Json, content_of
 from threadline.clients.setup.wiring import SERVER, Keys, Part, Wiring, is_foreign
 from threadline.system import paths
-from threadline.text.names import client_label
+from threadline.text.known_clients import client_label
 
 
 def load_problems(wiring: Wiring, part: Part) -> Iterator[Problem]:

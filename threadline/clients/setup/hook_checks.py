@@ -17,6 +17,7 @@ from threadline.clients.setup.report import INSTALL, Problem
 from threadline.clients.setup.wiring import Hook, Wiring, hook_entry
 from threadline.events import make
 from threadline.system import clock, process
+from threadline.text.known_clients import CLIENTS
 
 _BRANCH = "fix/TRY-1-trial"
 _REASON = "only doctor reads this"
@@ -59,11 +60,8 @@ class _Trial:
         self.thread = home / ".threadline" / "personal" / "threads" / "trial"
         self.local = home / ".threadline" / "local"
         self.session = str(uuid.uuid4())
-        self.env = {
-            k: v
-            for k, v in os.environ.items()
-            if not k.startswith(("CLAUDE", "CODEX", "GEMINI", "OPENCODE", "THREADLINE", "XDG_"))
-        }
+        inherited = ("THREADLINE", "XDG_", *map(str.upper, CLIENTS))
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith(inherited)}
         self.env |= {"HOME": str(home), "CLAUDE_PID": str(os.getpid())}
         init = ["git", "init", "--quiet", "--template=", f"--initial-branch={_BRANCH}", str(self.repo)]
         process.run(init, timeout=30, env={name: value for name, value in self.env.items() if name[:4] != "GIT_"})

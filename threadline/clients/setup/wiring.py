@@ -55,7 +55,6 @@ class Wiring:
     parts: Sequence[Part]  # the one with the hooks comes last
     files: Mapping[str, bytes]  # by path. A plugin comes last
     plugin_hooks: Sequence[Hook] = ()  # that a plugin runs, where no part has any
-    variables: Mapping[str, str] = field(default_factory=dict)  # that choose its folder, with their values
     to_do: str = ""  # what only the person can do, after an install
 
 

@@ -7,7 +7,7 @@ from threadline.features.browse.board import FEW_IDEAS, SECTIONS, Board, Row
 from threadline.render import phrases
 from threadline.render.rows import HEADLINE, row_json
 from threadline.render.style import Style, clip, fit, one_line, pad, span, width_of
-from threadline.text.names import client_label
+from threadline.text.known_clients import client_label
 from threadline.text.strings import both_ends, count
 
 _HEADINGS = dict(

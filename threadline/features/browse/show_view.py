@@ -11,7 +11,7 @@ from threadline.render.phrases import WHOLE
 from threadline.render.rows import row_json
 from threadline.render.style import Style, ago, clip, lines_of, one_line
 from threadline.text import times
-from threadline.text.names import client_label
+from threadline.text.known_clients import client_label
 from threadline.text.strings import count
 from threadline.threads.completion import distinct
 from threadline.threads.inference import inferred_steps, user_said

@@ -8,7 +8,7 @@ from threadline.sessions import lookup
 from threadline.sessions.context import Context
 from threadline.store import heads
 from threadline.store.versions import thread_at
-from threadline.text.names import client_label
+from threadline.text.known_clients import client_label
 from threadline.threads import replay
 from threadline.threads.thread import Thread
 from threadline.threads.turns import Said, turns

@@ -6,7 +6,7 @@ from threadline.clients import registry
 from threadline.features.notes.prompt import LIMIT
 from threadline.store.roots import Roots
 from threadline.system import config_edit, process
-from threadline.text.names import client_label
+from threadline.text.known_clients import CLIENTS, client_label
 
 
 class Offer(NamedTuple):
@@ -16,7 +16,7 @@ class Offer(NamedTuple):
 
 def offer(roots: Roots) -> Offer | None:
     """None once the person has chosen, or where there is nothing to run."""
-    present = [name for name in ("claude", "opencode", "gemini", "codex") if process.find(name)]  # Codex keeps a tool
+    present = sorted(filter(process.find, CLIENTS), key=lambda name: CLIENTS[name].notes_rank)
     own = roots.config.model_command.strip()
     if any(root.notes is not None for root in roots.all()) or not roots.default.capture or not (own or present):
         return None

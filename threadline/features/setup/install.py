@@ -16,6 +16,7 @@ from threadline.store.roots import Root, Roots
 from threadline.system import paths, process
 from threadline.system.config import Config
 from threadline.text.errors import ThreadlineError
+from threadline.text.known_clients import CLIENTS
 
 
 @dataclass
@@ -51,7 +52,7 @@ class Outcomes:
 
 def found_clients() -> list[str]:
     """Those whose program or folder is there; with none, the first, which may be installed later."""
-    found = [name for name in registry.NAMES if process.find(name) or os.path.isdir(registry.setup(name).home())]
+    found = [name for name in registry.NAMES if process.find(name) or os.path.isdir(paths.client_home(name))]
     return found or [registry.FIRST]
 
 
@@ -128,10 +129,9 @@ def _for_each(wanted: list[Wiring], change: Callable[[Wiring], Outcome]) -> Outc
 
 
 def _undo_command(wanted: list[Wiring], clients: Sequence[str]) -> str:
-    chosen = {name: path for each in wanted for name, path in each.variables.items()} | {
-        "THREADLINE_HOME": paths.store_home()
-    }
-    prefix = "".join(f"{name}={shlex.quote(path)} " for name, path in chosen.items() if os.environ.get(name))
+    variables = [*(CLIENTS[wiring.client].home.variable for wiring in wanted), "THREADLINE_HOME"]
+    folders = {name: paths.absolute(os.environ[name]) for name in variables if os.environ.get(name)}
+    prefix = "".join(f"{name}={shlex.quote(folder)} " for name, folder in folders.items())
     own, found = own_command(), process.find("threadline")
     on_path = found is not None and os.path.realpath(found) == os.path.realpath(own[0])
     options = [word for name in clients for word in ("--client", name)]

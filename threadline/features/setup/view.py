@@ -5,7 +5,7 @@ from typing import Any
 from threadline.clients.setup.report import Check, Outcome
 from threadline.features.setup.install import Outcomes
 from threadline.render.style import Style, lines_of, one_line, pad
-from threadline.text.names import client_label
+from threadline.text.known_clients import client_label
 
 
 def doctor_text(checks: list[Check], repaired: list[str], style: Style) -> str:

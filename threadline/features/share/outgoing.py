@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from threadline.features.share import local_paths
 from threadline.text import resources, urls
 from threadline.text.inert import without_invisible
+from threadline.text.known_clients import CLIENTS
 from threadline.text.secrets import scrub
 from threadline.text.strings import valid_unicode
 
@@ -25,8 +26,7 @@ _OWN_COMPUTER = re.compile(
 )
 _RESUME = re.compile(
     r"(?:\bcd (?:'[^'\n]{1,300}'|\"[^\"\n]{1,300}\"|\S{1,300}) ?(?:&&|;) ?)?(?:\b[A-Z_]{1,30}=\S{1,300} ){0,4}"
-    r"\b(?:(?:claude|gemini)(?: --?[\w-]{1,40}(?: \w{1,20})?){0,4}? (?:--resume|-r|--continue|-c|--session-id)"
-    r"|(?:codex(?: exec)?|threadline) resume|opencode(?: run)? (?:--session|-s))"
+    rf"\b(?:threadline resume|{'|'.join(client.resume_pattern for client in CLIENTS.values())})"
     r"(?![\w-])(?:[ =][\"']?(?=[\w-]{0,80}[\d-])[\w-]++[\"']?)?"
 )
 # A whole UUID, or one that an excerpt cut short.

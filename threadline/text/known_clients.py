@@ -1,0 +1,97 @@
+"""One record for each client: what threadline knows of it without loading its code in `clients/`."""
+
+from typing import NamedTuple
+
+from threadline.text.strings import excerpt
+
+
+class Folder(NamedTuple):
+    """`below`, in the folder that `variable` names or else in `default`."""
+
+    variable: str
+    default: str
+    below: str = ""
+
+
+class KnownClient(NamedTuple):
+    name: str  # of its program, and of its folder in `clients/`
+    label: str
+    home: Folder  # the person's settings
+    data: Folder  # its sessions, plans and memories
+    mark: str  # a variable that it sets for the commands that it runs, and that whatever they start inherits
+    session_variables: tuple[str, ...]  # the others that describe a session, and that a new one must not inherit
+    gate_variable: str  # names the session to a hook, where one does
+    resume_pattern: str  # matches the start of a command that resumes a session, which a shared page leaves out
+    notes_rank: int  # of those installed, the lowest is offered as the model for notes
+
+
+_RESUME_OPTIONS = r"(?: --?[\w-]{1,40}(?: \w{1,20})?){0,4}? (?:--resume|-r|--continue|-c|--session-id)"
+
+_RECORDS = (
+    KnownClient(
+        name="claude",
+        label="Claude Code",
+        home=Folder("CLAUDE_CONFIG_DIR", "~/.claude"),
+        data=Folder("CLAUDE_CONFIG_DIR", "~/.claude"),
+        mark="CLAUDE_CODE_SESSION_ID",
+        session_variables=("AI_AGENT",),  # and most that start with CLAUDE: see services/environment.py
+        gate_variable="CLAUDE_CODE_SESSION_ID",
+        resume_pattern=f"claude{_RESUME_OPTIONS}",
+        notes_rank=1,
+    ),
+    KnownClient(
+        name="codex",
+        label="Codex",
+        home=Folder("CODEX_HOME", "~/.codex"),
+        data=Folder("CODEX_HOME", "~/.codex"),
+        mark="CODEX_SESSION_ID",
+        session_variables=(
+            "CODEX_THREAD_ID",
+            "CODEX_TOOL_CALL_ID",
+            "CODEX_PERMISSION_PROFILE",
+            "CODEX_CI",
+            "CODEX_SANDBOX",
+            "CODEX_SANDBOX_NETWORK_DISABLED",
+        ),
+        gate_variable="",
+        resume_pattern="codex(?: exec)? resume",
+        notes_rank=4,  # one of its tools cannot be turned off
+    ),
+    KnownClient(
+        name="gemini",
+        label="Gemini CLI",
+        home=Folder("GEMINI_CLI_HOME", "~", ".gemini"),
+        data=Folder("GEMINI_CLI_HOME", "~", ".gemini"),
+        mark="GEMINI_CLI",
+        session_variables=(
+            "GEMINI_CLI_IN_SHELL",
+            "GEMINI_CLI_NO_RELAUNCH",
+            "GEMINI_SESSION_ID",
+            "GEMINI_PROJECT_DIR",
+            "GEMINI_PLANS_DIR",
+            "GEMINI_CWD",
+        ),
+        gate_variable="GEMINI_SESSION_ID",
+        resume_pattern=f"gemini{_RESUME_OPTIONS}",
+        notes_rank=3,
+    ),
+    KnownClient(
+        name="opencode",
+        label="OpenCode",
+        home=Folder("XDG_CONFIG_HOME", "~/.config", "opencode"),
+        data=Folder("XDG_DATA_HOME", "~/.local/share", "opencode"),
+        mark="OPENCODE_PID",
+        session_variables=("AGENT", "OPENCODE", "THREADLINE_OPENCODE_SESSION", "THREADLINE_OPENCODE_PID"),
+        gate_variable="THREADLINE_OPENCODE_SESSION",
+        resume_pattern="opencode(?: run)? (?:--session|-s)",
+        notes_rank=2,
+    ),
+)
+CLIENTS = {client.name: client for client in _RECORDS}
+
+
+def client_label(name: str) -> str:
+    """A log from a later release may name a client that this one does not know."""
+    if name in CLIENTS:
+        return CLIENTS[name].label
+    return excerpt(name, 30)

@@ -230,6 +230,8 @@ def test_a_session_goes_on_when_threadline_is_off_or_gone(machine, client, repo,
     env = {"THREADLINE_OFF": "1"} if how == "off" else {}
     run = start(client, agent, repo, REQUEST, write(repo / "a.py"), args=args, env=env).wait()
     assert len(run.requests) == 2 and "Record as you work" not in run.context() and machine.thread_ids() == []
+    if how == "off":
+        assert machine.json("backfill")["left_out"] == {"off": 1}
 
 
 LONG = " ".join(f"{random.Random(number).random()}" for number in range(3000))

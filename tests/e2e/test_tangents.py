@@ -1,6 +1,7 @@
 """Dives and the model command beside sessions."""
 
 import json
+import shutil
 from pathlib import Path
 
 from tests.support.pool import model_that_says
@@ -36,6 +37,7 @@ def test_a_session_of_the_model_command_is_neither_captured_nor_backfilled(machi
     for name, threads in ((Path(folder).name, 0), ("anyone-elses", 1)):
         (machine.home / name).mkdir()
         work(machine.home / name, {"THREADLINE_OFF": off})
+        shutil.rmtree(machine.store / "privacy")  # as for a command that runs no hooks
         machine.tl("backfill")
         assert len(machine.thread_ids()) == threads
 

@@ -2,6 +2,7 @@
 
 import json
 import marshal
+import shutil
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from tests.support.checks import hook_errors, next_brief, only_thread, working
 from tests.support.transcripts import NOW, Transcript
 from threadline.sessions import state_files
 from threadline.text import times
+from threadline.text.fingerprints import fingerprint
 
 GOAL, CORRECTION, LAST = "Make the importer resumable", "Keep the cursor in Postgres", "Drop the old table"
 ANSWER = "Dropped. The runbook still needs a section."
@@ -64,7 +66,8 @@ def test_a_session_that_runs_across_the_upgrade_keeps_its_root_its_offset_and_it
     state = state_files.load(session.id)
     old = {"id": session.id, "process": state.process.id, "hooked": True, "cwd": str(repo), "root": "personal"}
     old |= {"thread": state.thread, "homes": state.attachment.bound_places, "transcript": state.reading.transcript}
-    old |= {"cursor": state.reading.cursor, "withheld": state.redacted_fingerprints}
+    old |= {"cursor": state.reading.cursor, "withheld": [fingerprint("Initech")]}
+    shutil.rmtree(machine.store / "privacy")  # the last release had none
     as_released(session, marshal.dumps(old))
     session.record("user", f"{CORRECTION} for Initech")
     session.kill()

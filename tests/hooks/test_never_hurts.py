@@ -160,4 +160,4 @@ def test_off_silences_every_hook(machine, repo):
     session = machine.session(repo, env={"THREADLINE_OFF": "1"})
     assert session.start().context == ""
     session.edit("a.py")
-    assert not machine.store.exists()
+    assert not machine.threads.exists() and not (machine.store / "local/sessions").exists()

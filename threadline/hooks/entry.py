@@ -41,7 +41,6 @@ def _give_up(hook: str, error: BaseException) -> NoReturn:
 def _answer(hook: str, client_name: str) -> dict[str, object]:
     from threadline.clients import registry
     from threadline.clients.hook_input import read_fields
-    from threadline.hooks import replies
 
     if hook == "allow":
         from threadline.hooks.allow import reply_to
@@ -51,5 +50,16 @@ def _answer(hook: str, client_name: str) -> dict[str, object]:
     payload = client.read_hook(read_fields())
     if not payload.session_id:
         raise ValueError("the hook's input names no session")
+    if os.environ.get("THREADLINE_OFF", "") not in ("", "0"):
+        from threadline.sessions import off
+
+        off.on_hook(hook, payload)
+        return {}
+    from threadline.hooks import replies
+
+    if hook in ("start", "defer", "prompt"):
+        from threadline.sessions import privacy_record
+
+        privacy_record.end(payload.session_id, "off")
     context, message = replies.HOOKS[hook](payload)
     return client.format_reply(hook, payload, inert(context), inert(message))

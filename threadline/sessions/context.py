@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Final
 
 from threadline.git.place import Place, as_seen_from, locate
-from threadline.sessions import state_files
+from threadline.sessions import privacy_record, state_files
 from threadline.sessions.caller import Caller
 from threadline.sessions.location import Location, write_refusal
 from threadline.sessions.state import SessionState
@@ -74,6 +74,7 @@ class Context:
         try:
             if not root.syncable:
                 state_files.mark_private(self.caller.visitor)
+            privacy_record.note_root(self.caller.visitor, root)
             if (
                 place
                 and (place.checkout or place.repository_files)

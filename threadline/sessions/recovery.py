@@ -1,7 +1,7 @@
 """A resumed session's local state is gone, but its thread's log knows it."""
 
 from threadline.clients import cursors
-from threadline.sessions import binding
+from threadline.sessions import binding, privacy_record
 from threadline.sessions.state import Attachment, SessionState
 from threadline.store.index import Index
 
@@ -9,6 +9,7 @@ from threadline.store.index import Index
 def recover_from_logs(session: SessionState, index: Index) -> None:
     found = index.heads(index.threads_of_session(session.id))
     if not (thread := max(found, key=lambda each: each.sessions[session.id]["last"], default=None)):
+        privacy_record.note_if_removed(session.id, index.root)
         return
     record = thread.sessions[session.id]
     session.reading.cursor = cursors.from_bookmark(record.get("read_to", "")) or {"after": record["last"]}

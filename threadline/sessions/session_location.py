@@ -5,6 +5,7 @@ import os
 from threadline.clients import registry
 from threadline.clients.hook_input import HookInput
 from threadline.git.place import Place, as_seen_from, locate
+from threadline.sessions import privacy_record
 from threadline.sessions.caller import Caller, thread_from_environment
 from threadline.sessions.context import Context
 from threadline.system import liveness
@@ -22,7 +23,9 @@ def locate_session(ctx: Context, payload: HookInput) -> Context:
     process.client, process.outer, process.is_shared = payload.client, outer_marks(payload), payload.shares_process
     if os.path.isfile(payload.transcript) or not reading.transcript:
         reading.transcript = payload.transcript
-    return move_session(ctx, _session_place(ctx, payload.cwd))
+    ctx = move_session(ctx, _session_place(ctx, payload.cwd))
+    privacy_record.note_capture(ctx.session.id, ctx.root)
+    return ctx
 
 
 def outer_marks(payload: HookInput) -> dict[str, str]:

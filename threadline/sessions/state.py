@@ -224,7 +224,6 @@ class SessionState:
         self.captured: Captured = {}
         self.declined: list[str] = []  # threads that it was detached from
         self.last_written: tuple[str, str] | None = None  # root and thread
-        self.redacted_fingerprints: list[tuple[int, int]] = []
         self.cited: list[int] = []  # the keys of the rulings that it has been shown with their reasons
 
     @property
@@ -368,10 +367,6 @@ class SessionState:
 
     def keep(self, captured: Captured) -> None:
         self.captured = captured
-
-    def withhold(self, fingerprints: Iterable[tuple[int, int]]) -> None:
-        """Never capture these redacted words again."""
-        self.redacted_fingerprints = list(dict.fromkeys([*self.redacted_fingerprints, *fingerprints]))
 
     def note_entry(self, root: str, thread_id: str) -> None:
         """It has recorded something on purpose, which `undo` would take back."""

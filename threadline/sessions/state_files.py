@@ -195,7 +195,6 @@ def _from_json(stored: dict[str, Any]) -> SessionState:
     session.where.visited = _as_tuple(session.where.visited)
     session.where.cleared_at = _as_tuple(session.where.cleared_at)
     session.last_written = _as_tuple(session.last_written)
-    session.redacted_fingerprints = [_as_tuple(pair) for pair in session.redacted_fingerprints]
     return session
 
 

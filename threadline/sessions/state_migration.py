@@ -4,6 +4,7 @@ import marshal
 import os
 from typing import Any
 
+from threadline.sessions import privacy_record
 from threadline.system import files
 from threadline.text import times
 
@@ -13,7 +14,9 @@ _CHECKSUM_SIZE = 4
 def migrated(file: str) -> dict[str, Any]:
     """The session as JSON would hold it. If the file cannot be read, it is captured only from now on."""
     try:
-        return _as_json(marshal.loads(files.read(file)[_CHECKSUM_SIZE:]))
+        old = marshal.loads(files.read(file)[_CHECKSUM_SIZE:])
+        privacy_record.note_redacted_text(old["id"], old.get("withheld", []))
+        return _as_json(old)
     except (OSError, EOFError, ValueError, LookupError, TypeError, AttributeError):
         # What it said until the file was last written may be in a log already, or have been redacted.
         cursor = {"after": times.stamp(files.modified(file))}
@@ -26,7 +29,6 @@ def _as_json(old: dict[str, Any]) -> dict[str, Any]:
         overrides.setdefault(thread_id, {})[clone] = root
     return {
         **_only(old, "id", "captured", "declined"),
-        "redacted_fingerprints": old.get("withheld", []),
         "process": _only(old, "client", "hooked", "seen") | {"id": old["process"]},
         "where": _only(old, "cwd", "started_in", "edited_in", "root", "crossed_roots") | {"root_overrides": overrides},
         "attachment": _only(old, "thread", "pinned") | {"bound_places": old.get("homes", [])},

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from threadline.capture import kept
-from threadline.capture.quoting import TextPolicy
-from threadline.capture.turns import capture
 from threadline.clients import registry
 from threadline.clients.protocol import Cursor, Transcript
 from threadline.clients.reading import read_while_time_lasts
@@ -18,7 +17,7 @@ from threadline.clients.steps import (
     Titled,
     UserMessage,
 )
-from threadline.sessions import state_files
+from threadline.sessions import copied_requests, privacy_record, state_files, withholding
 from threadline.sessions.state import SessionState
 from threadline.system import clock, liveness
 
@@ -29,8 +28,11 @@ def read_new_steps(session: SessionState, edited: Sequence[str] = (), ending: St
     """`edited` and the turn's `ending` are what the calling hook was told, of which the transcript may not know yet."""
     reading = session.reading
     steps: list[Step] = []
+    if session.where.forked and not reading.cursor.get("offset") and copied_requests.any_noted():
+        _peek(session, {})  # its own cursor passes over the copied turns, which tell whose choices hold for it
     if transcript := _transcript_of(session):
         steps, cursor = transcript.read(reading.cursor)
+        steps = withholding.allowed_steps(session.id, steps, reading.prompt)
         reading.go_on_from(cursor)
     steps = [step for step in steps if not isinstance(step, FileEdit) or reading.count_edit(step.path, by_hook=False)]
     if reading.is_behind:
@@ -56,16 +58,14 @@ def read_new_steps(session: SessionState, edited: Sequence[str] = (), ending: St
 
 def turn_under_way(session: SessionState, keeps_text: bool) -> kept.Turn:
     """Its last turn, with what no hook has read yet. Nothing is saved."""
-    reading, steps = session.reading, []
-    try:
-        is_read = registry.client(session.process.client).is_at_the_end(reading.transcript, session.id, reading.cursor)
-        if not is_read and (transcript := _transcript_of(session)):
-            steps = read_while_time_lasts(transcript, reading.cursor)
-    except OSError:
-        pass
+    reading = session.reading
+    steps: list[Step] = []
+    with suppress(OSError):
+        if not registry.client(session.process.client).is_at_the_end(reading.transcript, session.id, reading.cursor):
+            steps = _peek(session, reading.cursor)
     if reading.prompt and not any(isinstance(step, UserMessage | Interjection) for step in steps):
-        steps.append(UserMessage(reading.prompt))
-    captured = capture(steps, session.captured, TextPolicy(keeps_text, session.redacted_fingerprints))
+        steps.append(UserMessage(reading.prompt).at(clock.now()))
+    captured = withholding.capture_allowed(privacy_record.load(session.id), steps, session.captured, keeps_text)
     return next(reversed(captured.get("turns", ())), None) or {}
 
 
@@ -74,8 +74,14 @@ def keep(session: SessionState, steps: list[Step], with_text: bool, top: str = "
         if isinstance(step, UserMessage):
             step.by_an_agent = _has_an_outer_session(session)
     # A title sums up the whole session, other roots' work included.
-    if steps := [step for step in steps if not (session.where.crossed_roots and isinstance(step, Titled))]:
-        session.keep(capture(steps, session.captured, TextPolicy(with_text, session.redacted_fingerprints), top))
+    if session.where.crossed_roots:
+        steps = [step for step in steps if not isinstance(step, Titled)]
+    if not steps:
+        return
+    if not with_text:
+        withholding.note_uncaptured(session.id, steps)
+    record = privacy_record.load(session.id)
+    session.keep(withholding.capture_allowed(record, steps, session.captured, with_text, top))
 
 
 def _has_an_outer_session(session: SessionState) -> bool:
@@ -94,12 +100,21 @@ def requests_so_far(session: SessionState, keeps_text: bool) -> list[str]:
     # A fork's copied requests are no evidence of its own, but they do tell which work it is.
     from_start = (session.where.forked and not session.known.left) or not keeps_text
     cursor: Cursor = {name: value for name, value in session.reading.cursor.items() if name != "own" and not from_start}
-    steps = read_while_time_lasts(transcript, cursor) if (transcript := _transcript_of(session)) else []
+    steps = _peek(session, cursor)
     unread = [step.text[:8000] for step in steps if isinstance(step, UserMessage)]
     asked = list(filter(None, (*kept.requests_in(session.captured), *unread, session.reading.prompt)))
     if session.known.left and not session.where.cleared_at:
         return asked[-1:]
     return list(dict.fromkeys([*asked[:1], *asked[-_REQUESTS_WEIGHED:]]))
+
+
+def _peek(session: SessionState, cursor: Cursor) -> list[Step]:
+    """The allowed steps after the cursor. The session's own cursor stays where it is."""
+    transcript = _transcript_of(session)
+    if transcript is None:
+        return []
+    steps = read_while_time_lasts(transcript, cursor)
+    return withholding.allowed_steps(session.id, steps, session.reading.prompt)
 
 
 def _transcript_of(session: SessionState) -> Transcript | None:

@@ -22,6 +22,11 @@ def marks(root: Root) -> set[str]:
     return {line for line in lines if len(line) == width}
 
 
+def has_held(root: Root, session_id: str) -> bool:
+    start = f"{digest(session_id)} "
+    return any(line.startswith(start) for line in marks(root))
+
+
 def remember(root: Root, held: Iterable[tuple[str, str]]) -> None:
     """Note that these sessions are in these threads. Each call adds a file of its own, so that sync cannot conflict."""
     if new := sorted({mark(session_id, thread_id) for session_id, thread_id in held} - marks(root)):

@@ -182,7 +182,10 @@ class _Reading(LineReading):
 
     def _take_message(self, record: Json, line: bytes, time: str) -> None:
         self._follow(record, line, time)
-        self._copying = self._is_copy(record, time)
+        is_copy = self._is_copy(record, time)
+        if self._copying and not is_copy:
+            self._flush()  # the words that were held back may be the last of the copies
+        self._copying = is_copy
         if self._copying:
             self._words, self._calls_before, self._calls_after, self._tail = b"", 0, 0, []
             return

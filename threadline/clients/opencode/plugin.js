@@ -74,7 +74,8 @@ const allowOurs = (config) => {
 }
 
 export const Threadline = async ({ client, directory }) => {
-  if (!["", "0"].includes(process.env.THREADLINE_OFF ?? "")) return {}
+  // The hooks still run when it is off, to note that the session was.
+  const isOff = !["", "0"].includes(process.env.THREADLINE_OFF ?? "")
   const loaded = Date.now()
   const sessions = new Map()
   let allowedVerbs = []
@@ -111,7 +112,7 @@ export const Threadline = async ({ client, directory }) => {
 
   return harmless({
     config: async (config) => {
-      allowedVerbs = allowOurs(config)
+      if (!isOff) allowedVerbs = allowOurs(config)
     },
 
     // A rule cannot tell `threadline board` from `(threadline board) > file`. With `true` first, OpenCode asks.

@@ -3,7 +3,7 @@
 import gc
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,8 +15,9 @@ from threadline.features.backfill import filing, joining
 from threadline.features.backfill.found import Found, Reread
 from threadline.features.backfill.known import Known
 from threadline.features.backfill.past_sessions import SessionReader
-from threadline.sessions import state_files
+from threadline.sessions import copied_requests, privacy_record, state_files
 from threadline.sessions.context import Context
+from threadline.sessions.privacy_record import Span
 from threadline.store import backfilled
 from threadline.store.roots import Root
 from threadline.system import files, paths
@@ -80,10 +81,13 @@ def backfill(
         return outcome
     with nullcontext() if dry_run else _alone(), _without_collection():
         known = Known(ctx.roots.all(), with_stays=refresh)
+        _note_withheld_requests(on_disk)
         reader = SessionReader(ctx, known, since)
         found, reasons = _read(reader, on_disk, outcome, progress)
         for session_id in () if dry_run else reader.private:
             state_files.mark_private(session_id)  # it can be resumed
+        if not dry_run:
+            _note_uncaptured(found)
         for root in ctx.roots.all():
             _refresh(root, [each for each in reader.rereads if each.stay.root is root], outcome)
             _file(root, [each for each in found if each.root is root], known, outcome)
@@ -94,6 +98,21 @@ def backfill(
         Counter(reason for session_id, reason in reasons.items() if session_id not in added | reread)
     )
     return outcome
+
+
+def _note_withheld_requests(on_disk: list[PastSession]) -> None:
+    """First, so that their copies are known in any order. A session that was killed has not noted its last turn."""
+    for past in on_disk:
+        if privacy_record.load(past.id).withholds_words:
+            with suppress(OSError):  # reading it will report that
+                copied_requests.note_transcript(past.client, past.id, past.path)
+
+
+def _note_uncaptured(found: list[Found]) -> None:
+    """What is filed without its words stays without them, also once its root's `capture` is turned on."""
+    for stretch in found:
+        if not stretch.root.capture:
+            privacy_record.note_span(stretch.session, Span("uncaptured", stretch.attach["ts"], stretch.detach["ts"]))
 
 
 @contextmanager

@@ -7,8 +7,6 @@ from itertools import groupby
 
 from threadline.capture.evidence import evidence, has_a_result, leaves_work, tickets_of, title_of
 from threadline.capture.kept import Captured, requests_in
-from threadline.capture.quoting import TextPolicy
-from threadline.capture.turns import capture
 from threadline.clients.protocol import PastSession
 from threadline.clients.steps import FileEdit, Step
 from threadline.events import make
@@ -19,8 +17,9 @@ from threadline.features.backfill.places import FolderMap
 from threadline.features.backfill.scenes import bookmark_at
 from threadline.features.backfill.segments import Move, WorkSegment, in_git, repo_of, turns_of
 from threadline.git.place import Place
-from threadline.sessions import binding
+from threadline.sessions import binding, privacy_record
 from threadline.sessions.git_facts import with_hashes
+from threadline.sessions.withholding import capture_allowed
 from threadline.store.roots import Root
 from threadline.system import clock
 from threadline.text import names, times
@@ -58,7 +57,7 @@ def found_in(
     """`moves` are those of the segment that are not yet in the store."""
     place = segment.place
     began, ended = _times(moves, past)
-    captured = captured_in(segment, moves, title, folder_map)
+    captured = captured_in(past.id, segment, moves, title, folder_map)
     works = leaves_work(captured, ended=True)
     bind = _bind(place, began, ended, folder_map)
     own_keys: list[str] = bind.get("tickets", [])
@@ -97,19 +96,24 @@ def found_in(
     )
 
 
-def captured_in(segment: WorkSegment, moves: list[Move], title: list[Step], folder_map: FolderMap) -> Captured:
+def captured_in(
+    session: str, segment: WorkSegment, moves: list[Move], title: list[Step], folder_map: FolderMap
+) -> Captured:
     place, top = segment.place, segment.place.folder.rstrip("/") + "/"
-    captured = capture(title, {}, TextPolicy(segment.root.capture))
+    record = privacy_record.load(session)
+    captured = capture_allowed(record, title, {}, segment.root.capture)
     for quotable, alike in groupby(moves, lambda move: move.quotable):
         steps: list[Step] = []
         for move in alike:
             own = [(path, time) for at, path, time in move.edits if folder_map.root_of(at) is segment.root]
             steps += move.scene.steps
             steps += [FileEdit(valid_unicode(path.removeprefix(top))).at(time) for path, time in own]
-        captured = capture(steps, captured, TextPolicy(segment.root.capture and quotable), place.folder)
+        captured = capture_allowed(record, steps, captured, segment.root.capture and quotable, place.folder)
     if place.checkout and any(commit.startswith(NO_HASH) for commit in captured.get("commits", ())):
         until = times.shifted(max(move.scene.ended for move in moves) or clock.now(), times.MINUTE)
-        captured["commits"] = with_hashes(captured["commits"], place, segment.root.capture, until=until)
+        captured["commits"] = with_hashes(
+            captured["commits"], place, segment.root.capture, record.fingerprints, until=until
+        )
     return captured
 
 
@@ -187,4 +191,4 @@ def rereads(
             if stay and stay.root is segment.root and stay.is_old:
                 shares.setdefault(stay, (segment, []))[1].extend(turn)
     for stay, (segment, moves) in shares.items():
-        yield Reread(session, stay, captured_in(segment, moves, title if stay is stays[0] else [], folder_map))
+        yield Reread(session, stay, captured_in(session, segment, moves, title if stay is stays[0] else [], folder_map))

@@ -100,7 +100,13 @@ class SessionReader:
             )
         if found and not parts:
             found[0].piece.origin = reading.origin
-        return found or ("known" if parts else "short" if len(allowed) == len(whole) else "root")
+        if found:
+            return found
+        if parts:
+            return "known"
+        if len(allowed) < len(whole):
+            return "root"
+        return "off" if reading.was_off else "short"
 
     def _why_not(self, past: PastSession, held: Held, reading: Reading) -> str:
         if past.id in self._running:

@@ -3,12 +3,14 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from threadline.capture import commands
 from threadline.capture.shell import folders_committed_in
 from threadline.clients import registry
-from threadline.clients.protocol import Cursor, PastSession
-from threadline.clients.steps import Command, Continues, FileEdit, Moved, Step, Titled, UserMessage
+from threadline.clients.protocol import Cursor, PastSession, Transcript
+from threadline.clients.steps import Command, Continues, FileEdit, Moved, PathSeen, RootSeen, Step, Titled, UserMessage
+from threadline.sessions import privacy_record, withholding
 
 _MAY_MATTER = commands.may_matter()
 
@@ -36,6 +38,25 @@ def bookmark_at(past: PastSession, position: int, time: str) -> str:
     return f"{position} {registry.history(past.client).proof(past, position)} {time}"
 
 
+class _Stretch(NamedTuple):
+    """The steps between two positions, and the folder and branch in which they begin."""
+
+    start: int
+    end: int
+    place: tuple[str, str]
+    steps: list[Step]
+
+
+def _stretches(transcript: Transcript, cuts: Iterable[int]) -> list[_Stretch]:
+    stretches = []
+    cursor: Cursor = {}
+    for cut in (*sorted(cuts), None):
+        start, place = cursor.get("offset", 0), cursor.get("place", ("", ""))
+        steps, cursor = transcript.read(cursor, cut)
+        stretches.append(_Stretch(start, cursor["offset"], place, steps))
+    return stretches
+
+
 class Reading:
     """One session. `seen` is shared by the sessions read so far, since a fork copies records."""
 
@@ -50,21 +71,29 @@ class Reading:
         self.origin = ""  # the session in which its conversation began
         history = registry.history(past.client)
         transcript = history.transcript(past, seen, _MAY_MATTER)
-        cursor: Cursor = {}
-        for cut in (*sorted(cuts), None):
-            cwd, branch = cursor.get("place", ("", ""))
-            self._begin(cwd, branch, cursor.get("offset", 0))
-            steps, cursor = transcript.read(cursor, cut)
-            for step in steps:
-                self._take(step)
-            self.scenes[-1].end = cursor["offset"]
+        stretches = _stretches(transcript, cuts)
+        steps = [step for stretch in stretches for step in stretch.steps]
+        allowed = set(withholding.allowed_steps(past.id, steps))
+        spans = privacy_record.load(past.id).spans
+        self.was_off = any(span.reason == "off" for span in spans)
+        if spans:
+            self.title = []  # it sums up what is withheld too
+        for stretch in stretches:
+            self._begin(*stretch.place, stretch.start)
+            for step in stretch.steps:
+                if step in allowed:
+                    self._take(step)
+            self.scenes[-1].end = stretch.end
         for subagent in past.subagents:
-            self._add_subagent(history.transcript(past, seen, _MAY_MATTER, subagent).read({})[0])
+            delegated, _ = history.transcript(past, seen, _MAY_MATTER, subagent).read({})
+            self._add_subagent(withholding.allowed_steps(past.id, delegated))
 
     def _take(self, step: Step) -> None:
         scene = self.scenes[-1]
         if isinstance(step, Titled):
             self.title = [step]
+            return
+        if isinstance(step, PathSeen | RootSeen):
             return
         if isinstance(step, Continues):
             self.origin = step.session_id

@@ -13,6 +13,7 @@ _LEFT_OUT = {
     "older": "before --since",
     "temporary": "in a temporary folder or ~/Library",
     "root": "whose root is unclear (give their folders one: threadline root --help)",
+    "off": "run with THREADLINE_OFF",
     "removed": "whose thread was removed",
     "unreadable": "unreadable",
 }

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from threadline.events import redactions
 from threadline.events.event import ENTRIES
 from threadline.events.schema import Event
-from threadline.features.privacy import log_rewriting, move_root, removal, traces
+from threadline.features.privacy import log_rewriting, move_root, removal, traces, transcript_copies
 from threadline.features.privacy.unwanted import Unwanted
 from threadline.sessions import thread_names
 from threadline.sessions.context import Context
@@ -19,6 +19,7 @@ from threadline.system import files
 from threadline.text import names
 from threadline.text.errors import ThreadlineError, UsageError
 from threadline.text.strings import count, decode_file, shell_word, valid_unicode
+from threadline.threads import replay
 
 _LARGEST_SEARCHED = 64 << 20
 
@@ -64,13 +65,14 @@ def whole_thread(ctx: Context, thread_id: str, agreed: set[str]) -> Redacted:
     root = ctx.root
     history, number_of_logs = heads.history(root, thread_id), len(logs.signature(root.folder_of(thread_id)))
 
-    def unchanged() -> None:
+    def unless_changed() -> None:
         if new := entries_in(root, thread_id) - agreed:
             cause = f"{thread_id} gained {count(len(new), 'item')} just now; nothing was removed"
             raise ThreadlineError(cause, f"look, then redact it again: threadline log {shell_word(thread_id)}")
+        transcript_copies.withhold_thread(replay.thread_from(thread_id, history))
 
     backfilled.remember(root, [(event["session"], thread_id) for event in history if "session" in event])
-    removal.remove(root, thread_id, unchanged)
+    removal.remove(root, thread_id, unless_changed)
     traces.forget_thread(root, thread_id, {event["session"] for event in history if "session" in event})
     here, elsewhere = _by_root(ctx.root, _sharing_entries(ctx, thread_id, history))
     return Redacted(thread_id, len(history), number_of_logs, other_threads=here, other_roots=elsewhere)
@@ -92,6 +94,9 @@ def look_for_text(root: Root, thread_id: str, words: str | None) -> Redacted:
 
 def text(ctx: Context, thread_id: str, words: str | None, *, rename: bool = False) -> Redacted:
     root, unwanted = ctx.root, Unwanted(valid_unicode(words or ""))
+    transcript_copies.withhold_text(
+        replay.thread_from(thread_id, heads.history(root, thread_id)), unwanted.fingerprints
+    )
     traces.forget_in_sessions(root, thread_id, unwanted)  # first too, or a heartbeat could put it back in the log
     done = log_rewriting.take_out(root, thread_id, unwanted)
     if rename and unwanted.shows_in_id(thread_id):

@@ -6,7 +6,7 @@ from contextlib import ExitStack, suppress
 
 from threadline.features.privacy.unwanted import Unwanted
 from threadline.services import tend
-from threadline.sessions import gate, state_files
+from threadline.sessions import gate, privacy_record, state_files
 from threadline.sessions.state import SessionState
 from threadline.store import heads, hook_errors
 from threadline.store.index import Index
@@ -40,7 +40,7 @@ def forget_in_sessions(root: Root, thread_id: str, unwanted: Unwanted) -> None:
         if session.thread and session.where.root != root.name:
             return
         if thread_id in (session.thread, session.known.left, session.known.offered):
-            session.withhold(unwanted.fingerprints)
+            privacy_record.note_redacted_text(session.id, unwanted.fingerprints)
         session.reading.hear_prompt(unwanted.taken_from(session.reading.prompt))
         session.keep(unwanted.taken_from(session.captured))
 

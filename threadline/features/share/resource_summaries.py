@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from threadline.clients import registry
-from threadline.clients.steps import AgentMessage, FileEdit, UserMessage
+from threadline.clients.steps import AgentMessage, FileEdit, Step, UserMessage
 from threadline.events.event import is_understood, wording
 from threadline.events.schema import LinkFacts
 from threadline.features.share import summaries
@@ -16,7 +16,7 @@ from threadline.features.share.export_resources import is_memory
 from threadline.features.share.outgoing import Cleaner
 from threadline.git.place import locate
 from threadline.services import model_command
-from threadline.sessions import state_files
+from threadline.sessions import withholding
 from threadline.sessions.context import Context
 from threadline.system import files, ids
 from threadline.text import resources, times, urls
@@ -85,13 +85,12 @@ class Summariser:
     def _read_session(self, session_id: str, path: str | None) -> Reading:
         session, index = self.thread.sessions[session_id], self.ctx.index
         reading = Reading()
-        has_crossed = self.ctx.root.syncable and state_files.is_private(session_id)
-        if path and self.ctx.root.capture and not has_crossed and not self.is_redacted:
+        if path and self.ctx.root.capture and not self.is_redacted:
             # A session that also served other threads speaks for this one only while it was on it.
             is_shared = len(index.threads_of_session(session_id)) > 1
             is_cut = is_shared or session.get("left") or self.material.version
             period = (session["started"] if is_shared else "", session["last"] if is_cut else times.NEVER)
-            reading = _read_transcript(self.ctx, path, period, self.withheld)
+            reading = _read_transcript(self.ctx, session_id, path, period, self.withheld)
         known = {each.ref.get("path") for each in self.material.resources}
         for memory in (each for each in reading.edits if is_memory(each) and each not in known):
             if os.path.basename(memory) != "MEMORY.md":  # the index of all of a project's memories
@@ -147,9 +146,10 @@ def _read_file(path: str) -> Reading:
     return Reading(texts, f"A text file of {count(size, 'byte')}.")
 
 
-def _read_transcript(ctx: Context, path: str, period: tuple[str, str], withheld: set[str]) -> Reading:
+def _read_transcript(ctx: Context, session_id: str, path: str, period: tuple[str, str], withheld: set[str]) -> Reading:
     """Requests and replies in the period; never tool output, nor a turn that touched what is withheld or private."""
     edits = []
+    sampled: list[Step] = []
     turns: list[list[str]] = [[]]
     tainted: set[int] = set()
     folders = set()
@@ -161,6 +161,7 @@ def _read_transcript(ctx: Context, path: str, period: tuple[str, str], withheld:
             lines = decode(window).split("\n")
             sample = registry.sampler().steps_in_sample(line * (len(line) <= _LONGEST_RECORD) for line in lines)
             for line, steps in zip(lines, sample, strict=True):
+                sampled += steps
                 folders |= {step.folder for step in steps if step.folder}
                 edits += [step.path for step in steps if isinstance(step, FileEdit)]
                 turns += [[]] if any(isinstance(step, UserMessage) for step in steps) else []
@@ -174,6 +175,8 @@ def _read_transcript(ctx: Context, path: str, period: tuple[str, str], withheld:
                 if period[0] <= (steps[0].time or period[0]) <= period[1]:
                     turns[-1] += said
     except OSError:
+        return Reading()
+    if withholding.is_restricted(session_id, ctx.root, sampled):
         return Reading()
     visited = {ctx.root_of(locate(folder)) for folder in folders | set(map(os.path.dirname, edits))}
     if not visited <= {ctx.root, ctx.roots.default}:  # its words belong to another root too

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 
-from threadline.capture.quoting import TextPolicy
 from threadline.clients import registry
 from threadline.clients.hook_input import HookInput
 from threadline.clients.steps import Plan, UserMessage
 from threadline.features.brief.briefing import Briefing
-from threadline.sessions import gate, session_location
+from threadline.sessions import gate, session_location, withholding
 from threadline.sessions.context import Context, Locked
 from threadline.store.search_db import NoFts5
 from threadline.text.likeness import is_chatter, subject_asked_about
@@ -28,7 +27,7 @@ def on_prompt(payload: HookInput) -> tuple[Briefing | None, list[str]]:
     request = "\n".join(typed)[:_LONGEST]
     with Locked(session_location.hook_caller(payload, "prompt")) as ctx:
         ctx = session_location.locate_session(ctx, payload)
-        ctx.session.reading.prompt = TextPolicy(ctx.root.capture, ctx.session.redacted_fingerprints).clean(typed[0])
+        ctx.session.reading.prompt = withholding.text_policy(ctx.session.id, ctx.root.capture).clean(typed[0])
         if payload.briefs_with_prompt:
             gate.open_now(payload.session_id)  # the client compacts after this hook, which the next should notice
         try:

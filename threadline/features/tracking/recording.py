@@ -11,7 +11,7 @@ from threadline.events import make
 from threadline.events.schema import GitFacts
 from threadline.git import run, status
 from threadline.git.status import Status
-from threadline.sessions import attachment, binding, git_facts
+from threadline.sessions import attachment, binding, git_facts, privacy_record
 from threadline.sessions.context import Context
 from threadline.store import threads
 from threadline.system import clock
@@ -64,7 +64,7 @@ def name_commits(ctx: Context) -> None:
         from threadline.sessions.git_facts import with_hashes
 
         captured["commits"] = with_hashes(
-            captured["commits"], ctx.place, ctx.root.capture, ctx.session.redacted_fingerprints
+            captured["commits"], ctx.place, ctx.root.capture, privacy_record.load(ctx.session.id).fingerprints
         )
 
 

@@ -9,7 +9,7 @@ from threadline.features.brief.telling import tell
 from threadline.features.tracking import follow, salvage
 from threadline.git import run
 from threadline.git.place import locate
-from threadline.sessions import attachment, gate, session_location, state_files
+from threadline.sessions import attachment, gate, privacy_record, session_location, state_files
 from threadline.sessions.caller import Caller
 from threadline.sessions.context import Context, Locked, enter
 from threadline.sessions.routing_facts import choose_thread
@@ -69,6 +69,7 @@ def _inherit(session: SessionState, before: SessionState | None, source: str) ->
         if before:
             session.where, session.attachment = before.where, before.attachment
             session.attachment.working = False
+            privacy_record.inherit(session.id, before.id, clock.now())
             if state_files.is_private(before.id):
                 state_files.mark_private(session.id)
         # Its transcript begins with a copy of the other's records, which are already evidence there.

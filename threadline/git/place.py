@@ -23,6 +23,7 @@ class Place:
 
     is_lost = False  # the folder is gone, or git no longer knows its checkout
     repository_files = ""
+    reached_by = ""  # its folder as the caller spelled it, where that goes through a symlink
 
     def __init__(self, folder: str, checkout: Layout | None) -> None:
         self.folder = folder
@@ -39,9 +40,9 @@ class Place:
 
     @property
     def anchors(self) -> tuple[str, ...]:
-        """The folders that decide its root: its own, its clone's, and where its git files are or were."""
+        """The folders that decide its root: its own by each name, its clone's, and where its git files are or were."""
         git_files = self.checkout.common if self.checkout else self.repository_files
-        return self.folder, self.clone, *filter(None, [git_files])
+        return self.folder, self.clone, *filter(None, [git_files, self.reached_by])
 
     @property
     def key(self) -> tuple[str, str]:
@@ -181,7 +182,24 @@ class Place:
 
 def locate(folder: str) -> Place:
     """The place that contains `folder`. A deleted folder is not taken for the repository around it."""
-    current = real = os.path.realpath(folder)
+    real = os.path.realpath(folder)
+    place = _place_around(real)
+    if real != folder:
+        place.reached_by = _spelling_of(place.folder, folder)
+    return place
+
+
+def _spelling_of(real: str, path: str) -> str:
+    """The start of `path` that leads to the folder `real`, if any does."""
+    while os.path.isabs(path) and path.strip("/"):
+        if os.path.realpath(path) == real:
+            return path
+        path = os.path.dirname(path)
+    return ""
+
+
+def _place_around(real: str) -> Place:
+    current = real
     outside = Place(real, None)
     outside.is_lost = not os.path.isdir(real)
     while not outside.is_lost:

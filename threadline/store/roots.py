@@ -1,7 +1,10 @@
 """Roots: the separate stores, and which one a folder belongs to."""
 
 import os
+from functools import cached_property
+from typing import NamedTuple
 
+from threadline.store.aliases import Aliases, checkouts_around
 from threadline.system import config, files, paths
 from threadline.text import names
 from threadline.text.errors import ThreadlineError, UsageError
@@ -93,6 +96,23 @@ class Root:
             files.sync_folder(os.path.dirname(self.path))
 
 
+class _Claim(NamedTuple):
+    """A root's hold on a path, by a folder of this depth. With a depth of -1, the path only falls to the root."""
+
+    root: Root
+    depth: int
+    known_as: str  # the path itself, or its alias in the root's folder
+
+    def strength(self) -> tuple[int, bool]:
+        return self.depth, not self.root.syncable
+
+    def gives_way_to(self, by_alias: "_Claim") -> bool:
+        """An alias never takes from a private root, nor a folder that the config itself names."""
+        if self.depth < 0:
+            return self.root.syncable or not by_alias.root.syncable
+        return self.root.syncable and not by_alias.root.syncable and self.depth < by_alias.depth
+
+
 class Roots:
     """All of this machine's roots, by name. Raises ThreadlineError when the config is broken."""
 
@@ -123,13 +143,59 @@ class Roots:
         return self.by_name[name]
 
     def containing(self, *folders: str) -> Root:
-        """The root with the deepest configured folder that holds any of these real paths."""
-        if self.config.roots and folders not in self._containing:
-            lineages = [paths.lineage(folder) for folder in dict.fromkeys(folders)]
-            claims = {root: max(map(root.claim_on, lineages)) for root in self.all()}
-            best = max(claims, key=lambda root: (claims[root], not root.syncable))
-            self._containing[folders] = best if claims[best] >= 0 else self.default
-        return self._containing.get(folders, self.default)
+        """The root with the deepest folder that holds any of these absolute paths, which may be files' too.
+
+        What a symlink in a root's folder leads to is that root's, and so is a checkout that was moved out.
+        Give a path as it was spelled, where that is known: a symlink that it passes through is then never missed.
+        """
+        if not self.config.roots:
+            return self.default
+        if folders not in self._containing:
+            self._containing[folders] = self._strongest_claim(folders).root
+        return self._containing[folders]
+
+    def outlying(self, root: Root) -> list[str]:
+        """The folders known to be a root's only through a symlink or a move."""
+        if root.is_default:
+            return []
+        held = [folder for folder in self._aliases.folders() if self.containing(folder) is root]
+        return [folder for folder in held if self._configured_claim(folder).root is not root]
+
+    @cached_property
+    def _aliases(self) -> Aliases:
+        aliases = Aliases([folder for root in self.all() if not root.is_default for folder in root.folders])
+        self._note_checkouts(aliases.not_yet_noted(), aliases)
+        return aliases
+
+    def _strongest_claim(self, folders: tuple[str, ...]) -> _Claim:
+        for folder in folders:
+            self._aliases.add_links_in(folder)
+        real_paths = list(dict.fromkeys(map(os.path.realpath, folders)))
+        self._note_checkouts([top for real in real_paths for top in checkouts_around(real)], self._aliases)
+        return max((self._claim(real, self._aliases) for real in real_paths), key=_Claim.strength)
+
+    def _note_checkouts(self, checkouts: list[str], aliases: Aliases) -> None:
+        """Remember those that a root claims, so that they are known again after a move."""
+        for top in dict.fromkeys(map(os.path.realpath, checkouts)):
+            claim = self._claim(top, aliases)
+            if claim.depth >= 0:
+                aliases.note(top, claim.known_as)
+        aliases.save()
+
+    def _claim(self, real: str, aliases: Aliases) -> _Claim:
+        configured = self._configured_claim(real)
+        stronger = []
+        for folder, alias in aliases.of(real):
+            at_alias = self._configured_claim(alias)
+            by_alias = _Claim(at_alias.root, folder.count("/"), alias + real.removeprefix(folder))
+            if at_alias.depth >= 0 and configured.gives_way_to(by_alias):
+                stronger.append(by_alias)
+        return max(stronger, key=lambda claim: (not claim.root.syncable, claim.depth), default=configured)
+
+    def _configured_claim(self, path: str) -> _Claim:
+        lineage = paths.lineage(path)
+        best = max((_Claim(root, root.claim_on(lineage), path) for root in self.all()), key=_Claim.strength)
+        return best if best.depth >= 0 else _Claim(self.default, -1, path)
 
     def note_checkout(self, root: Root, folder: str) -> None:
         """Only git ties a worktree outside a root's folders to that root, and git may stop answering for it."""

@@ -242,11 +242,17 @@ def root_list(syncable: bool = False, as_json: bool = False) -> None:
     Example:
       threadline root list --syncable
     """
-    listed = [root for root in Roots().all() if root.syncable or not syncable]
+    roots = Roots()
+    listed = [root for root in roots.all() if root.syncable or not syncable]
     if as_json:
         output.say_json({"roots": [_as_json(root) for root in listed]})
+    elif syncable:
+        output.say("\n".join(root.path for root in listed))
     else:
-        output.say("\n".join(root.path if syncable else _line(root) for root in listed))
+        for root in listed:
+            output.say(_line(root))
+            for folder in roots.outlying(root):
+                output.say(f"  and, by a symlink or a move, {one_line(folder)}")
 
 
 def _line(root: Root) -> str:

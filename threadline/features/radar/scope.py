@@ -23,7 +23,7 @@ class Scope:
         # A root that is kept in git would otherwise show its threads' ids as uncommitted files.
         self._stores = [os.path.realpath(each) for each in (paths.store_home(), *(r.path for r in self.roots.all()))]
         configured = [os.path.realpath(self.from_home(folder)) for folder in self.settings.get("folders", ())]
-        own = [] if self.root is self.roots.default else self.root.folders
+        own = [] if self.root is self.roots.default else [*self.root.folders, *self.roots.outlying(self.root)]
         self.folders = self.named or list(dict.fromkeys([*filter(self.owns, configured), *own]))
         self.sweeps_home = not self.folders and self.root is self.roots.default
         if self.sweeps_home:

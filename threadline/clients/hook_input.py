@@ -8,7 +8,6 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from threadline.system import paths
 from threadline.text.errors import ThreadlineError
 
 _LARGEST = 2 << 20
@@ -28,6 +27,7 @@ class HookInput:
     last_words: str | None = None
     hit_limit = False  # on usage
     edited: Sequence[str] = ()  # absolute paths
+    open_folders: Sequence[str] = ()  # an editor's, which may give no `cwd`
     by_subagent = False
     process: int | None = None  # the client's
     shares_process = False  # other sessions may run in it too
@@ -43,18 +43,30 @@ class HookInput:
 def read_hook(client: str, fields: dict[str, Any]) -> HookInput:
     """The fields that every client names alike."""
     cwd = text_in(fields, "cwd")
-    hook = HookInput(client, text_in(fields, "session_id"), cwd if os.path.isabs(cwd) else paths.working_folder())
-    hook.transcript, hook.event = text_in(fields, "transcript_path"), text_in(fields, "hook_event_name")
-    hook.source, hook.reason = text_in(fields, "source") or "startup", text_in(fields, "reason")
-    hook.prompt, hook.by_subagent = text_in(fields, "prompt"), bool(text_in(fields, "agent_id"))
+    hook = HookInput(client, text_in(fields, "session_id"), cwd if _is_folder(cwd) else "")
+    if isinstance(open_folders := fields.get("workspace_roots"), list):
+        hook.open_folders = list(filter(_is_folder, open_folders))
+    hook.transcript = text_in(fields, "transcript_path")
+    hook.event = text_in(fields, "hook_event_name")
+    hook.source = text_in(fields, "source") or "startup"
+    hook.reason = text_in(fields, "reason")
+    hook.prompt = text_in(fields, "prompt")
+    hook.by_subagent = bool(text_in(fields, "agent_id"))
     return hook
+
+
+def _is_folder(value: object) -> bool:
+    return isinstance(value, str) and os.path.isabs(value) and "\0" not in value
 
 
 def format_reply(name: str, hook: HookInput, context: str, message: str) -> dict[str, object]:
     """The form that every client reads."""
-    for_model = {"hookEventName": hook.event, "additionalContext": context}
-    reply: dict[str, object] = {"hookSpecificOutput": for_model} if context else {}
-    return reply | ({"systemMessage": message} if message else {})
+    reply: dict[str, object] = {}
+    if context:
+        reply["hookSpecificOutput"] = {"hookEventName": hook.event, "additionalContext": context}
+    if message:
+        reply["systemMessage"] = message
+    return reply
 
 
 def process_in(variable: str) -> int | None:

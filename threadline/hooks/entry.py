@@ -7,6 +7,7 @@ import signal
 from typing import NoReturn
 
 from threadline.system import clock, files
+from threadline.text.errors import ThreadlineError
 from threadline.text.inert import inert
 
 _SECONDS_TO_WORK = 1.4
@@ -47,9 +48,10 @@ def _answer(hook: str, client_name: str) -> dict[str, object]:
 
         return reply_to(read_fields())
     client = registry.client(client_name)
-    payload = client.read_hook(read_fields())
+    fields = read_fields()
+    payload = client.read_hook(fields)
     if not payload.session_id:
-        raise ValueError("the hook's input names no session")
+        raise ThreadlineError("the hook's input names no session")
     if os.environ.get("THREADLINE_OFF", "") not in ("", "0"):
         from threadline.sessions import off
 
@@ -61,5 +63,9 @@ def _answer(hook: str, client_name: str) -> dict[str, object]:
         from threadline.sessions import privacy_record
 
         privacy_record.end(payload.session_id, "off")
+    if not payload.cwd:
+        from threadline.sessions.hook_folder import folder_of
+
+        payload = client.read_hook(fields | {"cwd": folder_of(payload)})
     context, message = replies.HOOKS[hook](payload)
     return client.format_reply(hook, payload, inert(context), inert(message))

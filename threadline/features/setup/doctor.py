@@ -119,4 +119,5 @@ def _recent_errors() -> Iterator[Problem]:
     latest = {(error["hook"], error["cause"]): error["ts"] for error in errors}
     for hook, cause in sorted(latest, key=latest.__getitem__, reverse=True)[:_MOST_ERRORS]:
         when = f"{counts[hook, cause]}×, last at {latest[hook, cause]}"
-        yield f"the {hook} hook failed ({when}): {cause}", "threadline doctor --repair   # once the cause is mended"
+        mend = f"threadline doctor --repair   # once the cause is mended; details are in {hook_errors.log_path()}"
+        yield f"the {hook} hook failed ({when}): {cause}", mend

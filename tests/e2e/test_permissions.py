@@ -5,7 +5,8 @@ import json
 import pytest
 
 from tests.support.checks import only_thread
-from tests.support.client import AGENTS
+from tests.support.client import AGENTS, program
+from tests.support.machine import BIN
 from tests.support.other_clients import set_up
 from tests.support.stand_in import bash, say, use
 
@@ -107,3 +108,19 @@ def test_the_persons_rule_wins_in_opencode_wherever_it_stands(machine, client, r
     client.run([bash("threadline note allowed"), bash("threadline ask may we")], agent="opencode", cwd=repo)
     assert notes(machine) == ["allowed"]
     assert machine.events(only_thread(machine)["id"], "ask") == []
+
+
+def test_doctor_asks_codex_what_its_rules_say(machine, client):
+    def doctor():
+        argv = [BIN / "threadline", "doctor"]
+        run = client.launch_program(argv, cwd=machine.home)
+        run.process.wait()
+        return run.output.read_text()
+
+    set_up(machine, "codex")
+    machine.env["PATH"] += f":{program('codex').parent}"
+    rules = machine.home / ".codex/rules/default.rules"
+    rules.write_text('prefix_rule(pattern=["threadline", "decide"], decision="prompt")')
+    assert "your own rules hold back decide\n" in doctor()
+    rules.write_text("prefix_rule(")
+    assert "Codex cannot parse the rules" in doctor()

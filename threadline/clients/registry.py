@@ -2,10 +2,14 @@
 
 import importlib
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from threadline.clients.protocol import Client, History, Sampler, Setup
 from threadline.text.known_clients import CLIENTS
+
+if TYPE_CHECKING:
+    from threadline.clients.setup.report import Check
+    from threadline.clients.setup.wiring import Wiring
 
 FIRST = "claude"  # hook entries, sessions and logs that name no client are its
 NAMES = tuple(CLIENTS)
@@ -33,6 +37,13 @@ def sampler() -> Sampler:
     from threadline.clients.claude import history
 
     return history
+
+
+def plugin_check(wiring: "Wiring") -> "Check | None":
+    """Only the first client takes threadline as a plugin."""
+    from threadline.clients.claude import plugin
+
+    return plugin.plugin_check(wiring) if wiring.client == FIRST else None
 
 
 def _part(name: str, part: str) -> Any:

@@ -148,3 +148,38 @@ def test_damage_is_named_by_file_and_line_until_acknowledged(machine):
     assert "hand.jsonl" in cause and "2" in cause.split("hand.jsonl")[1]
     machine.tl("doctor", "--repair")
     assert log.read_text() == damaged
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [({"args": ["no-such-command"]}, "does not start"), ({"command": "/bin/true"}, "it did not answer")],
+)
+def test_the_mcp_server_is_really_started(machine, change, cause):
+    edit(machine.home / ".claude.json", lambda data: data["mcpServers"]["threadline"].update(change))
+    ((problem, _),) = problems()["mcp"]
+    assert cause in problem
+    install()
+    assert problems() == {}
+
+
+def test_a_shim_that_leads_nowhere_is_found_out(machine, monkeypatch):
+    shim = machine.home / "shims" / "threadline"
+    shim.parent.mkdir()
+    shim.write_text("#!/bin/sh\necho 'pyenv: threadline: command not found' >&2; exit 127\n")
+    shim.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{shim.parent}:{machine.env['PATH']}")
+    ((cause, _),) = problems()["path"]
+    assert cause.endswith("cannot record: pyenv: threadline: command not found")
+
+
+def test_what_the_persons_rules_hold_back_is_named_and_is_no_fault(machine, repo):
+    (repo / ".claude").mkdir()
+    rules = {"deny": ["Bash(threadline close:*)", "Bash(rm *)"], "ask": ["Bash(threadline decide *)"]}
+    (repo / ".claude" / "settings.json").write_text(json.dumps({"permissions": rules}))
+    assert "your own rules hold back decide, close\n" in machine.tl("doctor", cwd=repo).stdout
+
+
+def test_a_folder_for_sessions_that_cannot_be_written_is_found(machine):
+    (machine.store / "local" / "sessions").write_text("")
+    ((cause, _),) = problems()["store"]
+    assert "sessions cannot be written" in cause

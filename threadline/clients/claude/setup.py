@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from threadline.clients.allowed import TOOLS, VERBS
-from threadline.clients.claude.settings import skipped_or_silenced
+from threadline.clients.claude.settings import held_back, skipped_or_silenced
 from threadline.clients.setup import checks as common
 from threadline.clients.setup.report import INSTALL, Check, Problem, check
 from threadline.clients.setup.wiring import (
@@ -67,7 +67,7 @@ def checks(wiring: Wiring) -> list[Check]:
             lambda: [*common.load_problems(wiring, settings), *skipped_or_silenced(settings)],
         ),
         common.hooks(wiring),
-        check("permissions", "recording and reading need no prompt", lambda: _rule_problems(settings)),
+        common.permissions(lambda: _rule_problems(settings), lambda: held_back(settings)),
         common.sandbox(settings, _WRITABLE),
         common.server(servers),
         common.skills(wiring),

@@ -4,7 +4,10 @@ import hashlib
 import json
 import os
 import re
+import shlex
+import subprocess
 from collections.abc import Iterator
+from glob import escape, glob
 
 from threadline.clients.allowed import TOOLS, VERBS
 from threadline.clients.codex import misplaced
@@ -22,7 +25,7 @@ from threadline.clients.setup.wiring import (
     server_command,
     skills_in,
 )
-from threadline.system import paths
+from threadline.system import paths, process
 
 # Each with its timeout in seconds. A matcher cannot look ahead.
 _HOOKS = {
@@ -78,7 +81,7 @@ def checks(wiring: Wiring) -> list[Check]:
         check("settings", f"Codex will load {hooks.path}", lambda: _load_problems(wiring)),
         common.hooks(wiring),
         check("trust", "you have approved the hooks", lambda: _trust_problems(config, hooks)),
-        common.own_files(wiring, "permissions", "recording and reading need no prompt", ".rules"),
+        common.permissions(lambda: _rule_problems(wiring), _held_back),
         common.sandbox(config, _WRITABLE),
         common.server(config),
         common.skills(wiring),
@@ -101,6 +104,31 @@ def _load_problems(wiring: Wiring) -> Iterator[Problem]:
     for name in ("hooks", "codex_hooks"):
         if value_at(config.load().data(), ("features", name)) is False:
             yield f"features.{name} turns the hooks off", f"remove {name} under [features] in {config.path}"
+
+
+def _rule_problems(wiring: Wiring) -> Iterator[Problem]:
+    yield from common.own_file_problems(wiring, ".rules")
+    if _rule_files() and (answer := _ask_codex("next")) and b"failed to parse" in answer.stderr:
+        yield f"Codex cannot parse the rules in {home()}/rules, so ours do not apply", shlex.join(answer.args)
+
+
+def _held_back() -> list[str]:
+    """Codex itself is asked, about the commands that a brief teaches."""
+    answers = {verb: _ask_codex(verb) for verb in ("next", "decide", "wait")}
+    return [verb for verb, answer in answers.items() if answer and re.search(rb'"(prompt|forbidden)"', answer.stdout)]
+
+
+def _rule_files() -> list[str]:
+    return sorted(glob(f"{escape(home())}/rules/*.rules"))
+
+
+def _ask_codex(verb: str) -> subprocess.CompletedProcess[bytes] | None:
+    """What its rules say of this command, which is not run. None where Codex is not on the PATH."""
+    rules = [f"--rules={path}" for path in _rule_files()]
+    try:
+        return process.run(["codex", "execpolicy", "check", *rules, "threadline", verb], timeout=10)
+    except OSError:
+        return None
 
 
 def _trust_problems(config: Part, hooks: Part) -> Iterator[Problem]:

@@ -1,15 +1,16 @@
 """`doctor`'s checks that a client's wiring is in place."""
 
 import os
-import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from threadline.clients.allowed import VERBS
 from threadline.clients.setup import backups
 from threadline.clients.setup.hook_checks import hook_problems
 from threadline.clients.setup.merging import value_at
 from threadline.clients.setup.report import INSTALL, Check, Problem, check
+from threadline.clients.setup.server_check import server_problems
 from threadline.clients.setup.settings_file import Json, content_of
-from threadline.clients.setup.wiring import SERVER, Keys, Part, Wiring, is_foreign
+from threadline.clients.setup.wiring import Keys, Part, Wiring, is_foreign
 from threadline.system import paths
 from threadline.text.known_clients import client_label
 
@@ -52,27 +53,31 @@ def sandbox(part: Part, keys: Keys) -> Check:
 
 
 def server(part: Part) -> Check:
-    def problems() -> Iterator[Problem]:
-        command = value_at(part.load().data(), (*part.server_at, "command"))
-        program = command[0] if command and isinstance(command, list) else command
-        if program is None:
-            yield f"the MCP server is not registered in {part.path}", INSTALL
-        elif shutil.which(str(program)) is None:
-            yield (
-                f"the MCP server's program is missing: {program}",
-                f"{INSTALL}   # if it stays, remove {SERVER} from {part.path}",
-            )
+    return check("mcp", f"it starts, as registered in {part.path}", lambda: server_problems(part))
 
-    return check("mcp", f"registered in {part.path}", problems)
+
+def permissions(problems: Callable[[], Iterable[Problem]], held_back: Callable[[], list[str]]) -> Check:
+    """`held_back` gives the verbs that the person's own rules ask about or forbid. That is no fault."""
+    result = check("permissions", "recording and reading need no prompt", problems)
+    if not result.problems and (verbs := held_back()):
+        which = "every command" if len(verbs) == len(VERBS) else ", ".join(verbs)
+        return result._replace(found=f"your own rules hold back {which}")
+    return result
+
+
+def own_file_problems(wiring: Wiring, ending: str) -> Iterator[Problem]:
+    for path, wanted in wiring.files.items():
+        if not path.endswith(ending):
+            continue
+        content = content_of(path)
+        if content is None:
+            yield f"{path} is missing", INSTALL
+        elif content != wanted and not is_foreign(content):
+            yield f"{path} is out of date", INSTALL
 
 
 def own_files(wiring: Wiring, name: str, found: str, ending: str) -> Check:
-    def problems() -> Iterator[Problem]:
-        for path, wanted in wiring.files.items():
-            if path.endswith(ending) and (there := content_of(path)) != wanted and not is_foreign(there):
-                yield f"{path} is {'missing' if there is None else 'out of date'}", INSTALL
-
-    return check(name, found, problems)
+    return check(name, found, lambda: own_file_problems(wiring, ending))
 
 
 def skills(wiring: Wiring) -> Check:

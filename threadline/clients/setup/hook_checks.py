@@ -1,117 +1,39 @@
-"""Runs each installed hook as the client would, in a scratch home.
+"""Whether each hook is installed once, and does its job."""
 
-A hook exits 0 whatever happens, so each must show that it worked: by what it says, or by what it writes.
-"""
-
-import json
-import os
-import shlex
-import subprocess
-import tempfile
-import uuid
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping
 
 from threadline.clients.setup.merging import our_hooks
 from threadline.clients.setup.report import INSTALL, Problem
-from threadline.clients.setup.wiring import Hook, Wiring, hook_entry
-from threadline.events import make
-from threadline.system import clock, process
-from threadline.text.known_clients import CLIENTS
-
-_BRANCH = "fix/TRY-1-trial"
-_REASON = "only doctor reads this"
-_SECONDS = 5
-_SPEAKING = ("start", "subagent")
+from threadline.clients.setup.trial import scratch_trial
+from threadline.clients.setup.wiring import Hook, Wiring, hook_command
 
 
 def hook_problems(wiring: Wiring) -> list[Problem]:
-    # The very first run compiles the package, which on a slow machine can use up a hook's time.
-    return list(_try_all(wiring)) and list(_try_all(wiring))
-
-
-def _try_all(wiring: Wiring) -> Iterator[Problem]:
-    installed = {hook: [hook_entry(hook, _SECONDS, wiring.client)["command"]] for hook in wiring.plugin_hooks}
+    commands = {hook: [hook_command(hook, wiring.client)] for hook in wiring.plugin_hooks}
     for hook, _, entry in our_hooks(wiring.parts[-1].load().data()):
-        installed.setdefault(hook, []).append(str(entry["command"]))
-    hooks = wiring.plugin_hooks or wiring.parts[-1].hooks
-    faults: dict[str, list[str]] = {}
-    with tempfile.TemporaryDirectory(prefix="threadline-doctor-") as scratch:
-        trial = _Trial(Path(scratch).resolve())
+        commands.setdefault(hook, []).append(str(entry["command"]))
+    return [(fault, INSTALL) for fault in faults_of(wiring.plugin_hooks or wiring.parts[-1].hooks, commands)]
+
+
+def faults_of(hooks: Iterable[Hook], commands: Mapping[Hook, list[str]]) -> list[str]:
+    """Runs the command that is installed for each hook, and names the hooks that share a fault."""
+    # The very first run compiles the package, which on a slow machine can use up a hook's time.
+    return list(_try_all(list(hooks), commands)) and list(_try_all(list(hooks), commands))
+
+
+def _try_all(hooks: list[Hook], commands: Mapping[Hook, list[str]]) -> Iterator[str]:
+    events_by_fault: dict[str, list[str]] = {}
+    with scratch_trial() as trial:
         for hook in hooks:
-            commands = installed.get(hook, [])
-            if len(commands) == 1:
-                fault = trial.fault_of(hook, commands[0])
-            else:
-                fault = "installed more than once" if commands else "not installed"
+            match commands.get(hook, []):
+                case [command]:
+                    fault = trial.fault_of_hook(hook, command)
+                case []:
+                    fault = "not installed"
+                case _:
+                    fault = "installed more than once"
             if fault:
-                faults.setdefault(fault, []).append(hook.event)
-    for fault, events in faults.items():
+                events_by_fault.setdefault(fault, []).append(hook.event)
+    for fault, events in events_by_fault.items():
         which = "every hook" if len(events) == len(hooks) else ", ".join(dict.fromkeys(events))
-        yield f"{which}: {fault}", INSTALL
-
-
-class _Trial:
-    """One session in a repository that has a thread."""
-
-    def __init__(self, home: Path) -> None:
-        self.home = home
-        self.repo = home / "trial"
-        self.thread = home / ".threadline" / "personal" / "threads" / "trial"
-        self.local = home / ".threadline" / "local"
-        self.session = str(uuid.uuid4())
-        inherited = ("THREADLINE", "XDG_", *map(str.upper, CLIENTS))
-        self.env = {name: value for name, value in os.environ.items() if not name.startswith(inherited)}
-        self.env |= {"HOME": str(home), "CLAUDE_PID": str(os.getpid())}
-        init = ["git", "init", "--quiet", "--template=", f"--initial-branch={_BRANCH}", str(self.repo)]
-        process.run(init, timeout=30, env={name: value for name, value in self.env.items() if name[:4] != "GIT_"})
-        events = [
-            make.opening("TRY-1 trial"),
-            make.bind(str(self.repo), _BRANCH),
-            make.decide("tried each hook", _REASON),
-        ]
-        self.thread.mkdir(parents=True)
-        (self.thread / "trial.jsonl").write_text("".join(json.dumps(e | {"ts": clock.now()}) + "\n" for e in events))
-
-    def fault_of(self, hook: Hook, command: str) -> str | None:
-        errors = self.local / "hook-errors.log"
-        for leftover in (errors, *self.local.glob("sessions/*.gate")):  # a gate would throttle the next heartbeat
-            leftover.unlink(missing_ok=True)
-        before = self._written(hook)
-        try:
-            said = self._run(hook, command)
-        except TimeoutError:
-            return "did not end in time"
-        if errors.exists():
-            return str(json.loads(errors.read_text().splitlines()[-1])["cause"])
-        worked = _REASON.encode() in said.stdout or (hook.name not in _SPEAKING and self._written(hook) != before)
-        if not worked:
-            return _missing_file(command) or "ran, and did nothing"
-        return f"exited with {said.returncode}" if said.returncode else None
-
-    def _run(self, hook: Hook, command: str) -> subprocess.CompletedProcess[bytes]:
-        edited = self.repo / f"{uuid.uuid4().hex}.txt"
-        edited.write_text("A change for the heartbeat to notice.\n")
-        payload = {"session_id": self.session, "cwd": str(self.repo), "hook_event_name": hook.event}
-        payload |= {"source": "startup", "prompt": "where did I leave off on TRY-1?", "reason": "other"}
-        given = {"file_path": str(edited), "command": f"*** Add File: {edited}"}  # as one client or another has it
-        tool = {"tool_input": given} if hook.name == "edit" else {}
-        return process.run(
-            ["/bin/sh", "-c", f"cd {shlex.quote(str(self.repo))} && {command}"],
-            timeout=_SECONDS,
-            env=self.env | {"CLAUDE_CODE_SESSION_ID": self.session},
-            stdin=json.dumps(payload | tool).encode(),
-        )
-
-    def _written(self, hook: Hook) -> dict[Path, bytes]:
-        """A request or a brief waits in the session's own files; the other hooks append to the thread."""
-        found = self.local.glob("sessions/*") if hook.name in ("prompt", "defer") else self.thread.glob("*.jsonl")
-        return {path: path.read_bytes() for path in found}
-
-
-def _missing_file(command: str) -> str | None:
-    try:
-        named = [word for word in shlex.split(command) if word.startswith("/")]
-    except ValueError:
-        return "its command has an unclosed quote"
-    return next((f"{path} is missing" for path in named if not os.path.exists(path)), None)
+        yield f"{which}: {fault}"

@@ -21,14 +21,14 @@ def value_at(data: Any, keys: Iterable[str]) -> Any:
     return data
 
 
-def our_hooks(data: Json) -> Iterator[tuple[Hook, Json, Json]]:
+def our_hooks(data: Json, script: str = "threadline-hook") -> Iterator[tuple[Hook, Json, Json]]:
     """Each of our hooks with its group and its entry. Known by their command: the client may strip a marker key."""
     events = data.get("hooks")
     for event, groups in events.items() if isinstance(events, dict) else ():
         for group in groups if isinstance(groups, list) else ():
             entries = value_at(group, ["hooks"])
             for entry in entries if isinstance(entries, list) else ():
-                if ours := re.search(r"""/threadline-hook['"]? (\w+)""", str(value_at(entry, ["command"]))):
+                if ours := re.search(rf"""/{script}['"]? (\w+)""", str(value_at(entry, ["command"]))):
                     yield Hook(event, ours[1], str(group.get("matcher") or "") or None), group, entry
 
 

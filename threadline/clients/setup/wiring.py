@@ -62,11 +62,14 @@ def hook_program() -> list[str]:
     return [os.path.join(PACKAGE, "hooks", "threadline-hook"), sys.executable]
 
 
-def hook_entry(hook: Hook, timeout: int, *client: str) -> Json:
+def hook_command(hook: Hook, *client: str) -> str:
     script, python = hook_program()
     # `|| true`: once the package is removed, the shell's exit code would block every prompt.
-    command = f"{shlex.join(['/bin/sh', script, hook.name, python, *client])} 2>/dev/null || true"
-    return {"type": "command", "command": command, "timeout": timeout}
+    return f"{shlex.join(['/bin/sh', script, hook.name, python, *client])} 2>/dev/null || true"
+
+
+def hook_entry(hook: Hook, timeout: int, *client: str) -> Json:
+    return {"type": "command", "command": hook_command(hook, *client), "timeout": timeout}
 
 
 def server_command() -> Json:

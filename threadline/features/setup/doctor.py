@@ -7,24 +7,26 @@ from collections.abc import Iterator
 
 from threadline.clients import registry
 from threadline.clients.setup.checks import misplaced_problems
-from threadline.clients.setup.report import Check, Problem, check, own_command
+from threadline.clients.setup.report import Check, Problem, check
 from threadline.clients.setup.wiring import Wiring
 from threadline.features.setup.install import found_clients, is_damaged, is_set_up, put_settings_back, wirings
 from threadline.features.setup.notes_check import acknowledge, notes_checks
+from threadline.features.setup.path_check import path_check
 from threadline.features.setup.repair import repair, store_problems
 from threadline.store import hook_errors
 from threadline.store.roots import Roots, expanded
 from threadline.store.search_db import require_fts5
-from threadline.system import config, paths, process
+from threadline.system import config, paths
 from threadline.text.errors import ThreadlineError
 
 _MOST_ERRORS = 5
 
 
 def examine() -> list[Check]:
+    """For a new check, add a line: its name, what holds when it passes, and a function that gives its problems."""
     return [
         *_client_checks(),
-        check("path", f"threadline is {process.find('threadline')}", _path_problems),
+        path_check(),
         check("store", paths.store_home(), store_problems),
         check("config", "its folders exist", _config_problems),
         check("search", "SQLite has FTS5", _search_problems),
@@ -35,33 +37,31 @@ def examine() -> list[Check]:
 
 def _client_checks() -> Iterator[Check]:
     """Once any client is set up, another that is not is no fault."""
-    known, found = wirings(registry.NAMES), found_clients()
-    set_up = [each for each in known if is_set_up(each)]
-    for wiring in (each for each in known if each in set_up or each.client in found):
-        if wiring not in set_up and wiring.client == registry.FIRST and _has_the_plugin(wiring):
-            yield Check("plugin", "it is enabled in Claude Code", [])
-            continue
-        if set_up and wiring not in set_up:
-            not_set_up = f"not set up: threadline install --client {wiring.client}"
-            yield Check(wiring.client, not_set_up, list(misplaced_problems(wiring)) if is_damaged(wiring) else [])
-            continue
-        told: set[Problem] = set()
-        for name, holds, problems in registry.setup(wiring.client).checks(wiring):
-            # A file that does not parse fails every check that reads it, and is reported once.
-            new = [each for each in problems if each not in told]
-            told.update(problems)
-            if new or not problems:
-                yield Check(name if wiring.client == registry.FIRST else f"{wiring.client} {name}", holds, new)
+    known = wirings(registry.NAMES)
+    present = found_clients()
+    plugins = {wiring.client: registry.plugin_check(wiring) for wiring in known if not is_set_up(wiring)}
+    is_any_set_up = any(map(is_set_up, known)) or any(plugins.values())
+    for wiring in known:
+        if is_set_up(wiring):
+            yield from _checks_of(wiring)
+        elif plugin := plugins[wiring.client]:
+            yield plugin
+        elif wiring.client in present and is_any_set_up:
+            misplaced = list(misplaced_problems(wiring)) if is_damaged(wiring) else []
+            yield Check(wiring.client, f"not set up: threadline install --client {wiring.client}", misplaced)
+        elif wiring.client in present:
+            yield from _checks_of(wiring)
 
 
-def _has_the_plugin(wiring: Wiring) -> bool:
-    try:
-        plugins = wiring.parts[-1].load().data().get("enabledPlugins")
-    except ThreadlineError:
-        return False
-    return isinstance(plugins, dict) and any(
-        name.startswith("threadline@") and is_on for name, is_on in plugins.items()
-    )
+def _checks_of(wiring: Wiring) -> Iterator[Check]:
+    """A file that does not parse fails every check that reads it, and is reported once."""
+    prefix = "" if wiring.client == registry.FIRST else f"{wiring.client} "
+    told: set[Problem] = set()
+    for name, holds, problems in registry.setup(wiring.client).checks(wiring):
+        untold = [problem for problem in problems if problem not in told]
+        told.update(problems)
+        if untold or not problems:
+            yield Check(prefix + name, holds, untold)
 
 
 def mend() -> list[str]:
@@ -73,24 +73,6 @@ def mend() -> list[str]:
     hook_errors.clear()
     acknowledge()
     return done
-
-
-def _path_problems() -> Iterator[Problem]:
-    own, found = own_command(), process.find("threadline")
-    link = os.path.join(paths.user_home(), ".local", "bin", "threadline")
-    folder = os.path.dirname(link if os.path.realpath(link) == os.path.realpath(own[0]) else own[0])
-    export = f'export PATH={shlex.quote(folder)}:"$PATH"   # and add this line to your shell\'s profile'
-    if found is None:
-        yield "threadline is not on the PATH, so agents cannot record anything", export
-    elif len(own) == 1 and os.path.realpath(found) != os.path.realpath(own[0]) and not _is_shim(found):
-        yield f"the PATH finds {found}, which is not this threadline", export
-    if process.find("git") is None:
-        yield "git is not on the PATH", "install git"
-
-
-def _is_shim(program: str) -> bool:
-    """A version manager such as pyenv starts this very copy through a script of its own."""
-    return os.path.basename(os.path.dirname(program)) == "shims"
 
 
 def _config_problems() -> Iterator[Problem]:

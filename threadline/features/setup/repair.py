@@ -33,6 +33,8 @@ def store_problems() -> list[Problem]:
     except ThreadlineError as failure:
         return [(failure.cause, failure.hint)]
     problems = [*_folder_problems(paths.store_home()), *_folder_problems(paths.local(), private=False)]
+    if not problems:
+        problems += _folder_problems(paths.local("sessions"), private=False)
     for root in roots:
         try:
             root.require()

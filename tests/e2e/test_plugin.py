@@ -1,11 +1,12 @@
 """The repository as a Claude Code plugin, in the real client."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 from tests.support.checks import hook_errors, only_thread
-from tests.support.distribution import INSTALLERS, as_new_user, fresh_clone
+from tests.support.distribution import INSTALLERS, as_new_user, fresh_clone, python
 from tests.support.machine import BIN, PROJECT
 from tests.support.stand_in import bash, say, write
 from threadline.hooks.allow import is_allowed
@@ -65,6 +66,51 @@ def test_its_other_commands_fetch_their_libraries_once(machine, repo):
     assert "installing" in machine.run(program, "recap", env=INSTALLERS, timeout=900).stderr
     again = machine.run(program, "recap")
     assert again.stderr == "" and "Test the lock" in again.stdout
+
+
+def path_with_only(machine, version):
+    """A PATH with the usual programs, and no Python but this one."""
+    folder = machine.home / f"with-{version}"
+    folder.mkdir()
+    for program in Path("/usr/bin").iterdir():
+        if not program.name.startswith("python"):
+            (folder / program.name).symlink_to(program)
+    (folder / "python3").symlink_to(python(version))
+    return {"PATH": str(folder)}
+
+
+def test_on_a_stock_macs_python_it_says_what_it_needs(machine, client, repo, plugin):
+    old = path_with_only(machine, "3.9")
+    run = client.run([bash("threadline next 'Test the lock'")], cwd=repo, env=old, args=["--allowedTools", "Bash"])
+    assert run.shown.count("needs Python 3.11 or later") == 1
+    assert "needs Python 3.11 or later" in run.tool_results[0]
+    assert "needs Python 3.11 or later" in machine.tl("doctor", env=old, code=1).stdout
+    assert "needs Python" not in client.run(cwd=repo).shown
+
+
+def test_its_hook_and_its_command_use_one_python_whatever_their_paths(machine, repo):
+    payload = json.dumps({"session_id": "one", "cwd": str(repo)})
+    hooks_path = path_with_only(machine, "3.13")
+    machine.run("/bin/sh", PROJECT / "hooks/plugin-hook", "start", cwd=repo, env=hooks_path, input=payload)
+    machine.run(PROJECT / "bin/threadline", "next", "Test the lock", cwd=repo, env=path_with_only(machine, "3.9"))
+    choice = machine.home / ".local/share/threadline/plugin-python"
+    assert choice.read_text() == f"{python('3.13')}\n"
+
+    choice.write_text("/removed/python3\n")
+    board = machine.run(PROJECT / "bin/threadline", cwd=repo, env=path_with_only(machine, "3.11"))
+    assert "Test the lock" in board.stdout and choice.read_text() == f"{python('3.11')}\n"
+
+
+def test_doctor_runs_its_hooks_and_its_command(machine, plugin):
+    def failed():
+        in_its_shell = {"PATH": f"{plugin}/bin:{machine.env['PATH']}"}
+        checks = machine.json("doctor", code=None, env=in_its_shell)["checks"]
+        return [check["name"] for check in checks if not check["ok"]]
+
+    assert failed() == []
+    for entry in machine.home.rglob("threadline/hooks/entry.py"):
+        entry.write_text("raise SystemExit")
+    assert failed() == ["plugin"]
 
 
 def test_it_has_the_hooks_that_install_writes(machine):

@@ -10,6 +10,8 @@ from tests.bench.timing import Job
 from tests.support.machine import BIN
 
 PROMPT = "Can you add a retry to the upload worker and cache the session token? The export test fails too."
+FAILED_RUN = "Exit code 1\nFAILED tests/test_export.py::test_header - KeyError: 'id'\n1 failed, 41 passed in 2.10s"
+ANSWER = "The worker now retries three times. The export test still fails on its header. Shall I fix that next?"
 
 
 def hook(session, name, event, prepare=lambda: None, expect="", **fields):
@@ -70,14 +72,17 @@ def session_start(machine, repo):
 
 
 def heartbeat(machine, repo, session=None):
-    """The end of a turn, with a request and an edit to record."""
+    """The end of a turn, with a request, an edit, commands and an answer to record."""
     session = session or started(machine, repo)
 
     def turn():
         session.record("user", f"{PROMPT} {uuid.uuid4().hex[:6]}")
         session.use_tool("Edit", {"file_path": str(repo / "draft.py")})
+        session.use_tool("Bash", {"command": "grep -rn retry . | head"}, "draft.py:12:    retry(upload)")
+        session.use_tool("Bash", {"command": "python -m pytest -q 2>&1 | tail -20"}, FAILED_RUN, failed=True)
+        session.record("assistant", [{"type": "text", "text": ANSWER}])
 
-    return hook(session, "stop", "Stop", prepare=turn, last_assistant_message="Done.")
+    return hook(session, "stop", "Stop", prepare=turn, last_assistant_message=ANSWER)
 
 
 def decide(machine, repo):

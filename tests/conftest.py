@@ -11,6 +11,20 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# They give a program that only `tests/run --long` installs.
+LONG_FIXTURES = {"browser", "client", "conda", "github", "tmux"}
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "long: slow, or needs more than git and strace; `tests/run --long` runs it")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if LONG_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("long")
+
 
 def fail_a_skip_in_ci(report):
     if report.skipped and os.environ.get("CI", "").lower() in ("true", "1"):
@@ -73,7 +87,7 @@ def conda(machine):
     """The folder of conda-forge's programs. Its git and jj are on the machine's PATH."""
     folder = PROJECT / ".cache" / "conda" / "bin"
     if not (folder / "jj").exists():
-        pytest.skip("conda-forge's programs are not installed: tests/run installs them, with micromamba")
+        pytest.skip("conda-forge's programs are not installed: tests/run --long installs them, with micromamba")
     machine.env["PATH"] = machine.env["PATH"].replace(":", f":{folder}:", 1)
     return folder
 

@@ -24,7 +24,7 @@ jobs:
       - name: Let the real client's tests make their namespaces
         if: runner.os == 'Linux'
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - run: tests/run
+      - run: tests/run && tests/run --long
         env:
           # With CI true a skipped test fails, and macOS has neither namespaces nor strace.
           CI: ${{ runner.os == 'Linux' }}

@@ -62,6 +62,7 @@ def test_bash_completes_commands_and_thread_ids(machine, typed, expected):
     assert machine.run("bash", "-c", script).stdout.strip() == expected
 
 
+@pytest.mark.long
 def test_zsh_takes_its_script(machine):
     script = 'autoload compinit; compinit -u; eval "$(threadline completion zsh)"; echo $_comps[threadline]'
     assert machine.run("zsh", "-fc", script).stdout.strip() == "_threadline_completion"

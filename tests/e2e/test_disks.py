@@ -7,6 +7,8 @@ import pytest
 from tests.support.faults import Namespace
 from tests.support.machine import BIN
 
+pytestmark = pytest.mark.long
+
 READS = ("board", "brief kept", "search kept")
 
 

@@ -10,6 +10,8 @@ import pytest
 from tests.support.distribution import INSTALLERS, as_new_user, fresh_clone, python
 from tests.support.machine import BIN, PROJECT
 
+pytestmark = pytest.mark.long
+
 SLOW = {"env": INSTALLERS, "timeout": 900}
 
 

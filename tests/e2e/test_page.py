@@ -4,7 +4,6 @@ import json
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tests.support.sharing import colleague, write_orders_thread
 
@@ -25,6 +24,8 @@ CONTRAST = """() => {
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
+    from playwright.sync_api import sync_playwright  # the quick tier collects this file without it
+
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if not path:
         pytest.skip("Chromium is not on the PATH")

@@ -59,6 +59,7 @@ def test_beside_install_nothing_fires_twice(machine, client, repo, plugin):
     assert len(machine.events(only_thread(machine)["id"], "detach")) == 1
 
 
+@pytest.mark.long
 def test_its_other_commands_fetch_their_libraries_once(machine, repo):
     program = fresh_clone(machine) / "bin" / "threadline"
     as_new_user(machine, "uv")

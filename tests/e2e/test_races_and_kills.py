@@ -12,6 +12,8 @@ from threadline.store import threads
 from threadline.store.index import Index
 from threadline.store.roots import Roots
 
+pytestmark = pytest.mark.long
+
 
 def test_16_processes_with_50_writes_each_give_800_events(machine):
     thread_id = machine.json("new", "busy")["thread"]

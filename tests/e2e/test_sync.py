@@ -34,7 +34,7 @@ def laptop(tmp_path):
     return Machine(tmp_path / "laptop")
 
 
-@pytest.fixture(params=["git", "syncthing"])
+@pytest.fixture(params=["git", pytest.param("syncthing", marks=pytest.mark.long)])
 def tool(request, machine, laptop, tmp_path):
     if request.param == "git":
         yield Git(tmp_path / "remote.git", machine, laptop)

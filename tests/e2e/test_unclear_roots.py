@@ -43,6 +43,7 @@ def test_doctor_names_a_folder_that_matches_nothing(machine, app, folder):
     assert f"{machine.home}{folder[1:]}, a folder of the root work," in machine.tl("doctor", code=1).stdout
 
 
+@pytest.mark.long
 def test_a_folder_is_known_under_another_name(machine, app):
     """A bind mount gives it two names that no symlink joins, as a disk that ignores case does."""
     (machine.home / "Work").mkdir()

@@ -9,6 +9,8 @@ from tests.support.checks import hook_errors
 from tests.support.machine import BIN
 from tests.support.transcripts import Transcript
 
+pytestmark = pytest.mark.long
+
 NEXT = "Verify the live login collisions"
 AS_A_USER = ["unshare", "--user"] if os.geteuid() == 0 else []  # root reads anything
 

@@ -153,6 +153,7 @@ def spoiled(data):
             yield at, data[:at] + bytes([byte]) + data[at:]
 
 
+@pytest.mark.long
 def test_every_single_byte_change_insertion_and_removal_costs_at_most_its_line():
     data = b"".join(SMALL)
     expected = log_of(data).events

@@ -55,7 +55,7 @@ CLAUDE = program("claude")
 @functools.cache
 def why_unavailable():
     if not all(program(agent).exists() for agent in AGENTS):
-        return "the clients are not installed: tests/run installs them, with node and npm"
+        return "the clients are not installed: tests/run --long installs them, with node and npm"
     try:
         subprocess.run([*UNSHARE, "true"], check=True, capture_output=True)
     except (OSError, subprocess.CalledProcessError):

@@ -26,7 +26,7 @@ INSTALLERS = (
 def python(version):
     link = PROJECT / ".cache" / "python" / version
     if not link.exists():
-        pytest.skip(f"Python {version} is missing: tests/run installs it")
+        pytest.skip(f"Python {version} is missing: tests/run --long installs it")
     return link.resolve()
 
 

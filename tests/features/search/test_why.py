@@ -89,6 +89,7 @@ def test_without_all_the_words_it_ranks_by_likeness_and_says_so(machine, pool):
     assert "likeness" not in machine.tl("search", "tomatoes").stdout
 
 
+@pytest.mark.long
 def test_a_fetched_model_finds_by_meaning_and_its_files_are_only_caches(machine, pool):
     query = "money owed to the government"
     fetched = machine.tl("fetch-model", env=machine.network, code=None, timeout=600)

@@ -41,17 +41,8 @@ def session_end(machine, repo):
 
 def prompt_hook(machine, repo):
     session = started(machine, repo)
-    while not _recall_is_warm(machine, session):
-        pass
+    machine.tl("search", "--decisions", "retry", timeout=3600)  # fills the table of rulings, as many prompts would
     return hook(session, "prompt", "UserPromptSubmit", prompt=PROMPT)
-
-
-def _recall_is_warm(machine, session):
-    """The index of rulings is built over as many prompts as it takes."""
-    table = machine.store / "local/roots/personal/search-decisions.db"
-    before = table.exists() and table.stat().st_mtime_ns
-    session.prompt(PROMPT)
-    return table.stat().st_mtime_ns == before
 
 
 def statusline(machine, repo):

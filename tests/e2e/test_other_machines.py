@@ -7,7 +7,7 @@ import sqlite3
 import pytest
 
 from tests.support.transcripts import Transcript
-from threadline.store import logs, search_db
+from threadline.store import database, logs
 from threadline.store.index import Index
 from threadline.store.roots import Roots
 from threadline.system import clock, files, ids
@@ -44,9 +44,9 @@ def test_a_sqlite_without_fts5_is_named(monkeypatch):
         def execute(self, statement):
             return super().execute(statement.replace("fts5", "missing"))
 
-    monkeypatch.setattr(search_db, "connect", Without)
-    with pytest.raises(search_db.NoFts5, match="has no FTS5"):
-        search_db.require_fts5()
+    monkeypatch.setattr(sqlite3, "connect", Without)
+    with pytest.raises(database.NoFts5, match="has no FTS5"):
+        database.require_fts5()
 
 
 @pytest.mark.parametrize("cloud", ["CloudStorage/Dropbox", "Mobile Documents/com~apple~CloudDocs"])

@@ -54,7 +54,7 @@ def test_a_kill_at_each_step_of_a_write_and_its_projection_leaves_every_view_in_
     thread_id, step = machine.json("set", "next", "0", cwd=repo)["thread"], 1
     while killed_at(machine, call, step, "set", "next", str(step), cwd=repo):
         [row] = machine.json("board")["threads"]
-        assert row["next_action"] == max(event["value"] for event in machine.events(thread_id, "set"))
+        assert row["next_action"] == max((event["value"] for event in machine.events(thread_id, "set")), key=int)
         step += 1
     assert step > 1
     assert json.loads((machine.threads / thread_id / "thread.json").read_text())["next_action"] == str(step)

@@ -6,8 +6,9 @@ import pytest
 from tests.support.checks import begin, hook_errors
 from tests.support.faults import holding, killed_at, listed, notes_of, on_a_terminal, outcome, writers
 from threadline.features.setup.repair import store_problems
-from threadline.store import heads, logs
 from threadline.store import hook_errors as error_log
+from threadline.store import logs
+from threadline.store.index import Index
 from threadline.store.roots import Roots
 
 SECRET = "zanzibar"
@@ -42,7 +43,7 @@ def spread_it_everywhere(machine, repo):
         "heartbeat", ValueError(f"cannot parse {SECRET} in {machine.threads}/{session.json('show')['id']}")
     )
     found = " ".join(map(str, traces(machine)))
-    for kind in ("thread.json", "heads/", "search", "sessions/", ".handover", "tend-note", "hook-errors"):
+    for kind in ("thread.json", "index.db", "sessions/", ".handover", "tend-note", "hook-errors"):
         assert kind in found
     return session
 
@@ -179,7 +180,8 @@ def test_a_reader_that_was_overtaken_caches_nothing(machine, thread_id, monkeypa
 
     read_all, root = logs.read_all, Roots().default
     monkeypatch.setattr(logs, "read_all", read_then_wait)
-    heads.whole(root, thread_id, logs.signature(root.folder_of(thread_id)))
+    Index(root).discard()
+    Index(root).card(thread_id)
     assert traces(machine) == []
     assert (machine.threads / thread_id).exists() == bool(words)
 
@@ -249,8 +251,8 @@ def test_text_leaves_the_open_cards_and_the_suggestion_cache(machine):
         thread_id = machine.json("new", title)["thread"]
     machine.tl("set", "title", f"ZANZ-4471 {SECRET}", "--thread", thread_id)
     machine.tl("suggest", "quota")
-    assert "search-pool" in [path.name for path in traces(machine)]
-    assert "cards-open" in [path.name for path in traces(machine, "ZANZ-4471")]
+    assert "index.db" in [path.name for path in traces(machine)]
+    assert "index.db" in [path.name for path in traces(machine, "ZANZ-4471")]
     machine.tl("redact", thread_id, f"ZANZ-4471 {SECRET}", "--yes")
     assert traces(machine) + traces(machine, "ZANZ-4471") == []
 

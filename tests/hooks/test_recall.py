@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.checks import begin, working, worktree
-from threadline.features.recall import ranking
+from threadline.features.recall import ranking, table
 from threadline.git.place import locate
 from threadline.store.index import Index
 from threadline.store.roots import Roots
@@ -92,8 +92,9 @@ def test_a_thread_with_more_decisions_than_one_prompt_has_time_for_is_indexed_ov
         index = Index(Roots().default)
         index.all_threads()
         with monkeypatch.context() as patch:
-            left = iter([1] * 21 + [0] + [1] * 9)  # time for about twenty decisions
-            patch.setattr(clock, "time_left", lambda left=left: next(left, 0))
+            taken_in, shares = [], table._shares  # there is time for twenty decisions
+            patch.setattr(table, "_shares", lambda ruling, done=taken_in, real=shares: done.append(1) or real(ruling))
+            patch.setattr(clock, "time_left", lambda done=taken_in: 1 if len(done) < 20 else 0.3)
             found.append(len(list(ranking.related(index, ASK, locate(str(machine.home))))))
     assert found == [0, 0, 1]
 

@@ -1,43 +1,44 @@
-"""A thread's head, cached against its logs, and its whole replay with `thread.json`."""
+"""Replays a thread's logs: whole, with its `thread.json`, or only as far as its head needs."""
 
 import gc
 import json
+from typing import NamedTuple
 
 from threadline.events.event import Event
 from threadline.store import logs, writer
 from threadline.store.logs import Signature
 from threadline.store.roots import Root
-from threadline.system import cache, files
+from threadline.system import files
 from threadline.text.strings import valid_unicode
-from threadline.threads.thread import Thread, restored
+from threadline.threads.thread import Thread
 
-# Raise it whenever reading, folding or the states change: every cache is then rebuilt.
-CACHE_VERSION = 15
 _LARGE = 128 << 10  # from here on, a thread is folded step by step and its thread.json waits for `show`
 
 
-def cached(root: Root, thread_id: str) -> tuple[Signature, Thread] | None:
-    """The head as it was last saved, which may be out of date, and the logs that it was made from."""
-    found = cache.load(root.local("heads", thread_id), f"head {CACHE_VERSION} {thread_id}")
-    return found and (found[0], restored(found[1]))
+class Head(NamedTuple):
+    """A thread's head, and the logs that it was made from."""
+
+    thread: Thread
+    signature: Signature
 
 
-def current(root: Root, thread_id: str, signature: Signature) -> Thread:
-    """The head for logs with this signature, which was taken before any reading."""
-    before, head = cached(root, thread_id) or ((), None)
-    if head and before == signature:
-        return head
-    large = logs.size_of(signature) >= _LARGE
-    if head and large and _advance(root, head, before, signature):
-        return _save(root, head, signature)
-    read = whole(root, thread_id, signature, project=not large, partly=True).head()
-    if head and read.unreadable:  # as it was last read, so that its place does not get a second thread
-        head.unreadable, head.damage = True, read.damage
-    return head if head and read.unreadable else read
+def brought_up_to_date(root: Root, thread_id: str, signature: Signature, saved: Head | None) -> Head:
+    """The head for logs with this signature, which was taken before any reading. `saved` may be changed."""
+    if saved and saved.signature == signature:
+        return saved
+    is_large = logs.size_of(signature) >= _LARGE
+    if saved and is_large and _advance(root, saved.thread, saved.signature, signature):
+        return Head(saved.thread.head(), signature)
+    thread = whole(root, thread_id, signature, project=not is_large, partly=True).head()
+    if saved and thread.unreadable:  # go on with it as it was last read, so that its place gets no second thread
+        saved.thread.unreadable = True
+        saved.thread.damage = thread.damage
+        return Head(saved.thread, signature)
+    return Head(thread, signature)
 
 
 def whole(root: Root, thread_id: str, signature: Signature, *, project: bool = True, partly: bool = False) -> Thread:
-    """Replay every log, and bring the caches up to date."""
+    """Replay every log. With `project`, also bring `thread.json` up to date."""
     from threadline.threads.replay import replay
 
     collecting = gc.isenabled()
@@ -52,14 +53,12 @@ def whole(root: Root, thread_id: str, signature: Signature, *, project: bool = T
     if not thread.unreadable:
         if project:
             _project(root, thread)
+            _withdraw_if_rewritten(root, thread_id, signature)
         _note_acknowledged(root, thread)
-        _save(root, thread, signature)
     return thread
 
 
-def forget(root: Root, thread_id: str) -> None:
-    """Remove the two caches that hold the thread's words."""
-    files.remove(root.local("heads", thread_id))
+def remove_projection(root: Root, thread_id: str) -> None:
     files.remove(f"{root.folder_of(thread_id)}/thread.json")
 
 
@@ -75,10 +74,8 @@ def _note_acknowledged(root: Root, thread: Thread) -> None:
 
 def _withdraw_if_rewritten(root: Root, thread_id: str, signature: Signature) -> None:
     """Readers take no lock, so this one may just have cached what `redact` took out while it was reading."""
-    folder = root.folder_of(thread_id)
-    now = logs.signature(folder)
-    if not now or not {log[:2] for log in signature} <= {log[:2] for log in now}:
-        forget(root, thread_id)
+    if not logs.has_only_grown(signature, logs.signature(root.folder_of(thread_id))):
+        remove_projection(root, thread_id)
 
 
 def history(root: Root, thread_id: str) -> list[Event]:
@@ -102,13 +99,6 @@ def _advance(root: Root, head: Thread, before: Signature, signature: Signature) 
     folder = root.folder_of(head.id)
     tail = logs.read(folder, grown[0], start=sum(log[2] for log in earlier))
     return not tail.damage and logs.signature(folder) == signature and advance(head, tail.events)
-
-
-def _save(root: Root, thread: Thread, signature: Signature) -> Thread:
-    head = thread.head()
-    cache.save(root.local("heads", thread.id), f"head {CACHE_VERSION} {thread.id}", (signature, vars(head)))
-    _withdraw_if_rewritten(root, thread.id, signature)
-    return head
 
 
 def _project(root: Root, thread: Thread) -> None:

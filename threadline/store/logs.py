@@ -17,7 +17,11 @@ from threadline.text.strings import shell_word, wide_encoding
 FileSignature = tuple[str, int, int, int, int]
 Signature = tuple[FileSignature, ...]
 
+PACKED_LOG = b"%s/%d/%d/%d/%d"  # a FileSignature
+UNKNOWN_URGENCY = b"1"  # between the finished and the unfinished
+
 _GLANCE = 1500
+_SIGNS_OF_AN_END = (b'"closed"', b'"landed"', b'"dead-end"', b'"merged":')
 _CHUNK = 1 << 20
 _BULK = 1 << 20  # from here on, orjson saves more than importing it costs
 _TIME_TO_ANSWER = 0.45
@@ -34,8 +38,8 @@ class UnreadableLog(ThreadlineError):
 passed_over: dict[str, UnreadableLog] = {}  # by path
 
 
-def check_time() -> None:
-    if clock.time_left() < _TIME_TO_ANSWER:
+def check_time(seconds_needed: float = _TIME_TO_ANSWER) -> None:
+    if clock.time_left() < seconds_needed:
         raise OutOfTime
 
 
@@ -71,6 +75,17 @@ def signature(folder: str) -> Signature:
     return tuple(found)
 
 
+def packed(logs: Signature) -> bytes:
+    """The signature as the index keeps it."""
+    return b"\0".join(PACKED_LOG % (os.fsencode(log[0]), *log[1:]) for log in logs)
+
+
+def has_only_grown(before: Signature, after: Signature) -> bool:
+    """True if there are logs, and none of those from before has been replaced, removed or shortened."""
+    sizes = {(name, inode): size for name, inode, size, *_ in after}
+    return bool(after) and all(sizes.get((name, inode), -1) >= size for name, inode, size, *_ in before)
+
+
 def size_of(logs: Signature) -> int:
     return sum(log[2] for log in logs)
 
@@ -87,12 +102,15 @@ def read_all(folder: str, logs: Signature, *, partly: bool = False) -> list[Log]
     return found
 
 
-def glance(folder: str) -> tuple[bool, bytes]:
-    """Whether a thread looks unfinished, and its last time, by the ends of its logs. Only an order rests on it."""
-    last = (b"", b"")
+def urgency(folder: str) -> bytes:
+    """A sort key from the ends of a thread's logs. It is highest for one that looks unfinished and recent."""
+    last_time, last_end = b"", b""
     for end in _ends_of_logs(folder):
-        last = max(last, (end.rpartition(b'"ts":')[2][:28].strip(b' "'), end))
-    return not any(sign in last[1] for sign in (b'"closed"', b'"landed"', b'"dead-end"', b'"merged":')), last[0]
+        end_time = end.rpartition(b'"ts":')[2][:28].strip(b' "')
+        if end_time >= last_time:
+            last_time, last_end = end_time, end
+    looks_finished = any(sign in last_end for sign in _SIGNS_OF_AN_END)
+    return (b"0" if looks_finished else b"2") + last_time
 
 
 def _ends_of_logs(folder: str) -> Iterator[bytes]:

@@ -1,37 +1,39 @@
-"""What `suggest` and `search` compare a text with: each thread, prepared once and cached."""
+"""What `suggest` and `search` compare a text with: each thread, prepared once and kept in the index."""
+
+from collections.abc import Iterator
+from functools import partial
+from sqlite3 import Connection
+from typing import NamedTuple
 
 from threadline.events.event import FIELDS, wording
-from threadline.store import heads
+from threadline.store.derived import DerivedTable, Statement
 from threadline.store.index import Index
-from threadline.store.logs import Signature
-from threadline.system import cache
+from threadline.store.schema import from_blob
 from threadline.text import urls
 from threadline.text.nearness.pool import VERSION, Prepared, prepare
+from threadline.text.strings import valid_unicode
 from threadline.threads.thread import Thread
 
-# The logs that it was made from, what is compared, and the thread's pages as `urls.page_key`s between newlines.
-Entry = tuple[Signature, Prepared, str]
 
-_UNSAVED = 4  # preparing a few threads again is cheaper than writing them all
+class Entry(NamedTuple):
+    prepared: Prepared
+    pages: str  # the thread's pages as `urls.page_key`s, each between newlines
 
 
 def entries(index: Index) -> dict[str, Entry]:
-    """Checks every thread, and prepares those that have changed since they were cached."""
-    path, tag = index.root.local("search-pool"), f"pool 2 {VERSION} {heads.CACHE_VERSION} {index.root.path}"
-    cards = index.all_threads()
-    saved: dict[str, Entry] = cache.load(path, tag) or {}
-    pool, changed = {}, 0
-    for thread_id, card in cards.items():
-        if (entry := saved.get(thread_id)) and entry[0] == card.signature:
-            pool[thread_id] = entry
-        elif thread := index.head(thread_id):
-            pages = _pages(index.whole(thread_id, partly=True) if "links" in thread.omitted else thread)
-            signature = () if thread.unreadable else card.signature  # it may be readable the next time
-            pool[thread_id] = (signature, prepare(_fields(thread)), pages)
-            changed += 1
-    if changed >= _UNSAVED or saved.keys() - pool.keys():
-        cache.save(path, tag, pool)
-    return pool
+    """Every thread's, by id."""
+    return index.query(DerivedTable("nearness", partial(_statements, index), str(VERSION)), _all_entries)
+
+
+def _all_entries(db: Connection) -> dict[str, Entry]:
+    query = "SELECT id, direction, title_terms, terms, topics, pages FROM nearness JOIN threads ON number = thread"
+    return {from_blob(row[0]): Entry(row[1:5], row[5]) for row in db.execute(query)}
+
+
+def _statements(index: Index, head: Thread, number: int) -> Iterator[Statement]:
+    with_all_links = index.whole(head.id, partly=True) if "links" in head.omitted else head
+    row = (number, *prepare(_fields(head)), valid_unicode(_pages(with_all_links)))
+    yield "INSERT OR REPLACE INTO nearness VALUES (?, ?, ?, ?, ?, ?)", row
 
 
 def _fields(thread: Thread) -> dict[str, str]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 
 from threadline.events.event import Draft, Event
-from threadline.store import heads, logs, writer
+from threadline.store import logs, writer
 from threadline.store.index import Index
 from threadline.store.roots import Root
 from threadline.store.tombstones import Tombstones
@@ -63,7 +63,7 @@ def append(index: Index, thread_id: str, drafts: list[Draft] | Callable[[Thread]
         if not signature or Tombstones(root).hide(thread_id):
             cause = f"the thread {thread_id} is gone, moved or redacted; nothing was written"
             raise Gone(cause, "find it, and write again: threadline board --all --all-roots")
-        head = heads.current(root, thread_id, signature)
+        head = index.current_head(thread_id)
         whole = writer.stamped(drafts(head) if callable(drafts) else drafts, head.latest)
         if whole:
             if not os.path.lexists(root.local("made-at")):  # the root was made by hand, or arrived by sync

@@ -28,7 +28,7 @@ class Tombstones:
         self._root = root
         self._by_shape: dict[str, list[str]] = {}
         self._answers: dict[str, bool] = {}
-        for name in files.names_in(_folder(root)):
+        for name in files.names_in(folder(root)):
             if name.endswith(".json"):
                 self._by_shape.setdefault(name.partition("_")[0], []).append(name)
 
@@ -37,7 +37,7 @@ class Tombstones:
 
     def any_since(self, stamp: str) -> bool:
         """Whether a thread has left the root since then, as far as this machine's disk tells."""
-        return bool(self) and times.stamp(files.modified(_folder(self._root))) >= stamp
+        return bool(self) and times.stamp(files.modified(folder(self._root))) >= stamp
 
     def might_hide(self, thread_id: str) -> bool:
         return bool(self._by_shape) and _shape(thread_id) in self._by_shape
@@ -66,17 +66,17 @@ def leave(root: Root, thread_id: str, reason: str) -> None:
         if not any(_bears(other, its_logs, marks) for other, its_logs in others.items()):
             break
     tombstone = {"v": VERSION, "ts": clock.now(), "type": reason, "logs": marks}
-    path = f"{_folder(root)}/{_shape(thread_id)}_{ids.random_text(8)}.json"
+    path = f"{folder(root)}/{_shape(thread_id)}_{ids.random_text(8)}.json"
     files.replace(path, encode(tombstone), durable=True)
     files.sync_folder(root.path)
 
 
 def unreadable(root: Root) -> list[str]:
-    listed = sorted(name for name in files.names_in(_folder(root)) if name.endswith(".json"))
-    return [f"{_folder(root)}/{name}" for name in listed if _read(root, name) is None]
+    listed = sorted(name for name in files.names_in(folder(root)) if name.endswith(".json"))
+    return [f"{folder(root)}/{name}" for name in listed if _read(root, name) is None]
 
 
-def _folder(root: Root) -> str:
+def folder(root: Root) -> str:
     return os.path.join(root.path, "tombstones")
 
 
@@ -95,8 +95,8 @@ def _composed(name: str) -> str:
 
 
 def _logs_of(root: Root, thread_id: str) -> list[Log]:
-    folder = f"{root.threads}/{thread_id}"
-    return logs.read_all(folder, logs.signature(folder), partly=True)
+    path = f"{root.threads}/{thread_id}"
+    return logs.read_all(path, logs.signature(path), partly=True)
 
 
 def _first_events(thread_id: str, read: list[Log]) -> list[tuple[str, str, bool]]:
@@ -116,8 +116,7 @@ def _bears(thread_id: str, read: list[Log], marks: list[list[str]]) -> bool:
 def _read(root: Root, name: str) -> list[list[str]] | None:
     try:
         return [
-            [str(ts), str(check)]
-            for ts, check in json.loads(decode_file(files.read(f"{_folder(root)}/{name}")))["logs"]
+            [str(ts), str(check)] for ts, check in json.loads(decode_file(files.read(f"{folder(root)}/{name}")))["logs"]
         ]
     except (OSError, ValueError, KeyError, TypeError, RecursionError):
         return None

@@ -1,4 +1,4 @@
-"""Exclusive locks that the kernel releases when their holder dies."""
+"""Locks that the kernel releases when their holder dies."""
 
 from __future__ import annotations
 
@@ -19,14 +19,23 @@ class Busy(ThreadlineError):
 class Lock:
     """Held inside `with`. The file is never replaced, and its content is the holder's to use."""
 
-    def __init__(self, path: str, patience: float = _PATIENCE) -> None:
+    def __init__(self, path: str, patience: float = _PATIENCE, *, shared: bool = False) -> None:
         self.path = path
         self.patience = patience
+        self.shared = shared  # with other readers; such a lock can be taken on a read-only disk
         self.descriptor = -1
 
     def __enter__(self) -> Lock:
+        self.acquire()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def acquire(self) -> None:
         files.make_folder(os.path.dirname(self.path))
-        self.descriptor = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600)
+        access = os.O_RDONLY | os.O_NONBLOCK if self.shared else os.O_RDWR
+        self.descriptor = os.open(self.path, access | os.O_CREAT, 0o600)
         # A hook spends only part of its time waiting, so that it can still answer.
         end = time.monotonic() + min(self.patience, clock.time_left() / 3)
         try:
@@ -35,16 +44,17 @@ class Lock:
                     raise Busy(f"another process holds the lock {self.path}", "wait for it to end, and try again")
                 time.sleep(0.004)
         except BaseException:
-            os.close(self.descriptor)
+            self.close()
             raise
-        return self
 
-    def __exit__(self, *_: object) -> None:
-        os.close(self.descriptor)
+    def close(self) -> None:
+        if self.descriptor >= 0:
+            os.close(self.descriptor)
+            self.descriptor = -1
 
     def _try(self) -> bool:
         try:
-            fcntl.flock(self.descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(self.descriptor, (fcntl.LOCK_SH if self.shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
         except BlockingIOError:
             return False
         return True

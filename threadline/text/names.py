@@ -45,16 +45,22 @@ def stem(thread_id: str) -> str:
     return thread_id[:-_SUFFIX_LENGTH] if ours and suffix[1:].isalnum() else thread_id
 
 
-def matching(typed: str, ids: list[str]) -> list[str]:
-    """The ids that `typed` can mean: itself, else those with this stem, else those with this prefix."""
+def folded(name: str) -> str:
+    """The name as it is compared when letter case, and how its accents are encoded, do not matter."""
+    if name.isascii():
+        return name.lower()
     import unicodedata
 
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def matching(typed: str, ids: list[str]) -> list[str]:
+    """The ids that `typed` can mean: itself, else those with this stem, else those with this prefix."""
     if typed in ids:
         return [typed]
     found = [thread_id for thread_id in ids if thread_id.startswith(typed)]
     if not found:
-        loose = unicodedata.normalize("NFC", typed).casefold()
-        found = [each for each in ids if unicodedata.normalize("NFC", each).casefold().startswith(loose)]
+        found = [thread_id for thread_id in ids if folded(thread_id).startswith(folded(typed))]
     return sorted([thread_id for thread_id in found if stem(thread_id) == typed] or found) if typed else []
 
 

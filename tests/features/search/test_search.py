@@ -58,7 +58,7 @@ def test_it_follows_the_logs(machine):
 @pytest.mark.parametrize("harm", ["delete", "corrupt", "edit"])
 def test_the_index_is_only_a_cache(machine, harm):
     before = found(machine, "login")
-    index = machine.store / "local/roots/personal/search.db"
+    index = machine.store / "local/roots/personal/index.db"
     if harm == "delete":
         index.unlink()
     elif harm == "corrupt":

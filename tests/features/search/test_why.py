@@ -1,5 +1,8 @@
 """Search by code, by every turn, by likeness and by meaning."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from tests.support.checks import only_thread, working, worktree
@@ -96,11 +99,14 @@ def test_a_fetched_model_finds_by_meaning_and_its_files_are_only_caches(machine,
     if fetched.returncode:
         pytest.skip(f"the model cannot be fetched: {fetched.stderr}")
     assert found(machine, query)[0] == "taxes"
-    vectors = machine.store / "local/roots/personal/search-vectors.db"
+    vectors = machine.store / "local/roots/personal/index.db"
     vectors.write_bytes(b"junk")
     assert found(machine, query)[0] == "taxes" and vectors.stat().st_size > 3 * 384
     machine.tl("redact", "taxes", "--yes")
-    assert not vectors.exists() and "taxes" not in found(machine, query)
+    with closing(sqlite3.connect(vectors)) as db:
+        owners = db.execute("SELECT DISTINCT id FROM passages LEFT JOIN threads ON number = thread").fetchall()
+    assert sorted(owner.decode() for (owner,) in owners) == sorted(machine.thread_ids())
+    assert "taxes" not in found(machine, query)
 
     assert "tokenizer.json" in machine.tl("fetch-model", machine.home, code=1).stderr
     (machine.store / "local/model/model.onnx").write_bytes(b"junk")

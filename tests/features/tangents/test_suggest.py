@@ -58,7 +58,7 @@ def test_only_changed_threads_are_prepared_again_and_the_cache_is_only_a_cache(m
     monkeypatch.setattr(nearness, "prepare", lambda fields: prepared.append(fields["title"]) or prepare(fields))
     add_thread(machine, "bread", "Sourdough starter")
     assert (suggested("solar roof"), prepared) == (before, ["Sourdough starter"])
-    (machine.store / "local/roots/personal/search-pool").write_bytes(b"junk")
+    (machine.store / "local/roots/personal/index.db").write_bytes(b"junk")
     assert suggested("solar roof") == before == ["solar"]
 
 

@@ -29,7 +29,7 @@ _WRITERS = 8  # a write mostly waits for the disk, which syncs several files as 
 
 
 class BulkIndex(Index):
-    """For many writes in a row: saving the cards after each would take quadratic time."""
+    """For many writes in a row: the threads are taken in together afterwards, in a few transactions."""
 
     def written(self, thread_id: str) -> None:
         self.forget(thread_id)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from threadline.features.brief.fitting import Line, fitted
-from threadline.features.recall.here import threads_that_decided
+from threadline.features.recall.here import count_rulings, threads_that_decided
 from threadline.features.recall.rulings import CORRECTION, DEAD_END, Ruling, decided
 from threadline.features.record.premises import doubt
 from threadline.render import phrases
@@ -19,14 +19,15 @@ _REASONS = "The reasons{}: threadline search --decisions [WORDS]"
 _LONGEST, _SHORTEST = 160, 44
 _ROOM = LIMIT - len(_HEADING) - len(_REASONS.format(", and 1,000,000 more left out")) - 1
 _NEAREST = 8
+_MOST_FINISHED = 100  # threads, which is more than the room has lines
 
 
 def standing_decisions(ctx: Context, work: Thread | None) -> str:
     """Empty when there are none but those that the session has been shown."""
-    if not ctx.roots.config.standing_decisions or not (counts := threads_that_decided(ctx)):
+    if not ctx.roots.config.standing_decisions or not (unread := count_rulings(ctx)):
         return ""
-    shown, lines, unread = set(ctx.session.cited), dict[int, Line](), sum(counts.values())
-    for thread_id in sorted(counts, key=lambda each: not work or each != work.id):
+    shown, lines = set(ctx.session.cited), dict[int, Line]()
+    for thread_id in sorted(threads_that_decided(ctx, _MOST_FINISHED), key=lambda each: not work or each != work.id):
         if _overflow(lines):
             break
         for ruling in reversed(decided(head) if (head := ctx.index.head(thread_id)) else ()):

@@ -2,20 +2,19 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 
 from threadline.features.privacy.unwanted import Unwanted
 from threadline.services import tend
 from threadline.sessions import gate, privacy_record, state_files
 from threadline.sessions.state import SessionState
-from threadline.store import heads, hook_errors
+from threadline.store import hook_errors
 from threadline.store.index import Index
 from threadline.store.roots import Root
 from threadline.system import clock, files, paths
-from threadline.system.locks import Lock
 from threadline.text.strings import decode, excerpt
 
-_PER_THREAD = ("heads", "checks", "dead-links", "acknowledged", "locks")
+_PER_THREAD = ("checks", "dead-links", "acknowledged", "locks")
 
 
 def forget_text(root: Root, thread_id: str, unwanted: Unwanted) -> None:
@@ -25,8 +24,7 @@ def forget_text(root: Root, thread_id: str, unwanted: Unwanted) -> None:
             files.remove(f"{folder}/{name}")
     forget_in_sessions(root, thread_id, unwanted)
     hook_errors.forget(unwanted.is_in)
-    heads.forget(root, thread_id)
-    _rebuild_caches(root, unwanted)
+    _erase_from_caches(root, thread_id, unwanted)
     for name in files.names_in(_notes_folder()):
         line = files.read_text(f"{_notes_folder()}/{name}").rstrip("\n")
         if (clean := unwanted.taken_from(line)) != line:
@@ -66,25 +64,17 @@ def forget_thread(root: Root, thread_id: str, its_sessions: Iterable[str] = ()) 
     hook_errors.forget(lambda line: by_id.is_in(line) or Unwanted(f"thread {thread_id}").is_in(line))
     for kind in _PER_THREAD:
         files.remove(root.local(kind, thread_id))
-    _rebuild_caches(root, Unwanted(""))
+    _erase_from_caches(root, thread_id, Unwanted(""))
 
 
-def _rebuild_caches(root: Root, unwanted: Unwanted) -> None:
-    """The indexes span threads, so they go whole. So does a file that a killed writer left with the text in it."""
-    shared = sorted(name for name in files.names_in(root.local()) if name.startswith(("search", "cards")))
-    with ExitStack() as locks:
-        for name in shared:
-            if name.endswith(".lock"):
-                locks.enter_context(Lock(root.local(name)))
-        for name in shared:
-            if not name.endswith(".lock"):
-                files.remove(root.local(name))
-    for folder in (root.local(), root.local("heads"), paths.local("sessions")):
+def _erase_from_caches(root: Root, thread_id: str, unwanted: Unwanted) -> None:
+    """Also removes any file that a killed writer left with the text in it."""
+    Index(root).erase(thread_id)
+    for folder in (root.local(), paths.local("sessions")):
         for path in (f"{folder}/{name}" for name in files.names_in(folder) if files.is_temporary(name)):
             with suppress(OSError):
                 if folder != paths.local("sessions") or unwanted.is_in(decode(files.read(path))):
                     files.remove(path)
-    Index(root).refresh(everything=True)  # now, so that the next hook need not
 
 
 def _notes_folder() -> str:

@@ -2,37 +2,38 @@
 
 from __future__ import annotations
 
-import marshal
-import os
-import time
 from collections.abc import Iterator
 from math import log
+from sqlite3 import Connection
+from typing import NamedTuple
 
-from threadline.features.recall.rulings import CORRECTION, Ruling, corrections, decided, rulings
+from threadline.features.recall.rulings import Ruling, corrections, decided, rulings
 from threadline.features.recall.synonyms import implied_by
+from threadline.features.recall.table import rulings_table, stored_ruling
 from threadline.git.place import Place
 from threadline.store import logs
+from threadline.store.derived import TooLargeForAHook
 from threadline.store.index import Index
-from threadline.store.search_db import SearchDb
-from threadline.system import clock
+from threadline.store.schema import from_blob
 from threadline.text.words import terms
-from threadline.threads.thread import Thread
 
-_TABLE = "search-decisions"
-_SCHEMA = """
--- Change this number with the terms, or with what a correction is: 4
-CREATE TABLE threads (id BLOB PRIMARY KEY, repos TEXT, said INTEGER) WITHOUT ROWID;
-CREATE TABLE rulings (number INTEGER PRIMARY KEY, thread BLOB, key INTEGER, is_said INTEGER, terms TEXT, ruling BLOB);
-CREATE UNIQUE INDEX by_thread ON rulings (thread, is_said, key);
-CREATE TABLE words (term TEXT, number INTEGER, share REAL, PRIMARY KEY (term, number)) WITHOUT ROWID;
-"""
 # What a shared word is worth, against 1 for one in what was decided.
-_IN_A_NAME, _IN_THE_REASON, _AS_A_SYNONYM, _IN_ANOTHER_REPOSITORY = 1.6, 0.5, 0.6, 0.75
+_AS_A_SYNONYM, _IN_ANOTHER_REPOSITORY = 0.6, 0.75
 _ENOUGH, _FOR_A_LARGER_POOL, _SHARE_OF_BEST = 0.29, 0.02, 0.6  # among more rulings, more match by chance
 _SMALL_POOL = 30  # a few rulings say little about which words are common among them
 _MOST_TERMS, _ROWS_PER_TERM, _COUNTED, _CANDIDATES = 48, 60, 1000, 60
-_SECONDS_AT_A_START, _LARGE = 0.25, 2 << 20
+_SECONDS_AT_A_START = 0.25  # a start has a brief to give, and leaves a long backlog to the prompts
 _ENDS = 400  # characters read at each end of a long text; the middle is a paste
+_RULING = "SELECT thread, id, key, ruling FROM rulings JOIN threads ON threads.number = thread WHERE rulings.number = ?"
+_REPOS = "SELECT value FROM keys WHERE thread = ? AND kind = 'repo'"
+
+
+class _Candidate(NamedTuple):
+    points: float
+    thread_id: str
+    key: int
+    stored: str
+    repos: set[str]
 
 
 def related(index: Index, text: str, here: Place, *, at_a_start: bool = False) -> Iterator[Ruling]:
@@ -42,27 +43,40 @@ def related(index: Index, text: str, here: Place, *, at_a_start: bool = False) -
     """
     if not (wanted := _weights(text, with_synonyms=not at_a_start)):
         return
-    index.refresh()
-    with SearchDb(index, _TABLE, _SCHEMA) as table:
-        _catch_up(table, at_a_start)
-        pool = (table.db.execute("SELECT max(number) FROM rulings").fetchone()[0] or 0) + _SMALL_POOL
-        points, enough, found = _points(table, wanted, pool, at_a_start), _ENOUGH + _FOR_A_LARGER_POOL * log(pool), []
-        query = "SELECT thread, key, ruling, repos FROM rulings JOIN threads ON id = thread WHERE number = ?"
-        for number in sorted(points, key=lambda number: (-points[number], -number))[:_CANDIDATES]:
-            if points[number] < enough:
-                break
-            thread, key, stored, its_repos = table.db.execute(query, (number,)).fetchone()
-            is_here = not set(here.repos).isdisjoint(its_repos.split("\n"))
-            elsewhere = 0 if at_a_start else _IN_ANOTHER_REPOSITORY if its_repos and here.repos else 1
-            found.append((points[number] * (1 if is_here else elsewhere), os.fsdecode(thread), key, stored))
-    found.sort(key=lambda each: -each[0])
+    seconds = _SECONDS_AT_A_START if at_a_start else float("inf")
+    candidates, enough = index.query(rulings_table(index), lambda db: _candidates(db, wanted, at_a_start), seconds)
+    scored = [(candidate.points * _place_weight(candidate, here, at_a_start), candidate) for candidate in candidates]
+    scored.sort(key=lambda pair: -pair[0])
     best = 0.0
-    for score, thread_id, key, stored in found:
+    for score, candidate in scored:
         if score < max(enough, _SHARE_OF_BEST * best):
             return
-        if ruling := _in_force(table, thread_id, key, stored):
+        if ruling := _in_force(index, candidate):
             best = best or score
             yield ruling
+
+
+def _candidates(db: Connection, wanted: dict[str, float], only_rare: bool) -> tuple[list[_Candidate], float]:
+    """The rulings with enough points, the best first, and how many are enough."""
+    pool = (db.execute("SELECT max(number) FROM rulings").fetchone()[0] or 0) + _SMALL_POOL
+    points = _points(db, wanted, pool, only_rare)
+    enough = _ENOUGH + _FOR_A_LARGER_POOL * log(pool)
+    candidates = []
+    for number in sorted(points, key=lambda number: (-points[number], -number))[:_CANDIDATES]:
+        if points[number] < enough:
+            break
+        thread, thread_id, key, stored = db.execute(_RULING, (number,)).fetchone()
+        repos = {repo for (repo,) in db.execute(_REPOS, (thread,))}
+        candidates.append(_Candidate(points[number], from_blob(thread_id), key, stored, repos))
+    return candidates, enough
+
+
+def _place_weight(candidate: _Candidate, here: Place, only_here: bool) -> float:
+    if not candidate.repos.isdisjoint(here.repos):
+        return 1
+    if only_here:
+        return 0
+    return _IN_ANOTHER_REPOSITORY if candidate.repos and here.repos else 1
 
 
 def _weights(text: str, with_synonyms: bool) -> dict[str, float]:
@@ -75,10 +89,10 @@ def _weights(text: str, with_synonyms: bool) -> dict[str, float]:
     return {term: weight / len(said) ** 0.2 for term, weight in weights.items()}  # a long text shares more by chance
 
 
-def _points(table: SearchDb, wanted: dict[str, float], pool: int, only_rare: bool) -> dict[int, float]:
-    db, points = table.db, dict[int, float]()
+def _points(db: Connection, wanted: dict[str, float], pool: int, only_rare: bool) -> dict[int, float]:
+    points: dict[int, float] = {}
     for term, weight in wanted.items():
-        query = "SELECT number, share FROM words WHERE term = ? ORDER BY number DESC LIMIT ?"
+        query = "SELECT ruling, share FROM ruling_terms WHERE term = ? ORDER BY ruling DESC LIMIT ?"
         holders = len(rows := db.execute(query, (term, _ROWS_PER_TERM)).fetchall())
         if holders == _ROWS_PER_TERM:
             if only_rare:
@@ -90,112 +104,26 @@ def _points(table: SearchDb, wanted: dict[str, float], pool: int, only_rare: boo
     return points
 
 
-def _shares(ruling: Ruling) -> dict[str, float]:
-    """A word counts for more the rarer it is in English, and the fewer stand beside it."""
-    from threadline.text import lexicon  # only a new ruling needs it
-
-    what = {term: lexicon.rarity(term) for term in terms(ruling.what)}
-    shares = {term: _IN_THE_REASON * lexicon.rarity(term) for term in terms(ruling.why)} | what
-    shares |= dict.fromkeys(terms(ruling.names), _IN_A_NAME)
-    return {term: share / max(1, sum(what.values())) ** 0.25 for term, share in shares.items()}
-
-
-def _in_force(table: SearchDb, thread_id: str, key: int, stored: bytes) -> Ruling | None:
-    """What was replaced or withdrawn is never cited."""
-    if not (head := table.index.head(thread_id)) or table.index.stale:
+def _in_force(index: Index, candidate: _Candidate) -> Ruling | None:
+    """The candidate as its thread has it now. What was replaced or withdrawn is never cited."""
+    head = index.head(candidate.thread_id)
+    if not head or index.stale:
         return None
-    ruling = next((each for kind in (decided, corrections) for each in kind(head) if each.key == key), None)
-    if ruling or not head.omitted:
-        return ruling
-    if not head.redacted and table.is_current(thread_id):
-        return Ruling(head, *marshal.loads(stored))
+    for rulings_of in (decided, corrections):
+        for ruling in rulings_of(head):
+            if ruling.key == candidate.key:
+                return ruling
+    if not head.omitted:
+        return None
+    if not head.redacted and index.is_taken_in(rulings_table(index), head.id):
+        return stored_ruling(head, candidate.stored)
     try:
-        return rulings(thread).get(key) if (thread := _whole(table.index, thread_id)) else None
-    except logs.OutOfTime:
+        index.require_small_in_a_hook(head.id)
+        return rulings(index.whole(head.id, partly=True)).get(candidate.key)
+    except (TooLargeForAHook, logs.OutOfTime):
         return None
-
-
-def _whole(index: Index, thread_id: str) -> Thread | None:
-    """None in a hook, for a thread that would hold it up."""
-    is_a_hook = clock.time_left() != float("inf")
-    is_too_large = is_a_hook and logs.size_of(logs.signature(index.root.folder_of(thread_id))) > _LARGE
-    return None if is_too_large else index.whole(thread_id, partly=True)
 
 
 def catch_up(index: Index) -> None:
     """Outside a hook, this also takes in the older rulings of very large threads."""
-    with SearchDb(index, _TABLE, _SCHEMA) as table:
-        _catch_up(table, at_a_start=False)
-
-
-def _catch_up(table: SearchDb, at_a_start: bool) -> None:
-    """A start, which has a brief to give, leaves a long backlog to the prompts."""
-    until = time.monotonic() + _SECONDS_AT_A_START
-    for thread_id in table.outdated():
-        if at_a_start and time.monotonic() > until:
-            return
-        try:
-            logs.check_time()
-            if not (head := table.index.head(thread_id)) or _update(table, head):
-                table.caught_up(thread_id)
-        except logs.OutOfTime:
-            return
-
-
-def _update(table: SearchDb, head: Thread) -> bool:
-    """What a head leaves out is read only when the table cannot already hold it. Returns whether it now holds all."""
-    db, name = table.db, os.fsencode(head.id)
-    said_before = (db.execute("SELECT said FROM threads WHERE id = ?", (name,)).fetchone() or (0,))[0]
-    repos = "\n".join({bind["repo"]: 0 for bind in head.places.values() if "repo" in bind})
-    _note_thread(table, name, repos, said_before)
-    lacks_older = said_before < head.omitted.get("said", 0) or not _holds_older_decisions(table, name, head)
-    enough = _whole(table.index, head.id) if lacks_older else head
-    thread = enough or head
-    for is_said, kind, current in ((False, "decisions", decided(thread)), (True, "said", corrections(thread))):
-        if kind not in thread.omitted:
-            _delete_others(table, name, is_said, {each.key for each in current})
-        for ruling in current:
-            _insert(table, name, ruling)
-    if enough:
-        _note_thread(table, name, repos, len(head.said) + head.omitted.get("said", 0))
-    return bool(enough)
-
-
-def _note_thread(table: SearchDb, name: bytes, repos: str, said: int) -> None:
-    if table.db.execute("SELECT repos, said FROM threads WHERE id = ?", (name,)).fetchone() != (repos, said):
-        table.db.execute("INSERT OR REPLACE INTO threads VALUES (?, ?, ?)", (name, repos, said))
-
-
-def _holds_older_decisions(table: SearchDb, name: bytes, head: Thread) -> bool:
-    if "decisions" not in head.omitted:
-        return True
-    held = table.db.execute("SELECT count(*) FROM rulings WHERE thread = ? AND is_said = 0", (name,)).fetchone()[0]
-    return bool(held - sum(_has(table, name, each) for each in decided(head)) == head.omitted["decisions"])
-
-
-def _has(table: SearchDb, name: bytes, ruling: Ruling) -> bool:
-    query = "SELECT 1 FROM rulings WHERE thread = ? AND is_said = ? AND key = ?"
-    return bool(table.db.execute(query, (name, ruling.kind == CORRECTION, ruling.key)).fetchone())
-
-
-def _delete_others(table: SearchDb, name: bytes, is_said: bool, keys: set[int]) -> None:
-    query = "SELECT number, key, terms FROM rulings WHERE thread = ? AND is_said = ?"
-    for number, key, held in table.db.execute(query, (name, is_said)).fetchall():
-        if key not in keys:
-            table.db.execute("DELETE FROM rulings WHERE number = ?", (number,))
-            table.db.executemany(
-                "DELETE FROM words WHERE term = ? AND number = ?", [(term, number) for term in held.split()]
-            )
-
-
-def _insert(table: SearchDb, name: bytes, ruling: Ruling) -> None:
-    if _has(table, name, ruling):
-        return
-    logs.check_time()  # the rows so far are kept, so a very large thread is done over a few prompts
-    shares = _shares(ruling)
-    stored = marshal.dumps((ruling.kind, ruling.what, ruling.why, dict(ruling.event)))
-    row = (name, ruling.key, ruling.kind == CORRECTION, " ".join(shares), stored)
-    number = table.db.execute("INSERT INTO rulings VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
-    table.db.executemany(
-        "INSERT INTO words VALUES (?, ?, ?)", [(term, number, share) for term, share in shares.items()]
-    )
+    index.query(rulings_table(index), lambda db: None)

@@ -1,19 +1,20 @@
-"""Search by meaning: a vector for each passage of each thread, cached in `local/`."""
+"""Search by meaning: a vector for each passage of each thread, kept in the index."""
 
 import os
 import zlib
 from collections.abc import Iterator
+from functools import partial
 
 from threadline.features.search import model
 from threadline.features.search.search_threads import TITLE, lines_of
-from threadline.store import logs
+from threadline.store.derived import DerivedTable, Statement
 from threadline.store.index import Index
-from threadline.store.search_db import SearchDb
+from threadline.store.schema import from_blob
+from threadline.threads.thread import Thread
 
-_SCHEMA = "CREATE TABLE passages (thread BLOB, checksum INTEGER, vector BLOB, PRIMARY KEY (thread, checksum));"
+_VECTORS = "SELECT id, vector FROM passages JOIN threads ON number = thread"
 _NOT_PROSE = ("id", "file", "branch", "pr", "ticket", "link")
 _PASSAGE, _MOST_PASSAGES = 500, 60
-_WORTH_PROGRESS = 20  # threads
 _NEAR, _FAR = 0.28, 0.15  # cosines: the best must be near, and none is taken that is far
 _MOST = 50
 
@@ -25,38 +26,29 @@ def nearest(index: Index, query: str) -> dict[str, float]:
     encoder = model.Model(model.folder())
     import numpy
 
-    with SearchDb(index, "search-vectors", f"-- {zlib.crc32(os.fsencode(edition))}\n{_SCHEMA}") as table:
-        _catch_up(table, encoder)
-        rows = table.db.execute("SELECT thread, vector FROM passages").fetchall()
+    edition_checksum = zlib.crc32(os.fsencode(edition))
+    table = DerivedTable("passages", partial(_statements, index, encoder, edition_checksum), str(edition_checksum))
+    rows = index.query(table, lambda db: db.execute(_VECTORS).fetchall())
     wanted = encoder.vectors([query[:2000]])[0]
     vectors = numpy.frombuffer(b"".join(row[1] for row in rows), "float16").reshape(len(rows), len(wanted))
     best: dict[str, float] = {}
     for (thread, _), cosine in zip(rows, (vectors.astype("float32") @ wanted).tolist(), strict=True):
-        if cosine > best.get(name := os.fsdecode(thread), _FAR) and name in index.packed_cards():
+        if cosine > best.get(name := from_blob(thread), _FAR):
             best[name] = cosine
     if max(best.values(), default=0) < _NEAR:
         return {}
     return {name: best[name] - _FAR for name in sorted(best, key=lambda name: -best[name])[:_MOST]}
 
 
-def _catch_up(table: SearchDb, encoder: model.Model) -> None:
-    db, outdated = table.db, table.outdated()
-    for thread_id in Index.progress(outdated) if len(outdated) > _WORTH_PROGRESS else outdated:
-        try:
-            texts = {zlib.crc32(text.encode(errors="replace")): text for text in _passages(table.index, thread_id)}
-        except logs.UnreadableLog:
-            continue  # the index has passed it over too, and that is reported
-        name = os.fsencode(thread_id)
-        held = {row[0] for row in db.execute("SELECT checksum FROM passages WHERE thread = ?", (name,))}
-        db.executemany(
-            "DELETE FROM passages WHERE thread = ? AND checksum = ?", [(name, each) for each in held - texts.keys()]
-        )
-        new = [each for each in texts if each not in held]
-        vectors = (each.astype("float16").tobytes() for each in encoder.vectors([texts[each] for each in new]))
-        db.executemany(
-            "INSERT INTO passages VALUES (?, ?, ?)", [(name, *row) for row in zip(new, vectors, strict=True)]
-        )
-        table.caught_up(thread_id)
+def _statements(index: Index, encoder: model.Model, edition: int, head: Thread, number: int) -> Iterator[Statement]:
+    """Only new passages are encoded. A checksum covers the model's edition, so another model makes them all new."""
+    texts = {zlib.crc32(text.encode(errors="replace"), edition): text for text in _passages(index, head.id)}
+    held = {checksum for (checksum,) in index.rows("SELECT checksum FROM passages WHERE thread = ?", number)}
+    for checksum in held - texts.keys():
+        yield "DELETE FROM passages WHERE thread = ? AND checksum = ?", (number, checksum)
+    new = [checksum for checksum in texts if checksum not in held]
+    for checksum, vector in zip(new, encoder.vectors([texts[checksum] for checksum in new]), strict=True):
+        yield "INSERT OR IGNORE INTO passages VALUES (?, ?, ?)", (number, checksum, vector.astype("float16").tobytes())
 
 
 def _passages(index: Index, thread_id: str) -> Iterator[str]:

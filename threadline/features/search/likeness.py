@@ -19,7 +19,7 @@ def alike(ctx: Context, query: str, wanted: list[str], exact: list[str]) -> tupl
         by_meaning, warning = {}, f"{failure.cause}: {failure.hint}"
     if exact:
         return [each for each in by_meaning if each not in exact][: max(0, _BESIDE_EXACT - len(exact))], warning
-    pool = Pool.from_state({name: entry[1] for name, entry in nearness.entries(ctx.index).items()})
+    pool = Pool.from_state({name: entry.prepared for name, entry in nearness.entries(ctx.index).items()})
     votes = (
         (_SOME_WORDS, search_threads.with_some(ctx.index, wanted, _CANDIDATES)),
         (_RELATED_WORDS, {name: score for name, score, _ in pool.closest(query, _CANDIDATES)}),

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from threadline.events.event import ENTRIES, LIST_FIELDS, field_name, is_understood
 from threadline.events.schema import Fields
-from threadline.store import heads, logs
+from threadline.store import heads
+from threadline.store.database import require_fts5
+from threadline.store.derived import DerivedTable, Statement, TooLargeForAHook
 from threadline.store.index import Index
-from threadline.store.search_db import SearchDb, phrase
-from threadline.system import clock
+from threadline.store.schema import from_blob
 from threadline.text import names
 from threadline.text.words import is_unspaced, stem, terms, words
 from threadline.threads import replay
@@ -19,10 +20,6 @@ from threadline.threads.thread import Thread
 
 Line = tuple[int, str, str]  # its column, a label, and its text
 
-_SCHEMA = """
-CREATE TABLE threads (number INTEGER PRIMARY KEY, id BLOB UNIQUE);
-CREATE VIRTUAL TABLE words USING fts5(title, said, evidence, tokenize=ascii);
-"""
 _RANKED = """
 SELECT id, bm25(words, 8, 3, 1) AS score FROM words JOIN threads ON number = words.rowid
 WHERE words MATCH ? ORDER BY score, id LIMIT ?
@@ -48,12 +45,16 @@ def with_some(index: Index, wanted: list[str], limit: int) -> dict[str, float]:
 def _scores(index: Index, wanted: list[str], joint: str, limit: int) -> dict[str, float]:
     if not wanted:
         return {}
-    groups = [f"({phrase(term)} OR {phrase(term)}*)" if len(term) > 2 else phrase(term) for term in wanted]
-    index.refresh(everything=not clock.is_limited())
-    with SearchDb(index, "search", _SCHEMA) as table:
-        _catch_up(table)
-        rows = table.db.execute(_RANKED, (joint.join(groups), limit)).fetchall()
-    return {name: -score for thread, score in rows if (name := os.fsdecode(thread)) in index.packed_cards()}
+    require_fts5()
+    groups = [f"({_phrase(term)} OR {_phrase(term)}*)" if len(term) > 2 else _phrase(term) for term in wanted]
+    table = DerivedTable("words", partial(_statements, index))
+    rows = index.query(table, lambda db: db.execute(_RANKED, (joint.join(groups), limit)).fetchall())
+    return {from_blob(thread_id): -score for thread_id, score in rows}
+
+
+def _phrase(term: str) -> str:
+    """A term as FTS5 takes it literally."""
+    return '"' + term.replace('"', '""') + '"'
 
 
 def lines_of(index: Index, thread_id: str) -> list[Line]:
@@ -61,30 +62,16 @@ def lines_of(index: Index, thread_id: str) -> list[Line]:
     return _lines(replay.thread_from(thread_id, history), replay.standing_events(history))
 
 
-def _catch_up(table: SearchDb) -> None:
-    db, index = table.db, table.index
-    gone = [
-        row for row in db.execute("SELECT number, id FROM threads") if os.fsdecode(row[1]) not in index.packed_cards()
-    ]
-    for number, _ in gone:
-        db.execute("DELETE FROM threads WHERE number = ?", (number,))
-        db.execute("DELETE FROM words WHERE rowid = ?", (number,))
-    for thread_id in table.outdated():
-        try:
-            logs.check_time()
-            columns = _columns(lines_of(index, thread_id))
-        except logs.UnreadableLog:
-            continue  # the index has passed it over too, and that is reported
-        except logs.OutOfTime:
-            index.stale = True
-            return
-        name = (os.fsencode(thread_id),)
-        db.execute("INSERT OR IGNORE INTO threads (id) VALUES (?)", name)
-        number = db.execute("SELECT number FROM threads WHERE id = ?", name).fetchone()[0]
-        db.execute(
-            "INSERT OR REPLACE INTO words (rowid, title, said, evidence) VALUES (?, ?, ?, ?)", (number, *columns)
-        )
-        table.caught_up(thread_id)
+def _statements(index: Index, head: Thread, number: int) -> Iterator[Statement]:
+    """Put the thread's words in the full-text table. A hook takes only the head of a very large thread."""
+    insert = "INSERT OR REPLACE INTO words (rowid, title, said, evidence) VALUES (?, ?, ?, ?)"
+    try:
+        index.require_small_in_a_hook(head.id)
+    except TooLargeForAHook:
+        if not index.rows("SELECT 1 FROM words WHERE rowid = ?", number):
+            yield insert, (number, *_columns(_lines(head, list(head.fields.values()))))
+        raise
+    yield insert, (number, *_columns(lines_of(index, head.id)))
 
 
 def _lines(thread: Thread, derived: Sequence[Fields]) -> list[Line]:

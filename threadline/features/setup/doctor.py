@@ -14,8 +14,8 @@ from threadline.features.setup.notes_check import acknowledge, notes_checks
 from threadline.features.setup.path_check import path_check
 from threadline.features.setup.repair import repair, store_problems
 from threadline.store import hook_errors
+from threadline.store.database import require_fts5
 from threadline.store.roots import Roots, expanded
-from threadline.store.search_db import require_fts5
 from threadline.system import config, paths
 from threadline.text.errors import ThreadlineError
 

@@ -170,11 +170,9 @@ def _repair_root(root: Root) -> Iterator[str]:
 
 
 def _drop_caches(root: Root) -> None:
-    derived = [root.local(name) for name in files.names_in(root.local()) if name.startswith(("search", "heads"))]
     projections = [f"{root.threads}/{name}/thread.json" for name in files.names_in(root.threads)]
-    for path in (root.local("cards"), *derived, *filter(os.path.isdir, projections)):
-        if not path.endswith(".lock"):
-            shutil.rmtree(path, ignore_errors=True)
-            files.remove(path)
+    for path in filter(os.path.isdir, (root.local("index.db"), root.local("index.lock"), *projections)):
+        shutil.rmtree(path, ignore_errors=True)  # a folder is in the file's way
+    Index(root).discard()
     files.remove_abandoned(root.path, older_than=time.time() - times.HOUR)
     files.remove_abandoned(root.local(), older_than=time.time() - times.HOUR)

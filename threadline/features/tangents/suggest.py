@@ -30,8 +30,8 @@ class Suggester:
     def __init__(self, ctx: Context) -> None:
         self._index = ctx.index
         entries = nearness.entries(self._index)
-        self._pool = Pool.from_state({thread_id: entry[1] for thread_id, entry in entries.items()})
-        self._pages = {thread_id: entry[2] for thread_id, entry in entries.items() if entry[2]}
+        self._pool = Pool.from_state({thread_id: entry.prepared for thread_id, entry in entries.items()})
+        self._pages = {thread_id: entry.pages for thread_id, entry in entries.items() if entry.pages}
 
     def suggest(self, text: str, limit: int = 3, *, leave_out: str | None = None) -> list[Suggestion]:
         """The closest threads, with the dead ends among them first. Empty when nothing is close."""

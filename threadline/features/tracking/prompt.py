@@ -10,7 +10,7 @@ from threadline.clients.steps import Plan, UserMessage
 from threadline.features.brief.briefing import Briefing
 from threadline.sessions import gate, session_location, withholding
 from threadline.sessions.context import Context, Locked
-from threadline.store.search_db import NoFts5
+from threadline.store.database import NoFts5
 from threadline.text.likeness import is_chatter, subject_asked_about
 from threadline.text.tickets import ticket_keys
 from threadline.text.words import terms

@@ -6,7 +6,6 @@ import time
 import pytest
 
 from threadline.store import logs
-from threadline.store.cards import key
 from threadline.store.index import Index
 from threadline.store.roots import Roots
 from threadline.system import clock, files
@@ -61,7 +60,7 @@ def test_every_kind_of_change_shows_at_once(machine, check):
     assert (found["t2"], found["new"], "t3" in found) == (["back"], ["new"], False)
 
 
-@pytest.mark.parametrize("name", ["cards", "cards-open"])
+@pytest.mark.parametrize("name", ["index.db", "index.lock"])
 def test_losing_either_file_in_mid_command_changes_no_answer(machine, name):
     bind, closed = {"type": "bind", "worktree": "/w", "branch": "b"}, {"type": "status", "value": "closed"}
     machine.write_log("done", note("x") | bind, note("x") | closed)
@@ -71,7 +70,7 @@ def test_losing_either_file_in_mid_command_changes_no_answer(machine, name):
     index = Index(Roots().default)
     assert "done" not in index.open_threads()
     (machine.store / "local/roots/personal" / name).write_bytes(b"damaged")
-    assert list(index.having(key("place", "/w", "b"))) == ["done"]
+    assert list(index.threads_at("/w", "b")) == ["done"]
     assert len(notes("all_threads")) == 21
 
 

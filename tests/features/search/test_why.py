@@ -93,6 +93,25 @@ def test_without_all_the_words_it_ranks_by_likeness_and_says_so(machine, pool):
 
 
 @pytest.mark.long
+def test_the_model_and_its_libraries_write_nothing_outside_the_store(machine, pool):
+    temporary = machine.home / "tmp"
+    temporary.mkdir()
+    machine.env |= {"TMPDIR": str(temporary), "ORT_DISABLE_TELEMETRY": "0"}
+
+    def outside_the_store():
+        return {path for path in machine.home.rglob("*") if not path.is_relative_to(machine.store)}
+
+    before = outside_the_store()
+    network = {name: value for name, value in machine.network.items() if "DISABLE" not in name}
+    fetched = machine.tl("fetch-model", env=network, code=None, timeout=600)
+    assert outside_the_store() == before
+    if fetched.returncode:
+        pytest.skip(f"the model cannot be fetched: {fetched.stderr}")
+    assert found(machine, "money owed to the government")[0] == "taxes"
+    assert outside_the_store() == before
+
+
+@pytest.mark.long
 def test_a_fetched_model_finds_by_meaning_and_its_files_are_only_caches(machine, pool):
     query = "money owed to the government"
     fetched = machine.tl("fetch-model", env=machine.network, code=None, timeout=600)

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 DEFAULT = "Xenova/all-MiniLM-L6-v2"
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")  # the first that it has
 _TOKENS = 192
+# The libraries read these as they are imported. Otherwise onnxruntime writes a device id and queues events for upload,
+# the hub's client reports what runs it, and its Xet downloader keeps logs and a cache in the home folder.
+_NO_TRACES = {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_XET": "1"}
 
 
 def folder() -> str:
@@ -33,6 +36,8 @@ def edition() -> str:
 
 @contextmanager
 def _needing_the_extra() -> Iterator[None]:
+    """Around each import of the extra's libraries."""
+    os.environ.update(_NO_TRACES)
     try:
         yield
     except ImportError as error:
@@ -85,7 +90,6 @@ class Model:
         with _needing_the_extra():
             import onnxruntime
             from tokenizers import Tokenizer
-        onnxruntime.disable_telemetry_events()
         onnxruntime.set_default_logger_severity(4)
         with self._failing():
             tokenizer = Tokenizer.from_file(f"{where}/tokenizer.json")

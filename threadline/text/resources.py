@@ -42,9 +42,12 @@ _SERVICES: dict[str, tuple[str, LinkKind, Reach | None]] = {
     "coda.io": ("coda", "page", "mcp"),
     "airtable.com": ("airtable", "page", "mcp"),
     "api.slack.com": ("slack", "page", "public"),
-    "slack.com": ("slack", "message", None),
-    "discord.com": ("discord", "message", None),
-    "teams.microsoft.com": ("teams", "message", None),
+    # A private channel's address looks like a public one's.
+    "slack.com": ("slack", "message", "private"),
+    "slack-gov.com": ("slack", "message", "private"),
+    "slack-files.com": ("slack", "message", "private"),
+    "discord.com": ("discord", "message", "private"),
+    "teams.microsoft.com": ("teams", "message", "private"),
     "mail.google.com": ("gmail", "message", "private"),
     "outlook.office.com": ("outlook", "message", "private"),
     "claude.ai": ("claude", "page", None),
@@ -189,12 +192,6 @@ def _service_at(host: str, path: list[str]) -> tuple[str | None, LinkKind, Reach
     known = next((_SERVICES[each] for each in domains if each in _SERVICES), None)
     kind: LinkKind
     service, kind, reach = known or (None, "page", None)
-    if service == "slack" and kind == "message":
-        # Only a channel's id starts with C. The rest are direct and group messages.
-        talks = [part for part in path[1:3] if part.isupper() and part[0] not in "TE"]
-        return service, kind, "mcp" if talks and talks[0][0] == "C" else "private"
-    if service == "discord" and "@me" in path:
-        return service, kind, "private"
     if service == "claude" and {"artifact", "artifacts"} & set(path):
         return service, kind, "restricted"
     if (service == "jira" and path[:1] == ["wiki"]) or host.startswith("confluence."):

@@ -199,6 +199,17 @@ def test_binary_and_wide_files(machine):
     )
 
 
+def test_a_slack_link_stays_behind_until_it_is_marked(machine, repo):
+    unlinked = CHANNEL.replace("C024", "C099")
+    thread = machine.json("note", f"See {CHANNEL} and {unlinked}", cwd=repo)["thread"]
+    machine.tl("link", CHANNEL, cwd=repo)
+    assert "slack" not in str(shared(machine, thread=thread))
+    machine.tl("link", CHANNEL, "--reach", "mcp", cwd=repo)
+    copy = shared(machine, thread=thread)
+    assert of_kind(copy, "message")[0]["ref"]["url"] == CHANNEL
+    assert copy["notes"][0]["text"] == f"See {CHANNEL} and [removed]"
+
+
 def test_the_model_improves_summaries_and_sees_nothing_private(machine, repo):
     prompts = machine.home / "prompts"
     machine.configure(f"model_command = \"cat >> {prompts}; echo 'Better, from /home/ana/x/y.'\"\n")

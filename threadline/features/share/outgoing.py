@@ -57,10 +57,15 @@ class Own:
 
 
 class Cleaner:
-    """Call it with a text. `withheld` are the addresses, keys and titles of what is not shared."""
+    """Call it with a text.
 
-    def __init__(self, own: Own, withheld: Iterable[str] = ()) -> None:
+    `withheld` are the addresses, keys and titles of what is not shared. `marked` are the addresses of the links that
+    are: only those may go out from a service that is private by default.
+    """
+
+    def __init__(self, own: Own, withheld: Iterable[str] = (), marked: Iterable[str] = ()) -> None:
         self.own = own
+        self._marked = {_address(url) for url in marked if urls.is_web(url)}
         self.changed: set[str] = set()  # the texts that lost something
         self._users = {user.lower() for user in own.users if user}
         withheld = {each.strip() for each in withheld if len(each.strip()) >= 4}
@@ -110,10 +115,14 @@ class Cleaner:
             or re.search(r"@fs/|[=:](?:~/|/Users/|/home/\w+/|[A-Z]:\\)", after_host)
             or (host == "claude.ai" and after_host.startswith(("code/session", "chat/")))
         )
-        is_private = urls.is_web(url) and (
-            _address(url) in self._addresses or resources.resource(url).reach == "private"
-        )
-        return REMOVED if is_own or is_private else url
+        return REMOVED if is_own or self._is_private(url) else url
+
+    def _is_private(self, url: str) -> bool:
+        if not urls.is_web(url):
+            return url.lower().startswith("slack:")
+        if _address(url) in self._addresses:
+            return True
+        return resources.resource(url).reach == "private" and _address(url) not in self._marked
 
     def _prose(self, text: str) -> str:
         text = self._checkouts.sub("", self._withheld.sub(REMOVED, text))

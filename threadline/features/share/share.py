@@ -45,7 +45,8 @@ class SharedCopy:
         first_title = thread.opening.get("title", "")
         if Cleaner(self.own, withheld)(first_title) != first_title:  # then the id holds the same, in dashes
             withheld |= {thread.id, names.stem(thread.id)}
-        return Cleaner(self.own, withheld)
+        marked = [resource.ref["url"] for resource in self.resources if resource.link and "url" in resource.ref]
+        return Cleaner(self.own, withheld, marked)
 
     @cached_property
     def document(self) -> Document:

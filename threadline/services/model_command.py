@@ -8,7 +8,6 @@ import time
 
 from threadline.services.environment import without_session
 from threadline.system import process
-from threadline.system.config import Config
 from threadline.text.errors import ThreadlineError
 from threadline.text.inert import inert
 from threadline.text.secrets import scrub
@@ -30,19 +29,21 @@ class Failed(ThreadlineError):
     """Its cause quotes nothing of the prompt."""
 
 
-def ask(config: Config, prompt: str, timeout: float = 90) -> str | None:
-    """None when no command is set, or it fails, is late or says nothing."""
+def ask(command: str, prompt: str, timeout: float = 90) -> str | None:
+    """None when there is no command, or it fails, is late or says nothing."""
+    if not command:
+        return None
     try:
-        return (answer(config, prompt, timeout) or None) if config.model_command.strip() else None
+        return answer(command, prompt, timeout) or None
     except Failed:
         return None
 
 
-def answer(config: Config, prompt: str, timeout: float) -> str:
+def answer(command: str, prompt: str, timeout: float) -> str:
     """The model's final reply, without its reasoning. It is untrusted text."""
     prompt = inert(valid_unicode(prompt))
     try:
-        done = _run(config.model_command, prompt.encode(), timeout)
+        done = _run(command, prompt.encode(), timeout)
     except TimeoutError:
         raise Failed(f"model_command did not answer in {timeout:.0f} s") from None
     except (OSError, ValueError) as error:

@@ -45,6 +45,7 @@ class Root:
         self.capture = capture
         self.notes = notes  # None where the config does not say
         self.is_default = name == config.DEFAULT_ROOT
+        self.allows_a_model = syncable or self.is_default or bool(notes)  # whether model_command may see its text
         self.threads = os.path.join(path, "threads")
         self._local = paths.local("roots", name)
 
@@ -121,13 +122,16 @@ class Roots:
         self.by_name: dict[str, Root] = {}
         for name in dict.fromkeys((config.DEFAULT_ROOT, *self.config.roots)):
             table = self.config.roots.get(name, {})
+            is_default = name == config.DEFAULT_ROOT
+            syncable = table.get("sync", is_default)
+            inherits_notes = syncable or is_default  # a private root needs a yes of its own
             self.by_name[name] = Root(
                 name,
                 os.path.abspath(os.path.expanduser(table.get("path", os.path.join(paths.store_home(), name)))),
                 [os.path.expanduser(folder).rstrip("/") or "/" for folder in table.get("folders", ())],
-                table.get("sync", name == config.DEFAULT_ROOT),
+                syncable,
                 table.get("capture", self.config.capture),
-                table.get("notes", self.config.notes),
+                table.get("notes", self.config.notes if inherits_notes else None),
             )
         self._containing: dict[tuple[str, ...], Root] = {}
         self.default = self.by_name[config.DEFAULT_ROOT]
@@ -136,6 +140,10 @@ class Roots:
 
     def all(self) -> list[Root]:
         return list(self.by_name.values())
+
+    def model_command_for(self, root: Root) -> str:
+        """Empty when there is none, or the root's text may not go to it."""
+        return self.config.model_command.strip() if root.allows_a_model else ""
 
     def named(self, name: str) -> Root:
         if name not in self.by_name:

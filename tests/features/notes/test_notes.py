@@ -139,6 +139,24 @@ def test_nothing_is_sent_unless_the_root_allows_it(machine, repo, config):
     assert prompts_in(sent) == []
 
 
+@pytest.mark.parametrize("top_level", ["", "notes = true"])
+def test_a_private_root_sends_nothing_until_notes_are_on_for_it(machine, top_level):
+    sent = use_model(machine, config=top_level)
+    repo = machine.repo("work/ledger", branch="fix/sums")
+    machine.tl("root", "add", "work", "--for", machine.home / "work")
+    a_session(machine, repo).end()
+    settle(machine)
+    machine.tl("backfill", "--notes", cwd=repo)
+    machine.tl("export", "--share", "--preview", cwd=repo)
+    assert "notes = true under [roots.work]" in machine.tl("summarize", cwd=repo, code=1).stderr
+    assert prompts_in(sent) == []
+
+    use_model(machine, config=f'{top_level}\n[roots.work]\nfolders = ["~/work"]\nnotes = true')
+    machine.tl("summarize", cwd=repo)
+    machine.tl("export", "--share", "--preview", cwd=repo)
+    assert len(prompts_in(sent)) > 1
+
+
 def test_a_session_that_did_no_real_work_costs_no_call(machine, repo):
     sent = use_model(machine)
     machine.tl("next", "Lock the importer", cwd=repo)

@@ -47,7 +47,9 @@ def notes_for_past_sessions(since: str, dry_run: bool, yes: bool) -> dict[str, i
     """Once any root has `notes = true`, only those do."""
     ctx = options.reading_context({})
     require_a_model(ctx.roots)
-    roots = [each for each in ctx.roots.all() if each.notes] or [each for each in ctx.roots.all() if each.notes is None]
+    turned_on = [root for root in ctx.roots.all() if root.notes]
+    undecided = [root for root in ctx.roots.all() if root.notes is None and root.allows_a_model]
+    roots = turned_on or undecided
     found = [(root, part) for root in roots if root.capture for part in past_sessions(ctx, root, since)]
     found.sort(key=lambda each: each[1].until, reverse=True)
     allowed = found[: max(0, ctx.roots.config.notes_per_day - note_calls.made_today())]

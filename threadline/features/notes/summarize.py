@@ -38,6 +38,18 @@ def require_a_model(roots: Roots) -> None:
         raise ThreadlineError("notes need a model_command, and none is set", "threadline install   # it proposes one")
 
 
+def _command_for(roots: Roots, root: Root) -> str:
+    """The model's command. Raises ThreadlineError unless the root's sessions may be sent to it."""
+    require_a_model(roots)
+    refusal = f"nothing is sent from the root {root.name}"
+    if not root.capture:
+        raise ThreadlineError(f"{refusal}, which has capture = false", "threadline show")
+    if not root.allows_a_model:
+        mend = f"to allow it, set notes = true under [roots.{root.name}] in {config.path()}"
+        raise ThreadlineError(f"{refusal}, which is not syncable", mend)
+    return roots.model_command_for(root)
+
+
 def _exit_on_signals() -> None:
     """By an exception, which ends the model's processes too."""
     for number in (signal.SIGTERM, signal.SIGHUP):
@@ -59,12 +71,8 @@ def summarize_latest(ctx: Context, thread_id: str) -> Summarized:
 
 def summarize(ctx: Context, part: Part) -> Summarized:
     root, settings = ctx.root, ctx.roots.config
-    require_a_model(ctx.roots)
+    command = _command_for(ctx.roots, root)
     _exit_on_signals()
-    if not root.capture:
-        raise ThreadlineError(
-            f"nothing is sent from the root {root.name}, which has capture = false", "threadline show"
-        )
     with Lock(paths.local("notes", "call.lock"), patience=10 * settings.notes_timeout + 60):
         if note_calls.made_today() >= settings.notes_per_day:
             note_calls.add(0, note_calls.OVER_BUDGET)
@@ -78,7 +86,7 @@ def summarize(ctx: Context, part: Part) -> Summarized:
         before = replay.thread_from(part.thread, [each for each in history if position(each) <= current.until])
         note_calls.add(len(prompt := prompt_for(before, account)), note_calls.UNFINISHED)
         try:
-            reply = without_echo(model_command.answer(settings, prompt, settings.notes_timeout))
+            reply = without_echo(model_command.answer(command, prompt, settings.notes_timeout))
             draft, dropped = note_from(reply, said_in(account))
             if not draft:
                 raise model_command.Failed("its reply held no note")

@@ -102,7 +102,8 @@ class Summariser:
         if not sentences or self.model_left <= 0:
             return ""
         started = time.monotonic()
-        answer = model_command.ask(self.ctx.roots.config, _PROMPT + "\n".join(sentences), min(self.model_left, 60))
+        command = self.ctx.roots.model_command_for(self.ctx.root)
+        answer = model_command.ask(command, _PROMPT + "\n".join(sentences), min(self.model_left, 60))
         self.model_left -= time.monotonic() - started
         return excerpt(self.clean(answer or ""), _LONGEST)
 

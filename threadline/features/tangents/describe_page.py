@@ -29,7 +29,8 @@ def describe(ctx: Context, thread_id: str, url: str) -> None:
     page = html.read(html.decoded(response.body, response.charset))
     about = " — ".join(dict.fromkeys(filter(None, (page.title, page.description))))
     _set_about(ctx, thread_id, about, {"by": "tool", "imported": "page", "author": urls.host(url)})
-    if any(page) and (answer := model_command.ask(ctx.roots.config, _PROMPT + json.dumps(page._asdict()))):
+    command = ctx.roots.model_command_for(ctx.root)
+    if any(page) and (answer := model_command.ask(command, _PROMPT + json.dumps(page._asdict()))):
         _set_about(ctx, thread_id, html.tidy(answer, html.SUMMARY_LENGTH), {"by": "agent"})
 
 

@@ -86,9 +86,10 @@ def _thread_with(index: Index, suggester: Suggester, article: Article) -> Thread
 def _ranked(ctx: Context, articles: list[Article], rubric: str, digest: Digest) -> list[Article]:
     ranking.score_by_rubric(articles, rubric)
     articles = sorted((each for each in articles if each.score >= 0), key=lambda each: -each.score)
-    if articles and ctx.roots.config.model_command.strip():
+    command = ctx.roots.model_command_for(ctx.root)
+    if articles and command:
         shortlist, rest = articles[:_SHOWN_TO_THE_MODEL], articles[_SHOWN_TO_THE_MODEL:]
-        answer = model_command.ask(ctx.roots.config, ranking.model_prompt(shortlist, rubric))
+        answer = model_command.ask(command, ranking.model_prompt(shortlist, rubric))
         digest.model_failed = not ranking.score_by_model(shortlist, answer or "")
         if not digest.model_failed:
             digest.ranked_by, articles = "model", sorted(shortlist, key=lambda each: -each.score)

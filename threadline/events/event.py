@@ -52,7 +52,7 @@ _HOLDS = {
         worktree branch repo clone upstream born commit merged cwd transcript read_to reach checks review checksum""",
     "time": "ts order until merged_at worked_at",
     "count": "v dirty own_dirty unpushed ahead behind edits requests",
-    "names": "parents files todo_ids tickets prs",
+    "names": "parents files todo_ids tickets prs repos",
     # Whoever makes these scrubs them, before cutting them. A second pass would cost SessionEnd the import of `re`.
     "quotes": """said asides withdrawn earlier_answers remains todos failing commits rejects
         done questions decided reasons quotes""",

@@ -50,6 +50,7 @@ class Opening(Envelope, total=False):
     title: str
     parents: list[str]
     note_keys: list[str]
+    repos: list[str]
 
 
 class Open(Opening):

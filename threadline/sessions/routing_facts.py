@@ -9,6 +9,7 @@ from threadline.git.layout import uses_jj
 from threadline.git.place import Place
 from threadline.sessions import binding, routing
 from threadline.sessions.context import Context
+from threadline.sessions.imported import is_for_elsewhere
 from threadline.sessions.routing import NO, PERHAPS, Act, Candidate, Choice, Facts
 from threadline.store.cards import Card
 from threadline.system import paths
@@ -153,7 +154,8 @@ def _ties(ctx: Context) -> dict[str, tuple[str, Card, str]]:
 
         for ticket in ticket_keys(branch, branch=True):
             for thread_id, card in index.open_threads_with_ticket(ticket).items():
-                if card.unfinished and thread_id not in elsewhere | here:
+                head = index.head(thread_id) if card.unfinished and thread_id not in elsewhere | here else None
+                if head and not is_for_elsewhere(head, place):
                     ties[thread_id] = ("ticket", card, f"the ticket {ticket}")
         if not ties and uses_jj(place.folder):
             return _ties_by_files(ctx)

@@ -264,3 +264,33 @@ def test_a_thread_of_another_root_is_not_copied_by_accident(machine):
     bring(machine, PENSIEVE, "--root", "work")
     assert "--root work" in machine.tl("import", "in.html", code=2).stderr
     assert machine.thread_ids() == []
+
+
+@pytest.mark.parametrize(
+    "ref",
+    [{"url": PR}, {"git": "git@github.com:Acme/orders.git"}, {"repo": "acme/orders"}, {"repo": "/Users/cy/orders"}],
+)
+def test_a_copy_that_names_a_repository_is_told_only_there(machine, ref):
+    copy = PENSIEVE | {
+        "copy": {"from": "0123456789ab"},
+        "title": "ORD-7 Refunds round wrongly",
+        "decisions": [{"what": "Refunds never use floating point arithmetic", "why": "it loses cents"}],
+        "resources": [{"kind": "branch", "title": "fix", "reach": "git", "ref": ref}],
+    }
+    bring(machine, copy)
+
+    def told_in(name):
+        repo = machine.repo(name, branch="tidy", remote=f"https://github.com/acme/{name}.git")
+        told = [machine.session(repo).start().context]
+        for request in (
+            "Use floating point arithmetic for refunds",
+            "Look at ORD-7",
+            "Where did I leave off on refunds?",
+        ):
+            told.append(machine.session(repo).prompt(request).context)
+        machine.git(repo, "checkout", "-q", "-b", "ORD-7-fix")
+        told.append(machine.session(repo).start().context)
+        return ["refunds" in text.lower() for text in told]
+
+    assert told_in("blog") == [False] * 5
+    assert told_in("orders") == [True] * 5

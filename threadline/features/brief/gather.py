@@ -1,15 +1,18 @@
 """Gathers what a session is told: a thread's brief, or the short board."""
 
+from itertools import islice
+
 from threadline.clients.hook_input import HookInput
 from threadline.events.event import Draft
 from threadline.features.brief.briefing import Briefing
 from threadline.sessions import attachment, session_location
 from threadline.sessions.context import Context, enter
 from threadline.sessions.derived_state import ancestors, check_git, derived_state_of
+from threadline.sessions.imported import is_for_elsewhere
 from threadline.sessions.routing import Choice
 from threadline.sessions.routing_facts import choose_thread, parent_thread
 from threadline.store import checks
-from threadline.threads.thread import place_key
+from threadline.threads.thread import Thread, place_key
 
 _ROWS = 5
 _RELATIONS = {"offer": "offered", "show": "shown"}
@@ -46,12 +49,19 @@ def of_thread(ctx: Context, thread_id: str | None, relation: str, others: list[s
         parent = parent_thread(ctx) if listed else None
         lineage = [parent, *ancestors(index, parent)] if parent else []
     briefing.ancestors = [derived_state_of(ctx, each) for each in lineage]
-    briefing.others = [derived_state_of(ctx, head) for head in index.heads(others[:_ROWS])]
+    rows = _rows(ctx, others)
+    briefing.others = [derived_state_of(ctx, head) for head in rows]
     briefing.open_count = len(listed.keys() - {thread_id})
-    mentioned = [*others[:_ROWS], *(each.id for each in lineage), *([thread.id] if thread else [])]
+    mentioned = [*(head.id for head in (*rows, *lineage)), *([thread.id] if thread else [])]
     briefing.names = index.short_names(mentioned)
     briefing.place, briefing.here, briefing.stale = place_key(*ctx.place.key), ctx.place, index.stale
     return briefing, evidence
+
+
+def _rows(ctx: Context, thread_ids: list[str]) -> list[Thread]:
+    """The first few that may be told here. No more heads are read than that takes."""
+    heads = filter(None, map(ctx.index.head, thread_ids))
+    return list(islice((head for head in heads if not is_for_elsewhere(head, ctx.place)), _ROWS))
 
 
 def wind_back(ctx: Context, briefing: Briefing, thread_id: str, version: int) -> None:

@@ -11,6 +11,7 @@ from threadline.features.recall.rulings import Ruling, corrections, decided, rul
 from threadline.features.recall.synonyms import implied_by
 from threadline.features.recall.table import rulings_table, stored_ruling
 from threadline.git.place import Place
+from threadline.sessions.imported import is_for_elsewhere
 from threadline.store import logs
 from threadline.store.derived import TooLargeForAHook
 from threadline.store.index import Index
@@ -51,7 +52,8 @@ def related(index: Index, text: str, here: Place, *, at_a_start: bool = False) -
     for score, candidate in scored:
         if score < max(enough, _SHARE_OF_BEST * best):
             return
-        if ruling := _in_force(index, candidate):
+        ruling = _in_force(index, candidate)
+        if ruling and not is_for_elsewhere(ruling.thread, here):
             best = best or score
             yield ruling
 

@@ -67,6 +67,7 @@ class Incoming:
     links: list[Draft] = field(default_factory=list)
     ended: list[Draft] = field(default_factory=list)  # `resolve` drafts, whose `origin` is their item's
     status_or_state: Draft | None = None
+    repos: list[str] = field(default_factory=list)  # as its resources name them
 
 
 def holder_key(thread: Thread) -> str:

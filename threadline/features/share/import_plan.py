@@ -75,7 +75,7 @@ class _Merge:
         if not self.history:
             first = min((draft["ts"] for draft in self.result.drafts), default=self.now)
             opening = make.opening(self.copy.title) | {"by": "human", "author": self.copy.author}
-            self.result.drafts.insert(0, opening | {"ts": first})
+            self.result.drafts.insert(0, opening | {"ts": first, "repos": self.copy.repos or None})
         return self.result
 
     def _is_ours(self, draft: Draft) -> bool:

@@ -10,6 +10,7 @@ from threadline.clients.steps import Plan, UserMessage
 from threadline.features.brief.briefing import Briefing
 from threadline.sessions import gate, session_location, withholding
 from threadline.sessions.context import Context, Locked
+from threadline.sessions.imported import is_for_elsewhere
 from threadline.store.database import NoFts5
 from threadline.text.likeness import is_chatter, subject_asked_about
 from threadline.text.tickets import ticket_keys
@@ -51,6 +52,7 @@ def _recalled(ctx: Context, request: str) -> Briefing | None:
 
         found = [] if keys else with_words(ctx.index.open_threads(), subject)
         found = found or _by_words(ctx, " ".join(keys) or subject, anywhere=bool(keys))
+    found = [head.id for head in ctx.index.heads(found) if not is_for_elsewhere(head, ctx.place)]
     if not found:
         return None
     from threadline.features.brief.gather import of_thread

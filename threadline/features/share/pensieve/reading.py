@@ -9,7 +9,7 @@ from threadline.features.share import local_paths
 from threadline.features.share.exchange import CORE_FIELDS, KEY_PREFIX, Incoming, is_key, made_key
 from threadline.features.share.pensieve.parsing import BadFile, Node
 from threadline.features.share.pensieve.writing import ENTRY_TEXTS, SCHEMA, SHARED_FIELDS, filled
-from threadline.text import resources, times, urls
+from threadline.text import remotes, resources, times, urls
 from threadline.text.resources import LinkKind
 from threadline.text.strings import TEXT_LIMIT, excerpt
 from threadline.threads.thread import ITEMS
@@ -25,6 +25,7 @@ _LINK_KINDS: dict[str, "LinkKind"] = {
     "code": "file",
     "file": "file",
 }
+_MOST_REPOSITORIES = 20
 _EARLIEST = "1973-03-04T00:00:00.000Z"
 
 
@@ -66,6 +67,8 @@ class _Reader:
                 found.links.append(link)
             elif note := self._summary(resource):
                 found.items.append(note)
+        named = [_repository_of(resource.child("ref")) for resource in node.children("resources")]
+        found.repos = list(dict.fromkeys(filter(None, named)))[:_MOST_REPOSITORIES]
         found.status_or_state = self._status_or_state(has_an_ask=bool(ask))
         return found
 
@@ -159,6 +162,14 @@ class _Reader:
 
     def _within(self, instant: str) -> str:
         return max(min(instant, self.latest), _EARLIEST)
+
+
+def _repository_of(ref: Node) -> str:
+    """The repository that a resource is in, if it says. Of one on the sender's disk, only the folder's name."""
+    given = (ref.text("git") or ref.text("repo"))[:300].lower().rstrip("/").removesuffix(".git")
+    if given.startswith(("/", "~", "file:")):
+        return given.rpartition("/")[2]
+    return remotes.remote_name(given) if ":" in given else given
 
 
 def _is_remote(ref: str) -> bool:

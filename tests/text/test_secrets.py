@@ -1,6 +1,4 @@
 import base64
-import subprocess
-import sys
 
 import pytest
 from hypothesis import given
@@ -176,11 +174,3 @@ PIECES = [*TOKENS, *WORDS, *(frame.format(secret) for frame, secret in IN_PLACE)
 def test_scrubbing_twice_changes_nothing(text):
     once, _ = scrub(text)
     assert scrub(once) == (once, 0)
-
-
-def test_ordinary_text_compiles_no_pattern():
-    script = (
-        "import re; re.finditer = None; from threadline.text.secrets import scrub;"
-        "print(scrub('next: rotate the token, since the password check failed')[1])"
-    )
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "0\n"

@@ -116,6 +116,8 @@ WORDS = [
     "password: argon2id",
     "password: 12-character minimum",
     "the token expired",
+    "RYXHF1ZN8S",
+    "the login work is in quiet-lantern-b1ke",
     "pin: numpy==1.26.4, and the secret is 256-bit",
     "the password is base64url encoded. Set the password to PBKDF2-HMAC-SHA256",
     "the password form broke in Django4.2, see acme/orders#123 and ask dana@example.com!",

@@ -27,7 +27,7 @@ _PUBLIC_ID = re.compile(
       (?:toolu|srvtoolu|msg|req|resp|call|chatcmpl|run|file|ses|cus|sub|pi|ch|in|evt|price|prod|acct|org|user|dpl)[_-]
       [A-Za-z\d_]{14,}                                  # an id that names its kind
     | [A-Z]{1,4}_k[gw][\w-]+ | MD[A-Za-z\d]{10,}=*      # GitHub's
-    | 0[0-9A-HJKMNP-TV-Z]{25}                           # a ULID
+    | 0[0-9A-HJKMNP-TV-Z]{25} | [0-9A-HJKMNP-TV-Z]{10}  # a ULID, and an entry's id
     | [UCDGT]0[0-9A-Z]{7,9}                             # Slack's
     | (?:sha\d+|GHSA|CVE)-.* | [Ss]ecp\d+[kr]1 | (?:Test|Benchmark)[A-Z_][A-Za-z_].{8,}
     """
@@ -35,6 +35,7 @@ _PUBLIC_ID = re.compile(
 _TECHNICAL = re.compile(
     r"""(?x)
       [A-Z][A-Z\d]*(?:_[A-Z\d]+)+ | [A-Z][A-Z\d]+-\d+(?:-[A-Za-z]+\d?)*     # a constant or a ticket
+    | [a-z\d-]+-[a-z]\d[a-z\d]{2}                                           # a thread's id
     | (?:.*[-_])?(?=[a-f]*\d)[0-9a-f]{7,16}(?:-.*)?                         # a name with a short hash in it
     | (?:[a-z\d-]*-)?(?:prod|staging|dev|qa|east|west|central)(?:-[a-z\d-]*|\d\d?)      # a host
     | [^!$]*\d\.[\dx][^!$]* | .*@(?:v?\d\d?|v\d+|latest|next|[0-9a-f]{7,40})        # a version

@@ -143,8 +143,11 @@ def _is_named(entry: Event, typed: str) -> bool:
 
 
 def matching_entries(typed: str, entries: list[Event]) -> list[Event]:
-    """By id or exact text; failing that, by the start of an id or a part of the text."""
-    typed = scrub(typed.strip())[0]
+    """By id or exact text; failing that, by the start of an id or a part of the text. A secret matches its mask."""
+    return _entries_matching(typed.strip(), entries) or _entries_matching(scrub(typed.strip())[0], entries)
+
+
+def _entries_matching(typed: str, entries: list[Event]) -> list[Event]:
     if not typed or (exact := [entry for entry in entries if _is_named(entry, typed)]):
         return exact if typed else []
     by_id = [entry for entry in entries if len(typed) >= 4 and entry["id"].upper().startswith(typed.upper())]

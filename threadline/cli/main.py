@@ -26,6 +26,10 @@ GROUPS = {
     "Set up": ("setup", "install uninstall doctor root fetch-model completion help"),
 }
 ALIASES = {"list": "board", "status": "brief", "done": "close"}
+_WORDS_FOR_REDACT = ("delete", "forget", "remove", "rm", "erase", "purge", "prune")
+_REDACT_HINT = """threadline redact ID [TEXT]          # remove a thread, or a text in it, for good
+threadline redact --older-than 90d   # remove what was said in finished threads
+threadline close ID                  # only take a thread off the board"""
 _EVERY_DAY = ("board", "show", "next", "decide", "wait", "resume", "search", "done")
 _MODULES = {name: module for module, names in GROUPS.values() for name in names.split()}
 
@@ -51,6 +55,8 @@ class LazyGroup(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in _MODULES | ALIASES and not ctx.resilient_parsing:
+            if args[0] in _WORDS_FOR_REDACT:
+                raise UsageError(f"there is no command {args[0]!r}", _REDACT_HINT)
             import difflib
 
             near = difflib.get_close_matches(args[0], _MODULES | ALIASES, 1)

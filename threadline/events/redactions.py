@@ -1,10 +1,14 @@
-"""A cut says where text was redacted from one event, and nothing of the text. Replay makes it in every copy."""
+"""A cut says where text was redacted from one event, and nothing of the text. Replay makes it in every copy.
+
+A cut of `turns` takes what was said out of all the events of sessions up to its time.
+"""
 
 import json
 from collections.abc import Callable
 from typing import Any, cast
 
 from threadline.events.event import TIME_FIELDS, Event, Fields, Unreadable, digest
+from threadline.events.schema import CapturedFields
 from threadline.text.strings import REDACTED
 
 Cut = dict[str, Any]
@@ -12,6 +16,10 @@ Spans = list[tuple[int, int]]
 
 # What makes an event what it is, rather than what it says.
 _FRAME = frozenset(("v", "id", "type", "by", "session", "field", "redacted", *TIME_FIELDS))
+_TURNS = "turns"
+# Of the captured fields, these tell of the work and not of the conversation. All the others go with the turns.
+_OUTLAST_TURNS = {"title", "files", "commits", "prs", "tickets", "worked_at", "edits", "requests", "turn", "limit"}
+_OF_TURNS = frozenset(CapturedFields.__annotations__) - _OUTLAST_TURNS - {"reread"}
 _DIGEST_LENGTH = 12
 _DERIVED_ID_SHOWN = 2  # such an id is a hash of the line, so more of it could confirm a guess
 
@@ -23,6 +31,14 @@ def cut_for(event: Event, find: Callable[[str], Spans], run: str) -> Cut | None:
         return None
     target = {"item": _item(event), "at": event["ts"], "of": event["type"]}
     return {"run": run, **target, "after": _made_in(event), "parts": parts}
+
+
+def cut_of_turns(until: str, run: str) -> Cut:
+    return {"run": run, "item": "", "at": until, "of": _TURNS, "after": [], "parts": []}
+
+
+def holds_turns(event: Event) -> bool:
+    return event["type"] in ("heartbeat", "detach") and not _OF_TURNS.isdisjoint(event)
 
 
 def has_derived_id(event: Event) -> bool:
@@ -49,14 +65,31 @@ def healer(cuts: list[Cut]) -> Callable[[Event], Event]:
     for cut in sorted(cuts, key=lambda cut: (len(cut["after"]), _name(cut), cut["run"])):
         runs.setdefault((cut["at"], cut["of"], cut["item"]), {}).setdefault(cut["run"], []).append(cut)
     stamps = {cut["at"] for cut in cuts}
+    turns_until = max((cut["at"] for cut in cuts if cut["of"] == _TURNS), default="")
 
-    def heal(event: Event) -> Event:
+    def cut_texts(event: Event) -> Event:
+        """A cut counts an event's texts, so one that was made with its turns there does not fit without them."""
         if event["ts"] in stamps:
             for run in runs.get((event["ts"], event["type"], _item(event)), {}).values():
-                event = _after_run(run, event)
+                fitting = [cut for cut in run if (_TURNS in cut["after"]) == (_TURNS in _made_in(event))]
+                event = _after_run(fitting, event)
+        return event
+
+    def heal(event: Event) -> Event:
+        event = cut_texts(event)
+        if event["ts"] <= turns_until and holds_turns(event):
+            return cut_texts(_without_turns(event))  # a cut that was made later fits only now
         return event
 
     return heal
+
+
+def _without_turns(event: Event) -> Event:
+    """`turn` still shows that the transcript was read this far, also in an event from before there was one."""
+    kept = {name: value for name, value in event.items() if name not in _OF_TURNS}
+    if "request" in event or "last_words" in event:
+        kept.setdefault("turn", "answered")
+    return cast("Event", kept | {"redacted": sorted([*_made_in(event), _TURNS])})
 
 
 def apply_redactions(ordered: list[Event], cuts: list[Cut]) -> list[Event]:

@@ -102,16 +102,18 @@ class Index:
         self.now = self._catalog.now = max(self.now, clock.now())
         self._catalog.take_in_append(thread_id)
 
-    def erase(self, thread_id: str) -> None:
-        """Leave no word of the thread in any cache of the root. What its logs still hold is then read again."""
+    def erase(self, *thread_ids: str) -> None:
+        """Leave no word of these threads in any cache of the root. What their logs still hold is then read again."""
 
         def delete(db: Connection) -> None:
-            rows.delete(db, thread_id)
+            for thread_id in thread_ids:
+                rows.delete(db, thread_id)
             rows.set_fact(db, "has deleted rows", "")
             rows.set_fact(db, "listing time", "")
 
         old_caches.remove(self.root)
-        heads.remove_projection(self.root, thread_id)
+        for thread_id in thread_ids:
+            heads.remove_projection(self.root, thread_id)
         self._database.erase(delete)
         self._begin()
         self.refresh()

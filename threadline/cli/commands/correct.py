@@ -6,11 +6,19 @@ import click
 
 from threadline.cli import options, output
 from threadline.features.browse.history import summary
-from threadline.features.privacy import move_root, redact
-from threadline.features.privacy.view import COPIES_REMAIN, text_removed, thread_moved, thread_removed
+from threadline.features.privacy import move_root, old_turns, redact
+from threadline.features.privacy.view import (
+    COPIES_REMAIN,
+    text_removed,
+    thread_moved,
+    thread_removed,
+    turns_in_threads,
+    turns_removed,
+)
 from threadline.features.record import corrections
 from threadline.render.style import one_line
 from threadline.sessions.context import Context
+from threadline.system.when import typed_time
 from threadline.text.errors import ThreadlineError, UsageError
 from threadline.text.strings import count
 
@@ -84,21 +92,36 @@ def _move_thread(ctx: Context, root: str, as_json: bool) -> None:
 @click.argument("words", nargs=-1, metavar="ID [TEXT]", shell_complete=options.complete_thread)
 @click.option("--rename", is_flag=True, help="Give the thread a new id if its own shows the text.")
 @click.option("--copies", is_flag=True, help="Clean the copies of redacted text that sync brought back.")
+@click.option("--older-than", metavar="AGE", help="Remove the turns of finished threads that are this old: 90d.")
 @click.option("--yes", is_flag=True, help="Do not ask. Needed when there is no terminal.")
 @options.reading
 def redact_command(
-    words: tuple[str, ...], rename: bool, copies: bool, yes: bool, thread: str | None, root: str | None, as_json: bool
+    words: tuple[str, ...],
+    rename: bool,
+    copies: bool,
+    older_than: str | None,
+    yes: bool,
+    thread: str | None,
+    root: str | None,
+    as_json: bool,
 ) -> None:
     """Remove text, or a whole thread, from this machine for good.
 
     TEXT becomes [redacted] in the thread's logs and in every cache; give - to read it from standard input.
     With no TEXT the whole thread goes. Other machines and git history keep their copies.
+    --older-than removes only what was said in finished threads: their entries, decisions and dead ends stay.
 
     \b
     Example:
       threadline redact orders-api 'hunter2'
       threadline redact orders-api
+      threadline redact --older-than 90d
     """
+    if older_than is not None:
+        if rename or copies or len(words) > (0 if thread else 1):
+            raise click.UsageError("--older-than takes no TEXT, --rename or --copies.")
+        _remove_old_turns(older_than, words[0] if words else thread, root, yes, as_json)
+        return
     if thread is None and not words:
         raise click.UsageError("Name the thread.")
     thread, words = (words[0], words[1:]) if thread is None else (thread, words)
@@ -123,6 +146,23 @@ def redact_command(
         output.warn(COPIES_REMAIN)
     else:
         output.say(said)
+
+
+def _remove_old_turns(age: str, thread: str | None, root: str | None, yes: bool, as_json: bool) -> None:
+    before = typed_time(age, past=True)
+    ctx = options.reading_context({"thread": thread, "root": root})
+    only = None
+    if thread is not None:
+        ctx, only = redact.find(ctx)
+    old = old_turns.find(ctx, before, only)
+    if old:
+        _ask(f"remove {turns_in_threads(old)} last active before {before[:10]} (root {ctx.root.name})", yes)
+        old = old_turns.remove(ctx.root, old, before)
+    if as_json:
+        threads = [{"thread": removed.thread, "turns": removed.turns} for removed in old]
+        output.say_json({"root": ctx.root.name, "before": before, "threads": threads})
+    else:
+        output.say(turns_removed(old, ctx.root.name, before))
 
 
 def _ask(job: str, yes: bool) -> None:

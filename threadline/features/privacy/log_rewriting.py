@@ -26,7 +26,7 @@ class Plan(NamedTuple):
     changed: list[Event]  # the events that lose text, as they will be
 
 
-def plan(root: Root, thread_id: str, unwanted: Unwanted) -> Plan:
+def plan(root: Root, thread_id: str, unwanted: Unwanted, turns_until: str = "") -> Plan:
     """What `take_out` would do just now. It also mends the copies of earlier redactions that came back."""
     folder = root.folder_of(thread_id)
     signature = logs.signature(folder)
@@ -39,6 +39,8 @@ def plan(root: Root, thread_id: str, unwanted: Unwanted) -> Plan:
     heal = redactions.healer(earlier)
     found = (redactions.cut_for(heal(event), unwanted.spans, run) for log in read for event in log.events)
     new = list({encode(cut): cut for cut in found if cut}.values())
+    if turns_until:
+        new.append(redactions.cut_of_turns(turns_until, run))
     heal = _keeping_ids(redactions.healer(earlier + new), read)
     changed = {clean["id"]: clean for log in read for event in log.events if (clean := heal(event)) is not event}
     tombstone = [{"v": VERSION, "ts": clock.now(), "type": "redact", **cut} for cut in new]
@@ -48,12 +50,15 @@ def plan(root: Root, thread_id: str, unwanted: Unwanted) -> Plan:
     return Plan(signature, tombstone, rewrites, list(changed.values()))
 
 
-def take_out(root: Root, thread_id: str, unwanted: Unwanted) -> Plan:
-    """Rewrite the logs, with writers kept waiting. The tombstone goes first, so a kill leaves the text hidden."""
+def take_out(root: Root, thread_id: str, unwanted: Unwanted, turns_until: str = "") -> Plan:
+    """Rewrite the logs, with writers kept waiting. The tombstone goes first, so a kill leaves the text hidden.
+
+    With `turns_until`, all that was said up to that time goes too.
+    """
     folder = root.folder_of(thread_id)
     with writer.thread_lock(root, thread_id):
         for _ in range(_ATTEMPTS):
-            todo = plan(root, thread_id, unwanted)
+            todo = plan(root, thread_id, unwanted, turns_until)
             if todo.tombstone:
                 lines = b"".join(map(encode, todo.tombstone))
                 files.replace(f"{folder}/redacted-{ids.random_text(8)}.jsonl", lines, durable=True)

@@ -18,10 +18,7 @@ _PER_THREAD = ("checks", "dead-links", "acknowledged", "locks")
 
 
 def forget_text(root: Root, thread_id: str, unwanted: Unwanted) -> None:
-    folder = root.folder_of(thread_id)
-    for name in files.names_in(folder):  # a sync tool's copies of the projection too
-        if (name.startswith("thread.") and name.endswith(".json")) or files.is_temporary(name):
-            files.remove(f"{folder}/{name}")
+    _remove_projections(root, thread_id)
     forget_in_sessions(root, thread_id, unwanted)
     hook_errors.forget(unwanted.is_in)
     _erase_from_caches(root, thread_id, unwanted)
@@ -29,6 +26,20 @@ def forget_text(root: Root, thread_id: str, unwanted: Unwanted) -> None:
         line = files.read_text(f"{_notes_folder()}/{name}").rstrip("\n")
         if (clean := unwanted.taken_from(line)) != line:
             _set_note(name, excerpt(clean, tend.NOTE_LIMIT))
+
+
+def forget_turns(root: Root, thread_ids: list[str]) -> None:
+    for thread_id in thread_ids:
+        _remove_projections(root, thread_id)
+    Index(root).erase(*thread_ids)
+
+
+def _remove_projections(root: Root, thread_id: str) -> None:
+    """A sync tool's copies of `thread.json` too, and what a killed writer left."""
+    folder = root.folder_of(thread_id)
+    for name in files.names_in(folder):
+        if (name.startswith("thread.") and name.endswith(".json")) or files.is_temporary(name):
+            files.remove(f"{folder}/{name}")
 
 
 def forget_in_sessions(root: Root, thread_id: str, unwanted: Unwanted) -> None:

@@ -19,6 +19,13 @@ def withhold_thread(thread: Thread) -> None:
         _note_requests(session)
 
 
+def withhold_turns(thread: Thread) -> None:
+    """Withholds all that its sessions said until their last event in it."""
+    for session in thread.sessions.values():
+        privacy_record.note_span(session["id"], Span("redacted", THE_START, session["last"]))
+        _note_requests(session)
+
+
 def withhold_text(thread: Thread, fingerprints: Sequence[Fingerprint]) -> None:
     for session in thread.sessions.values():
         privacy_record.note_redacted_text(session["id"], fingerprints)

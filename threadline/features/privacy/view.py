@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from threadline.features.privacy.old_turns import OldTurns
 from threadline.render.phrases import typed
 from threadline.render.style import one_line
 from threadline.text.strings import count
@@ -15,6 +16,18 @@ def thread_removed(thread_id: str, events: int, others: Sequence[str], elsewhere
     lines = [f"{one_line(thread_id)}: removed, with its {count(events, 'event')}"]
     lines += _other_threads("Some of its entries are also in another thread: threadline log {}", others, elsewhere)
     return "\n".join([*lines, COPIES_REMAIN, _TRANSCRIPTS])
+
+
+def turns_in_threads(old: Sequence[OldTurns]) -> str:
+    turns = sum(thread.turns for thread in old)
+    return f"{count(turns, 'stored turn')} of {count(len(old), 'finished thread')}"
+
+
+def turns_removed(removed: Sequence[OldTurns], root: str, before: str) -> str:
+    if not removed:
+        return f"no finished thread in the root {root} that was last active before {before[:10]} has stored turns"
+    kept = "Their entries, decisions and dead ends stay."
+    return "\n".join([f"removed {turns_in_threads(removed)} in the root {root}. {kept}", COPIES_REMAIN])
 
 
 def text_removed(

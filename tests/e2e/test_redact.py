@@ -39,9 +39,7 @@ def spread_it_everywhere(machine, repo):
     cleared.end("clear")
     session.prompt(f"One more thing about {SECRET}")
     machine.tl("search", SECRET)
-    error_log.record(
-        "heartbeat", ValueError(f"cannot parse {SECRET} in {machine.threads}/{session.json('show')['id']}")
-    )
+    error_log.record("heartbeat", OSError(f"cannot parse {SECRET} in {machine.threads}/{session.json('show')['id']}"))
     found = " ".join(map(str, traces(machine)))
     for kind in ("thread.json", "index.db", "sessions/", ".handover", "tend-note", "hook-errors"):
         assert kind in found

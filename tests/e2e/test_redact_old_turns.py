@@ -105,7 +105,7 @@ def test_a_copy_that_sync_brings_back_stays_hidden_also_after_a_text_was_redacte
     assert words_in(machine.store) == []
 
 
-@pytest.mark.parametrize("arguments", [["soon"], ["90"], [""], ["90d", "a", "text"], ["90d", "--copies"]])
+@pytest.mark.parametrize("arguments", [["soon"], ["90"], ["3m"], [""], ["90d", "a", "text"], ["90d", "--copies"]])
 def test_unclear_input_changes_nothing(machine, repo, arguments):
     thread_from(machine, repo, "csv", 100)
     machine.tl("redact", "--yes", "--older-than", *arguments, code=2)

@@ -1,5 +1,6 @@
 """The commands under Correct: taking back, moving and removing what was recorded."""
 
+import re
 from typing import Any
 
 import click
@@ -149,6 +150,8 @@ def redact_command(
 
 
 def _remove_old_turns(age: str, thread: str | None, root: str | None, yes: bool, as_json: bool) -> None:
+    if re.fullmatch(r"\s*[\d.]+\s*m\s*", age, re.IGNORECASE):
+        raise UsageError(f"{age!r} could be minutes or months; nothing was changed", "write it as 6mo or 180d")
     before = typed_time(age, past=True)
     ctx = options.reading_context({"thread": thread, "root": root})
     only = None

@@ -3,6 +3,7 @@
 from threadline.capture.kept import RequestKind
 from threadline.text import likeness, names
 from threadline.text.likeness import subject_asked_about
+from threadline.text.secrets import scrub_strictly
 from threadline.text.tickets import ticket_keys
 from threadline.text.words import STOP_WORDS, terms, words
 
@@ -65,7 +66,7 @@ def title_in(request: str) -> str:
         if names_work and not is_pasted and not likeness.is_chatter(named):
             leads_on = line.endswith(":") or (lines[number + 1 : number + 2] and lines[number + 1].startswith("- "))
             title = " ".join(lines[number:]) if leads_on and len(line) < _A_LEAD_IN else line
-            return names.title_from(_without_courtesy(title.lstrip("# ")))
+            return names.title_from(scrub_strictly(_without_courtesy(title.lstrip("# ")))[0])
     return ""
 
 

@@ -53,7 +53,7 @@ _HOLDS = {
     "time": "ts order until merged_at worked_at",
     "count": "v dirty own_dirty unpushed ahead behind edits requests",
     "names": "parents files todo_ids tickets prs repos",
-    # Whoever makes these scrubs them, before cutting them. A second pass would cost SessionEnd the import of `re`.
+    # Whoever makes these scrubs them, before cutting them.
     "quotes": """said asides withdrawn earlier_answers remains todos failing commits rejects
         done questions decided reasons quotes""",
     # Flags and keys, which are read as they were written.

@@ -1,5 +1,6 @@
 """A thread as one row of a list, in text and in JSON."""
 
+from collections.abc import Callable
 from typing import Any
 
 from threadline.render import phrases
@@ -10,7 +11,13 @@ from threadline.threads.states import DerivedState
 HEADLINE = 200
 
 
-def rows(standings: list[DerivedState], names: dict[str, str], style: Style, current: str | None = None) -> list[str]:
+def rows(
+    standings: list[DerivedState],
+    names: dict[str, str],
+    style: Style,
+    current: str | None = None,
+    headline: Callable[[DerivedState, int], str] = phrases.headline,
+) -> list[str]:
     labels = [one_line(names.get(row.thread.id, row.thread.id)) for row in standings]
     name_width = min(max(map(width_of, labels), default=0), max(12, style.width * 2 // 5) if style.width else 40)
     word_width = max((len(row.word) for row in standings), default=0)
@@ -20,7 +27,7 @@ def rows(standings: list[DerivedState], names: dict[str, str], style: Style, cur
             (pad(fit(label, name_width) if style.width else label, name_width), "bold"),
             (f"  {span(row.quiet_for):>3}  ", "dim"),
             (phrases.word(row).ljust(word_width + 2), phrases.WORD_COLOURS.get(row.word, "dim")),
-            (phrases.headline(row, HEADLINE), ""),
+            (headline(row, HEADLINE), ""),
         )
         for row, label in zip(standings, labels, strict=True)
     ]

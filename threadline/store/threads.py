@@ -26,12 +26,10 @@ def starting_lock(root: Root) -> Lock:
 
 def start(index: Index, title: str, drafts: list[Draft], thread_id: str | None = None) -> tuple[str, list[Event]]:
     """Make a thread from its first events, under an id made from the title. Returns the id and the events."""
-    from threadline.text.secrets import scrub
-
     root = index.root
     root.require()
     root.create()
-    thread_id = unused_id(root, thread_id, names.slug(scrub(title)[0]))
+    thread_id = unused_id(root, thread_id, names.stem_for(title))
     whole = writer.stamped(drafts, "")
     with writer.thread_lock(root, thread_id) as lock:
         files.make_folder(root.folder_of(thread_id))

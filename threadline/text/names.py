@@ -13,6 +13,14 @@ def title_from(text: str) -> str:
     return excerpt(next((line for line in text.splitlines() if line.strip()), ""), _TITLE_LENGTH)
 
 
+def stem_for(title: str) -> str:
+    """The start of a new thread's id. Ids are listed everywhere, so it holds no word that could be a secret."""
+    from threadline.text.secret_values import MASK
+    from threadline.text.secrets import scrub_strictly
+
+    return slug(scrub_strictly(title)[0].replace(MASK, " "))
+
+
 def slug(title: str) -> str:
     """Lower-case words joined by dashes. Letters of any script stay; Latin ones lose their accents."""
     import unicodedata

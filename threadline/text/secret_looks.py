@@ -35,16 +35,17 @@ _PUBLIC_ID = re.compile(
 _TECHNICAL = re.compile(
     r"""(?x)
       [A-Z][A-Z\d]*(?:_[A-Z\d]+)+ | [A-Z][A-Z\d]+-\d+(?:-[A-Za-z]+\d?)*     # a constant or a ticket
-    | [a-z\d-]+-[a-z]\d[a-z\d]{2}                                           # a thread's id
+    | [a-z]{2,5}-\d{1,5}(?:-[a-z]+)* | [a-z\d-]+-[a-z]\d[a-z\d]{2}          # a ticket's branch, or a thread's id
     | (?:.*[-_])?(?=[a-f]*\d)[0-9a-f]{7,16}(?:-.*)?                         # a name with a short hash in it
     | (?:[a-z\d-]*-)?(?:prod|staging|dev|qa|east|west|central)(?:-[a-z\d-]*|\d\d?)      # a host
-    | [^!$]*\d\.[\dx][^!$]* | .*@(?:v?\d\d?|v\d+|latest|next|[0-9a-f]{7,40})        # a version
+    | [^!$]*\d\.[\dx][^!$]* | [^A-Z]*@(?:v?\d\d?|latest|next|[0-9a-f]{7,40})  # a version
     | .*\d{4}-\d\d-\d\d.* | (?:.*[-_.])?20\d\d[01]\d[0-3]\d[\w.-]* | \d\dZ.*      # a date
-    | [\w.@+*~$-]*[^.]\.[a-z]{1,5}\d?(?:\#[\w-]+)?                          # a file or a host
+    | (?!(?:[a-z]{4,}\.){3})[\w.@+*~$-]*[^.]\.[a-z]{1,5}\d?(?:\#[\w-]+)?    # a file or a host
     | [\w.+-]+@[a-z\d-]+(?:\.[a-z\d-]+)+!?                                  # a mail address
     | (?:[a-z\d._-]+|[A-Z]+|Issue|Bug|Ticket)\#\d{1,3} | \#[a-z_-]+\d* | HEAD[~^@].* | [0-9a-f]{7,40}[~^].*
     | .*(?:\.[*+?]|[*?]\.|-\*|\#_|&&|\+\+|\.\.|U\+|%[0-9][0-9A-F].*%[0-9][0-9A-F]).*    # a pattern
     | \d+[*+][A-Za-z_.]+ | [a-z_]+[*+]\d                                    # a sum or a product
+    | V\d+__\w+                                                             # a migration
     | u00[0-9a-f]{2}.* | \d\d?m[A-Z].*                                      # what follows an escape
     """
 )
@@ -55,10 +56,13 @@ _TECHNICAL_DIGITS = re.compile(
     | (?i:http|sha|md|oauth|utf|ipv|ec|mp|web|sqlite)\d(?!\d) | (?i:python3\d+|chacha20|poly1305)
     | (?i:claude|sonnet|opus|haiku|gpt|gemini|gemma|llama|qwen|ubuntu|android|ios)-?\d+
     | (?i:e2e|i18n|l10n|a11y|k8s|b2b|p2p|2fa)
-    | (?:V|(?<![A-Za-z])v|S(?=3[A-Z]))\d(?!\d) | (?<![A-Za-z\d])\d+[BKMbk](?![A-Za-z\d])
+    | (?:V|(?<![A-Za-z])v|-[A-Z]|S(?=3[A-Z]))\d(?!\d) | (?<![A-Za-z\d])\d+[BKMbk](?![A-Za-z\d])
     """
 )
-_KEYBOARD_WALK = re.compile(r"(?i)[a-z@!._-]123|123456|qwer|asdf|zxcv|1q2w|1qaz|zaq1")
+_CAPITALISED_AND_SEPARATED = re.compile(
+    r"(?:[A-Z][a-z]{2,}[._-]){2,}\d+|[A-Z][a-z]{4,}_\d+[a-z]?"
+)  # as no code is written
+_KEYBOARD_WALK = re.compile(r"(?i)[a-z@!._]123|123456|qwer|asdf|zxcv|1q2w|1qaz|zaq1")
 _IN_A_PATTERN = re.compile(r"a-[fz]|A-[FZ]|0-9|\\[A-Za-z.]|[.*]\*|\.\.|\$[{(]|\[\d+[;m]|%[YHsd]|://|\d:\d\d|^s/")
 _RUN_OF_A_KIND = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+|.")
 _LETTERS_FOR = (str.maketrans("0134578@$!", "oieastbasi"), str.maketrans("0134578@$!", "oleastbasl"))
@@ -140,7 +144,13 @@ def _is_noise(text: str) -> bool:
 
 
 def _readable_share(text: str) -> float:
-    return sum(len(word) for word in values.words_in(text) if len(word) > 2 and values.is_known(word)) / len(text)
+    return sum(len(word) for word in values.words_in(text) if _is_readable(word)) / len(text)
+
+
+def _is_readable(word: str) -> bool:
+    if len(word) > 2 and values.is_known(word):
+        return True
+    return len(word) > 4 and word.endswith(("er", "or")) and values.is_known(word[:-3])
 
 
 def _look_as_a_password(word: str) -> Look:
@@ -178,9 +188,11 @@ def _look_with_a_symbol(word: str, words: list[str]) -> Look:
 
 def _look_with_a_number(word: str, words: list[str], number: str) -> Look:
     about_work = _share_about_work(words)
-    is_a_counter = len(number) == 1 or (len(number) < 4 and number.startswith("0")) or number.startswith("00")
+    is_a_counter = len(number) == 1 or number.startswith("00") or (number.startswith("0") and word.islower())
     if word.isupper():
         return Look.NAME
+    if about_work > 1 / 2 and _CAPITALISED_AND_SEPARATED.fullmatch(word):
+        return Look.DOUBTFUL
     if about_work > 1 / 2 or max(map(len, words)) < 4:
         could_be_a_version = is_a_counter or int(number) < 30
         is_telling = len(number) > 2 or word[0].isupper()
@@ -206,7 +218,8 @@ def _look_in_lower_case(word: str, words: list[str], is_a_counter: bool) -> Look
         return Look.DOUBTFUL if is_english and _share_about_work(words) == 0 else Look.NAME
     if word.isalnum() and len(words[0]) > 5 and (values.is_english(words[0]) or _KEYBOARD_WALK.search(word)):
         return Look.SECRET
-    return Look.DOUBTFUL if word[0].isalpha() else Look.NAME
+    is_a_package = "-" in word and not any(map(values.is_english, words))
+    return Look.NAME if is_a_package or word[0].isdigit() else Look.DOUBTFUL
 
 
 def look_as_a_jumble(text: str) -> Look:
@@ -224,7 +237,7 @@ def look_as_a_jumble(text: str) -> Look:
 
 
 def _share_about_work(words: list[str]) -> float:
-    return sum(map(values.is_about_work, words)) / len(words)
+    return sum(map(values.is_all_about_work, words)) / len(words)
 
 
 def _has_both_cases(word: str) -> bool:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from threadline.text.secret_values import Span, is_literal, is_random
+from threadline.text.secret_values import Span, is_known, is_literal, is_random
 
 
 class Rule(NamedTuple):
@@ -22,6 +22,10 @@ class Rule(NamedTuple):
 
 def _has_a_random_end(token: str) -> bool:
     return is_random(token[-16:]) and not token.isalpha() and is_random(token)
+
+
+def _is_no_reply(word: str) -> bool:
+    return is_literal(word) and not is_known(word.lower().rstrip(".!?"))
 
 
 def _is_basic_login(encoded: str) -> bool:
@@ -106,6 +110,8 @@ _IN_COMMANDS_AND_CODE = (
     Rule(r"htpasswd -\w{0,4}b\w{0,4} (?:\S*[/.]\S* )?\S+ " + _ARGUMENT, is_literal),
     Rule(rf"(?:echo|printf) (?:-n )?{_ARGUMENT}[\"']? ?\|[^\n|]{{0,200}}(?:{_READS_A_PASSWORD})", is_literal),
 )
+# The one word that answers an agent's question for it.
+_AN_ANSWER = Rule(r"[Ww]hat[^\n?]{0,40}pass(?:word|phrase)[^\n?]{0,40}\?\"\) (?P<secret>\S{6,64})\Z", _is_no_reply)
 
 _COOKIE_LINE = re.compile(r"(?:[Cc](?i:ookie)|curl [^\n]{0,200}? -b(?= ))[^\n]*")
 _COOKIE = re.compile(r"""(?<=[ ;"'])[\w.-]{1,60}+=(?P<secret>[^\s;"'\[]{12,}+)""")
@@ -113,7 +119,7 @@ _COOKIE = re.compile(r"""(?<=[ ;"'])[\w.-]{1,60}+=(?P<secret>[^\s;"'\[]{12,}+)""
 
 def spans_in(text: str) -> Iterator[Span]:
     """Where each secret starts and ends. They may overlap."""
-    for rule in (*_BLOCKS, *_IN_ADDRESSES_AND_HEADERS, *_IN_COMMANDS_AND_CODE):
+    for rule in (*_BLOCKS, *_IN_ADDRESSES_AND_HEADERS, *_IN_COMMANDS_AND_CODE, _AN_ANSWER):
         yield from _spans_by(rule, text)
     for run in _LONG_RUN.finditer(text):
         for rule in _TOKENS:

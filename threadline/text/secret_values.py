@@ -116,6 +116,12 @@ def is_about_work(word: str) -> bool:
     return word in STOP_WORDS or word in _work_words() or word.removesuffix("s") in _work_words()
 
 
+def is_all_about_work(word: str) -> bool:
+    """Like `is_about_work`, but also for two such words that are joined, as in `jumphost`."""
+    pieces = english_words_joined_in(word)
+    return is_about_work(word) or (len(pieces) == 2 and all(piece in _work_words() for piece in pieces))
+
+
 @cache
 def _ranks() -> dict[str, int]:
     return {term: rank for rank, term in enumerate(lexicon.text("terms.txt").split())}

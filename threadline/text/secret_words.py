@@ -20,6 +20,7 @@ _DIGITS = re.compile(r"\d(?<![\w#:./-]\d)\d{3,9}(?:[ -]\d{3,8}){0,11}(?![\w-]|\.
 _WALLET_WORDS = r"(?<![\w'])[a-z]{3,8}(?:,? [a-z]{3,8}){11,23}(?![\w'])"
 _ABOUT_A_WALLET = re.compile(r"(?:seed|recovery|secret|backup) (?:phrase|words)|mnemonic|wallet|metamask")
 _NEAR = 80
+_BEFORE_A_NAME = ("/", " on ", " into ", " from ", " at ", " of ", " for ")
 
 # These read the text just before a word. Few texts get that far, so `re` compiles them when they are first used.
 _NAMED_AS_PUBLIC = r"""(?x)
@@ -43,6 +44,7 @@ _ABOUT_A_KEY = (
 _ABOUT_A_CODE = (
     r"(?:(?i:(?:recovery|backup|licen[cs]e|product|activation|door|alarm|access|unlock|bitlocker) (?:code|key))"
     r"|\bPIN\b|passcode|card number|card(?= \Z)|serial (?:key|is))(?:[^\n.]|\n[-* ]*(?=\d|\Z)){0,60}\Z"
+    r"|\b(?:admin|root) / \Z"
 )
 # These read the text on both sides of it.
 _ABOUT_GETTING_IN = r"""(?x)
@@ -58,7 +60,7 @@ _PASSPHRASE = r"[A-Z]?[a-z]{3,}(?:[._-][A-Z]?[a-z]{3,}){2,}"
 # "log in as ops / sunflower", where the place leaves no doubt and the word need not be odd at all.
 _STATED_LOGIN = re.compile(
     r"(?:credentials|creds|account|auth|log(?:ged)? ?in|sign(?:ed)? ?in)(?: (?:for|on|to|at)(?: \S{1,60}){1,3}?)?"
-    rf"(?P<link> is| are|:| as| with| using) {_QUOTES}[\w.@\\-]{{2,60}}{_QUOTES}(?: / |:|/){_QUOTES}"
+    rf"(?P<link> is| are|:| as| with| using|(?<=creds)) {_QUOTES}[\w.@\\-]{{2,60}}{_QUOTES}(?: / |:|/){_QUOTES}"
     r"""(?P<secret>[^\s"'`,;/()\[\]]{6,64})(?![^\s"'`,;)])"""
 )
 _CALL_THAT_SIGNS_IN = re.compile(
@@ -83,7 +85,7 @@ def spans_in(text: str) -> Iterator[Span]:
 def doubtful_spans_in(text: str) -> Iterator[Span]:
     """Where each word is that could well be a secret, wherever it stands."""
     for start, end, look in _odd_words(text):
-        if look >= Look.DOUBTFUL and not _is_used_as_code(text, start, end):
+        if look >= Look.DOUBTFUL and not _is_used_as_code(text, start, end) and not _is_a_branch(text, start, end):
             yield start, end
 
 
@@ -122,9 +124,9 @@ def _words_of(chunk: str) -> Iterator[Span]:
 def _is_secret_here(text: str, start: int, end: int, look: Look) -> bool:
     """The less the word looks like a secret, the more its place must say that it is one."""
     word, before = text[start:end], _before(text, start)
+    rest_of_line = text[end : end + _NEAR].partition("\n")[0]
     if look == Look.HASH:
-        is_a_key = len(word) >= 16 and re.search(_ABOUT_A_KEY, before) and "commit" not in before
-        return bool(is_a_key) and not re.search(_NAMED_AS_PUBLIC, before)
+        return len(word) >= 16 and _is_a_key_despite_its_look(before, rest_of_line)
     if look == Look.NAME:
         return _is_a_password_despite_its_look(word, before)
     could_be_an_id = set(word).isdisjoint("!#$%^&*")
@@ -132,9 +134,10 @@ def _is_secret_here(text: str, start: int, end: int, look: Look) -> bool:
         return False
     if look == Look.SECRET or re.search(_AFTER_A_USER, before) or re.search(_AFTER_ANOTHER_WORD, before):
         return True
-    if before.endswith(("/", " on ", " into ", " from ", " at ", " of ", " for ")):  # the name of a place or a thing
+    if before.endswith(_BEFORE_A_NAME):
         return False
-    rest_of_line = text[end : end + _NEAR].partition("\n")[0]
+    if _is_a_branch(text, start, end):
+        return bool(re.search(_AS_AN_ARGUMENT, before))
     ends_a_clause = rest_of_line.lstrip("\"'`*")[:1] in ("", ",", ".")
     if (ends_a_clause and re.search(_INTRODUCED, before)) or re.search(_AS_AN_ARGUMENT, before):
         return True
@@ -143,13 +146,20 @@ def _is_secret_here(text: str, start: int, end: int, look: Look) -> bool:
     return bool(re.search(_ABOUT_GETTING_IN, f"{before} {rest_of_line}".lower()))
 
 
+def _is_a_key_despite_its_look(before: str, after: str) -> bool:
+    """Whether a hash or a UUID is called a key."""
+    if "commit" in before or re.search(_NAMED_AS_PUBLIC, before):
+        return False
+    return bool(re.search(_ABOUT_A_KEY, before) or re.match(r"(?i)\W{1,3}(?:as|is) \w+ api (?:key|token)", after))
+
+
 def _is_a_password_despite_its_look(word: str, before: str) -> bool:
     """Whether what looks like a name stands right where a password belongs, or is a passphrase near talk of one."""
     words = [part for part in values.words_in(word) if len(part) > 2]
     about_work = sum(map(values.is_about_work, words))
     if about_work * 3 > len(words) or any(part in STOP_WORDS for part in words):
         return False
-    is_a_passphrase = bool(re.fullmatch(_PASSPHRASE, word)) and all(map(values.is_english, words))
+    is_a_passphrase = bool(re.fullmatch(_PASSPHRASE, word)) and sum(map(values.is_english, words)) > 2
     if about_work and not (is_a_passphrase and len(words) > 3):
         return False
     if is_a_passphrase and (re.search(_AFTER_ANOTHER_WORD, before) or re.search(_ABOUT_GETTING_IN, before.lower())):
@@ -163,6 +173,14 @@ def _is_used_as_code(text: str, start: int, end: int) -> bool:
     if text.startswith(("(", "::"), end):
         return True
     return bool(re.search(_DECLARES_A_NAME, text[max(0, start - 12) : start])) and text[start - 5 : start] != "type "
+
+
+def _is_a_branch(text: str, start: int, end: int) -> bool:
+    """Such as `dana/spike2024` or `fix-invoice-2024`."""
+    word = text[start:end]
+    if not re.fullmatch(r"[a-z\d_-]+", word):
+        return False
+    return text.endswith("/", 0, start) or ("-" in word and any(map(values.is_about_work, values.words_in(word))))
 
 
 def _stated_logins(text: str) -> Iterator[Span]:
@@ -187,7 +205,7 @@ def _could_be_a_password(value: str) -> bool:
     """False for a placeholder, a host, a message or a word of the trade, which also stand where passwords do."""
     if not values.is_literal(value) or values.is_a_setting(value) or values.is_path(value) or value == "localhost":
         return False
-    if look_of(value) >= Look.DOUBTFUL:
+    if look_of(value) >= Look.DOUBTFUL or value.isdigit():
         return True
     if re.search(r"[._:=]|^[A-Z][a-z]+ [a-z]", value):
         return False

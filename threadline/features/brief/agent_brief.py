@@ -76,14 +76,20 @@ def subagent_brief(briefing: Briefing) -> str:
 
 def _board(briefing: Briefing, stale: list[str]) -> str:
     before = ["threadline: no thread belongs to this place yet; your first entry or edit starts one."]
-    listed = [
-        Line(number, "", row.strip()) for number, row in enumerate(rows(briefing.others, briefing.names, Style()))
-    ]
+    others = rows(briefing.others, briefing.names, Style(), headline=_headline_for_elsewhere)
+    listed = [Line(number, "", row.strip()) for number, row in enumerate(others)]
     after = [*stale, _VERBS]
     if listed:
         before += [f"{count(briefing.open_count, 'open thread')} elsewhere (threadline board). {_RECORD}"]
         after.insert(0, "If the request continues one of them, first run: threadline attach <id>")
     return _within(LIMIT, before, [*listed, *_inherited(briefing)], after, None)
+
+
+def _headline_for_elsewhere(derived: DerivedState, limit: int) -> str:
+    """Without any word that could be a secret, since the session may be in another repository."""
+    from threadline.text.secrets import scrub_strictly  # only a start with no thread needs it
+
+    return scrub_strictly(phrases.headline(derived, limit))[0]
 
 
 def _ahead(derived: DerivedState) -> list[Line]:

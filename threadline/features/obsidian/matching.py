@@ -67,7 +67,7 @@ def _new_id(root: Root, filed: Filed, claimed: set[str]) -> str:
     note = filed.note
     keeps_id = note.exported and LINKABLE_ID.fullmatch(note.id) and not scrub(note.id)[1]
     wanted = note.id if keeps_id else None
-    while (thread_id := threads.unused_id(root, wanted, names.slug(scrub(note.title)[0]))) in claimed:
+    while (thread_id := threads.unused_id(root, wanted, names.stem_for(note.title))) in claimed:
         wanted = None
     return thread_id
 

@@ -115,7 +115,7 @@ def text(ctx: Context, thread_id: str, words: str | None, *, rename: bool = Fals
 
 
 def _clean_stem(root: Root, thread_id: str, unwanted: Unwanted) -> str:
-    stem = names.slug(Index(root).whole(thread_id).title)
+    stem = names.stem_for(Index(root).whole(thread_id).title)
     return "redacted" if unwanted.shows_in_id(stem) else stem
 
 

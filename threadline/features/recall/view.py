@@ -5,6 +5,7 @@ from threadline.features.record.premises import doubt
 from threadline.git.place import Place
 from threadline.render import phrases
 from threadline.render.style import clip
+from threadline.text.secrets import scrub_strictly
 
 
 def possibly_related(ruling: Ruling, here: Place) -> str:
@@ -15,5 +16,7 @@ def possibly_related(ruling: Ruling, here: Place) -> str:
         said = f"{phrases.imported(event)}a dead end: {clip(ruling.what, 120)}: {clip(ruling.why, 280)}"
     else:
         said = f"decided earlier: {doubt(thread, event, here)}{phrases.entry(event, 400)}"
+    if not any(thread.repo_at(place) in here.repos for place in thread.places):
+        said = scrub_strictly(said)[0]
     source = f"{event['ts'][:10]}, {phrases.typed(thread.id)}"
     return f"threadline: possibly related, a record and not an order: {said} ({source})"

@@ -9,7 +9,7 @@ from threadline.features.share import local_paths
 from threadline.text import resources, urls
 from threadline.text.inert import without_invisible
 from threadline.text.known_clients import CLIENTS
-from threadline.text.secrets import scrub
+from threadline.text.secrets import scrub, scrub_strictly
 from threadline.text.strings import valid_unicode
 
 REMOVED, HOST, SESSION, COMMAND = "[removed]", "[host]", "[session]", "[local command]"
@@ -90,7 +90,7 @@ class Cleaner:
 
     def __call__(self, text: str) -> str:
         plain = without_invisible(_CONTROLS.sub("", valid_unicode(text))).strip()
-        parts = _URL.split(_RESUME.sub(COMMAND, _without_own_sentences(scrub(plain)[0])))
+        parts = _URL.split(_RESUME.sub(COMMAND, _without_own_sentences(scrub_strictly(plain)[0])))
         cleaned = "".join(self._url(part) if at % 2 else self._prose(part) for at, part in enumerate(parts)).strip()
         if cleaned != plain:
             self.changed.add(plain)

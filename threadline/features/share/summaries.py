@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from threadline.features.share.outgoing import sentences
-from threadline.text.secrets import scrub
+from threadline.text.secrets import scrub, scrub_strictly
 from threadline.text.words import is_unspaced, terms
 
 _MOST_SENTENCES = 20_000
@@ -67,7 +67,7 @@ def best_sentences(texts: Iterable[str], about: str, most: int) -> list[tuple[in
     chosen: list[int] = []
     for at in sorted(scores, key=lambda at: -scores[at]):
         is_new = all(len(said[at] & said[other]) < 0.6 * len(said[at]) for other in chosen)
-        if is_new and not _NOT_FOR_OTHERS.search(found[at]) and not scrub(found[at])[1]:
+        if is_new and not _NOT_FOR_OTHERS.search(found[at]) and not scrub_strictly(found[at])[1]:
             chosen.append(at)
         if len(chosen) == most:
             break

@@ -52,7 +52,7 @@ def dive(ctx: Context, text: str, parent: str | None = None) -> Written:
 
 def _recorded_before(index: Index, name: str, drafts: list[Draft]) -> Written | None:
     """The same dive from the same parent, while that thread is active."""
-    start = f"{names.slug(name)}-"
+    start = f"{names.stem_for(name)}-"
     listing = files.names_in(index.root.threads)  # afresh: a racing dive may have got there first
     for thread_id in (each for each in listing if each.startswith(start) and len(each) == len(start) + 4):
         if _began_with(thread := index.whole(thread_id, partly=True), drafts) and thread.opened:

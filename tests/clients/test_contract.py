@@ -1,33 +1,29 @@
-"""What holds for each of the later readers. tests/e2e/test_handoff.py holds all four to the same brief."""
+"""What holds for each of the four readers. tests/e2e/test_handoff.py holds them to the same brief."""
 
 import pytest
 
 from tests.support.checks import only_thread
-from tests.support.other_transcripts import Chat, Rollout, Rows, told
-from threadline.clients import cursors, registry
+from tests.support.other_transcripts import KINDS, Chat, Claude, Rollout, Rows, reader_of, told
+from threadline.clients import cursors
 
-KINDS = pytest.mark.parametrize("kind", [Rollout, Chat, Rows])
-
-
-def reader(kept):
-    return registry.client(kept.client).transcript(str(kept.path), kept.id)
+EVERY_KIND = pytest.mark.parametrize("kind", KINDS)
 
 
-@KINDS
+@EVERY_KIND
 @pytest.mark.parametrize("through_a_log", [False, True])
 def test_reading_in_pieces_tells_what_reading_at_once_does(machine, repo, kind, through_a_log):
     kept, cursor, pieces = kind(machine, repo), {}, []
     for act, given in [(kept.request, "Fix the café"), (kept.edit, repo / "a.py"), (kept.answer, "Fixed.")] * 2:
         act(given)
-        steps, cursor = reader(kept).read(cursor)
+        steps, cursor = reader_of(kept).read(cursor)
         assert "café" not in str(cursor) and all(step.folder == str(repo) for step in steps)
         pieces += told(steps)
         cursor = cursors.from_bookmark(cursors.bookmark(cursor)) if through_a_log else cursor
     whole = [("UserMessage", "Fix the café"), ("FileEdit", f"{repo}/a.py"), ("AgentMessage", "Fixed.")] * 2
-    assert pieces == told(reader(kept).read({})[0]) == whole
+    assert pieces == told(reader_of(kept).read({})[0]) == whole
 
 
-@KINDS
+@EVERY_KIND
 def test_backfill_adds_only_what_a_session_has_gained(machine, repo, kind):
     kept = kind(machine, repo).request("Make the importer resumable").edit(repo / "a.py").answer("Done.")
     machine.tl("backfill")
@@ -36,7 +32,7 @@ def test_backfill_adds_only_what_a_session_has_gained(machine, repo, kind):
     assert only_thread(machine)["evidence"]["said"] == ["Make the importer resumable", "Add a progress line"]
 
 
-@pytest.mark.parametrize("kind", [Rollout, Chat])
+@pytest.mark.parametrize("kind", [Claude, Rollout, Chat])
 def test_damaged_lines_and_unknown_records_stop_nothing(machine, repo, kind):
     kept = kind(machine, repo).request("Fix it")
     for record in (
@@ -47,4 +43,52 @@ def test_damaged_lines_and_unknown_records_stop_nothing(machine, repo, kind):
         kept.append(record)
     kept.path.write_bytes(b"\xef\xbb\xbf" + kept.path.read_bytes().replace(b"\n", b"\r\n") + b'\xff{"half\n')
     kept.answer("Fixed.")
-    assert told(reader(kept).read({})[0]) == [("UserMessage", "Fix it"), ("AgentMessage", "Fixed.")]
+    assert told(reader_of(kept).read({})[0]) == [("UserMessage", "Fix it"), ("AgentMessage", "Fixed.")]
+
+
+@EVERY_KIND
+@pytest.mark.parametrize("request_text", ["Explain your reasoning", 'Rename "token_count"', "progress", "system"])
+def test_a_request_is_never_taken_for_bookkeeping(machine, repo, kind, request_text):
+    kept = kind(machine, repo).request(request_text)
+    assert told(reader_of(kept).read({})[0]) == [("UserMessage", request_text)]
+
+
+def three_turns(kept):
+    for number in range(3):
+        kept.request(f"Fix part {number}").edit(kept.cwd / "a.py").answer("Fixed.").begin_command("make")
+    return kept
+
+
+def what_doctor_says(machine):
+    checks = machine.json("doctor", code=None)["checks"]
+    return [problem["cause"] for check in checks if check["name"] == "transcripts" for problem in check["problems"]]
+
+
+@EVERY_KIND
+def test_an_ordinary_session_has_nothing_misread(machine, repo, kind):
+    cursor = reader_of(three_turns(kind(machine, repo))).read({})[1]
+    assert cursor["misread"] == 0 and cursor["records"] >= 12
+
+
+@pytest.mark.parametrize(
+    ("kind", "old", "new", "fault"),
+    [
+        (Claude, "", "", None),
+        (Claude, '"content"', '"parts"', "not understood"),
+        (Claude, '"type":"user"', '"type":"human"', "not understood"),
+        (Claude, '"file_path"', '"target"', "not understood"),
+        (Rollout, '"changes"', '"files"', "not understood"),
+        (Rollout, "UserMessage", "UserInput", "no request"),
+        (Chat, '"args"', '"input"', "not understood"),
+        (Chat, '"type":"gemini"', '"type":"model"', "no answer"),
+        (Rows, '"state"', '"progress"', "not understood"),
+    ],
+)
+def test_doctor_notices_a_changed_format(machine, repo, kind, old, new, fault):
+    kept = three_turns(kind(machine, repo))
+    if kind is Rows:
+        kept.sql("UPDATE part SET data = replace(data, ?, ?)", old, new).sql("UPDATE session SET time_updated = 9e12")
+    else:
+        kept.path.write_text(kept.path.read_text().replace(old, new))
+    causes = what_doctor_says(machine)
+    assert [fault in cause and "Fix part" not in cause for cause in causes] == ([True] if fault else [])

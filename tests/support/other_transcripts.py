@@ -30,6 +30,10 @@ class Claude(Transcript):
     client = "claude"
     request, answer = Transcript.ask, Transcript.say
 
+    def __init__(self, machine, cwd):
+        super().__init__(machine, cwd, "main")
+        self.clock = time.time() - 3600
+
     def append(self, record):
         return self.raw(self.line(record))
 

@@ -1,8 +1,9 @@
 """How far a transcript has been read: as a cursor in a session's state, and as a bookmark in a log.
 
 A cursor's `offset` and `proof` say where to go on, and `time` is its last message's. `behind` is true when the read
-stopped before the end. `after` hides older records, and `own` those of other sessions. The rest is what the reader
-remembers. A bookmark leaves most of that out, and the reader learns it again from the records before the offset.
+stopped before the end. `after` hides older records, and `own` those of other sessions. `records` counts those read,
+and `misread` those not understood. The rest is what the reader remembers. A bookmark leaves most of that out, and the
+reader learns it again from the records before the offset.
 """
 
 from __future__ import annotations

@@ -12,6 +12,7 @@ from threadline.clients import lines
 from threadline.clients.protocol import Cursor, Transcript
 from threadline.clients.steps import Command, CutShort, FileEdit, Linked, Moved, Step, TodosChanged
 from threadline.system import clock, files
+from threadline.text import times
 
 Json = dict[str, Any]
 
@@ -27,15 +28,17 @@ _LIMITS = ("usage limit", "rate limit", "quota", "too many requests", "resource 
 
 def parsed(text: str | bytes) -> Json:
     """Empty for anything but a JSON object."""
+    if isinstance(text, bytes):
+        text = text.decode(errors="replace")
     try:
-        found = json.loads((text.decode(errors="replace") if isinstance(text, bytes) else text).lstrip("\ufeff\0"))
+        value = json.loads(text.lstrip("\ufeff\0"))
     except (ValueError, RecursionError):
         return {}
-    return found if isinstance(found, dict) else {}
+    return value if isinstance(value, dict) else {}
 
 
 def despite_shape(take: Callable[..., Any], *arguments: object) -> Any:
-    """A record from another version of the client gives no steps."""
+    """What the function returns, or None when a record has a shape that it does not expect."""
     try:
         return take(*arguments)
     except ANOTHER_SHAPE:
@@ -43,7 +46,9 @@ def despite_shape(take: Callable[..., Any], *arguments: object) -> Any:
 
 
 def both_ends_of(output: str) -> str:
-    return f"{output[:_OUTPUT_KEPT]}\n{output[-_OUTPUT_KEPT:]}" if len(output) > 2 * _OUTPUT_KEPT else output
+    if len(output) <= 2 * _OUTPUT_KEPT:
+        return output
+    return f"{output[:_OUTPUT_KEPT]}\n{output[-_OUTPUT_KEPT:]}"
 
 
 def ran(line: str, exit_code: object, output: str, folder: str, began: str) -> list[Step]:
@@ -51,9 +56,9 @@ def ran(line: str, exit_code: object, output: str, folder: str, began: str) -> l
     code = exit_code if isinstance(exit_code, int) else None
     steps: list[Step] = [Command(line.strip(), code, both_ends_of(output), folder, began)]
     if not code and "gh pr create" in line:
-        steps += [Linked(word) for word in output[-2000:].split() if word.startswith("https://") and "/pull/" in word][
-            -1:
-        ]
+        addresses = [word for word in output[-2000:].split() if word.startswith("https://") and "/pull/" in word]
+        if addresses:
+            steps.append(Linked(addresses[-1]))
     return steps
 
 
@@ -62,10 +67,17 @@ def edits(folder: str, files: Iterable[str]) -> list[Step]:
     return [FileEdit(os.path.normpath(path)) for path in paths if os.path.isabs(path) and "\0" not in path]
 
 
+def an_edit_of(path: str) -> str:
+    """How a refused edit is named."""
+    return f"an edit of {os.path.basename(path)}"
+
+
 def todo_list(items: Iterable[tuple[str, str]]) -> TodosChanged:
-    """From each item's text and status."""
-    listed = ((text.strip(), "completed" if status == "cancelled" else str(status)) for text, status in items)
-    return TodosChanged({str(number): item for number, item in enumerate(listed, 1)}, whole=True)
+    """A whole list, from each item's text and status."""
+    by_id = {}
+    for number, (text, status) in enumerate(items, 1):
+        by_id[str(number)] = (text.strip(), "completed" if status == "cancelled" else str(status))
+    return TodosChanged(by_id, whole=True)
 
 
 def cut_short(error: object) -> CutShort:
@@ -90,6 +102,8 @@ class Reading:
         self.cursor: Cursor = json.loads(json.dumps(cursor))  # the caller may read from it again
         self.cursor.pop("from_bookmark", None)
         self.cursor["behind"] = False
+        self.cursor.setdefault("misread", 0)
+        self.records_read: int = cursor.get("records", 0)
         self.steps: list[Step] = []
         self.position: int = cursor.get("offset", 0)
         self.time: str = cursor.get("time", "")
@@ -108,19 +122,34 @@ class Reading:
             return True
         return clock.time_left() < TIME_TO_RECORD
 
+    def attempt(self, take: Callable[..., Any], *arguments: object) -> Any:
+        """Take a record or a part of one. One of an unknown shape stops nothing, and is counted for `doctor`."""
+        try:
+            return take(*arguments)
+        except ANOTHER_SHAPE:
+            self.cursor["misread"] += 1
+            return None
+
+    def reach(self, timestamp: object) -> None:
+        """Move the time on to a record's. It never goes back."""
+        self.time = max(self.time, times.read_logged(timestamp) or "")
+
     def add(self, *steps: Step) -> None:
+        """Add steps at the present time and place, unless the cursor hides that time."""
         if not self.time or self.time > self.cursor.get("after", ""):
             self.steps += [step.at(self.time, self.folder, self.branch, self.position) for step in steps]
 
     def move(self, folder: object, branch: str = "") -> None:
+        """Follow the session to a folder and branch. What is not a folder is ignored."""
         is_folder = isinstance(folder, str) and folder.startswith("/") and "\0" not in folder + branch
         if is_folder and (folder, branch) != (self.folder, self.branch):
             self.folder, self.branch = folder, branch
             self.steps.append(Moved().at(self.time, self.folder, branch, self.position))
 
     def result(self, proof: str) -> tuple[list[Step], Cursor]:
-        place = (self.folder, self.branch)
-        return self.steps, self.cursor | {"offset": self.position, "proof": proof, "time": self.time, "place": place}
+        self.cursor |= {"offset": self.position, "proof": proof, "time": self.time}
+        self.cursor |= {"place": (self.folder, self.branch), "records": self.records_read}
+        return self.steps, self.cursor
 
 
 class LineReading(Reading):
@@ -158,11 +187,14 @@ class LineReading(Reading):
             if in_pieces and self.position > began and despite_shape(self._piece_ends_before, line, began):
                 self.cursor["behind"] = True
                 break
-            despite_shape(self.take, line)
+            if len(line) > len(b"\r\n"):
+                self.records_read += 1
+                self.attempt(self.take, line)
             self.position = end
         else:
             if parsed(rest := lines.line_at(self.file, self.position)):  # whole but for its line break
-                despite_shape(self.take, rest)
+                self.records_read += 1
+                self.attempt(self.take, rest)
                 self.position += len(rest)
         despite_shape(self.pause)
         if self.has_news and not self.cursor["behind"]:

@@ -38,6 +38,11 @@ def test_a_legacy_rollout_is_told_by_its_calls_and_their_output(machine, repo):
     ]
 
 
+def test_a_legacy_request_may_end_as_a_reasoning_record_does(machine, repo):
+    rollout = Rollout(machine, repo).event("user_message", message="Explain your reasoning")
+    assert steps(rollout) == [("UserMessage", "Explain your reasoning")]
+
+
 def test_the_oldest_rollouts_have_only_the_models_messages(machine, repo):
     def message(role, text):
         return {"type": "message", "role": role, "content": [{"type": "input_text", "text": text}]}

@@ -40,8 +40,11 @@ def steps_of(text: str) -> list[Step]:
         return [UserMessage(request)]
     # The client hands an accepted plan to a new session, and names the transcript of the one that made it.
     heading, _, body = request.partition("\n")
-    file = text.partition(_AFTER_A_PLAN)[2].partition(".jsonl")[0]
-    return [*([Continues(file.rpartition("/")[2])] if "/" in file else []), UserMessage(heading), Plan(body)]
+    steps: list[Step] = [UserMessage(heading), Plan(body)]
+    transcript = text.partition(_AFTER_A_PLAN)[2].partition(".jsonl")[0]
+    if "/" in transcript:
+        steps.insert(0, Continues(transcript.rpartition("/")[2]))
+    return steps
 
 
 def request_in(text: str) -> str:
@@ -55,7 +58,9 @@ def request_in(text: str) -> str:
         plan = text.removeprefix(_PLAN).partition(_AFTER_A_PLAN)[0]
         return plan.lstrip("# \r\n").removeprefix("Implementation ").removeprefix("Plan:").strip()
     is_setting = text.startswith("/") and text.split(maxsplit=1)[0][1:] in _CLIENTS_COMMANDS.split()
-    return "" if text.startswith(_NOTICES) or text == "Warmup" or is_setting else text
+    if is_setting or text.startswith(_NOTICES) or text == "Warmup":
+        return ""
+    return text
 
 
 def _unwrapped(text: str) -> str:

@@ -1,4 +1,4 @@
-"""One parsed record of a transcript, as steps. A shape from another version of the client gives none."""
+"""One parsed record of a transcript, as steps. A shape from another version of the client is only counted."""
 
 import json
 import zlib
@@ -9,6 +9,7 @@ from threadline.clients.claude import messages
 from threadline.clients.claude.tools import TOOLS_WITH_STEPS, ToolCall
 from threadline.clients.reading import ANOTHER_SHAPE, Json, cut_short
 from threadline.clients.steps import Compacted, Interjection, Linked, Recap, Step, Titled, UserMessage, Woken
+from threadline.text import times
 
 # A name that the person gave outranks the client's.
 TITLES = {"summary": (1, "summary"), "ai-title": (2, "aiTitle"), "custom-title": (3, "customTitle")}
@@ -28,21 +29,29 @@ def parse(line: bytes) -> Json | None:
     return None
 
 
+def time_of(record: Json) -> str:
+    return times.read_logged(record.get("timestamp")) or ""
+
+
 def blocks_of(record: Json, kind: str) -> list[Json]:
+    """The blocks of this type in the record's message. Plain text counts as one text block."""
     message = record.get("message")
     content = message.get("content") if isinstance(message, dict) else None
-    blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
-    return (
-        [each for each in blocks if isinstance(each, dict) and each.get("type") == kind] if type(blocks) is list else []
-    )
+    if isinstance(content, str):
+        content = [{"type": "text", "text": content}]
+    if not isinstance(content, list):
+        return []
+    return [block for block in content if isinstance(block, dict) and block.get("type") == kind]
 
 
 def words_of(record: Json) -> str:
     """What the agent itself says in the record."""
-    texts = [each["text"] for each in blocks_of(record, "text") if isinstance(each.get("text"), str)]
-    if not texts or record.get("type") != "assistant" or record.get("isSidechain") or record.get("isApiErrorMessage"):
+    if record.get("type") != "assistant" or record.get("isSidechain") or record.get("isApiErrorMessage"):
         return ""
-    return "" if record["message"].get("model") == "<synthetic>" else "\n\n".join(texts).strip()
+    texts = [block["text"] for block in blocks_of(record, "text") if isinstance(block.get("text"), str)]
+    if not texts or record["message"].get("model") == "<synthetic>":
+        return ""
+    return "\n\n".join(texts).strip()
 
 
 def seen_in(record: Json, folder: str) -> list[Step]:
@@ -76,25 +85,31 @@ class Records:
     def steps_of(self, record: Json, time: str = "", position: int = 0) -> list[Step]:
         """All but the agent's words, of which a reader wants only the last."""
         try:
-            kind = record["type"]
-            if kind == "assistant":
-                self.note_calls(record, time, position)
-                failure = record.get("isApiErrorMessage") and (record.get("error"), record["message"]["content"])
-                return [cut_short(failure)] if failure else []
-            return self._from_user(record) if kind == "user" else self._from_the_client(kind, record)
+            if record["type"] not in ("user", "assistant"):
+                return self._from_the_client(record["type"], record)
+            if not isinstance(record["message"]["content"], str | list):
+                raise TypeError("a message holds text or blocks")
+            if record["type"] == "user":
+                return self._from_user(record)
+            return self._from_the_agent(record, time, position)
         except ANOTHER_SHAPE:
+            self.memory["misread"] = self.memory.get("misread", 0) + 1
             return []
 
-    def note_calls(self, record: Json, time: str, position: int) -> None:
-        for block in blocks_of(record, "tool_use"):
-            if block["name"] in TOOLS_WITH_STEPS:
-                self.calls[str(block["id"])] = ToolCall(block, record.get("cwd", ""), time, position)
-
     def unfinished(self) -> list[Step]:
+        """The steps of the calls that have no result yet."""
         try:
             return [step for call in self.calls.values() for step in call.unfinished()]
         except ANOTHER_SHAPE:
             return []
+
+    def _from_the_agent(self, record: Json, time: str, position: int) -> list[Step]:
+        for block in blocks_of(record, "tool_use"):
+            if block["name"] in TOOLS_WITH_STEPS:
+                self.calls[str(block["id"])] = ToolCall(block, record.get("cwd", ""), time, position)
+        if record.get("isApiErrorMessage"):
+            return [cut_short((record.get("error"), record["message"]["content"]))]
+        return []
 
     def _from_user(self, record: Json) -> list[Step]:
         if results := blocks_of(record, "tool_result"):
@@ -106,8 +121,9 @@ class Records:
             return []
         if (record.get("origin") or {}).get("kind", "human") != "human":
             return [Woken()]
-        said = texts if len(texts) == 1 else list(filter(messages.request_in, texts)) or texts[:1]
-        steps = messages.steps_of("\n".join(said))
+        if len(texts) > 1:  # the client's own blocks go, unless there is nothing else
+            texts = [text for text in texts if messages.request_in(text)] or texts[:1]
+        steps = messages.steps_of("\n".join(texts))
         if steps and record["type"] == "user":
             self.calls.clear()  # those of a turn that was killed will never return
         return steps
@@ -132,6 +148,8 @@ class Records:
             return [Recap(record["content"].replace("(disable recaps in /config)", ""))]
         elif kind == "attachment" and record["attachment"]["type"] == "queued_command":
             return self._interjection(record["attachment"])
+        elif kind != "progress" and isinstance(record.get("message"), dict):
+            raise ValueError("a message of an unknown type")
         return []
 
     def _interjection(self, queued: Json) -> list[Step]:
@@ -142,5 +160,7 @@ class Records:
 
     def _is_new(self, name: str, text: str) -> bool:
         """The client repeats these records at every turn."""
-        before, self.memory[name] = self.memory.get(name), zlib.crc32(text.encode(errors="replace"))
-        return bool(before != self.memory[name])
+        checksum = zlib.crc32(text.encode(errors="replace"))
+        is_new = checksum != self.memory.get(name)
+        self.memory[name] = checksum
+        return is_new

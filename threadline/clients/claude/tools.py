@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from threadline.clients.reading import Json, both_ends_of, todo_list
+from threadline.clients.reading import Json, an_edit_of, both_ends_of, todo_list
 from threadline.clients.steps import (
     AgentMessage,
     Answered,
@@ -63,7 +63,7 @@ class ToolCall:
         return self.arguments.get("file_path") or self.arguments["notebook_path"]  # type: ignore[no-any-return]
 
     def _questions(self) -> list[str]:
-        return [each["question"].strip() for each in self.arguments["questions"]]
+        return [asked["question"].strip() for asked in self.arguments["questions"]]
 
     def _rejected(self, output: str) -> list[Step]:
         reason = output.partition("the user said:")[2].partition("\n\nNote: The user's next message")[0].strip()
@@ -72,14 +72,11 @@ class ToolCall:
         if self.tool == "ExitPlanMode":  # with no reason, it is how the client takes a plan to a new session
             return [Rejected("the plan", reason)] if reason else self.unfinished()
         if self.tool in EDIT_TOOLS:
-            return [Rejected(f"an edit of {os.path.basename(self._file())}", reason)]
+            return [Rejected(an_edit_of(self._file()), reason)]
         return [Rejected(f"`{self.arguments['command']}`" if self.tool == "Bash" else self.tool, reason)]
 
     def _command(self, output: str, failed: bool, details: Json) -> Command:
-        code: int | None = 0
-        if failed:
-            number = output[:20].removeprefix("Exit code ").partition("\n")[0]
-            code = None if output.startswith(_NEVER_RAN) else int(number) if number.isdecimal() else 1
+        code = _exit_code_in(output) if failed else 0
         if self.arguments.get("run_in_background") or details.get("backgroundTaskId") or details.get("interrupted"):
             code = None
         command = Command(self.arguments["command"].strip(), code, both_ends_of(output), self.folder, self.time)
@@ -87,13 +84,14 @@ class ToolCall:
         return command
 
     def _answers(self, output: str, details: Json) -> list[Step]:
-        found: list[Step] = []
+        steps: list[Step] = []
         for question in self._questions():
             quoted = output.partition(f'"{question}"="')[2].partition('", "')[0].partition('". You can')[0]
             answer = details.get("answers", {}).get(question) or quoted
             note = (details.get("annotations") or {}).get(question, {}).get("notes")
-            found += [Answered(question, f"{answer}: {note}" if note else str(answer))] if answer else []
-        return found
+            if answer:
+                steps.append(Answered(question, f"{answer}: {note}" if note else str(answer)))
+        return steps
 
     def _todos(self, output: str, memory: Json) -> list[Step]:
         given = self.arguments
@@ -108,6 +106,14 @@ class ToolCall:
             status = "completed" if given.get("status") == "deleted" else str(given.get("status", ""))
             return [TodosChanged({str(given["taskId"]): (given.get("subject", "").strip(), status)})]
         return []
+
+
+def _exit_code_in(failure: str) -> int | None:
+    """None for a command that never ran, and 1 where the client gives no number."""
+    if failure.startswith(_NEVER_RAN):
+        return None
+    number = failure[:20].removeprefix("Exit code ").partition("\n")[0]
+    return int(number) if number.isdecimal() else 1
 
 
 def _text_of(content: Any) -> str:

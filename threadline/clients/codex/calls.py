@@ -13,22 +13,27 @@ from threadline.clients.steps import Step
 _PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec", "local_shell_call")
 _LITERAL = r"""(?s)\b%s["']?\s*:\s*("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`)"""
+_ESCAPE = r"(?s)\\(u[0-9a-fA-F]{4}|.)"
 
 
 class Call:
     """`position` is that of its record, by which a later read finds it again."""
 
     def __init__(self, payload: dict[str, Any], folder: str, time: str, position: int) -> None:
-        self.time, self.position = time, position
+        self.time = time
+        self.position = position
         self.tool: str = payload.get("name") or payload["type"]
         self.namespace: str = payload.get("namespace") or ""  # an MCP server's
-        self.script: str = payload["input"] if self.tool == "exec" else ""
-        self.arguments: dict[str, Any] = (
-            json.loads(payload["arguments"]) if "arguments" in payload else payload.get("action", {})
-        )
+        self.arguments: dict[str, Any] = payload.get("action", {})
+        if "arguments" in payload:
+            self.arguments = json.loads(payload["arguments"] or "{}")
         self.session_folder = folder
         self.folder = os.path.join(folder, self.arguments.get("workdir") or "").rstrip("/") or folder
-        self.patch: str = payload.get("input") or self.arguments["input"] if self.tool == "apply_patch" else ""
+        self.script = self.patch = ""
+        if self.tool == "exec":
+            self.script = payload["input"]
+        elif self.tool == "apply_patch":
+            self.patch = payload.get("input") or self.arguments["input"]
 
     def commands(self) -> list[str]:
         if self.tool in _SHELLS:
@@ -50,15 +55,17 @@ class Call:
     def plan(self) -> list[tuple[str, str]]:
         """Each step with its status."""
         if self.tool == "update_plan":
-            return [(each["step"], each["status"]) for each in self.arguments["plan"]]
+            return [(item["step"], item["status"]) for item in self.arguments["plan"]]
         if "update_plan" not in self.script:
             return []
         steps, statuses = _literals(self.script, "step"), _literals(self.script, "status")
         return list(zip(steps, statuses, strict=True)) if len(steps) == len(statuses) else []
 
     def questions(self) -> dict[str, str]:
-        asked = self.arguments["questions"] if self.tool == "request_user_input" else ()
-        return {each["id"]: each["question"].strip() for each in asked}
+        """What it asks the person, by id."""
+        if self.tool != "request_user_input":
+            return {}
+        return {asked["id"]: asked["question"].strip() for asked in self.arguments["questions"]}
 
 
 def files_in_patch(patch: str) -> list[str]:
@@ -76,13 +83,15 @@ def command_line(command: str | list[str]) -> str:
 
 
 def _literals(script: str, name: str) -> list[str]:
+    """The strings that a script gives to the properties of this name."""
     if name not in script:
         return []
+    quoted = re.findall(_LITERAL % name, script)
+    return [re.sub(_ESCAPE, _unescaped, literal[1:-1]).strip() for literal in quoted]
 
-    def unescaped(found: re.Match[str]) -> str:
-        return {"n": "\n", "t": "\t"}.get(found[1], found[1]) if len(found[1]) == 1 else chr(int(found[1][1:], 16))
 
-    return [
-        re.sub(r"(?s)\\(u[0-9a-fA-F]{4}|.)", unescaped, each[1:-1]).strip()
-        for each in re.findall(_LITERAL % name, script)
-    ]
+def _unescaped(escape: re.Match[str]) -> str:
+    code = escape[1]
+    if len(code) > 1:
+        return chr(int(code[1:], 16))
+    return {"n": "\n", "t": "\t"}.get(code, code)

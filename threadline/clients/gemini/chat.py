@@ -8,29 +8,15 @@ import re
 from typing import Any, BinaryIO
 
 from threadline.clients import pointing, reading
+from threadline.clients.gemini import tools
 from threadline.clients.gemini.requests import request_in
 from threadline.clients.protocol import Cursor, Transcript
 from threadline.clients.reading import Json, LineReading, LineTranscript, Reading
-from threadline.clients.steps import (
-    AgentMessage,
-    Answered,
-    Asked,
-    Compacted,
-    InFlight,
-    Interrupted,
-    Rejected,
-    Rewound,
-    Step,
-    ToolCalls,
-    UserMessage,
-)
+from threadline.clients.steps import AgentMessage, Compacted, Interrupted, Rewound, Step, ToolCalls, UserMessage
 from threadline.system import files
-from threadline.text import times
 
 _AFTER_A_SUMMARY = "Got it. Thanks for the additional context!"
 _ATTACHED_FILE = re.compile(r"(?m)^Content from @(.+):$")
-_EDITS = ("replace", "write_file")
-_FINISHED = ("success", "error", "cancelled")
 _MESSAGES_KEPT = 40
 
 
@@ -42,7 +28,12 @@ def transcript_of(path: str, folder: str) -> Transcript:
 
 
 class _Messages:
-    """Turns messages into the steps of a read. The cursor remembers how much of each recent one has been told."""
+    """Turns messages into the steps of a read.
+
+    The cursor's `told` says how much of each recent message has been told: whether it `asks` or `spoke`, how many
+    `calls` it made, which of those are `done`, and the time `before` it. While the cursor is `copying`, the client
+    is writing old messages again under new ids.
+    """
 
     def __init__(self, read: Reading, folder: str) -> None:
         self.read = read
@@ -53,70 +44,89 @@ class _Messages:
     def begins_turn(self, message: Json) -> bool:
         if message.get("type") != "user" or message["id"] in self.told:
             return False
-        return bool(request_in(_text_of(message.get("displayContent") or message.get("content"))))
+        return bool(request_in(_words_in(message)))
 
     def can_pause_before(self, message: Json) -> bool:
         """An answer replaces the calls that are under way, but the one after a summary changes the step before it."""
         if self.read.cursor.get("copying"):
             return True
-        return message.get("type") == "gemini" and _text_of(message.get("content")) != _AFTER_A_SUMMARY
+        return message.get("type") == "gemini" and _words_in(message) != _AFTER_A_SUMMARY
 
     def take(self, message: Json) -> None:
-        read, is_new = self.read, message["id"] not in self.told
-        told = self.told.setdefault(message["id"], {"before": read.time, "calls": 0, "done": []})
-        if len(self.told) > _MESSAGES_KEPT:
-            del self.told[next(iter(self.told))]
-        read.time = max(read.time, times.read_logged(message.get("timestamp")) or "")
-        text = _text_of(message.get("displayContent") or message.get("content"))
+        read = self.read
+        is_new = message["id"] not in self.told
+        told = self._told_of(message["id"])
+        read.reach(message.get("timestamp"))
+        kind, text = message["type"], _words_in(message)
         if text == _AFTER_A_SUMMARY:
-            read.cursor["copying"] = True  # what the compression kept follows under new ids, up to the next patch
-            if read.steps and isinstance(summary := read.steps[-1], UserMessage):
-                read.steps.pop()
-                read.add(Compacted(_where_it_stands(summary.text)))
-        elif text.startswith("<session_context>") and "-" in message["id"] and len(self.told) > 1:
-            # The opening message has a hash for an id. Under a UUID it starts a copy of the whole history, which
-            # the client writes when it trims tool output or fails to compress.
+            self._take_compression()
+        elif self._begins_a_copy(message["id"], text):
             read.cursor["copying"] = True
-        elif message["type"] == "gemini" and not text.startswith("[The previous response was interrupted"):
-            self._answer(text.strip(), message.get("toolCalls") or [], told)
-        elif message["type"] == "user" and is_new and (request := request_in(text)):
-            told["asks"], self.last_calls = True, []
+        elif kind == "gemini" and not text.startswith("[The previous response was interrupted"):
+            self._take_answer(text.strip(), message.get("toolCalls") or [], told)
+        elif kind == "user" and is_new and (request := request_in(text)):
+            told["asks"] = True
+            self.last_calls = []
             attached = _ATTACHED_FILE.findall(_text_of(message.get("content")))
             read.add(UserMessage(request), *pointing.paths_seen(attached, read.folder))
-        elif message["type"] == "info" and text.startswith("Request cancelled"):
+        elif kind == "info" and text.startswith("Request cancelled"):
             self.last_calls = []
             read.add(Interrupted())
-        elif message["type"] == "error" and is_new and "API Error" in text:
+        elif kind == "error" and is_new and "API Error" in text:
             read.add(reading.cut_short(text))
-
-    def _answer(self, text: str, calls: list[Json], told: Json) -> None:
-        read, self.last_calls = self.read, calls
-        if text and not told.get("spoke"):
-            told["spoke"] = True
-            read.add(AgentMessage(text))
-        if len(calls) > told["calls"]:
-            read.add(ToolCalls(len(calls) - told["calls"]))
-            for call in calls[told["calls"] :]:
-                read.add(*_seen_by(call, read.folder))
-            told["calls"] = len(calls)
-        for number, call in enumerate(calls):
-            if call.get("status") in _FINISHED and number not in told["done"]:
-                told["done"].append(number)
-                began, read.time = read.time, max(read.time, times.read_logged(call.get("timestamp")) or "")
-                read.add(*_finished(call, read.folder, began))
 
     def rewind(self, message_id: str) -> None:
         """The client also takes back a request that failed, which the person has not withdrawn."""
+        if message_id not in self.told:
+            return
         undone = list(self.told.values())[list(self.told).index(message_id) :]
-        if undone[0].get("asks") and any(each.get("spoke") and not each["calls"] for each in undone):
+        was_answered = any(told.get("spoke") and not told["calls"] for told in undone)
+        if undone[0].get("asks") and was_answered:
             self.read.add(Rewound(undone[0]["before"]))
 
     def add_unfinished(self) -> None:
-        for call in (each for each in self.last_calls if each.get("status") not in _FINISHED):
-            if call["name"] == "run_shell_command":
-                self.read.add(InFlight(call["args"]["command"].strip()))
-            elif call["name"] == "ask_user":
-                self.read.add(Asked(" ".join(each["question"].strip() for each in call["args"]["questions"])))
+        for call in self.last_calls:
+            if not tools.is_finished(call):
+                self.read.add(*tools.unfinished(call))
+
+    def _told_of(self, message_id: str) -> Json:
+        told = self.told.setdefault(message_id, {"before": self.read.time, "calls": 0, "done": []})
+        if len(self.told) > _MESSAGES_KEPT:
+            del self.told[next(iter(self.told))]
+        return told
+
+    def _take_compression(self) -> None:
+        """The last request was really a summary, and what the compression kept follows, up to the next patch."""
+        read = self.read
+        read.cursor["copying"] = True
+        if read.steps and isinstance(summary := read.steps[-1], UserMessage):
+            read.steps.pop()
+            read.add(Compacted(_where_it_stands(summary.text)))
+
+    def _begins_a_copy(self, message_id: str, text: str) -> bool:
+        """The client writes the whole history again when it trims tool output or fails to compress.
+
+        The opening message then has a UUID for an id, where at first it had a hash.
+        """
+        return text.startswith("<session_context>") and "-" in message_id and len(self.told) > 1
+
+    def _take_answer(self, text: str, calls: list[Json], told: Json) -> None:
+        read = self.read
+        self.last_calls = calls
+        if text and not told.get("spoke"):
+            told["spoke"] = True
+            read.add(AgentMessage(text))
+        if new_calls := calls[told["calls"] :]:
+            told["calls"] = len(calls)
+            read.add(ToolCalls(len(new_calls)))
+            for call in new_calls:
+                read.add(*tools.seen_by(call, read.folder))
+        for number, call in enumerate(calls):
+            if tools.is_finished(call) and number not in told["done"]:
+                told["done"].append(number)
+                began = read.time
+                read.reach(call.get("timestamp"))
+                read.add(*tools.finished(call, read.folder, began))
 
 
 class _ChatLog(LineReading):
@@ -140,7 +150,7 @@ class _ChatLog(LineReading):
         record = reading.parsed(line)
         if "$rewindTo" in record:
             self.messages.rewind(record["$rewindTo"])
-        elif not self.cursor.get("copying"):
+        elif "sessionId" not in record and not self.cursor.get("copying"):
             self.cursor["needs"] = self.position  # this message may be written again, or begin a copy
             self.messages.take(record)
 
@@ -164,7 +174,8 @@ class _WholeChat:
             if is_full and reading.despite_shape(messages.can_pause_before, message):
                 read.cursor["behind"] = True
                 return read.result("0")
-            reading.despite_shape(messages.take, message)
+            read.attempt(messages.take, message)
+            read.records_read += 1
             read.position += 1
         reading.despite_shape(messages.add_unfinished)
         return read.result("0")
@@ -177,58 +188,16 @@ def _messages_in(path: str, modified: int, size: int) -> list[Json]:
     return listed if isinstance(listed, list) else []
 
 
-def _seen_by(call: Json, folder: str) -> list[Step]:
-    arguments = {name: value for name, value in call.get("args", {}).items() if name != "command"}
-    return pointing.seen_by_call(call.get("name", ""), arguments, folder)
-
-
-def _finished(call: Json, folder: str, began: str) -> list[Step]:
-    tool, given = call["name"], call["args"]
-    responses = [
-        part["functionResponse"]["response"] for part in call.get("result") or () if "functionResponse" in part
-    ]
-    output = "\n".join(str(each.get("output") or each.get("error") or "") for each in responses).partition(
-        "\n\n<hook_context>"
-    )[0]
-    if call["status"] == "cancelled":
-        edit = f"an edit of {os.path.basename(given['file_path'])}" if tool in _EDITS else tool
-        refused = f"`{given['command']}`" if tool == "run_shell_command" else edit
-        return [Rejected(refused, "") if "User denied" in output else Interrupted()]
-    if tool == "run_shell_command":
-        output, code = _shell_result(output)
-        has_ended = call["status"] == "success" and not given.get("is_background")
-        ran_in = os.path.normpath(os.path.join(folder, given.get("dir_path") or given.get("directory") or ""))
-        return reading.ran(given["command"], code if has_ended else None, output, ran_in, began)
-    if call["status"] != "success":
-        return []
-    if tool in _EDITS:
-        return reading.edits(folder, [given["file_path"]])
-    if tool == "write_todos":
-        return [reading.todo_list((each["description"], each["status"]) for each in given["todos"])]
-    answers = reading.parsed(_untagged(output)).get("answers", {}) if tool == "ask_user" else {}
-    return [Answered(given["questions"][int(number)]["question"].strip(), answer) for number, answer in answers.items()]
-
-
-def _shell_result(output: str) -> tuple[str, int | None]:
-    """The facts follow the output, and leave out an exit code of 0."""
-    lines, code = _untagged(output).split("\n"), "0"
-    while lines and lines[-1].startswith(
-        ("Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: ", "Error: (none)")
-    ):
-        name, _, value = lines.pop().partition(": ")
-        code = value if name == "Exit Code" or (name == "Signal" and value != "(none)") else code
-    return "\n".join(lines).partition("Output: ")[2], int(code) if code.isdecimal() else None
-
-
-def _untagged(output: str) -> str:
-    return output.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
-
-
 def _where_it_stands(summary: str) -> str:
     for tag in ("task_state", "current_plan"):
         if part := summary.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip():
             return part
     return summary
+
+
+def _words_in(message: Json) -> str:
+    """As the person saw them, without the files that the client attached."""
+    return _text_of(message.get("displayContent") or message.get("content"))
 
 
 def _text_of(content: Any) -> str:

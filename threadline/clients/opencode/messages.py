@@ -2,32 +2,17 @@
 
 from __future__ import annotations
 
-import os
 import zlib
 from collections.abc import Iterator
 
 from threadline.clients import pointing, reading
+from threadline.clients.opencode import tools
 from threadline.clients.opencode.database import Database
 from threadline.clients.opencode.requests import request_in
 from threadline.clients.protocol import Cursor
 from threadline.clients.reading import Json, Reading
-from threadline.clients.steps import (
-    AgentMessage,
-    Answered,
-    Asked,
-    Compacted,
-    InFlight,
-    Interrupted,
-    Rejected,
-    Rewound,
-    Step,
-    Titled,
-    ToolCalls,
-    UserMessage,
-)
-from threadline.text import times
+from threadline.clients.steps import AgentMessage, Compacted, Interrupted, Rewound, Step, Titled, ToolCalls, UserMessage
 
-_EDITS = ("edit", "write", "multiedit")
 _REQUESTS_KEPT = 20
 _LEAST_COST = 1000  # a message's query takes as long as this many bytes
 # A request's row also holds the diffs of its whole turn.
@@ -47,11 +32,15 @@ class SessionTranscript:
 
 
 class _SessionReading(Reading):
-    """Rows change in place, so the cursor's `open` has the messages to read again, each with the parts already told."""
+    """Rows change in place, so the cursor's `open` has the messages to read again.
+
+    For each it keeps when it was `made`, the `parts` already told, and how many `calls` were counted.
+    """
 
     def __init__(self, db: Database, session_id: str, cursor: Cursor) -> None:
         super().__init__(cursor)
-        self.db, self.session_id = db, session_id
+        self.db = db
+        self.session_id = session_id
         self.open: dict[str, Json] = self.cursor.setdefault("open", {})
         self.unfinished: list[Step] = []
         self.bytes_read = 0
@@ -67,15 +56,12 @@ class _SessionReading(Reading):
                 break
             if self.has_news:
                 self.add(*self.unfinished)
-            named = zlib.crc32(title.encode(errors="replace"))
-            if named != self.cursor.get("title") and not title.startswith("New session - "):
-                self.cursor["title"] = named
-                self.add(Titled(title))
+            self._notice_title(title)
         return self.result("0")
 
     def _read_messages(self, began: int, until: int | None, reverted: str | None) -> None:
         unread = self.position
-        since = min([unread, *(each["made"] for each in self.open.values())])
+        since = min([unread, *(told["made"] for told in self.open.values())])
         for message_id, made, data in self._messages_since(since):
             if message_id == reverted or (until is not None and made >= until):
                 break
@@ -85,10 +71,12 @@ class _SessionReading(Reading):
                 self.cursor["behind"] = True
                 break
             if made >= unread or message_id in self.open:
-                after, self.position = max(self.position, made + 1), made
+                next_position = max(self.position, made + 1)
+                self.position = made
                 self.bytes_read += max(len(data), _LEAST_COST)
-                reading.despite_shape(self._take, message_id, message, began)
-                self.position = after
+                self.records_read += 1
+                self.attempt(self._take, message_id, message, began)
+                self.position = next_position
 
     def _messages_since(self, since: int) -> Iterator[tuple[str, int, str]]:
         """Each message's id, time and data. They are fetched a few at a time, so that a piece pays only for its own."""
@@ -101,30 +89,30 @@ class _SessionReading(Reading):
         return self.is_full(self.bytes_read, pieces=1 if message.get("role") == "user" else 2)
 
     def _take(self, message_id: str, message: Json, began: int) -> None:
-        if message["time"]["created"] < began:
-            return  # a fork begins with copies of another session's messages
-        self._reach(message["time"]["created"])
-        rows = self.db.rows("SELECT id, data FROM part WHERE message_id = ? ORDER BY id", message_id)
-        self.bytes_read += sum(len(data) for _, data in rows)
-        parts = {name: reading.parsed(data) for name, data in rows if not data.startswith('{"type":"reasoning"')}
+        if message["time"]["created"] < began:  # a fork begins with copies of another session's messages
+            self.records_read -= 1
+            return
+        self.reach(message["time"]["created"])
+        parts = self._parts_of(message_id)
         told = self.open.pop(message_id, None) or {"made": self.position, "parts": [], "calls": 0}
         if message["role"] == "user":
-            self._request(message_id, list(parts.values()))
-            is_over = bool(parts)
+            self._take_request(message_id, list(parts.values()))
+            is_whole = bool(parts)
         else:
             self.open.clear()  # an earlier answer that is still open was killed
             self.unfinished.clear()
-            is_over = self._answer(message, parts, told)
-        if not is_over:
+            self._take_answer(message, parts, told)
+            is_whole = _is_complete(message)
+        if not is_whole:
             self.open[message_id] = told
 
-    def _request(self, message_id: str, parts: list[Json]) -> None:
-        texts = (
-            part["text"]
-            for part in parts
-            if part.get("type") == "text" and not (part.get("synthetic") or part.get("ignored"))
-        )
-        if request := request_in("\n".join(texts)):
+    def _parts_of(self, message_id: str) -> dict[str, Json]:
+        rows = self.db.rows("SELECT id, data FROM part WHERE message_id = ? ORDER BY id", message_id)
+        self.bytes_read += sum(len(data) for _, data in rows)
+        return {part_id: reading.parsed(data) for part_id, data in rows if not data.startswith('{"type":"reasoning"')}
+
+    def _take_request(self, message_id: str, parts: list[Json]) -> None:
+        if request := request_in("\n".join(part["text"] for part in parts if _is_typed(part))):
             self.unfinished.clear()
             requests = self.cursor.get("requests", [])
             self.cursor["requests"] = [*requests, [message_id, self.cursor.get("answered", "")]][-_REQUESTS_KEPT:]
@@ -132,75 +120,68 @@ class _SessionReading(Reading):
         addresses = [part["url"].partition("?")[0] for part in parts if part.get("type") == "file"]
         self.add(*pointing.paths_seen([url for url in addresses if url.startswith("file://")], self.folder))
 
-    def _answer(self, message: Json, parts: dict[str, Json], told: Json) -> bool:
-        """Returns whether the message is whole."""
-        is_over, calls = "completed" in message["time"], 0
-        for name, part in parts.items():
-            if part.get("type") == "tool" and (calls := calls + 1) > told["calls"]:
+    def _take_answer(self, message: Json, parts: dict[str, Json], told: Json) -> None:
+        calls = 0
+        for part_id, part in parts.items():
+            if part.get("type") == "tool":
+                calls += 1
+            if calls > told["calls"]:
                 told["calls"] = calls
                 self.add(ToolCalls(1))
-            if name not in told["parts"] and reading.despite_shape(self._part, part, message, is_over):
-                told["parts"].append(name)
-        if is_over:
-            self._reach(message["time"]["completed"])
+            if part_id not in told["parts"] and self.attempt(self._take_part, part, message):
+                told["parts"].append(part_id)
+        if _is_complete(message):
+            self.reach(message["time"]["completed"])
             if error := message.get("error"):
                 self.add(Interrupted() if error["name"] == "MessageAbortedError" else reading.cut_short(error))
         self.cursor["answered"] = self.time
-        return is_over
 
-    def _part(self, part: Json, message: Json, is_over: bool) -> bool:
-        """Returns whether it has been told."""
-        if part["type"] == "text" and (is_over or "end" in part.get("time", {})):
-            if words := part["text"].strip():
-                self.add(Compacted(words) if message.get("summary") is True else AgentMessage(words))
-            return True
-        if part["type"] != "tool":
+    def _take_part(self, part: Json, message: Json) -> bool:
+        """Returns whether it has been told, and need not be read again."""
+        if part["type"] == "tool":
+            return self._take_call(part["tool"], part["state"])
+        has_ended = _is_complete(message) or "end" in part.get("time", {})
+        if part["type"] != "text" or not has_ended:
             return False
-        state = part["state"]
-        if state["status"] in ("completed", "error"):
-            self._reach(state.get("time", {}).get("end"))
-            arguments = {name: value for name, value in state["input"].items() if name != "command"}
-            self.add(*pointing.seen_by_call(part["tool"], arguments, self.folder))
-            self.add(*_finished(part["tool"], state, self.folder))
-            return True
-        if part["tool"] == "bash":
-            self.unfinished.append(InFlight(state["input"]["command"].strip()))
-        elif part["tool"] == "question":
-            self.unfinished.append(Asked(" ".join(each["question"].strip() for each in state["input"]["questions"])))
-        return False
+        if words := part["text"].strip():
+            self.add(Compacted(words) if message.get("summary") is True else AgentMessage(words))
+        return True
+
+    def _take_call(self, tool: str, state: Json) -> bool:
+        if state["status"] not in ("completed", "error"):
+            self.unfinished += tools.unfinished(tool, state)
+            return False
+        self.reach(state.get("time", {}).get("end"))
+        self.add(*tools.seen_by(tool, state, self.folder))
+        self.add(*tools.finished(tool, state, self.folder))
+        return True
 
     def _notice_undo(self, reverted: str | None) -> None:
+        """The cursor's `requests` has each recent request's id, and the time of the answer before it."""
+        requests = self.cursor.get("requests", [])
+        back_to = None
+        while requests and self._is_undone(requests[-1][0], reverted):
+            _, back_to = requests.pop()
+        if back_to is not None:
+            self.add(Rewound(back_to))
+
+    def _is_undone(self, message_id: str, reverted: str | None) -> bool:
         """`/undo` marks the first message that it takes back, and the next request deletes them."""
-        requests, undone = self.cursor.get("requests", []), None
-        while requests and (
-            (reverted and requests[-1][0] >= reverted)
-            or not self.db.rows("SELECT id FROM message WHERE id = ?", requests[-1][0])
-        ):
-            undone = requests.pop()
-        if undone:
-            self.add(Rewound(undone[1]))
+        if reverted and message_id >= reverted:
+            return True
+        return not self.db.rows("SELECT id FROM message WHERE id = ?", message_id)
 
-    def _reach(self, milliseconds: object) -> None:
-        self.time = max(self.time, times.read_logged(milliseconds) or "")
+    def _notice_title(self, title: str) -> None:
+        checksum = zlib.crc32(title.encode(errors="replace"))
+        if checksum != self.cursor.get("title") and not title.startswith("New session - "):
+            self.cursor["title"] = checksum
+            self.add(Titled(title))
 
 
-def _finished(tool: str, state: Json, folder: str) -> list[Step]:
-    given, details, error = state["input"], state.get("metadata") or {}, state.get("error", "")
-    if "The user rejected permission" in error:
-        edit = f"an edit of {os.path.basename(given['filePath'])}" if tool in _EDITS else tool
-        return [Rejected(f"`{given['command']}`" if tool == "bash" else edit, error.partition("feedback: ")[2])]
-    if tool == "bash":
-        output = state.get("output", "").partition("\n\n<threadline>")[0]
-        began = times.read_logged(state.get("time", {}).get("start")) or ""
-        ran_in = os.path.normpath(os.path.join(folder, given.get("workdir") or ""))
-        return reading.ran(given["command"], details.get("exit"), output, ran_in, began)
-    if state["status"] == "error":
-        return []
-    if tool in _EDITS:
-        return reading.edits(folder, [given["filePath"]])
-    if tool == "apply_patch":
-        return reading.edits(folder, (each.get("movePath") or each["filePath"] for each in details["files"]))
-    if tool == "todowrite":
-        return [reading.todo_list((each["content"], each["status"]) for each in given["todos"])]
-    answered = zip(given["questions"], details["answers"], strict=False) if tool == "question" else ()
-    return [Answered(asked["question"].strip(), ", ".join(answer)) for asked, answer in answered if answer]
+def _is_complete(answer: Json) -> bool:
+    return "completed" in answer["time"]
+
+
+def _is_typed(part: Json) -> bool:
+    """Whether a part of a request is the person's own text."""
+    return part.get("type") == "text" and not part.get("synthetic") and not part.get("ignored")

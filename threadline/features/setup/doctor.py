@@ -13,6 +13,7 @@ from threadline.features.setup.install import found_clients, is_damaged, is_set_
 from threadline.features.setup.notes_check import acknowledge, notes_checks
 from threadline.features.setup.path_check import path_check
 from threadline.features.setup.repair import repair, store_problems
+from threadline.features.setup.transcript_check import transcript_problems
 from threadline.store import hook_errors
 from threadline.store.database import require_fts5
 from threadline.store.roots import Roots, expanded
@@ -31,6 +32,7 @@ def examine() -> list[Check]:
         check("config", "its folders exist", _config_problems),
         check("search", "SQLite has FTS5", _search_problems),
         *notes_checks(),
+        check("transcripts", "the latest are understood", transcript_problems),
         check("hook errors", "none in the last week", _recent_errors),
     ]
 

@@ -1,7 +1,4 @@
-"""The `threadline` command: loads one subcommand, and turns every error into a cause and a mend.
-
-What only an error needs is imported then, since `decide`, `board` and `dive` are timed.
-"""
+"""The `threadline` command: loads one subcommand, and turns every error into a cause and a mend."""
 
 import importlib
 import os
@@ -10,9 +7,9 @@ from typing import NoReturn
 
 import click
 
-from threadline.cli import output
-from threadline.render.style import one_line
-from threadline.text.errors import ThreadlineError, UsageError
+from threadline.cli import ending
+from threadline.cli.typed import ALIASES
+from threadline.text.errors import UsageError
 
 # Each heading of --help, its module in `commands/`, and its commands.
 GROUPS = {
@@ -25,7 +22,6 @@ GROUPS = {
     "Exchange": ("exchange", "export import backfill mcp"),
     "Set up": ("setup", "install uninstall doctor root fetch-model completion help"),
 }
-ALIASES = {"list": "board", "status": "brief", "done": "close"}
 _WORDS_FOR_REDACT = ("delete", "forget", "remove", "rm", "erase", "purge", "prune")
 _REDACT_HINT = """threadline redact ID [TEXT]          # remove a thread, or a text in it, for good
 threadline redact --older-than 90d   # remove what was said in finished threads
@@ -99,48 +95,15 @@ def main() -> NoReturn:
     try:
         code = cli.main(prog_name="threadline", standalone_mode=False, windows_expand_args=False)
     except click.Abort:
-        _fail("interrupted", "", 1)
+        ending.fail("interrupted", "", 1)
     except click.UsageError as error:
         path = error.ctx.command_path if error.ctx else "threadline"
-        _fail(error.format_message().partition("\n\n")[0], f"{path} --help", 2)
+        ending.fail(error.format_message().partition("\n\n")[0], f"{path} --help", 2)
     except click.ClickException as error:
-        _fail(error.format_message(), "", error.exit_code)
+        ending.fail(error.format_message(), "", error.exit_code)
     except Exception as error:
-        from threadline.render.failure import as_failure
-
-        if os.environ.get("THREADLINE_DEBUG") and not isinstance(error, (ThreadlineError, OSError)):
-            raise
-        failure = as_failure(error, "run it again with THREADLINE_DEBUG=1 to see where")
-        _fail(failure.cause, _hint_for(failure), failure.exit_code)
-    sys.exit(_report_unreadable() or (code if isinstance(code, int) else 0))
-
-
-def _report_unreadable() -> int:
-    """Name each log that the command went on without. Where its answer rests on all of them, it has failed."""
-    from threadline.store.logs import passed_over
-
-    command = "".join(sys.argv[1:2])
-    for error in () if command == "doctor" else passed_over.values():
-        output.warn(f"{one_line(error.cause)}, so its thread may be missing or out of date")
-    return int(bool(passed_over) and command in ("search", "suggest", "review", "radar", "export"))
-
-
-def _hint_for(error: ThreadlineError) -> str:
-    if not (choices := getattr(error, "choices", None)):
-        return error.hint
-    import shlex
-
-    from threadline.text.secrets import scrub
-
-    verb, *rest = (scrub(word)[0] for word in sys.argv[1:])
-    return "\n".join(shlex.join(["threadline", verb, "--thread", choice, *rest]) for choice in choices)
-
-
-def _fail(cause: str, hint: str, code: int) -> NoReturn:
-    from threadline.render.failure import failure_text
-
-    output.warn(failure_text(ThreadlineError(cause, hint)))
-    sys.exit(code)
+        ending.fail_with(error)
+    ending.succeed(code if isinstance(code, int) else 0)
 
 
 def _restart_in_utf8() -> None:

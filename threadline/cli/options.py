@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from threadline.cli.typed import caller_from
 from threadline.clients import registry
-from threadline.sessions.caller import Caller, command_caller
+from threadline.sessions.caller import Caller
 from threadline.sessions.context import Context, Locked, enter
 from threadline.store.index import Index
-from threadline.text.errors import ThreadlineError, UsageError
-from threadline.text.strings import TEXT_LIMIT, decode_file
+from threadline.text.errors import ThreadlineError
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -86,14 +86,12 @@ def writing_context(options: dict[str, Any]) -> Locked:
 
 
 def _caller(options: dict[str, Any]) -> Caller:
-    """A thread given as the argument counts as --thread."""
-    argument, option = options.get("thread_id"), options.get("thread")
-    if argument and option and argument != option:
-        raise UsageError(f"two threads are named: {argument} and {option}", "name one")
-    if "" in (argument, option):
-        raise UsageError("the thread's id is empty", "threadline board --all")
+    show_progress()
+    return caller_from(options)
+
+
+def show_progress() -> None:
     Index.progress = _with_progress_bar if sys.stderr.isatty() else iter
-    return command_caller(thread=argument or option, root=options.get("root"), by=options.get("by"))
 
 
 def _with_progress_bar(thread_ids: list[str]) -> Iterator[str]:
@@ -104,20 +102,3 @@ def _with_progress_bar(thread_ids: list[str]) -> Iterator[str]:
         if time.monotonic() > patient_until:
             with click.progressbar(rest, len(thread_ids) - done, label="reading threads", file=sys.stderr) as bar:
                 yield from bar
-
-
-def text_from(*words: str) -> str:
-    """The words as one text, or standard input for `-`."""
-    if words == ("-",):
-        return _standard_input()
-    if len(words) > 1 and (option := next((word for word in words if word[:2] == "--" and " " not in word), None)):
-        raise click.UsageError(f"No such option: {option}. If it is part of the text, quote the text as one word.")
-    return " ".join(words)
-
-
-def _standard_input() -> str:
-    data = sys.stdin.buffer.read(4 * TEXT_LIMIT)
-    if rest := sum(map(len, iter(lambda: sys.stdin.buffer.read(1 << 20), b""))):
-        cause = f"the text is {len(data) + rest:,} bytes, and the limit is {TEXT_LIMIT:,} (64 KiB); nothing was written"
-        raise UsageError(cause, "put it in a file, then: threadline link PATH")
-    return decode_file(data).rstrip("\r\n")

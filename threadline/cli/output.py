@@ -7,8 +7,6 @@ import os
 import sys
 from typing import TYPE_CHECKING, Any
 
-import click
-
 from threadline.features.record import view
 from threadline.render.style import Style
 from threadline.text.inert import inert, inert_json
@@ -75,4 +73,6 @@ def has_terminal() -> bool:
 
 def agrees(question: str) -> bool:
     """Asked on standard error, so that `--json` output stays clean. No is the default."""
+    import click  # the rest of this module also serves the plugin, which has no click
+
     return click.confirm(question, default=False, err=True)

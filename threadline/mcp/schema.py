@@ -6,20 +6,19 @@ from threadline.events.event import FIELDS
 from threadline.text import resources
 from threadline.text.errors import UsageError
 from threadline.text.strings import excerpt
+from threadline.verbs.table import VERBS
+from threadline.verbs.verb import Option, Verb
 
 Schema = dict[str, Any]
 
-# Each verb of `record`, with the arguments that it takes besides `text`.
-VERBS = {
-    "set": ("field",),
-    "decide": ("why", "replaces", "rejects", "while"),
-    "wait": ("kind", "until", "ref"),
-    "block": (),
-    "ask": (),
-    "note": (),
-    "resolve": ("why",),
-    "link": ("kind", "title", "status", "assignee", "reach", "summary"),
-}
+
+def _arguments_of(verb: Verb) -> dict[str, str]:
+    """What `record` takes for this verb, each with its name in `verb.run`. An option keeps its spelling."""
+    options = [option for option in verb.options if option.name not in verb.in_record.values()]
+    return {**verb.in_record, **{option.spelling.removeprefix("--"): option.name for option in options}}
+
+
+RECORD_VERBS = {name: _arguments_of(verb) for name, verb in VERBS.items() if verb.in_record}
 
 
 def _text(description: str = "", **more: Any) -> Schema:
@@ -32,6 +31,40 @@ def _object(properties: Schema, *required: str) -> Schema:
 
 def _list(items: Schema, description: str) -> Schema:
     return {"type": "array", "items": items, "description": description}
+
+
+def _record_properties() -> Schema:
+    """An option that is not described here is described by its verb's name."""
+    properties = {
+        "verb": _text(enum=list(RECORD_VERBS)),
+        "text": _text(),
+        "field": _text("set", enum=list(FIELDS)),
+        "why": _text("decide (required), resolve"),
+        "replaces": _text("decide: an earlier decision's id or text"),
+        "rejects": _list(_text(), "decide: the names of what is refused"),
+        "while": _text("decide: the file that the reason rests on"),
+        "kind": _text(f"wait: human, pr, ci, time, thread. link: {', '.join(resources.KINDS)}"),
+        "until": _text("wait: 3d, friday, 2027-01-31"),
+        "ref": _text("wait: the URL or thread"),
+    }
+    for name, arguments in RECORD_VERBS.items():
+        for option in VERBS[name].options:
+            if (argument := option.spelling.removeprefix("--")) in arguments:
+                properties.setdefault(argument, _schema_of(option, name))
+    return properties
+
+
+def _schema_of(option: Option, description: str) -> Schema:
+    match option.kind:
+        case "flag":
+            return {"type": "boolean", "description": description}
+        case "number" | "count":
+            return {"type": "integer", "description": description}
+        case "list":
+            return _list(_text(), description)
+    if option.choices:
+        return _text(description, enum=list(option.choices))
+    return _text(description)
 
 
 _THREAD = {"thread": _text("Id, ticket key or word. Default: the current one")}
@@ -57,26 +90,7 @@ TOOLS: dict[str, Schema] = {
             "chosen or ruled out; wait, what is awaited from outside; block, an obstacle here; ask, a question for the "
             "owner; note, anything else; resolve, the ended entry's id or text; link, a URL, ticket key or path."
         ),
-        "inputSchema": _object(
-            {
-                "verb": _text(enum=list(VERBS)),
-                "text": _text(),
-                "field": _text("set", enum=list(FIELDS)),
-                "why": _text("decide (required), resolve"),
-                "replaces": _text("decide: an earlier decision's id or text"),
-                "rejects": _list(_text(), "decide: the names of what is refused"),
-                "while": _text("decide: the file that the reason rests on"),
-                "kind": _text(f"wait: human, pr, ci, time, thread. link: {', '.join(resources.KINDS)}"),
-                "until": _text("wait: 3d, friday, 2027-01-31"),
-                "ref": _text("wait: the URL or thread"),
-                **{name: _text("link") for name in ("title", "status", "assignee", "summary")},
-                "reach": _text("link", enum=list(resources.REACHES)),
-                **_THREAD,
-                **_WHERE,
-            },
-            "verb",
-            "text",
-        ),
+        "inputSchema": _object({**_record_properties(), **_THREAD, **_WHERE}, "verb", "text"),
         "annotations": _ADDS,
     },
     "search": {

@@ -1,32 +1,27 @@
 """What each tool does. schema.py describes them."""
 
 import os
-from typing import Any, cast
+from typing import Any
 
-from threadline.events.schema import RemarkType
 from threadline.features.browse.board import board
 from threadline.features.browse.history import versions_text
 from threadline.features.browse.show import detail
 from threadline.features.browse.show_view import show_text
 from threadline.features.browse.steps_left import closest_first, steps_left_text
-from threadline.features.links.link import link
 from threadline.features.radar.radar import sweep
 from threadline.features.radar.view import radar_text
-from threadline.features.recall import listing
-from threadline.features.record import entries, view
-from threadline.features.record.writing import Written
-from threadline.features.search.search import search as search_threads
-from threadline.features.search.view import search_text
 from threadline.features.share import share
 from threadline.git.place import locate
-from threadline.mcp.schema import VERBS
+from threadline.mcp.schema import RECORD_VERBS
 from threadline.render.style import Style, one_line
 from threadline.sessions import lookup
-from threadline.sessions.context import Context, Locked
+from threadline.sessions.context import Context
 from threadline.store import versions
 from threadline.system import paths
 from threadline.text.errors import UsageError
 from threadline.text.strings import excerpt
+from threadline.verbs.table import VERBS
+from threadline.verbs.verb import Call
 
 _LATEST_VERSIONS = 15
 
@@ -47,11 +42,13 @@ def thread(ctx: Context, version: int | None = None) -> str:
     return "\n".join([show_text(found, Style()), "", "Versions", *listing])
 
 
-def search(ctx: Context, query: str = "", file: str = "", commit: str = "", decisions: bool = False) -> str:
-    if decisions and not (file or commit):
-        return listing.decisions_text(ctx, listing.decisions(ctx, query), listing.MOST)
-    results = search_threads(ctx, query, file=file, commit=commit)
-    return f"{search_text(results, Style())}\n{results.warning}".strip()
+def search(ctx: Context, **given: Any) -> str:
+    return _run("search", ctx, given)
+
+
+def _run(verb: str, ctx: Context, given: dict[str, Any]) -> str:
+    answer = VERBS[verb].run(Call(ctx.caller, Style()), **given)
+    return "\n".join([answer.text, *answer.warnings]).strip()
 
 
 def radar(ctx: Context, folders: list[str] | None = None) -> str:
@@ -62,34 +59,18 @@ def radar(ctx: Context, folders: list[str] | None = None) -> str:
 
 
 def record(ctx: Context, verb: str, text: str, **given: Any) -> str:
-    if verb not in VERBS:
-        raise UsageError(f"{excerpt(verb, 40)!r} is not a verb; nothing was written", f"use one of {', '.join(VERBS)}")
+    if verb not in RECORD_VERBS:
+        cause = f"{excerpt(verb, 40)!r} is not a verb; nothing was written"
+        raise UsageError(cause, f"use one of {', '.join(RECORD_VERBS)}")
+    takes = RECORD_VERBS[verb]
     given = {name: value for name, value in given.items() if value}  # some models fill in every argument
-    if stray := [name for name in given if name not in VERBS[verb]]:
-        takes = ", ".join(("text", *VERBS[verb]))
-        raise UsageError(f"{verb} takes no {' or '.join(stray)}; nothing was written", f"it takes {takes}")
-    with Locked(ctx.caller) as locked:
-        written = _write(locked, verb, text, given)
-    return view.report(written, view.what_was_done(written), Style())
-
-
-def _write(ctx: Context, verb: str, text: str, given: dict[str, Any]) -> Written:
-    match verb:
-        case "set":
-            _require(given, "field", "set needs the field's name", "add field, such as next_action")
-            return entries.set_field(ctx, given["field"], text)
-        case "decide":
-            _require(given, "why", "a decision needs its reason", "add why")
-            return entries.decide(
-                ctx, text, given["why"], given.get("replaces"), given.get("rejects", ()), given.get("while")
-            )
-        case "wait":
-            return entries.wait(ctx, given.get("kind", ""), text, given.get("until"), given.get("ref"))
-        case "resolve":
-            return entries.resolve(ctx, text, given.get("why"))
-        case "link":
-            return link(ctx, text, **given)
-    return entries.say(ctx, cast("RemarkType", verb), text)
+    if stray := [name for name in given if name not in takes]:
+        raise UsageError(f"{verb} takes no {' or '.join(stray)}; nothing was written", f"it takes {', '.join(takes)}")
+    if verb == "set":
+        _require(given, "field", "set needs the field's name", "add field, such as next_action")
+    if verb == "decide":
+        _require(given, "why", "a decision needs its reason", "add why")
+    return _run(verb, ctx, {takes[name]: value for name, value in {"text": text, **given}.items()})
 
 
 def _require(given: dict[str, str], name: str, cause: str, mend: str) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from threadline.cli import options, output
+from threadline.cli.typed import text_from
 from threadline.features.browse.history import summary
 from threadline.features.privacy import move_root, old_turns, redact
 from threadline.features.privacy.view import (
@@ -132,7 +133,7 @@ def redact_command(
     ctx, thread_id = redact.find(ctx)
     name = f"{one_line(thread_id)} (root {ctx.root.name})"
     if words or copies:
-        text = options.text_from(*words) if words else None
+        text = text_from(*words) if words else None
         found = redact.look_for_text(ctx.root, thread_id, text)
         _ask(f"remove the text from {count(found.events, 'event')} in {count(found.logs, 'log')} of {name}", yes)
         done = redact.text(ctx, thread_id, text, rename=rename)

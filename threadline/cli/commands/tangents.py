@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from threadline.cli import options, output
+from threadline.cli.typed import text_from
 from threadline.features.record import lifecycle
 from threadline.features.tangents.dive import dive, dived
 from threadline.features.tangents.suggest import Suggester, suggestions_json, suggestions_text
@@ -50,7 +51,7 @@ def dive_command(
         thread_id = thread_names.named(ctx, resume)
         _finish(ctx, {"thread": thread_id}, opens=True, as_json=as_json)
         return
-    words = options.text_from(*text)
+    words = text_from(*text)
     with options.writing_context(shared) as ctx:
         ctx = ctx if parent == "" else thread_names.where_to_write(ctx, parent)
         written = dive(ctx, words, parent)
@@ -94,7 +95,7 @@ def suggest_command(text: tuple[str, ...], limit: int, as_json: bool, **shared: 
     Example:
       threadline suggest 'keep the sessions in Redis'
     """
-    if not (words := options.text_from(*text)).strip():
+    if not (words := text_from(*text)).strip():
         raise UsageError("the text is empty", "threadline suggest 'half a thought or a URL'")
     close = Suggester(options.reading_context(shared)).suggest(words, limit)
     output.say_either(as_json, {"threads": suggestions_json(close)}, suggestions_text(close, output.style()))
@@ -112,7 +113,7 @@ def park_command(why: str | None, reason: str | None, as_json: bool, **shared: A
     Example:
       threadline park solar-srec --reason 'after the audit'
     """
-    reason = options.text_from(*filter(None, (why, reason))) or None
+    reason = text_from(*filter(None, (why, reason))) or None
     with options.writing_context(shared) as ctx:
         written = lifecycle.set_status(*lookup.to_change(ctx), "parked", reason)
     output.say_written(written, "parked", as_json)
@@ -132,7 +133,7 @@ def dead_end_command(words: tuple[str, ...], reason: str | None, as_json: bool, 
       threadline dead-end redis-sessions 'ops will not run a second datastore'
     """
     typed, *rest = (shared["thread"], *words) if shared["thread"] else words or ("",)
-    why = options.text_from(*rest, *([reason] if reason else []))
+    why = text_from(*rest, *([reason] if reason else []))
     with options.writing_context(shared) as ctx:
         written = lifecycle.dead_end(ctx, typed, why)
     output.say_written(written, "marked as a dead end", as_json)

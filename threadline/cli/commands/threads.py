@@ -6,10 +6,9 @@ from typing import Any
 import click
 
 from threadline.cli import options, output
+from threadline.cli.typed import text_from
+from threadline.cli.verb_command import verb_command
 from threadline.events.event import STATES
-from threadline.features.brief.agent_brief import agent_brief
-from threadline.features.brief.gather import of_thread
-from threadline.features.brief.human_brief import brief
 from threadline.features.links import refresh
 from threadline.features.links.view import problems, refresh_json, refresh_text
 from threadline.features.record import lifecycle
@@ -20,42 +19,8 @@ from threadline.sessions.context import enter
 from threadline.sessions.resume import launch_for
 from threadline.store.versions import thread_at
 
-
-@click.command("new", context_settings=options.FREE_TEXT)
-@click.argument("title", nargs=-1, required=True, metavar="TITLE")
-@options.writing_root
-def new_command(title: tuple[str, ...], as_json: bool, **shared: Any) -> None:
-    """Start a thread here, and attach this session to it.
-
-    \b
-    Example:
-      threadline new 'Orders API upgrade'
-    """
-    words = options.text_from(*title)
-    with options.writing_context(shared) as ctx:
-        written = lifecycle.new(ctx, words)
-    output.say_written(written, "started", as_json)
-
-
-@click.command("attach")
-@options.thread_argument
-@options.writing
-def attach_command(as_json: bool, **shared: Any) -> None:
-    """Attach this session to a thread, and print its brief.
-
-    The attachment holds until it is changed. Outside a session, it binds this worktree and branch to the thread.
-
-    \b
-    Example:
-      threadline attach orders-api
-    """
-    with options.writing_context(shared) as ctx:
-        ctx, thread_id = lookup.to_change(ctx)
-        briefing, _ = of_thread(ctx, thread_id, "attached", [])  # first: attaching marks the news as seen
-        written = lifecycle.attach(ctx, thread_id)
-    output.say_written(written, "attached" if ctx.caller.session_id else "bound to this place", as_json)
-    if not as_json:
-        output.say(agent_brief(briefing) if ctx.caller.by == "agent" else brief(briefing, output.style()))
+new_command = verb_command("new")
+attach_command = verb_command("attach")
 
 
 @click.command("detach")
@@ -88,7 +53,7 @@ def close_command(ids: tuple[str, ...], reason: str | None, as_json: bool, **sha
     """
     named = [*ids, *([shared["thread"]] if shared["thread"] else [])]
     with options.writing_context(shared) as ctx:
-        closed = lifecycle.close(ctx, named, reason and options.text_from(reason))
+        closed = lifecycle.close(ctx, named, reason and text_from(reason))
     if as_json:
         output.say_json(closed[0].as_json() | {"threads": [written.as_json() for written in closed]})
         return

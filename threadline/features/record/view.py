@@ -41,7 +41,7 @@ def notices(written: Written) -> list[str]:
     return found
 
 
-def wait_recorded(written: Written) -> str:
+def _wait_recorded(written: Written) -> str:
     wait, thread = cast("Wait", written.event), written.head
     if due := wait.get("until", "")[:16].replace("T", " "):
         return f"waiting until {due} UTC"
@@ -57,6 +57,6 @@ def what_was_done(written: Written) -> str:
     if event["type"] == "link":
         return f"linked {event['kind']} {clip(event['ref'], 200)}"
     if event["type"] == "wait":
-        return wait_recorded(written)
+        return _wait_recorded(written)
     done = {"decide": "decision recorded", "ask": "question recorded", "resolve": "resolved", "open": "started"}
-    return (done | {"attach": "attached", "bind": "attached"}).get(event["type"], f"{event['type']} recorded")
+    return done.get(event["type"], f"{event['type']} recorded")

@@ -1,10 +1,12 @@
 import base64
+import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from threadline.text.secrets import scrub
+from threadline.text.secrets import scrub, scrub_strictly
 
 # Tokens are put together here, so that no scanner finds one in the repository.
 NOISE = "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8cF0hL" * 4
@@ -169,10 +171,38 @@ def test_words_are_left_alone(text):
     assert scrub(text) == (text, 0)
 
 
-PIECES = [*TOKENS, *WORDS, *(frame.format(secret) for frame, secret in IN_PLACE), *" \n=:@'\"", "token", "[secret]"]
+LINES = Path(__file__).with_name("secret_forms.txt").read_text(encoding="utf-8").splitlines()
+FORMS = [line.replace("⏎", "\n") for line in LINES if not line.startswith("# ")]
 
 
+def as_typed(form):
+    return re.sub("[«»]", "", form)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_of_what_people_type_only_the_secret_goes(form):
+    assert scrub(as_typed(form))[0] == re.sub("«.*?»", "[secret]", form)
+
+
+def test_a_doubtful_word_goes_only_from_text_that_travels():
+    text = f"Invoice2026 opens it, as of {COMMIT} on fix-harbour-2024"
+    assert scrub(text) == (text, 0)
+    assert scrub_strictly(text) == (text.replace("Invoice2026", "[secret]"), 1)
+
+
+PIECES = [
+    *map(as_typed, FORMS),
+    *TOKENS,
+    *WORDS,
+    *(frame.format(secret) for frame, secret in IN_PLACE),
+    *" \n=:@'\"",
+    "token",
+    "[secret]",
+]
+
+
+@pytest.mark.parametrize("clean", [scrub, scrub_strictly])
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=8).map("".join))
-def test_scrubbing_twice_changes_nothing(text):
-    once, _ = scrub(text)
-    assert scrub(once) == (once, 0)
+def test_scrubbing_twice_changes_nothing(clean, text):
+    once, _ = clean(text)
+    assert clean(once) == (once, 0)

@@ -17,7 +17,7 @@ class Look(IntEnum):
 
 
 _SHORTEST, _LONGEST_PASSWORD, _LONGEST_KEY = 6, 64, 2000
-_HEX = re.compile(r"(?:0x)?([0-9a-f]+|[0-9A-F]+)")
+_HEX = re.compile(r"(?:0x|\+)?([0-9a-f]+|[0-9A-F]+)")
 _UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _GROUPS = re.compile(r"(?:[A-Z0-9]{1,12}-){1,3}[A-Z0-9]{4,8}(?:-[A-Z0-9]{2,8})*|[^\W_]{4,6}(?:-[^\W_]{4,6})+")
 _KEY = re.compile(r"[A-Za-z0-9+/_.-]+={0,2}")
@@ -45,7 +45,7 @@ _TECHNICAL = re.compile(
     | (?:[a-z\d._-]+|[A-Z]+|Issue|Bug|Ticket)\#\d{1,3} | \#[a-z_-]+\d* | HEAD[~^@].* | [0-9a-f]{7,40}[~^].*
     | .*(?:\.[*+?]|[*?]\.|-\*|\#_|&&|\+\+|\.\.|U\+|%[0-9][0-9A-F].*%[0-9][0-9A-F]).*    # a pattern
     | \d+[*+][A-Za-z_.]+ | [a-z_]+[*+]\d                                    # a sum or a product
-    | V\d+__\w+                                                             # a migration
+    | V\d+__\w+ | [a-z]+\d\.(?:[A-Z][a-z]+)+                                # a migration, or a variable's field
     | u00[0-9a-f]{2}.* | \d\d?m[A-Z].*                                      # what follows an escape
     """
 )
@@ -53,7 +53,7 @@ _TECHNICAL = re.compile(
 _TECHNICAL_DIGITS = re.compile(
     r"""(?x)
       (?<!\d)(?:16|32|64|128|256|384|512|1024|2048|4096|25519|8601|3339|1252|8859|200|40[0134]|429|50[0239]|365)(?!\d)
-    | (?i:http|sha|md|oauth|utf|ipv|ec|mp|web|sqlite)\d(?!\d) | (?i:python3\d+|chacha20|poly1305)
+    | (?i:http|sha|md|oauth|utf|ipv|ec|mp|web|sqlite)\d(?!\d) | (?i:python3\d+|h26\d|chacha20|poly1305)
     | (?i:claude|sonnet|opus|haiku|gpt|gemini|gemma|llama|qwen|ubuntu|android|ios)-?\d+
     | (?i:e2e|i18n|l10n|a11y|k8s|b2b|p2p|2fa)
     | (?:V|(?<![A-Za-z])v|-[A-Z]|S(?=3[A-Z]))\d(?!\d) | (?<![A-Za-z\d])\d+[BKMbk](?![A-Za-z\d])
@@ -63,7 +63,7 @@ _CAPITALISED_AND_SEPARATED = re.compile(
     r"(?:[A-Z][a-z]{2,}[._-]){2,}\d+|[A-Z][a-z]{4,}_\d+[a-z]?"
 )  # as no code is written
 _KEYBOARD_WALK = re.compile(r"(?i)[a-z@!._]123|123456|qwer|asdf|zxcv|1q2w|1qaz|zaq1")
-_IN_A_PATTERN = re.compile(r"a-[fz]|A-[FZ]|0-9|\\[A-Za-z.]|[.*]\*|\.\.|\$[{(]|\[\d+[;m]|%[YHsd]|://|\d:\d\d|^s/")
+_IN_A_PATTERN = re.compile(r"a-[fz]|A-[FZ]|0-9|\\[A-Za-z.]|[.*]\*|\.\.|\$[{(]|\[\d+[;m]|%[YHsd]|://|\d[:.]\d|^s/")
 _RUN_OF_A_KIND = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+|.")
 _LETTERS_FOR = (str.maketrans("0134578@$!", "oieastbasi"), str.maketrans("0134578@$!", "oleastbasl"))
 _LEET_WORD = re.compile(r"[A-Z]?[a-z@$!0134578]+")
@@ -191,6 +191,8 @@ def _look_with_a_number(word: str, words: list[str], number: str) -> Look:
     is_a_counter = len(number) == 1 or number.startswith("00") or (number.startswith("0") and word.islower())
     if word.isupper():
         return Look.NAME
+    if not is_a_counter and _is_too_odd_for_a_name(word, words, number):
+        return Look.SECRET
     if about_work > 1 / 2 and _CAPITALISED_AND_SEPARATED.fullmatch(word):
         return Look.DOUBTFUL
     if about_work > 1 / 2 or max(map(len, words)) < 4:
@@ -207,6 +209,16 @@ def _look_with_a_number(word: str, words: list[str], number: str) -> Look:
     if is_a_counter and (could_be_code or word.isalnum()):
         return Look.DOUBTFUL
     return Look.DOUBTFUL if could_be_code and (len(words) > 2 or int(number) < 20) else Look.SECRET
+
+
+def _is_too_odd_for_a_name(word: str, words: list[str], number: str) -> bool:
+    """Even words of the trade are not named `monkey1234` or `tempAccess_0925`, though they are `SqlServer2019`."""
+    if len(word) < 9 or len(words) > 2 or not word.rstrip("0123456789").strip("._-").isalpha():
+        return False
+    if number.startswith("123"):
+        return len("".join(words)) > 5 and "-" not in word
+    is_a_year = len(number) == 4 and number.startswith("20")
+    return len(words) == 2 and _has_both_cases(word) and len(number) > 2 and not is_a_year
 
 
 def _look_in_lower_case(word: str, words: list[str], is_a_counter: bool) -> Look:

@@ -18,7 +18,7 @@ _PLACEHOLDERS = frozenset(
 _SETTINGS = """
 required optional missing invalid expired undefined disabled enabled default string hidden prompt incorrect boolean
 unknown hashed encrypted bcrypt scrypt pbkdf2 argon2 argon2id argon2i sha256 sha512 base64 base64url oauth2 aes256
-1password ed25519
+1password ed25519 whitespace
 """
 _PATH_STARTS = ("/", "./", "../", "~/", "C:")
 _COMMON_WORDS = 12_000

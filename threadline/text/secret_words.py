@@ -15,7 +15,7 @@ _CHUNK = re.compile(rf"(?<!{_IN_A_CHUNK})(?!{_PLAIN_WORD}){_IN_A_CHUNK}{{6,}}")
 _WORD = re.compile(r"[^,;:=/\\|()\[\]{}<>]{6,}")
 _ADDRESS_OR_PATH = re.compile(r"://|^\W{0,3}/[\w.-]+/|^\W{0,3}[~.]/|\w:\\|/.*/|;base64,")
 _BASE64 = re.compile(r"(?:^|(?<=[:=(]))[A-Za-z0-9+/]{20,200}+={0,2}(?=[.,;)]{0,3}$)")
-_SPACED_GROUPS = re.compile(r"(?<![\w-])(?:[A-Z0-9]{4,5}(?: [A-Z0-9]{4,5}){3,15}|[a-z2-7]{4}(?: [a-z2-7]{4}){3,15})\b")
+_SPACED_GROUPS = re.compile(r"(?<![\w-])(?:[A-Z0-9]{4,5}(?: [A-Z0-9]{4,5}){3,15}|[a-z0-9]{4}(?: [a-z0-9]{4}){3,15})\b")
 _DIGITS = re.compile(r"\d(?<![\w#:./-]\d)\d{3,9}(?:[ -]\d{3,8}){0,11}(?![\w-]|\.\d)")
 _WALLET_WORDS = r"(?<![\w'])[a-z]{3,8}(?:,? [a-z]{3,8}){11,23}(?![\w'])"
 _ABOUT_A_WALLET = re.compile(r"(?:seed|recovery|secret|backup) (?:phrase|words)|mnemonic|wallet|metamask")
@@ -35,14 +35,14 @@ _AFTER_ANOTHER_WORD = rf"(?:\w{_QUOTES} / |(?<![\w:/.-])[a-zA-Z][\w.@-]{{1,60}}:
 _USER = r"(?:@[\w-]+\.[\w.]+|\b(?i:admin|administrator|root|sa|guest)|\b(?i:user|username):? \S+)"
 _AFTER_A_USER = rf"{_USER}{_QUOTES}(?: and | with |[\s,:|/-]{{1,5}}){_QUOTES}\Z"
 _AS_AN_ARGUMENT = r"""(?:["'],\s*b?["']|\(b["']| -[apPw] ["']?)\Z"""
-_INTRODUCED = rf"(?:\A|\n[ \t>*-]*|[^\W\d]: |：|\"\) |\b(?i:it['’]?s|it is|try|use|enter|type|was) ){_QUOTES}\Z"
+_INTRODUCED = rf"(?:\A|\n[ \t>*-]*|[^\W\d]: |：|\| |\"\) |\b(?i:it['’]?s|it is|try|use|enter|type|was) ){_QUOTES}\Z"
 _ABOUT_A_KEY = (
     r"(?i)(?:api|access|private|secret|signing|master|encryption|app|write)[ _-]?(?:key|token)|licen[cs]e key"
     r"|(?:secret|signing)[ \w]{0,12}[:=] ?\Z"
     r"|(?:client|auth|hmac|cipher|credentials?|api|sign)\w*(?:\.new)?\((?:[^()]*,\s*)?b?[\"']\Z"
 )
 _ABOUT_A_CODE = (
-    r"(?:(?i:(?:recovery|backup|licen[cs]e|product|activation|door|alarm|access|unlock|bitlocker) (?:code|key))"
+    r"(?:(?i:(?:recovery|backup|scratch|licen[cs]e|product|activation|door|access|unlock|bitlocker) (?:code|key))"
     r"|\bPIN\b|passcode|card number|card(?= \Z)|serial (?:key|is))(?:[^\n.]|\n[-* ]*(?=\d|\Z)){0,60}\Z"
     r"|\b(?:admin|root) / \Z"
 )
@@ -138,7 +138,7 @@ def _is_secret_here(text: str, start: int, end: int, look: Look) -> bool:
         return False
     if _is_a_branch(text, start, end):
         return bool(re.search(_AS_AN_ARGUMENT, before))
-    ends_a_clause = rest_of_line.lstrip("\"'`*")[:1] in ("", ",", ".")
+    ends_a_clause = rest_of_line.lstrip("\"'`*")[:1] in ("", ",", ".") or rest_of_line.startswith(" |")
     if (ends_a_clause and re.search(_INTRODUCED, before)) or re.search(_AS_AN_ARGUMENT, before):
         return True
     if re.search(_HINTS_AT_GETTING_IN, f"{before[-30:]} {rest_of_line[:30]}".lower()):
@@ -157,7 +157,7 @@ def _is_a_password_despite_its_look(word: str, before: str) -> bool:
     """Whether what looks like a name stands right where a password belongs, or is a passphrase near talk of one."""
     words = [part for part in values.words_in(word) if len(part) > 2]
     about_work = sum(map(values.is_about_work, words))
-    if about_work * 3 > len(words) or any(part in STOP_WORDS for part in words):
+    if before.endswith("/") or about_work * 3 > len(words) or any(part in STOP_WORDS for part in words):
         return False
     is_a_passphrase = bool(re.fullmatch(_PASSPHRASE, word)) and sum(map(values.is_english, words)) > 2
     if about_work and not (is_a_passphrase and len(words) > 3):
@@ -209,6 +209,8 @@ def _could_be_a_password(value: str) -> bool:
         return True
     if re.search(r"[._:=]|^[A-Z][a-z]+ [a-z]", value):
         return False
+    if value[-1].isdigit() and not value.islower():
+        return True
     words = values.english_words_joined_in(value) or values.words_in(value)
     return not all(map(values.is_about_work, words))
 
@@ -222,7 +224,8 @@ def _spaced_groups(text: str) -> Iterator[Span]:
         start = match.end() - len(" ".join(groups))
         while groups and values.is_common(groups[-1].lower()):
             groups.pop()
-        if len(groups) > 3 and are_random_groups(groups):
+        is_a_dump = not "".join(groups).strip("0123456789abcdef")
+        if len(groups) > 3 and not is_a_dump and are_random_groups(groups):
             yield start, start + len(" ".join(groups))
 
 

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[2]
-NAMES = ("speed", "clients", "released", "scale", "backfill", "radar", "tangents", "accuracy")
+NAMES = ("speed", "clients", "released", "scale", "linear", "backfill", "radar", "tangents", "accuracy")
 
 sys.path[0] = str(PROJECT)
 if sys.argv[1:] and sys.argv[1] not in NAMES:

@@ -1,6 +1,7 @@
 import pytest
 
-from threadline.capture.checks import run_in, still_failing
+from threadline.capture.checks import run_in
+from threadline.capture.failures import still_failing
 from threadline.clients.steps import Command
 
 PYTEST = "FAILED tests/test_tenant.py::test_default - KeyError\n1 failed, 8 passed"

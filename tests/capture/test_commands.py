@@ -1,8 +1,6 @@
-import json
-
 import pytest
 
-from threadline.capture.commands import committed_by, edited_by, may_matter
+from threadline.capture.commands import committed_by, edited_by
 from threadline.clients.steps import Command
 
 
@@ -38,17 +36,3 @@ def test_the_files_that_a_command_names_as_written(line, names):
 )
 def test_commits_with_and_without_a_printed_hash(line, code, output, made):
     assert committed_by(Command(line, code, output)) == made
-
-
-@pytest.mark.parametrize(
-    ("line", "matters"),
-    [
-        *(
-            (line, True)
-            for line in ("ls\nrm a", "echo x >a", "uv run pytest", "make ci", "git commit", "./run_tests.sh")
-        ),
-        *((line, False) for line in ("git checkout main", "ls 2>&1 >/dev/null", "grep decision form.py")),
-    ],
-)
-def test_backfill_reads_only_the_commands_that_may_matter(line, matters):
-    assert bool(may_matter()(json.dumps({"command": line}).encode())) == matters

@@ -2,29 +2,39 @@
 
 from __future__ import annotations
 
+from copy import deepcopy
 from typing import Literal, TypedDict
 
 TurnState = Literal["working", "answered", "interrupted"]
 # A `question` asks about the work, and a `general` one perhaps about anything. `assent` is a yes or a "go on".
 # A `notice` is the client's, and with `none` the turn began before the steps did.
 RequestKind = Literal["order", "question", "general", "assent", "courtesy", "notice", "none"]
+UNASKED = ("notice", "none")
+SAYS_NOTHING = ("assent", "courtesy")
+
+MOST_FILES = 1000
+_TURNS_KEPT = 20
 
 
 class Turn(TypedDict, total=False):
-    """From one request up to the next. All its texts are excerpts, with secrets removed."""
+    """From one request up to the next. Secrets are removed from all its texts."""
 
     time: str
     state: TurnState
     kind: RequestKind
+
+    # What the person said, in excerpts
     request: str
     title: str  # when the request names some work
     tickets: list[str]
     said: list[str]  # the request, and all else that the person said in the turn
+    only_lands: bool  # it was asked to commit, push or merge, and has edited nothing
+    in_hand: str  # what is left of the request, when the person has called it off or added to it
+
+    # What the agent did and said, in excerpts
     calls: int
     worked: bool  # it changed a file, a commit, a plan or a todo
-    only_lands: bool  # it was asked to commit, push or merge, and has edited nothing
-    calls_off: bool  # as "never mind" does
-    words: str  # the agent's last
+    words: str  # its last
     words_size: int
     remains: list[str]
     asked: str
@@ -33,7 +43,9 @@ class Turn(TypedDict, total=False):
     recap: str
     summary: str
     todos_before: dict[str, list[str]]  # when it changed them
-    reported: bool  # its request has yet to come in the transcript
+
+    # How far it has been written
+    reported: bool  # a hook told of its request, which has yet to come in the transcript
     said_logged: int
     counted: bool  # its request is in a log's count
     logged: bool  # nothing has changed since it was
@@ -51,7 +63,7 @@ class Captured(TypedDict, total=False):
     todos_are_whole: bool  # false when they go on from a list that an earlier run of the session made
     todos_changed: bool
     plan: str
-    files: list[str]
+    files: list[str]  # in the order of the edits, so one may stand several times: see `files_in`
     edits: int
     commits: list[str]
     prs: list[str]
@@ -60,22 +72,18 @@ class Captured(TypedDict, total=False):
     worked_at: str
 
 
-UNASKED = ("notice", "none")
-_TURNS_KEPT = 20
-
-
 def once_logged(captured: Captured) -> Captured:
     """What is left once `evidence` is in a log."""
-    turns = captured.get("turns", [])[-_TURNS_KEPT:]
     return {
-        "turns": [
-            turn | {"logged": True, "counted": True, "carried": False, "said_logged": len(turn.get("said", ()))}
-            for turn in turns
-        ],
+        "turns": [_logged(turn) for turn in captured.get("turns", [])[-_TURNS_KEPT:]],
         "titled": captured.get("titled", False),
         "todos": captured.get("todos", {}),
         "todos_are_whole": captured.get("todos_are_whole", False),
     }
+
+
+def _logged(turn: Turn) -> Turn:
+    return turn | {"logged": True, "counted": True, "carried": False, "said_logged": len(turn.get("said", ()))}
 
 
 def on_leaving(captured: Captured) -> tuple[Captured, Captured]:
@@ -89,11 +97,28 @@ def on_leaving(captured: Captured) -> tuple[Captured, Captured]:
     return stays, {"turns": [carried], "unlogged": True}
 
 
+def copy_of_last_turns(captured: Captured) -> Captured:
+    """To try steps on, since `capture` changes what it is given."""
+    return {"turns": deepcopy(captured.get("turns", [])[-2:])}
+
+
 def may_finish_work(turn: Turn) -> bool:
     """False for talk, for looking something up, and for landing what was already done."""
-    acted = turn.get("worked") or (turn.get("calls") and turn["kind"] not in ("question", "general"))
-    return bool(acted) and not turn.get("only_lands")
+    if turn.get("only_lands"):
+        return False
+    used_tools = bool(turn.get("calls")) and turn["kind"] not in ("question", "general")
+    return used_tools or turn.get("worked", False)
+
+
+def newly_said(turn: Turn) -> list[str]:
+    return turn.get("said", [])[turn.get("said_logged", 0) :]
 
 
 def requests_in(captured: Captured) -> list[str]:
     return [turn["request"] for turn in captured.get("turns", ()) if turn.get("request")]
+
+
+def files_in(captured: Captured) -> list[str]:
+    """Each edited file once, the latest last."""
+    latest_first = list(dict.fromkeys(reversed(captured.get("files", []))))
+    return latest_first[:MOST_FILES][::-1]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from threadline.text import fingerprints
 from threadline.text.strings import both_ends, valid_unicode
 
 MESSAGE, REQUEST, LINE, ITEM, ANSWER, SUMMARY = 400, 240, 100, 300, 740, 600
@@ -17,35 +18,31 @@ class TextPolicy:
 
     def clean(self, text: str) -> str:
         """Secrets go before a text is cut, since half a secret is no longer recognised."""
-        from threadline.text.secrets import scrub
+        from threadline.text.secrets import scrub  # slow to load, and most hooks have no text
 
         if not self.keeps_text:
             return ""
         if len(text) > 2 * _EACH_END:
             text = f"{text[:_EACH_END]}\n{text[-_EACH_END:]}"
         text = scrub(valid_unicode(text))[0]
-        if self.withheld:
-            from threadline.text.fingerprints import without
-
-            text = without(text, self.withheld)
-        return text
+        return fingerprints.without(text, self.withheld)
 
     def quote(self, text: str, limit: int, start: float = 0.65) -> str:
         return shortened(self.clean(text), limit, start)
 
 
 def shortened(text: str, limit: int, start: float = 0.65) -> str:
-    """Markdown's headings and emphasis only take room."""
-    if "**" in text or "#" in text or "```" in text:
-        lines = (line for line in text.splitlines() if not line.lstrip().startswith("```"))
-        text = "\n".join(_without_marks(line) for line in lines)
-    return both_ends(text, limit, start)
+    """An excerpt on one line, without Markdown's marks, which only take room. `start` is the beginning's share."""
+    lines = [_without_marks(line) for line in text.splitlines() if not line.lstrip().startswith("```")]
+    return both_ends(" ".join(lines), limit, start)
 
 
 def _without_marks(line: str) -> str:
     if line.startswith(("## ", "### ", "#### ")):
         line = f"{line.lstrip('# ').rstrip(': ')}:"
+    if "**" not in line:
+        return line
     parts = line.split("**")
     # Emphasis hugs its words, as `2 ** n` and `src/**/a` do not.
-    hugs = all(part[:1] not in " /" and part[-1:] not in " /" for part in parts[1::2])
-    return "".join(parts) if len(parts) % 2 and hugs else line
+    is_emphasis = len(parts) % 2 == 1 and all(part and part == part.strip(" /") for part in parts[1::2])
+    return "".join(parts) if is_emphasis else line

@@ -1,40 +1,34 @@
-"""What a shell command line runs, and the files and commits that it makes. It is read, never run or expanded."""
+"""The commands that a shell command line runs. It is read, never run or expanded."""
 
 import os
 import re
 from functools import lru_cache
-from itertools import pairwise
-
-from threadline.clients.steps import Command
-from threadline.threads.thread import NO_HASH
 
 _LONGEST = 50_000
-_HERE_DOCUMENT = re.compile(r"(?s)<<-?\s*\\?(['\"]?)(\w+)\1([^\n]*)\n(.*?)(?:^|\n)[ \t]*\2\b")
+_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-?[ \t]*+\\?(['"]?)(\w+)\1""")
 _TOKEN = re.compile(
-    r"""(?s)#[^\n]*|\d*[<>]&[\d-]+|&>>?|\d*>[>|]?|<+|&&|\|[|&]?|[;&\n()]|(?:[^\s'"\\;&|<>()]++|\\.|'[^']*'|"(?:[^"\\]++|\\.)*+")++"""
+    r"(?s)#[^\n]*"  # a comment
+    r"|\d*[<>]&[\d-]+|&>>?|\d*>[>|]?|<+"  # a redirection
+    r"|&&|\|[|&]?|[;&\n()]"  # what joins two commands
+    r"""|(?:[^\s'"\\;&|<>()]++|\\.|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?)++"""  # a word
 )
-_QUOTED = re.compile(r"""(?s)\\(.)|'([^']*)'|"((?:[^"\\]++|\\.)*+)\"""")
+_QUOTED = re.compile(r"""(?s)\\(.)|'([^']*+)'?|"((?:[^"\\]++|\\.)*+)"?""")
 _ESCAPED = re.compile(r'\\(["\\])')
 _JOINS = ("&&", "||", "|", "|&", ";", "&", "\n", "(", ")")
 _PREFIXES = ("time", "env", "sudo", "command", "nice", "xvfb-run", "if", "then", "else", "do", "!", "{", "npx", "bunx")
 _LAUNCHERS = ("uv run", "poetry run", "pipenv run", "pdm run", "bundle exec", "pnpm exec", "mise exec", "mise x")
 _CONTAINERS = ("docker", "docker-compose", "podman")
-_READ_ONLY = """
-ls cat head tail grep rg find fd wc echo printf pwd cd which sleep diff jq sort uniq cut tr awk stat file tree du date
-git gh threadline true false test [ ps curl less man export set
-"""
-_PRINTED = re.compile(r"(?m)^\[[^\]\n]{1,300} ([0-9a-f]{7,40})\] (.+)$")
-_MADE_NONE = ("nothing to commit", "no changes added to commit", "nothing added to commit", "Aborting commit")
 
 
 class Simple:
-    """One command of a line. `then` is the operator after it."""
+    """One command of a line."""
 
     def __init__(self, folder: str) -> None:
         self.words: list[str] = []  # without variables and launchers before the program
-        self.targets: list[str] = []  # of its output
+        self.targets: list[str] = []  # the files that its output goes to
+        self.errors_in_output = False  # as after `2>&1`
         self.folder = folder
-        self.then = ""
+        self.then = ""  # the operator after it
         self.in_a_container = False
 
     @property
@@ -47,135 +41,103 @@ class Simple:
 
     def git_command(self) -> list[str]:
         """For git, the words after its own options."""
-        rest = self.words[1:] if self.program == "git" else []
-        while rest and rest[0].startswith("-"):
-            rest = rest[2 if rest[0] in ("-C", "-c") else 1 :]
-        return rest
+        if self.program != "git":
+            return []
+        at = 1
+        while at < len(self.words) and self.words[at].startswith("-"):
+            at += 2 if self.words[at] in ("-C", "-c") else 1
+        return self.words[at:]
 
 
 @lru_cache(maxsize=16)
 def commands_in(line: str, folder: str = "") -> list[Simple]:
-    found = [Simple(folder)]
-    outer: list[str] = []
-    tokens = iter(_TOKEN.findall(_HERE_DOCUMENT.sub(r"\3", line[:_LONGEST]).replace("\\\n", " ")))
+    """In order, each with the folder that it runs in."""
+    commands = [Simple(folder)]
+    outer_folders: list[str] = []
+    script, _ = split_here_documents(line)
+    tokens = iter(_TOKEN.findall(script.replace("\\\n", " ")))
     for token in tokens:
-        current = found[-1]
+        command = commands[-1]
         if token in _JOINS:
-            current.then = token
-            if current.words[:1] == ["cd"]:
-                folder = _path(folder, current.words[1]) if current.words[1:] else ""
+            command.then = token
+            if command.words[:1] == ["cd"]:
+                folder = path_in(folder, "".join(command.words[1:2]))
             if token == "(":
-                outer.append(folder)
-            elif token == ")" and outer:
-                folder = outer.pop()
-            found.append(Simple(folder))
-        elif token[0] in "<>&" or token.lstrip("0123456789").startswith((">", "<")):
-            target = "" if "&" in token[1:] else _unquoted(next(tokens, ""))
-            current.targets += [target] if token in (">", ">>", ">|", "1>") else []
-        elif token[0] != "#":
-            current.words.append(_unquoted(token))
-    for each in found:
-        each.in_a_container = each.program in _CONTAINERS
-        each.words = _without_prefixes(each.words)
-    return [each for each in found if each.words or each.targets]
+                outer_folders.append(folder)
+            elif token == ")" and outer_folders:
+                folder = outer_folders.pop()
+            commands.append(Simple(folder))
+        elif token == "2>&1":
+            command.errors_in_output = True
+        elif token in (">", ">>", ">|", "1>"):
+            command.targets.append(_unquoted(next(tokens, "")))
+        elif token.lstrip("0123456789").startswith(("<", ">", "&")):
+            if "&" not in token[1:]:
+                next(tokens, "")  # the file that it names
+        elif not token.startswith("#"):
+            command.words.append(_unquoted(token))
+    for command in commands:
+        command.in_a_container = command.program in _CONTAINERS
+        command.words = command.words[_start_of_program(command.words) :]
+    return [command for command in commands if command.words or command.targets]
 
 
-def _here_document(line: str) -> str:
-    found = _HERE_DOCUMENT.search(line[:_LONGEST])
-    return found[4] if found else ""
+def split_here_documents(line: str) -> tuple[str, list[str]]:
+    """The line without its here-documents, and their texts. A `<<` that nothing ends is a shift, and stays."""
+    if "<<" not in line:
+        return line[:_LONGEST], []
+    rows = line.split("\n")
+    first_words = [re.match(r"[ \t]*(\w*)", row) for row in rows]
+    ends = [match[1] if match else "" for match in first_words]
+    last_row_of = {word: number for number, word in enumerate(ends)}
+    script, documents = [], []
+    number = 0
+    while number < len(rows):
+        row = rows[number]
+        number += 1
+        opening = _HERE_DOCUMENT.search(row)
+        if opening and last_row_of.get(opening[2], -1) >= number:
+            end = ends.index(opening[2], number)
+            documents.append("\n".join(rows[number:end]))
+            row = row[: opening.start()] + row[opening.end() :] + rows[end].lstrip().removeprefix(opening[2])
+            number = end + 1
+        script.append(row)
+    return "\n".join(script)[:_LONGEST], documents
 
 
-def files_written(line: str, folder: str) -> list[str]:
-    """Absolute paths. One with a variable or a pattern in it is left out, and so is a log."""
-    paths = (_path(each.folder, name) for each in commands_in(line, folder) for name in _written_by(each))
-    return list(dict.fromkeys(path for path in paths if path and not path.startswith("/dev/") and path[-4:] != ".log"))
-
-
-def only_reads(command: Simple) -> bool:
-    return command.program in _READ_ONLY.split()
-
-
-def _written_by(command: Simple) -> list[str]:
-    words = command.git_command() if command.git_command()[:1] in (["mv"], ["rm"]) else command.words
-    program = words[0].rpartition("/")[2] if words else ""
-    flags = "".join(word[1:] for word in words if word.startswith("-") and not word.startswith("--"))
-    operands = [word for word in words[1:] if word and not word.startswith("-")]
-    named: list[str] = []
-    if program in ("sed", "gsed", "perl") and ("i" in flags or "--in-place" in words):
-        scripts = [word for flag, word in pairwise(words) if flag[:1] == "-" and flag[-1] == "e"]
-        named = [word for word in operands if word not in scripts] if scripts else operands[1:]
-    elif program in ("tee", "touch") or (program == "rm" and "r" not in flags.lower()):
-        named = operands
-    elif program in ("mv", "cp") and len(operands) == 2 and "r" not in flags.lower():
-        source, target = operands
-        into_folder = target.endswith(("/", ".")) or ("." in source[1:] and "." not in os.path.basename(target))
-        named = [os.path.join(target, os.path.basename(source)) if into_folder else target]
-    return [*(() if command.in_a_container else named), *command.targets]
-
-
-def _without_prefixes(words: list[str]) -> list[str]:
-    while words:
-        name = words[0].rpartition("/")[2]
-        if name in _CONTAINERS and (verbs := {"exec", "run"}.intersection(words[1:3])):
-            rest = words[words.index(min(verbs)) + 1 :]
-            container = next((at for at, word in enumerate(rest) if word[:1] != "-" and "=" not in word), len(rest))
-            words = rest[container + 1 :]
-        elif (
-            name == "timeout"
-            or " ".join([name, *words[1:2]]) in _LAUNCHERS
-            or (name[:6], words[1:2]) == ("python", ["-m"])
-        ):
-            words = words[2:]
-        elif name in _PREFIXES or name[:1] == "-" or ("=" in words[0] and words[0].partition("=")[0].isidentifier()):
-            words = words[1:]
-        else:
-            break
-    return words
-
-
-def _path(folder: str, name: str) -> str:
-    if not name or any(mark in name for mark in "$`*?{~\0\n") or name == "-" or not (folder or name[0] == "/"):
+def path_in(folder: str, name: str) -> str:
+    """The absolute path of a name; empty when only the shell could tell it."""
+    if name in ("", "-") or any(mark in name for mark in "$`*?{~\0\n"):
+        return ""
+    if not folder and not name.startswith("/"):
         return ""
     return os.path.normpath(os.path.join(folder, name))
 
 
+def _start_of_program(words: list[str]) -> int:
+    """How many words only say how the program is run: variables, `sudo`, `uv run`, `docker exec web` and the like."""
+    at = 0
+    while at < len(words):
+        name, following = words[at].rpartition("/")[2], "".join(words[at + 1 : at + 2])
+        sets_a_variable = "=" in words[at] and words[at].partition("=")[0].isidentifier()
+        if name in _CONTAINERS and (verbs := {"exec", "run"}.intersection(words[at + 1 : at + 3])):
+            at = words.index(min(verbs), at) + 1
+            while at < len(words) and (words[at].startswith("-") or "=" in words[at]):
+                at += 1
+            at += 1  # the container's name
+        elif (
+            name == "timeout"
+            or f"{name} {following}" in _LAUNCHERS
+            or (name.startswith("python") and following == "-m")
+        ):
+            at += 2
+        elif name in _PREFIXES or name.startswith("-") or sets_a_variable:
+            at += 1
+        else:
+            break
+    return at
+
+
 def _unquoted(token: str) -> str:
     """As `shlex` would, which takes ten times as long."""
-    if "'" not in token and '"' not in token and "\\" not in token:
-        return token
     return _QUOTED.sub(lambda part: part[1] or part[2] or _ESCAPED.sub(r"\1", part[3] or ""), token)
-
-
-def commits_in(step: Command) -> list[str]:
-    """Each as "<hash> <subject>". A quiet one has its subject in the command, and its hash in any `git log`."""
-    runs = [each.git_command() for each in commands_in(step.line, step.ran_in)]
-    if not (commands := [words for words in runs if words[:1] == ["commit"] and "--dry-run" not in words]):
-        return []
-    if printed := _PRINTED.findall(step.output):
-        return [f"{commit[:7]} {subject}" for commit, subject in printed]
-    if not step.commit and (step.exit_code != 0 or any(phrase in step.output for phrase in _MADE_NONE)):
-        return []
-    made = []
-    for words in commands:
-        subject = _subject(words, step.line if len(commands) == 1 else "")
-        logged = subject and re.search(rf"(?m)^([0-9a-f]{{7,40}}) (?:\(.*\) )?{re.escape(subject)}$", step.output)
-        commit = logged[1] if logged else step.commit if words is commands[-1] else ""
-        made.append(f"{commit[:7] or NO_HASH} {subject}".strip())
-    return made
-
-
-def _subject(words: list[str], line: str) -> str:
-    message = ""
-    for word, following in zip(words, [*words[1:], ""], strict=True):
-        if word.startswith("--message="):
-            message = message or word.partition("=")[2]
-        elif word == "--message" or (word[:1] == "-" and word[1:].isalpha() and word[-1] == "m"):
-            message = message or following
-    if not message or message.startswith("$("):
-        message = _here_document(line[line.find("commit") :])
-    return message.strip().partition("\n")[0].strip()
-
-
-def folders_committed_in(step: Command) -> list[str]:
-    commits = [each for each in commands_in(step.line, step.ran_in) if each.git_command()[:1] == ["commit"]]
-    return [os.path.join(each.folder, each.words[2] if each.words[1] == "-C" else "").rstrip("/") for each in commits]

@@ -5,228 +5,310 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Unpack
 
-from threadline.capture import commands, quoting
-from threadline.capture.kept import Captured, Turn, may_finish_work
+from threadline.capture import checks, commands, kept, quoting, requests
+from threadline.capture.kept import SAYS_NOTHING, Captured, Turn
 from threadline.capture.quoting import TextPolicy, shortened
-from threadline.clients import steps as step
+from threadline.clients import steps
+from threadline.text import answers, objections
 from threadline.text.strings import excerpt
 from threadline.threads.thread import FROM_AN_AGENT
 
 # Where no text is kept, these still give the counts, the files, the hashes and whether a turn was finished.
 _COUNTED = (
-    step.UserMessage,
-    step.AgentMessage,
-    step.ToolCalls,
-    step.Interrupted,
-    step.CutShort,
-    step.FileEdit,
-    step.Command,
+    steps.UserMessage,
+    steps.AgentMessage,
+    steps.ToolCalls,
+    steps.Interrupted,
+    steps.CutShort,
+    steps.FileEdit,
+    steps.Command,
 )
-_ANSWERS_READ = 4  # of a long run of turns, the last few have their answers read for what remains
+_ANSWERS_SEARCHED = 4  # of a long run of turns, only the last few can say what still remains
 _SHORT_REPLY = 40  # it means little without what it answered
-_MOST_TURNS, _MOST_FILES, _MOST_COMMITS, _MOST_CHECKS, _MOST_TODOS, _MOST_PRS = 1000, 1000, 200, 100, 100, 20
+_MOST_COMMITS, _MOST_CHECKS, _MOST_TODOS, _MOST_PRS = 200, 100, 100, 20
 
 
-def capture(steps: Iterable[step.Step], captured: Captured, policy: TextPolicy, top: str = "") -> Captured:
-    """`captured` with these steps added. A `FileEdit` is taken as it is: its caller has placed and named the file.
+def capture(new_steps: Iterable[steps.Step], captured: Captured, policy: TextPolicy, top: str = "") -> Captured:
+    """Add the steps to `captured`, and return it. It is changed in place, so that a step's cost is its own.
 
+    A `FileEdit` is taken as it is: its caller has placed and named the file.
     `top` is the worktree, from which the folder of a failing command is named.
     """
-    taker = _Taker(captured, policy, top)
-    for each in steps:
-        if policy.keeps_text or isinstance(each, _COUNTED):
-            taker.take(each)
+    taker = _StepTaker(captured, policy, top)
+    for step in new_steps:
+        if policy.keeps_text or isinstance(step, _COUNTED):
+            taker.take(step)
     taker.read_answers()
-    return taker.captured
+    return captured
 
 
-class _Taker:
+class _StepTaker:
     def __init__(self, captured: Captured, policy: TextPolicy, top: str) -> None:
+        self.captured = captured
         self.policy = policy
         self.top = top
-        self.turns = [turn.copy() for turn in captured.get("turns", ())]
-        self.captured = captured | {"turns": self.turns}
-        self._unread: dict[int, str] = {}  # by a turn's identity, the agent's last words in it
+        self.turns = captured.setdefault("turns", [])
+        # The agent's last words, by the `id` of their turn. Most are soon followed by others, so they are read late.
+        self._unread_words: dict[int, str] = {}
 
-    def take(self, taken: step.Step) -> None:
-        captured, quote = self.captured, self.policy.quote
-        match taken:
-            case step.ToolCalls(count=count):
-                turn = self._turn(taken, state="working", running="", asked="", recap="", limit=False)
+    @property
+    def _last(self) -> Turn:
+        return self.turns[-1] if self.turns else {}
+
+    def take(self, step: steps.Step) -> None:
+        quote = self.policy.quote
+        match step:
+            case steps.UserMessage():
+                self._request(step)
+            case steps.Interjection():
+                self._interjection(step)
+            case steps.Answered():
+                self._answered(step)
+            case steps.Rejected():
+                self._rejected(step)
+            case steps.AgentMessage():
+                self._agent_message(step)
+            case steps.ToolCalls(count=count):
+                turn = self._update(step, state="working", running="", asked="", recap="", limit=False)
                 turn["calls"] = turn.get("calls", 0) + count
-            case step.FileEdit(path=path):
-                files = captured.get("files", [])
-                captured["files"] = [*(file for file in files[-_MOST_FILES:] if file != path), path]
-                captured["edits"] = captured.get("edits", 0) + 1
-                self._worked(taken)
-                self.turns[-1]["only_lands"] = False
-            case step.AgentMessage(text=text) if text or (self.turns and self.turns[-1]["state"] != "answered"):
-                turn = self._turn(taken, state="answered", running="", summary="", words_size=len(text), limit=False)
-                self._unread[id(turn)] = text or self._unread.get(id(turn)) or turn.get("words", "")
-            case step.UserMessage(text=text):
-                self._request(taken, text)
-            case step.Command():
-                self._command(taken)
-            case step.Woken():
-                if self.turns and self.turns[-1]["state"] == "answered":
-                    self.turns.append({"time": taken.time, "state": "working", "kind": "notice", "logged": True})
-            case step.Interjection(text=text):
-                from threadline.capture.requests import kind_of
+            case steps.FileEdit():
+                self._edit(step)
+            case steps.Command():
+                self._command(step)
+            case steps.Woken() if self._last.get("state") == "answered":
+                self.turns.append({"time": step.time, "state": "working", "kind": "notice", "logged": True})
+            case steps.Interrupted() if self.turns:
+                if self._last["state"] != "interrupted" and not self._last.get("limit"):
+                    self._update(step, state="interrupted", running="", asked="")
+            case steps.CutShort(by_limit=by_limit):
+                self._update(step, state="working", limit=by_limit)
+            case steps.InFlight(text=text):
+                self._update(step, state="working", running=quote(text, quoting.ITEM, 0.8))
+            case steps.Asked(text=text):
+                self._read_answer(self._last)  # first, or its closing question would replace this one
+                self._update(step, asked=quote(text, quoting.ITEM))
+            case steps.Recap(text=text):
+                self._update(step, recap=quote(text, quoting.SUMMARY))
+            case steps.Compacted(text=text):
+                self._update(step, summary=quote(text, quoting.SUMMARY, 0.4))
+            case steps.Plan():
+                self._plan(step)
+            case steps.TodosChanged():
+                self._todos(step)
+            case steps.Linked(text=url):
+                urls = dict.fromkeys([*self.captured.get("prs", ()), quote(url, quoting.ITEM)])
+                self.captured.update({"prs": list(urls)[-_MOST_PRS:], "unlogged": True})
+            case steps.Titled(text=text):
+                title = excerpt(self.policy.clean(text), quoting.LINE)
+                self.captured.update({"title": title, "titled": True, "unlogged": True})
+            case steps.Rewound(to=time):
+                self._rewind(time)
 
-                if kind_of(text) not in ("assent", "courtesy"):
-                    self._said(taken, quote(text, quoting.MESSAGE))
-            case step.Answered(question=question, answer=answer):
-                self._said(taken, f'(to "{quote(question, quoting.LINE, 0.8)}") {quote(answer, quoting.ITEM)}')
-            case step.Rejected(call=call, reason=reason):
-                self._said(taken, f"(rejected {quote(call, quoting.LINE, 0.8)}) {quote(reason, quoting.ITEM)}".strip())
-                self.turns[-1]["state"] = "working" if reason else "interrupted"
-            case step.Interrupted():
-                if self.turns and self.turns[-1]["state"] != "interrupted" and not self.turns[-1].get("limit"):
-                    self._turn(taken, state="interrupted", running="", asked="")
-            case step.CutShort(by_limit=by_limit):
-                self._turn(taken, state="working", limit=by_limit)
-            case step.InFlight(text=text):
-                self._turn(taken, state="working", running=quote(text, quoting.ITEM, 0.8))
-            case step.Asked(text=text):
-                self.read_answers()
-                self._turn(taken, asked=quote(text, quoting.ITEM))
-            case step.Recap(text=text):
-                self._turn(taken, recap=quote(text, quoting.SUMMARY))
-            case step.Compacted(text=text):
-                self._turn(taken, summary=quote(text, quoting.SUMMARY, 0.4))
-            case step.Plan(text=text):
-                self._turn(taken, worked=True)
-                captured["plan"] = quote(text, quoting.SUMMARY, 0.85)
-            case step.TodosChanged():
-                self._todos(taken)
-            case step.Linked(text=url):
-                captured["prs"] = list(dict.fromkeys([*captured.get("prs", ()), quote(url, quoting.ITEM)]))[-_MOST_PRS:]
-                captured["unlogged"] = True
-            case step.Titled(text=text):
-                captured |= {"title": excerpt(self.policy.clean(text), quoting.LINE), "titled": True, "unlogged": True}
-            case step.Rewound(to=to):
-                self._rewind(to)
+    def _update(self, cause: steps.Step, **changes: Unpack[Turn]) -> Turn:
+        """Change the turn under way, and return it."""
+        if not self.turns:
+            self.turns.append({"time": cause.time, "state": "working", "kind": "none"})
+        turn = self.turns[-1]
+        turn.update(changes)
+        turn["logged"] = False
+        self.captured["unlogged"] = True
+        return turn
+
+    # What the person says
+
+    def _request(self, step: steps.UserMessage) -> None:
+        text = self.policy.clean(step.text)
+        if self._was_reported(text):
+            return
+        turn: Turn = {"time": step.time, "state": "working", "kind": requests.kind_of(text), "reported": step.reported}
+        turn["request"] = shortened(text, quoting.MESSAGE)
+        turn["title"] = "" if turn["kind"] in SAYS_NOTHING else requests.title_in(text)
+        turn["tickets"] = requests.tickets_in(text)
+        if self.turns and _is_short_reply(turn):
+            self._put_question_before(turn)
+        turn["said"] = []
+        if text and turn["kind"] not in SAYS_NOTHING:
+            speaker = FROM_AN_AGENT if step.by_an_agent else ""
+            turn["said"] = [speaker + turn["request"]]
+        if turn["kind"] == "order" and not turn["title"]:
+            turn["only_lands"] = requests.asks_to_land(text)
+        if objections.calls_off(text):
+            turn["in_hand"] = _asked_instead(text)
+        if self._last.get("carried") and turn["title"]:
+            self._drop_last_turn()  # it was the end of the earlier work after all
+        self.turns.append(turn)
+        self.captured["unlogged"] = True
+
+    def _was_reported(self, text: str) -> bool:
+        """Whether a hook told of this message before the transcript did. That is so only once."""
+        last = self._last
+        if not last.get("reported") or not last.get("request", "").endswith(shortened(text, quoting.MESSAGE)):
+            return False
+        last["reported"] = False
+        return True
+
+    def _put_question_before(self, reply: Turn) -> None:
+        """Quote what a "no", a "yes" or a "2" answers."""
+        previous = self.turns[-1]
+        self._read_answer(previous)
+        question = previous.get("asked", "")
+        if not question and reply["kind"] == "order":
+            question = "".join(answers.sentences(previous.get("words", ""))[-1:])
+        if question:
+            reply["request"] = f'(to "{shortened(question, quoting.LINE, 0.5)}") {reply["request"]}'
+            reply["title"] = ""
+        elif reply["request"].isdecimal():
+            reply["kind"] = "assent"
+
+    def _interjection(self, step: steps.Interjection) -> None:
+        text = self.policy.clean(step.text)
+        if self._was_reported(text) or requests.kind_of(text) in SAYS_NOTHING:
+            return
+        self._said(step, shortened(text, quoting.MESSAGE))
+        self._amend_request(text)
+
+    def _answered(self, step: steps.Answered) -> None:
+        quote = self.policy.quote
+        self._said(step, f'(to "{quote(step.question, quoting.LINE, 0.8)}") {quote(step.answer, quoting.ITEM)}')
+
+    def _rejected(self, step: steps.Rejected) -> None:
+        call = self.policy.quote(step.call, quoting.LINE, 0.8)
+        reason = self.policy.clean(step.reason)
+        self._said(step, f"(rejected {call}) {shortened(reason, quoting.ITEM)}".strip())
+        if not reason:
+            self._update(step, state="interrupted")
+        elif objections.calls_off(reason):
+            self._amend_request(reason)
+
+    def _said(self, cause: steps.Step, text: str) -> None:
+        self._update(cause, state="working", asked="").setdefault("said", []).append(text)
+
+    def _amend_request(self, message: str) -> None:
+        """A message in mid-turn calls the request off, or may change it: the request alone is no longer what to do."""
+        turn = self.turns[-1]
+        request = turn.get("in_hand", turn.get("request", ""))
+        if objections.calls_off(message):
+            turn["in_hand"] = _asked_instead(message)
+        elif request and turn["kind"] not in SAYS_NOTHING:
+            amended = f"{request} (and then: {shortened(message, quoting.REQUEST)})"
+            turn["in_hand"] = shortened(amended, quoting.ANSWER, 0.5)
+
+    # What the agent says
+
+    def _agent_message(self, step: steps.AgentMessage) -> None:
+        """One with no text only says that the turn is over."""
+        if not step.text and self._last.get("state", "answered") == "answered":
+            return
+        turn = self._update(step, state="answered", running="", summary="", words_size=len(step.text), limit=False)
+        if step.text:
+            self._unread_words[id(turn)] = step.text
+        else:
+            self._unread_words.setdefault(id(turn), turn.get("words", ""))
 
     def read_answers(self) -> None:
-        """Only now, since most of a long session's words are soon followed by others."""
-        read = 0
+        searched = 0
         for turn in reversed(self.turns):
-            self._read_answer(turn, is_recent=read < _ANSWERS_READ or turn["kind"] == "general")
-            read += may_finish_work(turn)
+            if not self._unread_words:
+                return
+            self._read_answer(turn, is_recent=searched < _ANSWERS_SEARCHED or turn["kind"] == "general")
+            if kept.may_finish_work(turn):
+                searched += 1
 
     def _read_answer(self, turn: Turn, is_recent: bool = True) -> None:
-        if (text := self._unread.pop(id(turn), None)) is None:
+        if id(turn) not in self._unread_words:
             return
-        from threadline.text import answers
-
-        text = self.policy.clean(text)
+        text = self.policy.clean(self._unread_words.pop(id(turn)))
         turn["words"] = shortened(text, quoting.ANSWER, 0.35)
         if turn["state"] == "answered" and is_recent:
             turn["remains"] = [shortened(item, quoting.ITEM, 0.8) for item in answers.what_remains(text)]
             turn["asked"] = shortened(answers.closing_question(text), quoting.MESSAGE, 0.5)
 
-    def _turn(self, cause: step.Step, **changes: Unpack[Turn]) -> Turn:
-        """The turn under way, which `cause` changes."""
-        if not self.turns:
-            self.turns.append({"time": cause.time, "state": "working", "kind": "none"})
-        self.captured["unlogged"] = True
-        self.turns[-1].update(changes | {"logged": False})
-        return self.turns[-1]
+    # What the agent does
 
-    def _worked(self, cause: step.Step) -> None:
-        self._turn(cause, worked=True)
+    def _edit(self, step: steps.FileEdit) -> None:
+        captured = self.captured
+        captured.setdefault("files", []).append(step.path)
+        if len(captured["files"]) > 2 * kept.MOST_FILES:
+            captured["files"] = kept.files_in(captured)
+        captured["edits"] = captured.get("edits", 0) + 1
+        self._worked(step)
+        self._last["only_lands"] = False
+
+    def _worked(self, cause: steps.Step) -> None:
+        self._update(cause, worked=True)
         self.captured["worked_at"] = max(cause.time, self.captured.get("worked_at", ""))
 
-    def _said(self, cause: step.Step, text: str) -> None:
-        turn = self._turn(cause, state="working", asked="")
-        turn["said"] = [*turn.get("said", ()), text]
+    def _command(self, step: steps.Command) -> None:
+        if self._last.get("running"):
+            self._update(step, running="")
+        for commit in commands.committed_by(step):
+            self._commit(step, commit)
+        if self.policy.keeps_text and (run := checks.run_in(step, self.top)):
+            self._check(run)
 
-    def _request(self, cause: step.UserMessage, typed: str) -> None:
-        from threadline.capture import requests
-
-        text = self.policy.clean(typed)
-        said, before = shortened(text, quoting.MESSAGE), self.turns[-1] if self.turns else None
-        if before and before.get("reported") and before.get("request", "").endswith(said):
-            before["reported"] = False  # its hook told of it before the transcript did
-            return
-        kind = requests.kind_of(text) if text else "order"
-        title = requests.title_in(text) if kind not in ("assent", "courtesy") else ""
-        if (
-            before
-            and len(said) <= _SHORT_REPLY
-            and kind in ("order", "assent")
-            and (kind == "assent" or _is_reply(text))
-        ):
-            self._read_answer(before)
-            if asked := before.get("asked") or (_last_sentence(before) if kind == "order" else ""):
-                said, title = f'(to "{shortened(asked, quoting.LINE, 0.5)}") {said}', ""
-            elif kind == "order" and not title and text.isdecimal():
-                kind = "assent"
-        if before and before.get("carried") and title:
-            self._unread.pop(id(self.turns.pop()), None)  # it was the end of the earlier work after all
-        turn: Turn = {"time": cause.time, "state": "working", "kind": kind, "request": said, "title": title}
-        turn["said"] = [FROM_AN_AGENT * cause.by_an_agent + said] if said and kind not in ("assent", "courtesy") else []
-        turn["tickets"], turn["reported"] = requests.tickets_in(text), cause.reported
-        if kind == "order" and not title:
-            turn["only_lands"], turn["calls_off"] = requests.asks_to_land(text), requests.calls_off(text)
-        self.turns.append(turn)
-        self.captured["unlogged"] = True
-        if len(self.turns) > _MOST_TURNS:
-            self._unread.pop(id(self.turns.pop(1)), None)
-
-    def _command(self, command: step.Command) -> None:
-        captured = self.captured
-        if self.turns and self.turns[-1].get("running"):
-            self._turn(command, running="")
-        if made := [excerpt(self._commit(each), quoting.LINE) for each in commands.committed_by(command)]:
-            captured["commits"] = [*captured.get("commits", ()), *made][-_MOST_COMMITS:]
-            self._worked(command)
-        if self.policy.keeps_text and (run := commands.check_run_by(command, self.top)):
-            run = [run[0], *(self.policy.quote(text, quoting.REQUEST, 0.8) for text in run[1:])]
-            captured["checks"] = [*(each for each in captured.get("checks", ()) if each != run), run][-_MOST_CHECKS:]
-            captured["unlogged"] = True
-
-    def _commit(self, commit: str) -> str:
+    def _commit(self, cause: steps.Command, commit: str) -> None:
         name, _, subject = commit.partition(" ")
-        return f"{name} {self.policy.clean(subject)}"
+        commits = self.captured.setdefault("commits", [])
+        commits.append(excerpt(f"{name} {self.policy.clean(subject)}", quoting.LINE))
+        del commits[:-_MOST_COMMITS]
+        self._worked(cause)
 
-    def _todos(self, change: step.TodosChanged) -> None:
+    def _check(self, run: checks.Run) -> None:
+        outcome, *texts = run
+        run = [outcome, *(self.policy.quote(text, quoting.REQUEST, 0.8) for text in texts)]
+        others = [earlier for earlier in self.captured.get("checks", ()) if earlier != run]
+        self.captured.update({"checks": [*others, run][-_MOST_CHECKS:], "unlogged": True})
+
+    def _plan(self, step: steps.Plan) -> None:
+        self._update(step, worked=True)
+        self.captured["plan"] = self.policy.quote(step.text, quoting.SUMMARY, 0.85)
+
+    def _todos(self, step: steps.TodosChanged) -> None:
         captured = self.captured
-        self._turn(change, worked=True).setdefault("todos_before", captured.get("todos", {}))
-        todos = {} if change.whole else dict(captured.get("todos", {}))
-        for name, (text, status) in list(change.by_id.items())[:_MOST_TODOS]:
-            before = todos.get(name, ["", ""])
-            todos[name] = [excerpt(self.policy.clean(text), quoting.LINE) or before[0], status or before[1]]
-        captured["todos"], captured["todos_changed"] = dict(list(todos.items())[-_MOST_TODOS:]), True
-        captured["todos_are_whole"] = change.whole or captured.get("todos_are_whole", False)
+        before = captured.get("todos", {})
+        self._update(step, worked=True).setdefault("todos_before", before)
+        todos = {} if step.whole else dict(before)
+        for todo_id, (text, status) in list(step.by_id.items())[:_MOST_TODOS]:
+            old_text, old_status = todos.get(todo_id, ["", ""])
+            todos[todo_id] = [excerpt(self.policy.clean(text), quoting.LINE) or old_text, status or old_status]
+        captured["todos"] = dict(list(todos.items())[-_MOST_TODOS:])
+        captured["todos_changed"] = True
+        captured["todos_are_whole"] = step.whole or captured.get("todos_are_whole", False)
 
-    def _rewind(self, to: str) -> None:
-        """Files and commits stay, since a rewind need not have undone them."""
-        captured, turns = self.captured, self.turns
-        while turns and turns[-1]["time"] > to:
-            turn = turns.pop()
-            self._unread.pop(id(turn), None)
+    # Going back
+
+    def _rewind(self, time: str) -> None:
+        """Take back the turns that began after `time`. Files and commits stay, since they need not have been undone."""
+        captured = self.captured
+        while self.turns and self.turns[-1]["time"] > time:
+            turn = self._drop_last_turn()
             if turn.get("counted"):
-                logged = [*turn.get("said", ()), turn.get("request", ""), turn.get("words", "")]
-                captured["withdrawn"] = list(dict.fromkeys(filter(None, (*captured.get("withdrawn", ()), *logged))))
+                texts = [*captured.get("withdrawn", ()), *turn.get("said", ())]
+                texts += [turn.get("request", ""), turn.get("words", "")]
+                captured["withdrawn"] = [text for text in dict.fromkeys(texts) if text]
             if "todos_before" in turn:
-                captured["todos"], captured["todos_changed"] = turn["todos_before"], True
-            if turns:
-                turns[-1]["logged"], captured["unlogged"] = False, True
+                captured.update({"todos": turn["todos_before"], "todos_changed": True})
+            if self.turns:
+                self._last["logged"] = False
+                captured["unlogged"] = True
+
+    def _drop_last_turn(self) -> Turn:
+        turn = self.turns.pop()
+        self._unread_words.pop(id(turn), None)
+        return turn
 
 
-def _is_reply(text: str) -> bool:
-    """A no, or a choice such as "2" or "the first one"."""
-    from threadline.text.likeness import refuses
-    from threadline.text.words import words
+def _is_short_reply(turn: Turn) -> bool:
+    """A yes, a no or a choice."""
+    request = turn["request"]
+    if len(request) > _SHORT_REPLY:
+        return False
+    if turn["kind"] == "order":
+        return requests.is_choice(request) or objections.is_correction(request)
+    return turn["kind"] == "assent"
 
-    said = words(text)
-    choices = ("option", "first", "second", "both", "former", "latter")
-    chooses = said[-1:] in (["a"], ["b"], ["c"]) or any(word in choices or word.isdecimal() for word in said[:2])
-    return refuses(said[:2]) or (chooses and len(said) < 4)
 
-
-def _last_sentence(turn: Turn) -> str:
-    from threadline.text.answers import sentences
-
-    return "".join(sentences(turn.get("words", ""))[-1:])
+def _asked_instead(message: str) -> str:
+    """Of a message that calls a request off: the message if it goes on to name other work, else nothing."""
+    rest = objections.after_calling_off(message) or ""
+    return shortened(message, quoting.MESSAGE) if requests.title_in(rest) else ""

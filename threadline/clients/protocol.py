@@ -1,6 +1,6 @@
 """What the rest of threadline asks of a client."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Protocol
 
 from threadline.clients.hook_input import HookInput
@@ -12,8 +12,6 @@ if TYPE_CHECKING:
 
 # Plain data that only its reader understands. It holds none of the session's words.
 Cursor = dict[str, Any]
-# Whether a shell command, still undecoded, may matter. It lets a reader of long histories pass over the rest.
-CommandFilter = Callable[[bytes], object]
 
 
 class Transcript(Protocol):
@@ -85,9 +83,7 @@ class History(Protocol):
     def running(self) -> set[str]:
         """As far as the client lists them."""
 
-    def transcript(
-        self, past: PastSession, seen: dict[str, str], commands: CommandFilter, subagent: str = ""
-    ) -> Transcript:
+    def transcript(self, past: PastSession, seen: dict[str, str], subagent: str = "") -> Transcript:
         """`seen` holds the records read so far in any file, each with its session, since a fork copies them."""
 
     def proof(self, past: PastSession, position: int) -> str:

@@ -65,7 +65,8 @@ def turn_under_way(session: SessionState, keeps_text: bool) -> kept.Turn:
             steps = _peek(session, reading.cursor)
     if reading.prompt and not any(isinstance(step, UserMessage | Interjection) for step in steps):
         steps.append(UserMessage(reading.prompt).at(clock.now()))
-    captured = withholding.capture_allowed(privacy_record.load(session.id), steps, session.captured, keeps_text)
+    trial = kept.copy_of_last_turns(session.captured)
+    captured = withholding.capture_allowed(privacy_record.load(session.id), steps, trial, keeps_text)
     return next(reversed(captured.get("turns", ())), None) or {}
 
 

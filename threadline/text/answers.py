@@ -3,6 +3,10 @@
 A heading and its list are the surest sign. Without one, only a sentence near the end that says so outright counts.
 """
 
+import re
+from collections.abc import Iterator
+from functools import cache
+
 _LABELS = """
 next|next step|next steps|up next|next up|whats next|what is next|whats left|what is left|what remains|left|left to do
 remaining|remaining work|remaining tasks|remaining steps|remaining items|remaining issues|work remaining|still to do
@@ -50,11 +54,13 @@ anything else|any questions|any other|any changes|any adjustments|further help|m
 can i help|what would you like to do|what would you like to work|what next|whats next|any issues
 """
 _CLOSING_PARAGRAPHS = 3
-_MOST_ITEMS = 12
+_MOST_ITEMS, _MOST_CANDIDATES = 12, 200
 _BLANKS = {code: " " for code in range(128) if not chr(code).isalnum()} | {ord(mark): "" for mark in "'’"}
 _BLANKS |= {ord(mark): " " for mark in "—–：→"}
 _QUESTION_MARKS = ("?", "？")
-_cues: dict[str, list[str]] = {}
+_SENTENCE_END = re.compile(
+    r"((?:(?<=[.!?])|(?<=[.!?]\*\*))(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!etc\.)(?<!\.\.\.)[ \t]+|(?<=[。！？])|\n+)"
+)
 
 
 def what_remains(answer: str) -> list[str]:
@@ -62,7 +68,8 @@ def what_remains(answer: str) -> list[str]:
     lines = _lines(answer)
     found = [line.strip()[5:].strip() for line in lines if line.strip()[:5] in ("- [ ]", "* [ ]")]
     for number in range(len(lines)):
-        found += _announced(lines, number)
+        if len(found) < _MOST_CANDIDATES:
+            found += _announced(lines, number)
     if not found:
         closing = [line for paragraph in _paragraphs(lines)[-_CLOSING_PARAGRAPHS:] for line in paragraph]
         prose = [line for line in closing if not _is_item(line) and not _is_heading(line)]
@@ -103,14 +110,14 @@ def closing_question(answer: str) -> str:
     return ""
 
 
-def sentences(line: str) -> list[str]:
-    for mark in ".!?":
-        line = line.replace(f"{mark} ", f"{mark}\n").replace(f"{mark}** ", f"{mark}**\n")
-    for mark in "。？！":
-        line = line.replace(mark, f"{mark}\n")
-    for short in ("e.g.", "i.e.", "vs.", "etc.", "..."):
-        line = line.replace(f"{short}\n", f"{short} ")
-    return [each.strip() for each in line.split("\n") if each.strip()]
+def sentences(text: str) -> list[str]:
+    return [sentence.strip() for sentence, _ in sentences_and_gaps(text) if sentence.strip()]
+
+
+def sentences_and_gaps(text: str) -> list[tuple[str, str]]:
+    """Each sentence with the space after it. Together they are the text."""
+    parts = _SENTENCE_END.split(text)
+    return list(zip(parts[::2], [*parts[1::2], ""], strict=True))
 
 
 def _announced(lines: list[str], number: int) -> list[str]:
@@ -139,22 +146,27 @@ def _is_label(text: str) -> bool:
 
 def _below(lines: list[str], number: int) -> list[str]:
     """The list under a line, without its sub-items; or else the paragraph there."""
-    following = lines[number + 1 :]
-    while following and not following[0].strip():
-        del following[0]
-    if not following or following[0].startswith("#"):
+    following = (lines[at] for at in range(number + 1, len(lines)) if lines[at].strip())
+    first = next(following, "")
+    if not first or first.startswith("#"):
         return []
-    if not _is_item(following[0]):
-        if following[0].rstrip("* ").endswith(":") and (listed := _below(following, 0)):
-            return listed
-        return [following[0].strip()]
-    depth, items = _depth(following[0]), []
-    for line in filter(str.strip, following):
-        if _depth(line) <= depth:
-            if not _is_item(line) or _depth(line) < depth:
-                break
-            items.append(_unmarked(line).removeprefix("[ ] ").removesuffix(":"))
-    return items
+    if _is_item(first):
+        return _items(first, following)
+    if first.rstrip("* ").endswith(":") and _is_item(second := next(following, "")):
+        return _items(second, following)
+    return [first.strip()]
+
+
+def _items(first: str, following: Iterator[str]) -> list[str]:
+    """The items of the list that begins with the line `first`."""
+    items = [first]
+    for line in following:
+        if _depth(line) > _depth(first):
+            continue
+        if _depth(line) < _depth(first) or not _is_item(line):
+            break
+        items.append(line)
+    return [_unmarked(item).removeprefix("[ ] ").removesuffix(":") for item in items]
 
 
 def _says_so(sentence: str) -> bool:
@@ -217,10 +229,9 @@ def _plain(text: str) -> str:
     return f" {' '.join(text.lower().translate(_BLANKS).split())} "
 
 
+@cache
 def _list(phrases: str) -> list[str]:
-    if phrases not in _cues:
-        _cues[phrases] = phrases.strip().replace("\n", "|").split("|")
-    return _cues[phrases]
+    return phrases.strip().replace("\n", "|").split("|")
 
 
 def _holds(plain: str, phrases: str) -> bool:

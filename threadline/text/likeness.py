@@ -1,8 +1,10 @@
 """Which work a request is about, and whether two are the same. A wrong join misfiles words, so doubt means no."""
 
+import re
 from collections.abc import Iterable
 
 from threadline.text.known_clients import CLIENTS
+from threadline.text.objections import calls_off, is_correction
 from threadline.text.tickets import ticket_keys
 from threadline.text.words import STOP_WORDS, stem, terms, words
 
@@ -51,8 +53,10 @@ dockerfile gemfile pipfile package.json package-lock.json npm-shrinkwrap.json pn
 pyproject.toml setup.py setup.cfg tox.ini cargo.toml go.mod go.sum pom.xml build.gradle build.gradle.kts composer.json
 cmakelists.txt docker-compose.yml compose.yaml __init__.py conftest.py schema.rb mkdocs.yml
 """
-_REFUSALS = frozenset(
-    ("no", "nope", "nah", "not", "dont", "never", "stop", "wait", "cancel", "skip", "forget", "wrong", "undo", "revert")
+_DECLINES = (
+    r"\b(?:dont|not|never|stop|no need to|dont want to|instead of|rather than) "
+    r"(?:continue|continuing|resume|resuming|go on|carry on|pick up|finish|keep going)\b"
+    r"|\b(?:something else|new task)\b"
 )
 _READ_CHARS = 4000  # what follows in a longer text is a paste
 _ASKING = (
@@ -74,7 +78,7 @@ def is_go_on(request: str) -> bool:
         return False
     said = words(request)
     line = f" {' '.join(said)} "
-    if refuses(said):
+    if is_correction(request) or declines_to_go_on(request):
         return False
     if line in (" go ", " ok go ", " 继续 ", " 続け けて ", " weiter ", " continua ", " continuer ", " 계속 "):
         return True
@@ -83,20 +87,9 @@ def is_go_on(request: str) -> bool:
     return not own and any(f" {phrase} " in line for phrase in _GO_ON_PHRASES.split("|"))
 
 
-def refuses(said: list[str]) -> bool:
-    """Whether these words of a short message hold a no."""
-    return not _REFUSALS.isdisjoint(said)
-
-
 def declines_to_go_on(request: str) -> bool:
     """As in "don't continue that", or "forget that, add a theme"."""
-    opening = f" {' '.join(words(request[:120]))} "
-    noes = ("dont", "do not", "not", "never", "stop", "no need to", "dont want to", "instead of", "rather than")
-    going_on = ("continue", "continuing", "resume", "resuming", "go on", "carry on", "pick up", "finish", "keep going")
-    aside = ("forget that", "forget about that", "leave that", "never mind that", "something else", "new task")
-    return any(f" {no} {verb} " in opening for no in noes for verb in going_on) or any(
-        f" {phrase} " in opening for phrase in aside
-    )
+    return calls_off(request) or bool(re.search(_DECLINES, " ".join(words(request[:120]))))
 
 
 def is_chatter(request: str) -> bool:

@@ -11,7 +11,7 @@ GPL LGPL AGPL MPL EPL BSD APACHE CC CC0 BY SA COVID SARS COV UTC GMT CET EST PST
 X86 ARM ARM64 AMD64 AVX SSE RTX GTX USB DDR RS MPEG MP BM25 INT UINT FLOAT FP BF JDK JAVA PYTHON NODE PHP RHEL
 UBUNTU DEBIAN CENTOS MACOS IOS TOP TIER LEVEL PHASE STEP STAGE PART DAY WEEK ROUND OPTION LINE PAGE FY Q1 Q2 Q3 Q4 H1 H2
 PR MR ISSUE WIP TODO ERROR ERR ORA SQLSTATE EAST WEST NORTH SOUTH CENTRAL USD EUR GBP YYYY MM DD
-"""
+""".split()
 # In a branch's name, these come before a number without naming a project.
 _BRANCH_WORDS = """
 FIX FIXES BUG BUGFIX HOTFIX FEAT FEATURE PATCH RELEASE RELEASES REL RC VERSION VER BETA ALPHA ISSUES GH PULL TICKET TASK
@@ -22,7 +22,7 @@ SUPPORT RETRY LOGIN SHUTDOWN TIMEOUT STATUS PORT TO REACT VUE ANGULAR NEXT NEXTJ
 POSTGRES PG MYSQL
 ANDROID DOTNET SPRING LARAVEL WEBPACK VITE ESLINT TAILWIND BOOTSTRAP TYPESCRIPT PYDANTIC NUMPY SVELTE
 JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC
-"""
+""".split()
 _BOT_BRANCHES = ("dependabot/", "renovate/", "snyk-", "release-please", "gh-readonly-queue/")
 _DIGITS = "0123456789"
 _KEY = r"(?<![A-Za-z0-9])([A-Za-z][A-Za-z0-9]{1,9})-([1-9][0-9]{0,6})(?![A-Za-z0-9]|\.[0-9x](?![a-z]))"
@@ -30,14 +30,13 @@ _KEY = r"(?<![A-Za-z0-9])([A-Za-z][A-Za-z0-9]{1,9})-([1-9][0-9]{0,6})(?![A-Za-z0
 
 def ticket_keys(text: str, *, branch: bool = False) -> list[str]:
     """The keys in the text, upper-cased, in order, each once. Lower case counts only in a branch's name."""
-    if not any("-" + digit in text for digit in _DIGITS) or (branch and any(bot in text for bot in _BOT_BRANCHES)):
+    if branch and any(bot in text for bot in _BOT_BRANCHES):
         return []
-    not_projects = set(_NOT_PROJECTS.split())
     keys = {}
     for found in re.finditer(_KEY, text):
         project, number = found.groups()
         before, after = text[max(0, found.start() - 12) : found.start()], text[found.end() : found.end() + 6]
-        if project.upper() in not_projects or _is_hex_or_range(project, after) or _goes_on_in_numbers(after):
+        if project.upper() in _NOT_PROJECTS or _is_hex_or_range(project, after) or _goes_on_in_numbers(after):
             continue
         if project.isupper() or (branch and _names_a_project(project, number, before)):
             keys[f"{project.upper()}-{number}"] = True
@@ -60,8 +59,7 @@ def _goes_on_in_numbers(after: str) -> bool:
 
 def _names_a_project(project: str, number: str, before: str) -> bool:
     """A lower-case key opens a part of the name, or follows `fix-`: `show-last-30-days` holds none."""
-    common = _BRANCH_WORDS.split()
-    if project.upper() in common or not project.isalpha() or len(project) > 8:
+    if project.upper() in _BRANCH_WORDS or not project.isalpha() or len(project) > 8:
         return False
     if len(number) == 4 and 2015 <= int(number) <= 2039:
         return False

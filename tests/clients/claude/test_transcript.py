@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.transcripts import Transcript
-from threadline.capture import commands
 from threadline.capture.quoting import TextPolicy
 from threadline.capture.turns import capture
 from threadline.clients import cursors, lines, steps
@@ -143,7 +142,7 @@ def test_passing_over_lines_finds_all_that_parsing_each_does(machine, acts, styl
         act(session, number)
     with mock.patch.object(transcript._Reading, "_passes_over", return_value=False):
         slow = read(session.path)
-    for options in ({}, {"seen": {}, "commands": commands.may_matter()}):
+    for options in ({}, {"seen": {}}):
         quick = read(session.path, **options)
         assert comparable(quick) == comparable(slow)
         assert {step.folder for step in quick} == {step.folder for step in slow}

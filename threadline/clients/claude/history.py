@@ -11,7 +11,7 @@ from threadline.clients import lines
 from threadline.clients.claude import records
 from threadline.clients.claude.transcript import ClaudeTranscript
 from threadline.clients.hook_input import text_in
-from threadline.clients.protocol import CommandFilter, PastSession
+from threadline.clients.protocol import PastSession
 from threadline.clients.steps import AgentMessage, Moved, Step
 from threadline.system import files, liveness, paths
 from threadline.text import times
@@ -45,11 +45,9 @@ def on_disk() -> list[PastSession]:
     return list(found.values())
 
 
-def transcript(
-    past: PastSession, seen: dict[str, str], commands: CommandFilter, subagent: str = ""
-) -> ClaudeTranscript:
+def transcript(past: PastSession, seen: dict[str, str], subagent: str = "") -> ClaudeTranscript:
     """A reader for one file among many."""
-    return ClaudeTranscript(subagent or past.path, past.id, seen=seen, commands=commands, parse=_parsed)
+    return ClaudeTranscript(subagent or past.path, past.id, seen=seen, parse=_parsed)
 
 
 def proof(past: PastSession, position: int) -> str:

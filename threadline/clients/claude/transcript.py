@@ -8,7 +8,7 @@ from typing import BinaryIO
 from threadline.clients import lines
 from threadline.clients.claude import records
 from threadline.clients.claude.tools import EDIT_TOOLS, REJECTION
-from threadline.clients.protocol import CommandFilter, Cursor
+from threadline.clients.protocol import Cursor
 from threadline.clients.reading import Json, LineReading, LineTranscript, despite_shape
 from threadline.clients.steps import (
     AgentMessage,
@@ -43,7 +43,6 @@ def _spellings(pattern: str, *values: str) -> tuple[bytes, ...]:
 _WANTED_TYPES = _spellings('{{"type":{}"{}"', "user", "assistant", "system", "attachment", "pr-link", *records.TITLES)
 _ASSISTANT = _spellings('"role":{}"{}"', "assistant")
 _ATTACHED = _spellings('"type":{}"{}"', *records.ATTACHED)
-_SHELL = _spellings('"name":{}"{}"', "Bash")
 _RESULT = (
     *_spellings('"role":{0}"user",{0}"content":{0}[{{"{1}"', "tool_use_id"),
     *_spellings('"role":{0}"user",{0}"content":{0}[{{"type":{0}"{1}"', "tool_result"),
@@ -61,13 +60,11 @@ class ClaudeTranscript(LineTranscript):
         session_id: str = "",
         *,
         seen: dict[str, str] | None = None,
-        commands: CommandFilter | None = None,
         parse: Callable[[bytes], Json | None] = records.parse,
     ) -> None:
         super().__init__(path, lambda file, cursor: _Reading(self, file, cursor))
         self.session_id = session_id
         self.seen = seen
-        self.commands = commands
         self.parse = parse
 
 
@@ -133,18 +130,12 @@ class _Reading(LineReading):
         return line.startswith(_RESULT, role) and self._passes_over_result(line, role)
 
     def _passes_over_message(self, line: bytes, role: int) -> bool:
-        first = at = line.find(b'"name":', role)
-        while at >= 0:
-            wanted = self.transcript.commands
-            if not wanted or not line.startswith(_SHELL, at) or wanted(line[at : line.rfind(b'"usage":', at)]):
-                return False
-            at = line.find(b'"name":', at + 7)
-        # Words come before the calls that they announce.
-        if line.find(b'"text":', role, first) >= 0:
+        if line.find(b'"name":', role) >= 0:
+            return False
+        if line.find(b'"text":', role) >= 0:
             if line.find(b"true", 0, role) >= 0 or line.find(b'"<synthetic>"', 0, _HEAD) >= 0:
                 return False  # it may be a subagent's, or the client's
             self._note_words(line)
-        self._calls_after += first >= 0
         if self._in_results:
             self._tail, self._in_results = [], False
         self._tail.append(line)
@@ -293,10 +284,7 @@ class _Reading(LineReading):
         self._words, self._calls_before, self._calls_after, self._tail = b"", 0, 0, []
 
     def pause(self) -> None:
-        tail = self._tail if self.transcript.commands and not self._copying else []
         self._flush()
-        for line in tail:  # a command that was passed over may be the one in flight
-            self.records.steps_of(self.parse(line) or {}, self.time, self.position)
         self.cursor["calls"] = {call_id: call.position for call_id, call in self.records.calls.items()}
         self.cursor["needs"] = min(self.cursor["calls"].values(), default=None)
 

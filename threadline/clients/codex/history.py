@@ -7,7 +7,7 @@ from threadline.clients import lines
 from threadline.clients.codex.client import rollouts
 from threadline.clients.codex.rollout import RolloutReading
 from threadline.clients.hook_input import text_in
-from threadline.clients.protocol import CommandFilter, PastSession
+from threadline.clients.protocol import PastSession
 from threadline.clients.reading import LineTranscript, first_record, parsed
 from threadline.system import files, paths
 
@@ -45,7 +45,7 @@ def running() -> set[str]:
     return set()
 
 
-def transcript(past: PastSession, seen: dict[str, str], commands: CommandFilter, subagent: str = "") -> LineTranscript:
+def transcript(past: PastSession, seen: dict[str, str], subagent: str = "") -> LineTranscript:
     return LineTranscript(subagent or past.path, partial(RolloutReading, seen=seen))
 
 

@@ -8,7 +8,7 @@ from threadline.clients import lines
 from threadline.clients.gemini.chat import transcript_of
 from threadline.clients.gemini.client import chats, folder_to_resume_in
 from threadline.clients.hook_input import text_in
-from threadline.clients.protocol import CommandFilter, PastSession, Transcript
+from threadline.clients.protocol import PastSession, Transcript
 from threadline.clients.reading import first_record, parsed
 from threadline.system import files, paths
 
@@ -38,7 +38,7 @@ def running() -> set[str]:
     return set()
 
 
-def transcript(past: PastSession, seen: dict[str, str], commands: CommandFilter, subagent: str = "") -> Transcript:
+def transcript(past: PastSession, seen: dict[str, str], subagent: str = "") -> Transcript:
     return transcript_of(subagent or past.path, folder_to_resume_in(past.path) or _project_of(past.path))
 
 

@@ -5,7 +5,7 @@ import os
 from threadline.clients.opencode.client import database
 from threadline.clients.opencode.database import Database
 from threadline.clients.opencode.messages import SessionTranscript
-from threadline.clients.protocol import CommandFilter, PastSession
+from threadline.clients.protocol import PastSession
 from threadline.system import files
 
 
@@ -36,9 +36,7 @@ def running() -> set[str]:
     return set()
 
 
-def transcript(
-    past: PastSession, seen: dict[str, str], commands: CommandFilter, subagent: str = ""
-) -> SessionTranscript:
+def transcript(past: PastSession, seen: dict[str, str], subagent: str = "") -> SessionTranscript:
     return SessionTranscript(past.path, subagent or past.id)
 
 

@@ -6,13 +6,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from threadline.capture import commands
-from threadline.capture.shell import folders_committed_in
 from threadline.clients import registry
 from threadline.clients.protocol import Cursor, PastSession, Transcript
 from threadline.clients.steps import Command, Continues, FileEdit, Moved, PathSeen, RootSeen, Step, Titled, UserMessage
 from threadline.sessions import privacy_record, withholding
-
-_MAY_MATTER = commands.may_matter()
 
 
 @dataclass(eq=False)
@@ -70,7 +67,7 @@ class Reading:
         self.title: list[Step] = [Titled(past.title)] if past.title else []
         self.origin = ""  # the session in which its conversation began
         history = registry.history(past.client)
-        transcript = history.transcript(past, seen, _MAY_MATTER)
+        transcript = history.transcript(past, seen)
         stretches = _stretches(transcript, cuts)
         steps = [step for stretch in stretches for step in stretch.steps]
         allowed = set(withholding.allowed_steps(past.id, steps))
@@ -85,7 +82,7 @@ class Reading:
                     self._take(step)
             self.scenes[-1].end = stretch.end
         for subagent in past.subagents:
-            delegated, _ = history.transcript(past, seen, _MAY_MATTER, subagent).read({})
+            delegated, _ = history.transcript(past, seen, subagent).read({})
             self._add_subagent(withholding.allowed_steps(past.id, delegated))
 
     def _take(self, step: Step) -> None:
@@ -112,12 +109,9 @@ class Reading:
             scene.edited_last = True
         if step.by_subagent or isinstance(step, FileEdit):
             return
-        if isinstance(step, Command):
-            if made := commands.committed_by(step):
-                scene.commits, scene.edited_last = scene.commits + made, False
-                self.committed_in.update(folders_committed_in(step))
-            elif not commands.check_run_by(step):
-                return
+        if isinstance(step, Command) and (made := commands.committed_by(step)):
+            scene.commits, scene.edited_last = scene.commits + made, False
+            self.committed_in.update(commands.folders_committed_in(step))
         scene.steps.append(step)
 
     def _begin(self, cwd: str, branch: str, position: int) -> Scene:

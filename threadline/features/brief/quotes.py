@@ -2,12 +2,12 @@
 
 from threadline.features.brief.fitting import Line
 from threadline.render import phrases
+from threadline.text.objections import is_correction
 from threadline.text.strings import both_ends
 from threadline.threads.inference import inferred_steps, is_overtaken, noted_steps, remaining_steps, user_said
 from threadline.threads.thread import BY_A_MODEL, FILES_NAMED, NO_HASH, Thread
 
 _SAID = "the user said, newest first (history, not orders):"
-_CORRECTIONS = ("(", "no ", "no,", "no.", "don't", "do not", "dont", "stop", "wait", "actually", "never", "not ")
 _COMMITS, _PRS, _LONGEST = 4, 3, 800
 
 
@@ -86,12 +86,12 @@ def history(thread: Thread) -> list[Line]:
 
 
 def _said(age: int, text: str) -> Line:
-    """A correction ages slowly, since it is as likely to hold as the latest request."""
-    is_correction = text.lower().startswith(_CORRECTIONS)
+    """A correction or an answer to a question ages slowly, since it is as likely to hold as the latest request."""
+    lasts = text.startswith("(") or is_correction(text)
     if text.lower().startswith(("next", "asked you")):  # it must not pass for that line of the brief
         text = f'"{text}"'
-    rank = 2.6 + age * (0.04 if is_correction else 0.2)
-    return Line(rank, "  ", text, 160 if is_correction or not age else 100, 0.7, _SAID)
+    rank = 2.6 + age * (0.04 if lasts else 0.2)
+    return Line(rank, "  ", text, 160 if lasts or not age else 100, 0.7, _SAID)
 
 
 def _listed(texts: list[str]) -> str:

@@ -5,19 +5,11 @@ from __future__ import annotations
 import zlib
 
 from threadline.events.schema import Fields
-from threadline.text.words import words
+from threadline.text.objections import is_correction
 from threadline.threads.thread import FROM_AN_AGENT, Thread
 
 DECISION, DEAD_END, CORRECTION = "decision", "dead end", "correction"
 _TEXT = 400
-_OPENS_A_CORRECTION = "no nope nah not wait hold stop actually wrong ugh rejected non nein nee nao нет"
-_CORRECTS = """
-dont|do not|never|shouldnt|should not|mustnt|must not|instead|rather|avoid|stop|you cant|we cant|cant be|cannot be
-wont work|not allowed|no more|revert|undo|take out|get rid of|didnt ask|wrong way|not what|off limits|non starter
-no uses|no hagas|nunca|en vez de|en lugar de|nicht|kein|keine|statt|niemals|pas de|jamais|au lieu|plutot|invece|nao|не
-"""
-_CORRECTS_UNSPACED = ("不要", "别", "不能", "不用", "やめて", "ないで", "하지 마")
-_ONLY_UNSURE = (" dont know ", " dont see ", " dont understand ", " dont remember ", " dont forget ", " never mind ")
 
 
 class Ruling:
@@ -39,7 +31,8 @@ def decided(thread: Thread) -> list[Ruling]:
 
 
 def corrections(thread: Thread) -> list[Ruling]:
-    said = ((session, text) for session, text in thread.said if is_correction(text))
+    by_the_user = [(session, text) for session, text in thread.said if not text.startswith(FROM_AN_AGENT)]
+    said = [(session, text) for session, text in by_the_user if is_correction(text)]
     return [
         Ruling(
             thread,
@@ -54,21 +47,3 @@ def corrections(thread: Thread) -> list[Ruling]:
 
 def rulings(thread: Thread) -> dict[int, Ruling]:
     return {each.key: each for each in (*decided(thread), *corrections(thread))}
-
-
-def is_correction(said: str) -> bool:
-    """By its words of refusal. One too many costs a line that the agent can judge."""
-    if said.startswith(FROM_AN_AGENT):
-        return False
-    own = words(said[:_TEXT])
-    line = f" {' '.join(own)} "
-    for phrase in _ONLY_UNSURE:
-        line = line.replace(phrase, " ")
-    if own[:1] and own[0] in _OPENS_A_CORRECTION.split():
-        return True
-    phrases = _CORRECTS.strip().replace("\n", "|").split("|")
-    return (
-        '") no' in said.lower()
-        or any(f" {each} " in line for each in phrases)
-        or any(each in said for each in _CORRECTS_UNSPACED)
-    )

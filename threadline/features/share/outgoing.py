@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from threadline.features.share import local_paths
 from threadline.text import resources, urls
+from threadline.text.answers import sentences_and_gaps
 from threadline.text.inert import without_invisible
 from threadline.text.known_clients import CLIENTS
 from threadline.text.secrets import scrub, scrub_strictly
@@ -15,7 +16,6 @@ from threadline.text.strings import valid_unicode
 REMOVED, HOST, SESSION, COMMAND = "[removed]", "[host]", "[session]", "[local command]"
 
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
-_SENTENCE_END = re.compile(r"((?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)[ \t]+|(?<=[。！？])|\n+)")
 _OWN_COMPUTER = re.compile(
     r"(?i)\b(?:my (?:(?:own|local|work|personal|home|old|new|other|dev|linux|windows|m\d) ){0,3}"
     r"(?:laptop|macbook|i?mac|thinkpad|computer|machine|workstation|pc|box|desktop|disk|ssd|hard drive|wsl|keychain"
@@ -137,16 +137,11 @@ class Cleaner:
         return local_paths.masked(found[0], self._users)
 
 
-def sentences(text: str) -> list[str]:
-    return [each for each in map(str.strip, _SENTENCE_END.split(text)[::2]) if each]
-
-
 def _without_own_sentences(text: str) -> str:
     if not _OWN_COMPUTER.search(" ".join(text.split())):
         return text
     # A sentence that was wrapped over several lines goes as a whole.
-    parts = _SENTENCE_END.split(re.sub(r"(?<=[a-z,])\n(?=[a-z])", " ", text))
-    kept = zip(parts[::2], [*parts[1::2], ""], strict=True)
+    kept = sentences_and_gaps(re.sub(r"(?<=[a-z,])\n(?=[a-z])", " ", text))
     return "".join(sentence + gap for sentence, gap in kept if not _OWN_COMPUTER.search(" ".join(sentence.split())))
 
 

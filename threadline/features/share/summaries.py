@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from threadline.features.share.outgoing import sentences
+from threadline.text.answers import sentences
 from threadline.text.secrets import scrub, scrub_strictly
 from threadline.text.words import is_unspaced, terms
 

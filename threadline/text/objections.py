@@ -1,0 +1,54 @@
+"""Whether a message of the user objects: it corrects the agent, or calls off what was asked for."""
+
+import re
+from itertools import dropwhile
+
+from threadline.text.words import words
+
+_READ = 400  # characters; an objection comes first
+_LEAD_INS = frozenset("ok okay oh ah hm hmm um uh well so but please sorry lets thanks".split())
+_OPENINGS = frozenset("no nope nah not wait hold stop actually wrong ugh rejected non nein nee nao нет".split())
+_PHRASES = """
+dont|do not|never|shouldnt|should not|mustnt|must not|instead|rather|avoid|stop|you cant|we cant|cant be|cannot be
+wont work|not allowed|no more|revert|undo|take out|get rid of|didnt ask|wrong way|not what|off limits|non starter
+no uses|no hagas|nunca|en vez de|en lugar de|nicht|kein|keine|statt|niemals|pas de|jamais|au lieu|plutot|invece|nao|не
+"""
+_PADDED_PHRASES = [f" {phrase} " for phrase in re.split(r"[|\n]", _PHRASES.strip())]
+_UNSPACED = ("不要", "别", "不能", "不用", "やめて", "ないで", "하지 마")
+_ONLY_UNSURE = (" dont know ", " dont see ", " dont understand ", " dont remember ", " dont forget ", " never mind ")
+_REPLY = '(to "'  # capture puts the question before a short answer to it
+
+# At the start of a message. "Stop the server" is a request, so a verb needs "that" or the end of its clause.
+_CALLS_OFF = (
+    r"(?i)(?:(?:no|nope|ok|okay|oh|wait|hold on|actually|sorry|please|hmm)\b[ ,.!-]*){0,3}"
+    r"(?:never ?mind|nvm|(?:on second thoughts?|change of plans?)"
+    r"|(?:stop|cancel|abort)(?= *(?:[,.!;:—–-]|\n|$))"
+    r"|(?:stop|cancel|abort|forget(?: about)?|scratch|skip|leave|drop|don['’]?t do|do not do) (?:that|it|this)"
+    r"(?= *(?:[,.!;:—–-]|\n|$|and\b|for now\b)))"
+)
+
+
+def is_correction(message: str) -> bool:
+    """Whether it says no to something, by its words of refusal. One too many costs a line that the agent can judge."""
+    message = message[:_READ]
+    if message.startswith(_REPLY):
+        message = message.partition('") ')[2]
+    said = words(message)
+    if next(dropwhile(_LEAD_INS.__contains__, said), "") in _OPENINGS:
+        return True
+    line = f" {' '.join(said)} "
+    for phrase in _ONLY_UNSURE:
+        line = line.replace(phrase, " ")
+    return any(phrase in line for phrase in _PADDED_PHRASES) or any(phrase in message for phrase in _UNSPACED)
+
+
+def calls_off(message: str) -> bool:
+    """Whether it withdraws the request before it, as "never mind" and "stop, use a queue" do."""
+    return after_calling_off(message) is not None
+
+
+def after_calling_off(message: str) -> str | None:
+    """The rest of a message that calls a request off; None for any other."""
+    message = message.strip()
+    opening = re.match(_CALLS_OFF, message[:_READ])
+    return message[opening.end() :] if opening else None

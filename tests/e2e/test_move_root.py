@@ -100,10 +100,10 @@ def test_a_session_that_followed_takes_no_other_place_along(machine, repo, work)
     session, _ = begin(machine, repo, "acme merger")
     machine.tl("move", "acme", "--root", "work")
     session.cd(machine.repo("src/garden", branch="tulips"))
-    session.prompt("Plant the tulips")
+    session.prompt("Plant the bulbs")
     session.edit("tulips.md")
     session.stop()
-    assert holding(work, "tulips") == []
+    assert holding(work, "tulips") == holding(machine.store / "personal", "bulbs") == []
 
 
 @pytest.mark.parametrize("in_sessions", [False, True], ids=["by name: it may fail loudly", "in a session: it lands"])

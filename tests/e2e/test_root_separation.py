@@ -1,4 +1,7 @@
-"""Nothing crosses roots, through the real hooks. Work is all about `acme`, and the rest about `tulip`."""
+"""Nothing crosses roots, through the real hooks. Work is all about `acme`, and the rest about `tulip`.
+
+What a session says after it has reached work is work too, whatever it is about: here, `weeds`.
+"""
 
 import pytest
 
@@ -45,6 +48,10 @@ def work_threads(machine):
     return machine.thread_ids(machine.store / "work" / "threads")
 
 
+def roots_holding(machine, text):
+    return [root for root in ("personal", "work") if holding(machine.store / root, text)]
+
+
 def test_no_view_of_one_root_changes_with_another_not_even_a_count(machine, job, garden):
     def views():
         commands = (["board"], ["board", "--all", "--json"], ["brief"], ["search", "billing"], ["suggest", "billing"])
@@ -68,7 +75,7 @@ def test_a_session_that_walks_from_work_writes_nothing_to_a_syncable_root_unless
     session = started(machine, job)
     turn(session, "acme", "acme.py")
     session.cd(garden)
-    turn(session, "tulip", "tulip.py")
+    turn(session, "weeds", "tulip.py")
     assert "not syncable" in session.tl("note", "acme again", code=1).stderr
     session.end()
     resumed = machine.session(garden, id=session.id)
@@ -80,6 +87,7 @@ def test_a_session_that_walks_from_work_writes_nothing_to_a_syncable_root_unless
     resumed.stop("And that is acme done too")
     resumed.end()
     assert len(work_threads(machine)) == 1
+    assert roots_holding(machine, "weeds schedule is done") == roots_holding(machine, "acme done too") == ["work"]
 
 
 @pytest.mark.parametrize("how", ["cd", "edit", "subagent", "killed"])
@@ -97,7 +105,67 @@ def test_a_session_that_walks_into_work_leaves_none_of_it_behind(machine, job, g
         session.edit(job / "acme.py", **({"agent_id": "a1"} if how == "subagent" else {}))
         session.stop("The acme invoices are fixed")
         session.end()
-    assert (len(machine.thread_ids()), len(work_threads(machine))) == (1, int(how in ("cd", "edit")))
+    assert (len(machine.thread_ids()), len(work_threads(machine))) == (1, 1)
+    assert roots_holding(machine, "Now fix the acme invoices") == ["work"]
+
+
+def test_a_request_that_gives_a_work_path_is_work_before_anything_is_done(machine, job, garden):
+    session = started(machine, garden)
+    turn(session, "tulip", "tulip.py")
+    session.prompt("Fix the lock in ~/code/job/acme")
+    session.stop("The acme lock is taken twice. Shall I?")
+    assert roots_holding(machine, "Shall I?") == ["work"]
+    session.prompt("yes")
+    session.edit(job / "lock.py")
+    session.stop("The acme lock is taken once")
+    session.end()
+    (thread_id,) = work_threads(machine)
+    assert "Fix the lock" in machine.session(job).start().context
+    assert machine.json("show", cwd=job)["id"] == thread_id
+
+
+@pytest.mark.parametrize("how", ["read", "shell", "search"])
+@pytest.mark.parametrize("has_a_thread", [True, False])
+def test_a_turn_that_looks_into_work_after_an_edit_goes_there_whole(machine, job, garden, how, has_a_thread):
+    session = started(machine, garden)
+    if has_a_thread:
+        turn(session, "tulip", "tulip.py")
+    session.prompt("Style the header as the acme merger banner is")
+    session.edit("header.css")
+    if how == "read":
+        session.use_tool("Read", {"file_path": str(job / "README.md")})
+    else:
+        session.bash("cat ../job/acme/README.md" if how == "shell" else "threadline search --root work banner; true")
+    assert "not syncable" in session.tl("note", "acme has a banner", code=1).stderr
+    session.stop("It is styled as acme's")
+    session.prompt("Now the weeds")
+    session.stop("The weeds are gone")
+    session.end()
+    assert len(work_threads(machine)) == 1
+    for text in ("acme merger banner", "styled as acme", "weeds are gone"):
+        assert roots_holding(machine, text) == ["work"]
+    assert roots_holding(machine, "header.css") == (["personal"] if has_a_thread else [])
+
+
+def test_earlier_turns_that_no_hook_read_stay_where_they_were_said(machine, job, garden):
+    session = started(machine, garden)
+    turn(session, "tulip", "tulip.py")
+    session.record("user", "Also water the tulips")
+    session.record("assistant", [{"type": "text", "text": "The tulips are watered"}])
+    session.record("user", "How does acme do it?")
+    session.use_tool("Grep", {"pattern": "water", "path": str(job)})
+    session.kill()
+    assert "tulips are watered" in machine.session(garden).start().context
+    assert roots_holding(machine, "How does acme do it") == ["work"]
+
+
+def test_a_glance_at_work_brings_none_of_its_other_threads(machine, job, garden):
+    machine.tl("decide", "ruled out redis for acme billing", "too costly", cwd=job)
+    session = started(machine, garden)
+    session.prompt("Is there a README in ~/code/job/acme?")
+    session.stop("There is")
+    assert "too costly" not in session.prompt("Let us use redis for billing").context
+    assert "too costly" not in session.start("compact").context
 
 
 def test_a_command_run_in_work_makes_the_session_private(machine, job, garden):
@@ -107,6 +175,7 @@ def test_a_command_run_in_work_makes_the_session_private(machine, job, garden):
     session.stop("I noted that acme pays late")
     session.end()
     assert len(work_threads(machine)) == 1
+    assert roots_holding(machine, "I noted that") == ["work"]
 
 
 def test_a_session_above_a_work_folder_writes_nothing_until_its_root_is_clear(machine, job, garden):
@@ -132,14 +201,14 @@ def test_a_session_that_steps_out_of_work_to_a_parent_folder_stays_with_its_thre
 
 
 @pytest.mark.parametrize("source", ["clear", "fork"])
-def test_nothing_of_work_outlives_clear_or_a_fork(machine, job, garden, source):
+def test_clear_ends_a_stay_in_work_and_a_fork_does_not(machine, job, garden, source):
     session = started(machine, job)
     turn(session, "acme", "acme.py")
     if source == "clear":
         session.end("clear")
     successor = machine.session(garden, process=session.process)
-    assert "acme" not in str(successor.start(source))
-    turn(successor, "tulip", "tulip.py")
+    assert ("acme" in str(successor.start(source))) == (source == "fork")  # a fork knows it all anyway
+    turn(successor, "tulip" if source == "clear" else "weeds", "tulip.py")
     assert len(machine.thread_ids()) == (source == "clear")
 
 

@@ -17,10 +17,10 @@ HEAVY = {"asyncio", "dataclasses", "inspect", "logging", "pathlib", "tomllib"}
 # The most modules of threadline, the most files opened in home, and git's commands.
 BUDGETS = {
     "throttled_heartbeat": (0, 3, []),
-    "session_end": (82, 14, []),
-    "prompt_hook": (105, 30, []),
-    "session_start": (135, 95, ["config", "status"]),
-    "heartbeat": (135, 70, ["status"]),
+    "session_end": (95, 14, []),
+    "prompt_hook": (125, 30, []),
+    "session_start": (155, 95, ["config", "status"]),
+    "heartbeat": (160, 70, ["status"]),
 }
 
 

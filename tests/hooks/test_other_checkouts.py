@@ -142,7 +142,7 @@ def test_a_session_from_before_its_container_was_rebuilt_is_salvaged(machine, re
     stored.process.seen = times.stamp(time.time() - 100 - silence)
     state_files.save(stored)
     monkeypatch.setattr(liveness, "age_of_namespace", lambda: 100)
-    salvage.salvage_all(str(repo), "a-new-session", None)
+    salvage.salvage_at_a_start(str(repo), "a-new-session", "")
     assert only_thread(machine)["sessions"][0]["cut_off"] == is_salvaged
 
 

@@ -102,6 +102,24 @@ def copy_of_last_turns(captured: Captured) -> Captured:
     return {"turns": deepcopy(captured.get("turns", [])[-2:])}
 
 
+def before_and_from_last_turn(captured: Captured) -> tuple[Captured, Captured]:
+    """All but the words of the turn under way, and those words, whole."""
+    turns = captured.get("turns", [])
+    if not turns or turns[-1]["state"] != "working":
+        return captured, {}
+    last = turns[-1] | {"logged": False, "counted": False, "said_logged": 0, "worked": False}
+    return captured | {"turns": turns[:-1]}, {"turns": [last], "unlogged": True}
+
+
+def without_work(captured: Captured) -> Captured:
+    """Only the conversation, without the files and commits of the place where it was held."""
+    conversation = captured.copy()
+    conversation.pop("files", None)
+    conversation.pop("edits", None)
+    conversation.pop("commits", None)
+    return conversation
+
+
 def may_finish_work(turn: Turn) -> bool:
     """False for talk, for looking something up, and for landing what was already done."""
     if turn.get("only_lands"):

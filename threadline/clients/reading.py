@@ -17,7 +17,8 @@ from threadline.text import times
 Json = dict[str, Any]
 
 ANOTHER_SHAPE = (AttributeError, LookupError, OverflowError, TypeError, ValueError)
-TIME_TO_RECORD = 0.9  # with fewer seconds left, a hook's piece ends as soon as it can
+TIME_TO_RECORD = 0.6  # with fewer seconds left, a hook's piece ends as soon as it can
+_TIME_TO_PEEK = 0.9  # with fewer, a read that saves nothing begins no other piece
 # A piece ends at the first turn after this much. In a long turn it ends at about twice as much.
 PIECE_STEPS, PIECE_BYTES = 120, 512 << 10
 # Before a bookmark, this much is read again in silence: usually, and at most.
@@ -89,7 +90,7 @@ def cut_short(error: object) -> CutShort:
 def read_while_time_lasts(transcript: Transcript, cursor: Cursor) -> list[Step]:
     """The steps of as many pieces as a hook has time for, for a caller that saves no progress."""
     steps, cursor = transcript.read(cursor)
-    while cursor.get("behind") and clock.time_left() > TIME_TO_RECORD:
+    while cursor.get("behind") and clock.time_left() > _TIME_TO_PEEK:
         piece, cursor = transcript.read(cursor)
         steps += piece
     return steps

@@ -84,13 +84,14 @@ def _recall(payload: HookInput) -> Reply:
 def _subagent(payload: HookInput) -> Reply:
     from threadline.features.brief.agent_brief import subagent_brief
     from threadline.features.brief.gather import for_subagent
+    from threadline.features.tracking.hook_session import caller_of
 
-    briefing = for_subagent(payload)
+    briefing = for_subagent(caller_of(payload, "subagent"))
     return subagent_brief(briefing) if briefing else "", ""
 
 
 def _end(payload: HookInput) -> Reply:
-    from threadline.features.tracking.session_end import on_end
+    from threadline.features.tracking.ending import on_end
 
     on_end(payload)
     return _SILENCE

@@ -1,14 +1,14 @@
 """Attaching the calling session to a thread, taking it off one, and starting one for it."""
 
-import os
-
+from threadline.capture import kept
 from threadline.events import make
 from threadline.events.event import Draft, Event
 from threadline.services import tend
-from threadline.sessions import binding, gate, state_files
+from threadline.sessions import binding, gate, private_marks, state_files
 from threadline.sessions.context import Context
-from threadline.sessions.state import Attachment, KnownThreads, SessionState
+from threadline.sessions.state import SessionState
 from threadline.store import threads
+from threadline.store.roots import Root
 from threadline.system import clock, paths
 from threadline.text.strings import excerpt
 from threadline.threads.thread import Thread
@@ -27,7 +27,7 @@ def join(
         return [ctx.caller.signed(draft, "tool") for draft in (*binds, *attach_event(ctx, why, pinned, source))]
 
     written = threads.append(ctx.index, thread_id, drafts)
-    _remember(ctx, thread_id, pinned, binds=bind)
+    _note_joined(ctx, thread_id, pinned, is_bound=bind)
     return written
 
 
@@ -41,87 +41,129 @@ def start(
     leave(ctx)
     parent = parent_thread(ctx) if bind else None
     opening = ctx.caller.signed(make.opening(title, [parent.id] if parent else None))
-    binds = [binding.bind_of(ctx.place)] if bind and ctx.place.can_hold_threads else []
-    around = [
-        ctx.caller.signed(draft, "tool") for draft in (*binds, *attach_event(ctx, "it started the thread", pinned))
-    ]
-    thread_id, written = threads.start(ctx.index, title, [opening, *around, *drafts])
-    _remember(ctx, thread_id, pinned, binds=bind)
-    return thread_id, [written[0], *written[1 + len(around) :]]
+    ties = [binding.bind_of(ctx.place)] if bind and ctx.place.can_hold_threads else []
+    ties += attach_event(ctx, "it started the thread", pinned)
+    ties = [ctx.caller.signed(draft, "tool") for draft in ties]
+    thread_id, written = threads.start(ctx.index, title, [opening, *ties, *drafts])
+    _note_joined(ctx, thread_id, pinned, is_bound=bind)
+    return thread_id, [written[0], *written[1 + len(ties) :]]
+
+
+def _note_joined(ctx: Context, thread_id: str, pinned: bool, is_bound: bool) -> None:
+    session = ctx.session
+    session.join(thread_id, pinned)
+    if is_bound and ctx.place.can_hold_threads:
+        binding.remember_place(session, ctx.place)
+    if session.id and not ctx.caller.hook:
+        session.known.note_brief(thread_id)
+        gate.open_now(session.id)  # so that the next heartbeat records where git stands
 
 
 def attach_event(ctx: Context, why: str, pinned: bool, source: str = "") -> list[Draft]:
-    session, (worktree, branch) = ctx.session, ctx.place.key
-    folder = session.where.started_in
-    elsewhere = folder != worktree and (
-        paths.contains(folder or worktree, worktree) or paths.contains(worktree, folder)
-    )
-    cwd = folder if elsewhere else None
-    attach = make.attach(worktree, branch, cwd) if ctx.place.folder != os.devnull else make.attach()
-    attach |= {
-        "pinned": pinned or None,
-        "joined": why or None,
-        "source": source or None,
-        "client": session.process.client,
-    }
-    return [attach] if ctx.caller.session_id else []
+    """The session's `attach` at the call's place. A terminal has none."""
+    if not ctx.caller.session_id:
+        return []
+    if ctx.is_nowhere:
+        attach = make.attach()
+    else:
+        worktree, branch = ctx.place.key
+        attach = make.attach(worktree, branch, _above_or_below(ctx.session.where.started_in, worktree))
+    client = ctx.session.process.client
+    return [attach | {"pinned": pinned or None, "joined": why or None, "source": source or None, "client": client}]
 
 
-def leave(ctx: Context) -> Event | None:
-    """Take the session off its thread. The turn under way goes with it, as that may be what the next work is for."""
-    session = ctx.session
-    if not session.thread:
-        return None
-    from threadline.capture.evidence import evidence
-    from threadline.capture.kept import on_leaving
-
-    root, thread_id = ctx.roots.by_name.get(session.where.root), session.thread
-    stays, session.captured = on_leaving(session.captured)
-    session.known.left, session.attachment = thread_id, Attachment()
-    clear_note(ctx)
-    if not root or (root.syncable and state_files.is_private(session.id)):
-        return None
-    try:
-        return threads.append(
-            ctx.workspace.index(root),
-            thread_id,
-            lambda thread: [
-                ctx.caller.signed(make.detach(evidence(stays, thread, "left", clock.now())) | {"left": True}, "tool")
-            ],
-        )[0]
-    except threads.Gone:
-        return None
+def _above_or_below(folder: str, worktree: str) -> str | None:
+    """The folder, if it is a parent of the worktree or lies inside it. Any other may be of another root."""
+    if folder and folder != worktree and (paths.contains(folder, worktree) or paths.contains(worktree, folder)):
+        return folder
+    return None
 
 
 def switch(ctx: Context, thread: Thread) -> None:
     """Put the session on the thread by name, in that thread's own places. No event is written."""
-    if ctx.session.thread != thread.id:
-        ctx.session.attachment = Attachment(thread.id)
-    ctx.session.attachment.pinned = True
-    ctx.session.attachment.bound_places = list(map(binding.home_from, thread.places.values()))
+    ctx.session.pin(thread.id, map(binding.home_from, thread.places.values()))
 
 
-def _remember(ctx: Context, thread_id: str, pinned: bool, binds: bool) -> None:
+def leave(ctx: Context) -> Event | None:
+    """Take the session off its thread. The turn under way goes with it, as that may be what the next work is for."""
+    if not ctx.session.thread:
+        return None
+    stays, goes_along = kept.on_leaving(ctx.session.captured)
+    return _detach(ctx, _root_to_write_in(ctx), stays, goes_along)
+
+
+def enter_root(ctx: Context) -> None:
+    """Make the call's root the session's. What it gathered in one root stays there, unless it is going private."""
     session = ctx.session
-    if session.thread != thread_id:
-        session.attachment = Attachment(thread_id)
-    session.attachment.pinned, session.attachment.by_visit = pinned, False
-    session.where.cleared_at, session.known.offered = None, ""
-    session.declined = [each for each in session.declined if each != thread_id]
-    if binds and ctx.place.can_hold_threads:
-        binding.remember_place(session, ctx.place)
-    if not ctx.caller.hook and ctx.caller.session_id:
-        session.known.briefed.append(thread_id)
-        gate.open_now(session.id)  # so that the next heartbeat records where git stands
+    if session.where.root not in ("", ctx.root.name):
+        before = ctx.roots.by_name.get(session.where.root)
+        if before and before.syncable and not ctx.root.syncable:
+            _go_private(ctx, before)
+        else:
+            _leave_root(ctx)
+    session.enter_root(ctx.root.name)
+
+
+def _go_private(ctx: Context, before: Root) -> None:
+    """The turn that reaches a private root belongs there whole. The turns before it stay with their thread."""
+    session = ctx.session
+    if session.thread:
+        stays, goes_along = kept.before_and_from_last_turn(session.captured)
+        _detach(ctx, before, stays, goes_along)
+        session.where.note_crossing()
+    else:
+        session.keep(kept.without_work(session.captured))
+    if not ctx.root.capture:
+        session.leave_words_behind()
+
+
+def _leave_root(ctx: Context) -> None:
+    """Words that were said in no root's own folders, and have no thread yet, are the only ones to go along."""
+    session = ctx.session
+    is_homeless = session.where.root == ctx.roots.default.name or (session.where.is_guest and not ctx.root.syncable)
+    if session.thread:
+        _detach(ctx, _root_to_write_in(ctx), session.captured, {})
+    elif is_homeless and ctx.root.capture:
+        return
+    session.leave_words_behind()
+
+
+def _root_to_write_in(ctx: Context) -> Root | None:
+    """The root of the session's thread, unless it is syncable and the session has since reached one that is not."""
+    root = ctx.roots.by_name.get(ctx.session.where.root)
+    if root and root.syncable and private_marks.is_private(ctx.session.id):
+        return None
+    return root
+
+
+def _detach(ctx: Context, root: Root | None, stays: kept.Captured, goes_along: kept.Captured) -> Event | None:
+    """Take the session off its thread, and log what `stays` there. With no `root`, nothing is written."""
+    from threadline.capture.evidence import evidence
+
+    def drafts(thread: Thread) -> list[Draft]:
+        detach = make.detach(evidence(stays, thread, "left", clock.now())) | {"left": True}
+        return [ctx.caller.signed(detach, "tool")]
+
+    try:
+        written = threads.append(ctx.workspace.index(root), ctx.session.thread, drafts) if root else []
+    except threads.Gone:
+        written = []
+    ctx.session.leave_thread(goes_along)
+    clear_note(ctx)
+    return written[0] if written else None
 
 
 def update_notes(ctx: Context, thread: Thread, *, only_own: bool = False) -> None:
     """Show the thread's next action on the tend cards of the live sessions that are on it."""
     from threadline.render.style import one_line
 
-    line = excerpt(one_line(thread.text("next_action")[:2000]), tend.NOTE_LIMIT) if thread.status == "active" else ""
-    for session in [ctx.session] if only_own else ctx.running_sessions:
-        if (session.thread or session.known.offered, session.where.root) == (thread.id, ctx.root.name):
+    line = ""
+    if thread.status == "active":
+        line = excerpt(one_line(thread.text("next_action")[:2000]), tend.NOTE_LIMIT)
+    sessions = [ctx.session] if only_own else ctx.running_sessions
+    for session in sessions:
+        its_thread = session.thread or session.known.offered
+        if its_thread == thread.id and session.where.root == ctx.root.name:
             _write_note(ctx, session, line)
 
 
@@ -130,24 +172,12 @@ def clear_note(ctx: Context) -> None:
 
 
 def _write_note(ctx: Context, session: SessionState, line: str) -> None:
+    if session.process.client != tend.CLIENT:
+        return
     try:
-        if session.process.client == tend.CLIENT:
-            tend.write_note(state_files.file_name(session.id), line)
+        tend.write_note(state_files.file_name(session.id), line)
     except OSError as error:
         if ctx.caller.hook:
             ctx.caller.log_hook_error(error)
         else:
             gate.open_now(session.id)  # the sandbox forbids it here, but hooks run outside
-
-
-def enter_root(ctx: Context) -> None:
-    """Make the call's root the session's. Nothing that it gathered in one root goes with it to another."""
-    session = ctx.session
-    if session.where.root and session.where.root != ctx.root.name:
-        came_from_work = bool(session.thread) or session.where.root != ctx.roots.default.name
-
-        leave(ctx)
-        if came_from_work:
-            session.captured, session.reading.prompt, session.where.crossed_roots = {}, "", True
-        session.known = KnownThreads()
-    session.where.root = ctx.root.name

@@ -58,8 +58,9 @@ class Caller:
 def command_caller(thread: str | None = None, root: str | None = None, by: Actor | None = None) -> Caller:
     """Whoever ran this process: a person, or an agent in its session."""
     client, session_id = calling_session()
-    in_an_agent = registry.marks() or any(map(os.environ.get, ("CLAUDECODE", "AI_AGENT", "CODEX_THREAD_ID")))
-    by = by or ("agent" if in_an_agent else "human")
+    if by is None:
+        is_an_agent = registry.marks() or any(map(os.environ.get, ("CLAUDECODE", "AI_AGENT", "CODEX_THREAD_ID")))
+        by = "agent" if is_an_agent else "human"
     named = thread or thread_from_environment(session_id)
     return Caller(
         by, paths.working_folder(), session_id, client=client, thread=named, root=root, said_where=bool(thread)
@@ -67,39 +68,50 @@ def command_caller(thread: str | None = None, root: str | None = None, by: Actor
 
 
 def calling_session() -> tuple[str, str]:
-    """The client in whose shell this process runs, and its session. Both are empty when that cannot be told.
+    """The client in whose shell this process runs, and its session. Both are empty when that cannot be told."""
+    marks = registry.marks()
+    named = {client: registry.client(client).session_from_environment() for client in marks}
+    sessions = {}
+    for client, session_id in named.items():
+        sessions[client] = session_id or session_in((pid for pid, _ in liveness.ancestors()), client)
+    clients = list(sessions)
+    if len(clients) > 1:
+        clients = _innermost(sessions, marks, named)
+    if len(clients) == 1 and sessions[clients[0]]:
+        return clients[0], sessions[clients[0]]
+    return "", ""
+
+
+def _innermost(sessions: dict[str, str], marks: dict[str, str], named: dict[str, str]) -> list[str]:
+    """Of several clients whose marks are set, those that may have been started last. Each argument is by client.
 
     An agent that was started from another's shell has the marks of both. It is the one whose hooks saw the other's.
     """
-    marks = registry.marks()
-    named = {client: registry.client(client).session_from_environment() for client in marks}
-    found = {
-        client: session_id or session_in((pid for pid, _ in liveness.ancestors()), client)
-        for client, session_id in named.items()
-    }
-    if len(found) > 1:
-        seen = {
-            client: each.process.outer
-            for client, name in found.items()
-            if (each := state_files.load(name)) and each.process.hooked
-        }
-        inner = [client for client, outer in seen.items() if marks.items() <= {*outer.items(), (client, marks[client])}]
-        # A mark that names no session is the same at every depth, so it may well be newer than the hooks know.
-        inner = sorted(inner, key=lambda client: bool(named[client]))[:1] or [
-            each for each in found if each not in seen
-        ]
-        found = {client: found[client] for client in inner}
-    return next(iter(found.items())) if len(found) == 1 and any(found.values()) else ("", "")
+    inner, unhooked = [], []
+    for client, session_id in sessions.items():
+        session = state_files.load(session_id)
+        if session is None or not session.process.hooked:
+            unhooked.append(client)
+        elif all(session.process.outer.get(other) == marks[other] for other in marks if other != client):
+            inner.append(client)
+    # A mark that names no session is the same at every depth, so it may well be newer than the hooks know.
+    inner.sort(key=lambda client: bool(named[client]))
+    return inner[:1] or unhooked
 
 
 def session_in(pids: Iterable[int], client: str = "") -> str:
     """The latest session of the first of these processes that hooks know as a client, or as that client."""
-    known = sorted(state_files.load_all(), key=lambda each: each.process.seen)
-    latest = {each.process.id: each.id for each in known if client in ("", each.process.client)}
-    return next(filter(None, (latest.get(liveness.identify(pid)) for pid in pids)), "") if latest else ""
+    oldest_first = sorted(state_files.load_all(), key=lambda session: session.process.seen)
+    latest = {session.process.id: session.id for session in oldest_first if client in ("", session.process.client)}
+    if latest:
+        for pid in pids:
+            if session_id := latest.get(liveness.identify(pid)):
+                return session_id
+    return ""
 
 
 def thread_from_environment(session_id: str) -> str | None:
-    """`resume` names a thread for its session's start only, and says so with THREADLINE_LAUNCHED."""
-    is_spent = os.environ.get("THREADLINE_LAUNCHED") and state_files.load(session_id)
-    return None if is_spent else os.environ.get("THREADLINE_THREAD") or None
+    """The thread in THREADLINE_THREAD. With THREADLINE_LAUNCHED, `resume` has named it for the session's start only."""
+    if os.environ.get("THREADLINE_LAUNCHED") and state_files.exists(session_id):
+        return None
+    return os.environ.get("THREADLINE_THREAD") or None

@@ -2,6 +2,7 @@
 
 from threadline.events.event import Draft
 from threadline.sessions.context import Context
+from threadline.sessions.state import SessionState
 from threadline.store import writer
 from threadline.store.index import Index
 from threadline.text.errors import ThreadlineError
@@ -11,20 +12,27 @@ from threadline.threads.thread import Thread
 
 
 def derived_state_of(ctx: Context, thread: Thread, index: Index | None = None) -> DerivedState:
+    """The thread's state now. `index` is that of its root, if that is not the caller's."""
     index = index or ctx.index
-    on_it = ctx.sessions_on(thread.id, index.root)
-    working = any(session.attachment.working for session in on_it)
+    running = ctx.sessions_on(thread.id, index.root)
     finished = awaited_and_finished(index, thread, ctx)
-    return DerivedState(thread, index.now, running=bool(on_it), working=working, finished=finished)
+    return DerivedState(thread, index.now, running=bool(running), working=_any_works(running), finished=finished)
+
+
+def _any_works(sessions: list[SessionState]) -> bool:
+    return any(session.attachment.working for session in sessions)
 
 
 def awaited_threads(index: Index, thread: Thread) -> dict[str, Thread]:
     """The threads that this one waits for, by the name that each wait gives."""
     awaited = {}
-    for subject in (waits.subject_of(wait) for wait in thread.waits.values() if waits.kind_of(wait) == "thread"):
-        found = index.ids_matching(subject)
-        if len(found) == 1 and (other := index.head(found[0])):
-            awaited[subject] = other
+    for wait in thread.waits.values():
+        if waits.kind_of(wait) != "thread":
+            continue
+        name = waits.subject_of(wait)
+        thread_ids = index.ids_matching(name)
+        if len(thread_ids) == 1 and (other := index.head(thread_ids[0])):
+            awaited[name] = other
     return awaited
 
 
@@ -34,12 +42,12 @@ def awaited_and_finished(index: Index, thread: Thread, ctx: Context | None = Non
     Given the call, neither is one that a running session is working on.
     """
     finished = {}
-    for subject, other in awaited_threads(index, thread).items():
-        working = any(session.attachment.working for session in ctx.sessions_on(other.id, index.root)) if ctx else False
-        derived = DerivedState(other, index.now, working=working)
+    for name, other in awaited_threads(index, thread).items():
+        is_worked_on = ctx is not None and _any_works(ctx.sessions_on(other.id, index.root))
+        derived = DerivedState(other, index.now, working=is_worked_on)
         if derived.word in ("complete", "closed", "landed", "dead-end"):
             declared = other.status_event if other.status != "active" else other.override
-            finished[subject] = declared["ts"] if declared else derived.completed_at
+            finished[name] = declared["ts"] if declared else derived.completed_at
     return finished
 
 
@@ -49,21 +57,25 @@ def check_git(ctx: Context, thread: Thread) -> list[Draft]:
     from threadline.sessions.git_facts import new_evidence
     from threadline.threads.fold import fold
 
-    fold(thread, writer.stamped(drafts := relocation(thread, ctx.place), thread.latest))
+    moves = relocation(thread, ctx.place)
+    fold(thread, writer.stamped(moves, thread.latest))
     try:
-        fold(thread, writer.stamped(news := new_evidence(thread), thread.latest))
-        drafts += news
+        news = new_evidence(thread)
     except ThreadlineError as error:  # the last known facts will do
         ctx.caller.log_hook_error(error)
+        news = []
+    fold(thread, writer.stamped(news, thread.latest))
     ctx.index.forget(thread.id)
-    return drafts
+    return moves + news
 
 
 def ancestors(index: Index, thread: Thread, most: int = 6) -> list[Thread]:
     """Its parents, then theirs, each once."""
-    found, queue = {thread.id: thread}, thread.parents
-    while queue and len(found) <= most:
-        if (parent := queue.pop(0)) not in found and (head := index.head(parent)):
-            found[parent] = head
-            queue += head.parents
-    return list(found.values())[1:]
+    lineage = {thread.id: thread}
+    queue = list(thread.parents)
+    while queue and len(lineage) <= most:
+        parent_id = queue.pop(0)
+        if parent_id not in lineage and (parent := index.head(parent_id)):
+            lineage[parent_id] = parent
+            queue += parent.parents
+    return list(lineage.values())[1:]

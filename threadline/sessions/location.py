@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Final
+import os
+from typing import NamedTuple
 
 from threadline.git.place import Place
 from threadline.store.roots import Root, Roots
 from threadline.text.errors import ThreadlineError
 
+NOWHERE = os.devnull  # the folder of a caller whose real place belongs to another root
 
-class Location:
-    def __init__(self, root: Root, place: Place) -> None:
-        self.root: Final = root
-        self.place: Final = place
+
+class Location(NamedTuple):
+    root: Root
+    place: Place
 
 
 def write_refusal(
@@ -23,11 +25,12 @@ def write_refusal(
     `folder` is the caller's own, when that lies in the place's checkout. `been_in_private` is None for a lone command:
     it has no past, and the refusals for sessions do not hold for it.
     """
-    root, place = location.root, location.place
+    root, place = location
     if not root.syncable or said_where:
         return None
-    if not (own := roots.containing(folder) if folder else root).syncable:
-        cause = f"this folder is {own.name}'s, but its repository is {root.name}'s"
+    folders_root = roots.containing(folder) if folder else root
+    if not folders_root.syncable:
+        cause = f"this folder is {folders_root.name}'s, but its repository is {root.name}'s"
     elif place.is_lost and root.is_default and roots.config.roots and not has_thread:
         cause = f"{place.folder} is gone, or git no longer knows its checkout, so the root is unclear"
     elif been_in_private:

@@ -13,21 +13,24 @@ class Ambiguous(UsageError):
 
     def __init__(self, cause: str, choices: list[str]) -> None:
         self.choices = choices[:MOST_CHOICES]
-        super().__init__(cause, "\n".join(f"add --thread {shell_word(each)}" for each in self.choices))
+        super().__init__(cause, "\n".join(f"add --thread {shell_word(choice)}" for choice in self.choices))
 
 
 def current(ctx: Context, *, to_write: bool = False, any_status: bool = True) -> str:
     """The thread that was named, or else the one for this session or place. It never starts or joins one."""
     choice = choose_thread(ctx, "read")
-    if to_write and choice.others and not ctx.caller.session_id and choice.action != "use" and choice.thread:
-        raise several_here([choice.thread, *choice.others])
-    if choice.thread and not (to_write and choice.action == "show"):
-        return choice.thread
-    if any_status and not choice.thread:
+    if choice.thread:
+        is_one_of_several = choice.others and choice.action != "use"
+        if to_write and is_one_of_several and not ctx.caller.session_id:
+            raise several_here([choice.thread, *choice.others])
+        is_another_sessions = choice.action == "show"
+        if not (to_write and is_another_sessions):
+            return choice.thread
+    elif any_status:
         if ctx.attached and ctx.index.head(ctx.attached):
             return ctx.attached
-        if here := ctx.index.threads_at(*ctx.place.key):
-            return max(here, key=lambda each: here[each].rank[1])
+        if cards := ctx.index.threads_at(*ctx.place.key):
+            return max(cards, key=lambda thread_id: cards[thread_id].rank[1])
     raise UsageError("no thread belongs to this session or place; name one", "threadline board --all")
 
 

@@ -118,6 +118,7 @@ class PrivateRoots:
     def _holding(self, path: str) -> Root | None:
         """The private root of a file or folder, which need not exist."""
         if path not in self._by_path:
+            self._roots.containing(path)  # which learns of a symlink that the path passes through
             real = os.path.realpath(path)
             folder = real if os.path.isdir(real) else os.path.dirname(real)
             if folder not in self._by_path:

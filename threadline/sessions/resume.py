@@ -9,7 +9,7 @@ from typing import NoReturn
 from threadline.clients import registry
 from threadline.events.schema import Bind, Binding
 from threadline.git import branches
-from threadline.git.place import locate
+from threadline.git.place import Place, locate
 from threadline.services import environment
 from threadline.sessions import lookup, state_files
 from threadline.sessions.context import Context
@@ -79,24 +79,39 @@ def launch_for(
     Raises when the worktree needs restoring.
     """
     thread = lookup.head_of(ctx, thread_id)
-    folder = ctx.cwd_place.folder if here else _folder(ctx, thread)
+    folder = ctx.cwd_place.folder if here else _folder_of_its_work(ctx, thread)
     if ctx.root_of(locate(folder)) is not ctx.root:
         if here:
             raise ThreadlineError(f"{folder} belongs to another root than {thread_id}", "threadline root list")
         folder = next(filter(os.path.isdir, ctx.root.folders), paths.user_home())
+
     last = _last_to_stay(thread)
     client = client or _usual_client(last)
-    session, only_in = (None, None) if fresh else _resumable(ctx, last, client)
-    if only_in and only_in != folder:
-        is_the_same_place = (
-            not here and os.path.isdir(only_in) and (paths.contains(folder, only_in) or paths.contains(only_in, folder))
-        )
-        session, folder = (session, only_in) if is_the_same_place else (None, folder)
-    # With THREADLINE_LAUNCHED, the thread is named for that session's start only: it can still attach to another.
-    env = {"THREADLINE_THREAD": thread_id, "THREADLINE_LAUNCHED": session or "new"}
-    env |= {"THREADLINE_VERSION": str(version)} if version else {}
-    env |= {"THREADLINE_HOME": paths.store_home()} if os.environ.get("THREADLINE_HOME") else {}
-    return Launch(thread_id, folder, registry.client(client).resume_command(session), env, session, client)
+    is_running = any(session.id == last.get("id") for session in ctx.running_sessions)
+    transcript = None if fresh or is_running else _transcript_to_resume(last, client)
+    session_id = last["id"] if transcript else None
+    needed_folder = registry.client(client).folder_to_resume_in(transcript) if transcript else None
+    if needed_folder and needed_folder != folder:
+        if not here and _is_above_or_below(needed_folder, folder):
+            folder = needed_folder
+        else:
+            session_id = None
+    argv = registry.client(client).resume_command(session_id)
+    return Launch(thread_id, folder, argv, _variables(thread_id, session_id, version), session_id, client)
+
+
+def _is_above_or_below(other: str, folder: str) -> bool:
+    return os.path.isdir(other) and (paths.contains(folder, other) or paths.contains(other, folder))
+
+
+def _variables(thread_id: str, session_id: str | None, version: int | None) -> dict[str, str]:
+    """With THREADLINE_LAUNCHED, the thread is named for that session's start only: it can still attach to another."""
+    variables = {"THREADLINE_THREAD": thread_id, "THREADLINE_LAUNCHED": session_id or "new"}
+    if version:
+        variables["THREADLINE_VERSION"] = str(version)
+    if os.environ.get("THREADLINE_HOME"):
+        variables["THREADLINE_HOME"] = paths.store_home()
+    return variables
 
 
 def resume_command(ctx: Context, thread: Thread) -> str | None:
@@ -111,46 +126,54 @@ def resume_command(ctx: Context, thread: Thread) -> str | None:
 
 def _last_to_stay(thread: Thread) -> SessionRecord:
     """The last session that took part in the work, and did not go on to other work."""
-    stayed = [each for each in thread.sessions.values() if not each.get("left")]
-    return ([*filter(thread.took_part, stayed)] or stayed or [{}])[-1]
+    stayed = [record for record in thread.sessions.values() if not record.get("left")]
+    took_part = [record for record in stayed if thread.took_part(record)]
+    if took_part:
+        return took_part[-1]
+    return stayed[-1] if stayed else {}
 
 
 def _usual_client(last: SessionRecord) -> str:
-    """That session's; with none, the first that is installed."""
+    """The client of that session; with none, the first that is installed."""
     if last and (client := last.get("client", registry.FIRST)) in registry.NAMES:
         return client
     return next(filter(process.find, registry.NAMES), registry.FIRST)
 
 
-def _resumable(ctx: Context, last: SessionRecord, client: str) -> tuple[str | None, str | None]:
-    """Its id, unless it is another client's, is still running or has no transcript; and any folder that it needs."""
-    session_id = last.get("id", "")
-    is_plain = state_files.file_name(session_id) == session_id and not session_id.startswith("-")
-    if (
-        not is_plain
-        or last.get("client", registry.FIRST) != client
-        or any(each.id == session_id for each in ctx.running_sessions)
-    ):
-        return None, None
-    path = registry.client(client).find_transcript(session_id, last.get("transcript", ""))
-    return (session_id, registry.client(client).folder_to_resume_in(path)) if path else (None, None)
+def _transcript_to_resume(session: SessionRecord, client: str) -> str | None:
+    """The session's transcript, if it is this client's and still on the disk."""
+    session_id = session.get("id", "")
+    is_safe_as_an_argument = state_files.file_name(session_id) == session_id and not session_id.startswith("-")
+    if not is_safe_as_an_argument or session.get("client", registry.FIRST) != client:
+        return None
+    return registry.client(client).find_transcript(session_id, session.get("transcript", ""))
 
 
-def _folder(ctx: Context, thread: Thread) -> str:
+def _folder_of_its_work(ctx: Context, thread: Thread) -> str:
+    """A worktree that is on the thread's branch. Raises, with the way to restore it, if there is none."""
+    here = ctx.cwd_place
     binds = _binds(thread)
     if not binds:  # a conversation or a tangent: where it was held, or where its parent's work is
-        known = [each.get("cwd") or each.get("worktree") for each in reversed(thread.sessions.values())]
-        known += [bind["worktree"] for parent in ancestors(ctx.index, thread) for bind in _binds(parent)]
-        return next((each for each in known if each and os.path.isdir(each)), ctx.cwd_place.folder)
-    here = ctx.cwd_place
-    for bind in [each for each in binds if each.get("repo") == binds[0].get("repo")]:
-        place, branch = locate(bind["worktree"].replace("\0", "")), bind.get("branch")
-        in_place = os.path.isdir(bind["worktree"]) and place.key[0] == os.path.realpath(bind["worktree"])
-        if in_place and (branch in (None, place.branch) or branch in place.reflog.former_names):
+        folders = [record.get("cwd") or record.get("worktree", "") for record in reversed(thread.sessions.values())]
+        folders += [bind["worktree"] for parent in ancestors(ctx.index, thread) for bind in _binds(parent)]
+        return next(filter(os.path.isdir, folders), here.folder)
+    for bind in binds:
+        if bind.get("repo") != binds[0].get("repo"):
+            continue
+        if place := _checked_out(bind):
             return place.folder
-        if branch == here.branch and bind.get("repo") in here.repos:
+        if bind.get("branch") == here.branch and bind.get("repo") in here.repos:
             return here.folder
-    raise _how_to_restore(ctx, thread, binds[0])
+    raise _how_to_restore(thread, binds[0], here)
+
+
+def _checked_out(bind: Bind) -> Place | None:
+    """The bind's place, if its worktree is still there and on that branch."""
+    if not os.path.isdir(bind["worktree"]):
+        return None
+    place = locate(bind["worktree"])
+    is_on_the_branch = bind.get("branch") in (None, place.branch, *place.reflog.former_names)
+    return place if is_on_the_branch and place.key[0] == os.path.realpath(bind["worktree"]) else None
 
 
 def _binds(thread: Thread) -> list[Bind]:
@@ -159,26 +182,30 @@ def _binds(thread: Thread) -> list[Bind]:
     return sorted((thread.places[key] for key in keys if key in thread.places), key=is_default_bind)
 
 
-def _how_to_restore(ctx: Context, thread: Thread, bind: Binding) -> ThreadlineError:
+def _how_to_restore(thread: Thread, bind: Binding, here: Place) -> ThreadlineError:
+    """The error for a worktree that is gone or on another branch, with the git commands that bring it back."""
     worktree, branch = bind["worktree"], bind.get("branch")
+    cause = f"the worktree of {thread.id} is gone: {worktree}"
     anyway = f"or, to go on in the current folder: threadline resume {shell_word(thread.id)} --here"
-    exists = os.path.isdir(worktree)
     clones = [locate(folder) for folder in (worktree, bind.get("clone", "")) if os.path.isdir(folder)]
-    clones += [ctx.cwd_place] if bind.get("repo") in ctx.cwd_place.repos else []
+    if bind.get("repo") in here.repos:
+        clones.append(here)
     if not clones or not branch or branch.startswith("-"):
         repo = bind.get("repo", "commit:")
-        again = f"restore {worktree}" if repo.startswith("commit:") else f"clone {repo} again, and run this there"
-        return ThreadlineError(f"the worktree of {thread.id} is gone: {worktree}", f"{again}\n{anyway}")
-    clone, git = clones[0], ["git", "-C", clones[0].folder]
+        mend = f"restore {worktree}" if repo.startswith("commit:") else f"clone {repo} again, and run this there"
+        return ThreadlineError(cause, f"{mend}\n{anyway}")
+
+    clone = clones[0]
+    git = ["git", "-C", clone.folder]
+    has_the_branch = clone.ask("for-each-ref", f"refs/heads/{branch}", f"refs/remotes/*/{branch}")
     commit = thread.git.get(place_key(worktree, branch), {}).get("commit") or ""
-    known = clone.ask("for-each-ref", f"refs/heads/{branch}", f"refs/remotes/*/{branch}")
     start = [commit] if branches.has_commit(clone, commit) else []
-    if exists:
+    if os.path.isdir(worktree):
         cause = f"{worktree} is on {clone.branch or 'no branch'}, and {thread.id} is on {branch}"
-        mend = _line([*git, "switch", *([branch] if known else ["-c", branch, *start])])
+        target = [branch] if has_the_branch else ["-c", branch, *start]
+        mend = _line([*git, "switch", *target])
     else:
-        cause = f"the worktree of {thread.id} is gone: {worktree}"
-        target = [worktree, branch] if known else ["-b", branch, worktree, *start]
+        target = [worktree, branch] if has_the_branch else ["-b", branch, worktree, *start]
         mend = f"{_line([*git, 'worktree', 'prune'])} && {_line([*git, 'worktree', 'add', *target])}"
     return ThreadlineError(cause, f"{mend}\n{anyway}")
 

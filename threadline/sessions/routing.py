@@ -7,6 +7,7 @@ from typing import Literal
 # A command will `read` or `write`. A hook sees the session `arrive`, `resume`, `edit`, or `delegate` to a subagent.
 Act = Literal["read", "write", "arrive", "resume", "edit", "delegate"]
 Action = Literal["use", "join", "pin", "settle", "bind", "carry", "offer", "show", "start", "ambiguous", "none"]
+TieKind = Literal["place", "branch", "ticket", "offer", "near", "aside"]
 
 # How surely a session continues a thread: by a ticket or a like request; by "go on" or silence; or not.
 CLEARLY, PERHAPS, NO = 2, 1, 0
@@ -22,14 +23,20 @@ class Candidate:
     `done`: its work is complete. `held`: another live session is attached to it.
     """
 
-    why = ""  # a session would join it
-
-    def __init__(self, id: str, tie: str, *, done: bool = False, held: bool = False, continues: int = PERHAPS) -> None:
+    def __init__(
+        self, id: str, tie: TieKind, *, done: bool = False, held: bool = False, continues: int = PERHAPS, why: str = ""
+    ) -> None:
         self.id = id
         self.tie = tie
         self.done = done
         self.held = held
         self.continues = continues
+        self.why = why  # a session would join it
+
+    @property
+    def is_only_offered(self) -> bool:
+        """True if a session joins it only by continuing it."""
+        return self.done or self.tie in ("offer", "near", "aside")
 
 
 class Facts:
@@ -53,6 +60,15 @@ class Facts:
         self.here = here
         self.candidates = candidates or []
 
+    @property
+    def is_a_command(self) -> bool:
+        return self.act in ("read", "write")
+
+    @property
+    def is_same_repository(self) -> bool:
+        """True if the session's attachment was made in this place's repository."""
+        return self.came_from not in ("elsewhere", "nowhere")
+
 
 class Choice:
     """What to do, with which thread, and which `others` to mention.
@@ -71,77 +87,119 @@ class Choice:
 
 
 def choose(facts: Facts) -> Choice:
-    is_a_command = facts.act in ("read", "write")
     if facts.named:
-        return Choice("use" if is_a_command else "pin", facts.named)
+        return Choice("use" if facts.is_a_command else "pin", facts.named)
     # A subagent never moves its parent, and with no answer from git a session stays where it is.
     if facts.attached and (facts.act == "delegate" or facts.git_failed):
         return Choice("use", facts.attached)
     if facts.act == "delegate":
         return Choice("offer", facts.offered) if facts.offered else Choice("none")
     own = own_threads(facts.candidates)
-    if facts.attached and (choice := _with_thread(facts, facts.attached, own)):
+    if facts.attached and (choice := _for_an_attached_session(facts, facts.attached, own)):
         return choice
     if own and not facts.cleared:
         if len(own) > 1 and facts.act == "write" and not facts.in_session:
             return Choice("ambiguous", None, own)
         return Choice("join", own[0], own[1:])
-    return _from_offers(facts, [each for each in facts.candidates if each.tie != "ticket" or each.id in own])
+    offers = [candidate for candidate in facts.candidates if candidate.tie != "ticket" or candidate.id in own]
+    if facts.act in ("write", "edit"):
+        return _join_or_start(facts, offers)
+    return _offer(facts, offers)
 
 
 def own_threads(candidates: list[Candidate]) -> list[str]:
-    """The threads that this place is for, by the first rule that finds any."""
+    """The threads that this place is for, by the first rule that finds any. Two with one ticket say nothing."""
     for tie in ("place", "branch", "ticket"):
-        if found := [each.id for each in candidates if each.tie == tie and not each.done]:
-            return found if tie != "ticket" or len(found) == 1 else []
+        thread_ids = [candidate.id for candidate in candidates if candidate.tie == tie and not candidate.done]
+        if tie == "ticket" and len(thread_ids) > 1:
+            return []
+        if thread_ids:
+            return thread_ids
     return []
 
 
-def _with_thread(facts: Facts, thread: str, own: list[str]) -> Choice | None:
-    """None when the session leaves its thread behind."""
-    same_repository = facts.came_from not in ("elsewhere", "nowhere")
-    may_switch = (same_repository or facts.loose) and not facts.pinned
+def _for_an_attached_session(facts: Facts, thread: str, own: list[str]) -> Choice | None:
+    """What a session on `thread` does in a place whose `own` threads are these. None if it leaves its thread behind."""
     if facts.came_from == "here":
         return Choice("use", thread)
-    comes_along = facts.here == "feature" and same_repository and facts.came_from != "feature" and facts.fresh
     # Two sessions in one checkout both come along, and neither takes the other's thread.
-    if comes_along and facts.switched and all(each.held for each in facts.candidates if each.id in own):
+    all_are_held = all(candidate.held for candidate in facts.candidates if candidate.id in own)
+    if _comes_along(facts) and facts.switched and all_are_held:
         own = []
-    if facts.act in ("read", "write"):
-        if own or not (facts.switched and facts.act == "write"):
-            # A command elsewhere may be a subagent's, so it never moves the session.
-            return Choice("use", own[0] if may_switch and own and thread not in own else thread)
-        return Choice("use", thread) if comes_along or _stays(facts) else None
+    if facts.is_a_command:
+        return _for_its_command(facts, thread, own)
     if thread in own:
         return Choice("bind", thread)
     if own:
-        switches = may_switch and facts.act in ("edit", "resume")
-        return Choice("join", own[0], own[1:]) if switches else Choice("use", thread, own)
-    if not same_repository:
-        if facts.act != "edit" or facts.here == "folder":
-            return Choice("use", thread)
-        return Choice("bind" if facts.here == "feature" or facts.came_from == "nowhere" else "settle", thread)
-    if comes_along:
+        if _may_switch(facts) and facts.act in ("edit", "resume"):
+            return Choice("join", own[0], own[1:])
+        return Choice("use", thread, own)
+    if not facts.is_same_repository:
+        return _in_another_repository(facts, thread)
+    if _comes_along(facts):
         return Choice("carry", thread)
     return Choice("use", thread) if _stays(facts) else None
 
 
+def _for_its_command(facts: Facts, thread: str, own: list[str]) -> Choice | None:
+    """A command in another place may be a subagent's, so it never moves the session, unless its own branch changed."""
+    if own and thread not in own and _may_switch(facts):
+        return Choice("use", own[0])
+    writes_on_a_new_branch = facts.switched and facts.act == "write" and not own
+    if writes_on_a_new_branch and not _comes_along(facts) and not _stays(facts):
+        return None
+    return Choice("use", thread)
+
+
+def _in_another_repository(facts: Facts, thread: str) -> Choice:
+    """The session keeps its thread. An edit binds it there too, unless that would claim a shared branch."""
+    if facts.act != "edit" or facts.here == "folder":
+        return Choice("use", thread)
+    if facts.here == "feature" or facts.came_from == "nowhere":
+        return Choice("bind", thread)
+    return Choice("settle", thread)
+
+
+def _may_switch(facts: Facts) -> bool:
+    """True if the place's own thread may take the place of the session's."""
+    return not facts.pinned and (facts.is_same_repository or facts.loose)
+
+
+def _comes_along(facts: Facts) -> bool:
+    """True if the session has taken its work to a new branch, from one that was not a feature's."""
+    return facts.here == "feature" and facts.fresh and facts.is_same_repository and facts.came_from != "feature"
+
+
 def _stays(facts: Facts) -> bool:
-    """Whether a session keeps its thread in another place of its repository that has none."""
+    """True if a session keeps its thread in another place of its repository that has none."""
     return facts.pinned or facts.here == "detached" or facts.here == facts.came_from == "default"
 
 
-def _from_offers(facts: Facts, offered: list[Candidate]) -> Choice:
-    asked_for = facts.act in ("write", "edit")
-    offered = [each for each in offered if each.tie != "aside" or (asked_for and each.continues == CLEARLY)]
-    free = [each for each in offered if not (each.held and facts.in_session)]
-    if not asked_for:
-        shown = free or offered
-        others = [each.id for each in offered if each is not shown[0]]
-        return Choice("offer" if free else "show", shown[0].id, others) if shown else Choice("none")
-    if not facts.in_session and len(unfinished := [each.id for each in free if not each.done]) > 1:
+def _offer(facts: Facts, offers: list[Candidate]) -> Choice:
+    """For a caller that only looks: the first thread that is free, or else the first that another session holds."""
+    offers = [candidate for candidate in offers if candidate.tie != "aside"]
+    if not offers:
+        return Choice("none")
+    free = _free(facts, offers)
+    first = (free or offers)[0]
+    others = [candidate.id for candidate in offers if candidate is not first]
+    return Choice("offer" if free else "show", first.id, others)
+
+
+def _join_or_start(facts: Facts, offers: list[Candidate]) -> Choice:
+    """For a caller that writes or edits: the offered thread that it most surely continues, or else a new one."""
+    offers = [candidate for candidate in offers if candidate.tie != "aside" or candidate.continues == CLEARLY]
+    free = _free(facts, offers)
+    unfinished = [candidate.id for candidate in free if not candidate.done]
+    if not facts.in_session and len(unfinished) > 1:
         return Choice("ambiguous", None, unfinished)
-    best = max(free, key=lambda each: each.continues, default=None)
+    best = max(free, key=lambda candidate: candidate.continues, default=None)
     if best and best.continues != NO:
         return Choice("join", best.id)
-    return Choice("start", None, [each.id for each in offered if each.tie != "near"][:1])
+    passed_over = [candidate.id for candidate in offers if candidate.tie != "near"]
+    return Choice("start", None, passed_over[:1])
+
+
+def _free(facts: Facts, offers: list[Candidate]) -> list[Candidate]:
+    """A person may write to any thread, but a session joins none that another session holds."""
+    return [candidate for candidate in offers if not (candidate.held and facts.in_session)]

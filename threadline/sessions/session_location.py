@@ -2,57 +2,65 @@
 
 import os
 
-from threadline.clients import registry
-from threadline.clients.hook_input import HookInput
 from threadline.git.place import Place, as_seen_from, locate
-from threadline.sessions import privacy_record
-from threadline.sessions.caller import Caller, thread_from_environment
+from threadline.sessions import privacy_record, private_marks
 from threadline.sessions.context import Context
-from threadline.system import liveness
+from threadline.store.roots import Root
 
 
-def hook_caller(payload: HookInput, hook: str) -> Caller:
-    thread = thread_from_environment(payload.session_id)
-    return Caller("tool", payload.cwd, payload.session_id, client=payload.client, thread=thread, hook=hook)
-
-
-def locate_session(ctx: Context, payload: HookInput) -> Context:
-    """Take in what every hook learns of its session, and go to the session's place."""
-    process, reading = ctx.session.process, ctx.session.reading
-    process.hooked, process.id = True, liveness.identify(payload.process) or process.id
-    process.client, process.outer, process.is_shared = payload.client, outer_marks(payload), payload.shares_process
-    if os.path.isfile(payload.transcript) or not reading.transcript:
-        reading.transcript = payload.transcript
-    ctx = move_session(ctx, _session_place(ctx, payload.cwd))
+def locate_session(ctx: Context) -> Context:
+    """Move the session to its place: that of the repository file it last edited, or else that of its folder."""
+    where = ctx.session.where
+    cwd = ctx.caller.cwd
+    place = as_seen_from(where.started_in, ctx.cwd_place)
+    last_edited = locate(where.edited_in) if where.edited_in else None
+    if last_edited and last_edited.checkout:
+        has_walked_in = cwd != where.cwd and place.checkout
+        if not has_walked_in or ctx.root_of(place) is ctx.root_of(last_edited):  # in another root it starts afresh
+            place = last_edited
+    if place is not last_edited:
+        where.edit_in("")
+    where.walk_to(cwd, os.path.realpath(cwd))
+    ctx = move_session(ctx, place)
     privacy_record.note_capture(ctx.session.id, ctx.root)
     return ctx
 
 
-def outer_marks(payload: HookInput) -> dict[str, str]:
-    """Those of the other clients from whose shells this one was started."""
-    return {client: mark for client, mark in registry.marks().items() if client != payload.client}
-
-
-def _session_place(ctx: Context, cwd: str) -> Place:
-    """That of the repository file it last edited, otherwise its folder's. Walking into another root starts afresh."""
-    where, here = ctx.session.where, as_seen_from(ctx.session.where.started_in, ctx.cwd_place)
-    edited = locate(where.edited_in) if where.edited_in else None
-    if edited and cwd != where.cwd and here.checkout and ctx.root_of(here) is not ctx.root_of(edited):
-        edited = None
-    where.cwd, where.started_in = cwd, where.started_in or os.path.realpath(cwd)
-    if edited and edited.checkout:
-        return edited
-    where.edited_in = ""
-    return here
-
-
 def move_session(ctx: Context, place: Place) -> Context:
-    session = ctx.session
-    # Stepping out to a parent folder is not a visit to the default root.
-    steps_out = session.thread and not place.checkout and ctx.root_of(place) is ctx.roots.default
-    ctx = ctx.go_to(place, ctx.roots.by_name.get(session.where.root) if steps_out else None)
-    if session.where.root != ctx.root.name:
+    """Move the session to this place, and into its root, unless it must stay in the root that it is in."""
+    return _move(ctx, place, _root_to_stay_in(ctx, place))
+
+
+def take_into(ctx: Context, private_root: Root) -> Context:
+    """Take the session into a private root that it has reached from outside, as by reading one of its files."""
+    ctx = _move(ctx, ctx.place, private_root)
+    if ctx.is_nowhere:
+        ctx.session.where.note_guest(True)
+    return ctx
+
+
+def _move(ctx: Context, place: Place, root: Root | None) -> Context:
+    ctx = ctx.go_to(place, root)
+    if ctx.session.where.root != ctx.root.name:
         from threadline.sessions.attachment import enter_root
 
         enter_root(ctx)
+    if not ctx.is_nowhere:
+        ctx.session.where.note_guest(False)
     return ctx
+
+
+def _root_to_stay_in(ctx: Context, place: Place) -> Root | None:
+    """The session's root, if going to this place does not take it to the place's own."""
+    session = ctx.session
+    current = ctx.roots.by_name.get(session.where.root)
+    places_root = ctx.root_of(place)
+    if current is None or current is places_root:
+        return None
+    # The model may quote what it saw in a private root at any time, so there is no way back.
+    if places_root.syncable and not current.syncable and private_marks.is_private(session.id):
+        return current
+    # Stepping out to a parent folder is not a visit to the default root.
+    if session.thread and not place.checkout and places_root.is_default:
+        return current
+    return None

@@ -16,18 +16,21 @@ PlaceKey = tuple[str, str]  # a worktree and its branch
 _MOST_REMEMBERED = 2000  # of the files edited, and of the rulings cited
 _PATHS_MATCHED = 200
 _COMMANDS_TIMED = 50
+_SALVAGE_TRIES = 2
 
 
 class ClientProcess:
     """The program that runs the session."""
 
-    def __init__(self) -> None:
+    def __init__(self, client: str) -> None:
         self.id: ProcessId | None = None
-        self.client = "claude"
+        self.client = client
         self.outer: dict[str, str] = {}  # the marks of the other clients from whose shells it was started
         self.is_shared = False  # other sessions run in it too, so it may outlive this one
         self.hooked = False  # a hook has seen it, not only commands
         self.seen = ""  # when it last ran a hook or a command
+        self.has_ended = False  # SessionEnd came, and may have had no time to finish
+        self.end_reason = ""
 
     def identify(self, process: ProcessId | None, client: str, outer: dict[str, str], is_shared: bool) -> None:
         """Take in what a hook knows of the program that ran it."""
@@ -36,6 +39,15 @@ class ClientProcess:
         self.client = client
         self.outer = outer
         self.is_shared = is_shared
+        self.has_ended = False
+        self.end_reason = ""
+
+    def note_sign_of_life(self, now: str) -> None:
+        self.seen = now
+
+    def note_end(self, reason: str) -> None:
+        self.has_ended = True
+        self.end_reason = reason
 
 
 class Whereabouts:
@@ -47,6 +59,7 @@ class Whereabouts:
         self.edited_in = ""  # the worktree of the repository file that it last edited
         self.root = ""
         self.crossed_roots = False  # so the client's title for it may sum up another root's work
+        self.is_guest = False  # it is in a private root only because it has looked into it
         self.visited: PlaceKey | None = None  # the last place whose threads it was told of
         self.cleared_at: PlaceKey | None = None  # where /clear was typed, until it has a thread again
         self.forked = False
@@ -60,6 +73,15 @@ class Whereabouts:
     def edit_in(self, worktree: str) -> None:
         """Make this worktree the session's place. With none, its place is its folder's again."""
         self.edited_in = worktree
+
+    def note_crossing(self) -> None:
+        self.crossed_roots = True
+
+    def note_guest(self, is_guest: bool) -> None:
+        self.is_guest = is_guest
+
+    def note_clear(self, place: PlaceKey) -> None:
+        self.cleared_at = place
 
     def visit(self, place: PlaceKey) -> bool:
         """Note that it has been told of this place's threads. True if it has only just come here."""
@@ -143,11 +165,20 @@ class ReadingProgress:
         """True if the last read stopped before the transcript's end."""
         return bool(self.cursor.get("behind"))
 
+    @property
+    def is_set_aside(self) -> bool:
+        """True if salvage has failed so often that it is left to `backfill`."""
+        return self.salvage_tries >= _SALVAGE_TRIES
+
     def use_transcript(self, path: str) -> None:
         self.transcript = path
 
     def go_on_from(self, cursor: Cursor) -> None:
         self.cursor = cursor
+
+    def give_up_the_rest(self) -> None:
+        """The transcript is gone, so there is no more to read."""
+        self.cursor.pop("behind", None)
 
     def hear_prompt(self, prompt: str) -> None:
         self.prompt = prompt
@@ -213,9 +244,9 @@ class Pace:
 class SessionState:
     """Plain data, in parts. With an empty id it stands for a terminal, and is never saved."""
 
-    def __init__(self, id: str) -> None:
+    def __init__(self, id: str, client: str = "") -> None:
         self.id = id
-        self.process = ClientProcess()
+        self.process = ClientProcess(client or "claude")
         self.where = Whereabouts()
         self.attachment = Attachment()
         self.known = KnownThreads()
@@ -250,6 +281,16 @@ class SessionState:
     def has_an_unanswered_turn(self) -> bool:
         return self.last_turn_state in ("working", "interrupted")
 
+    @property
+    def has_an_open_request(self) -> bool:
+        """True while the agent works on something that the person asked for."""
+        return self.last_turn_state == "working" and bool(self.captured["turns"][-1].get("request"))
+
+    @property
+    def has_unlogged_words(self) -> bool:
+        turns = self.captured.get("turns", ())
+        return any(turn.get("said") or turn.get("words") for turn in turns if not turn.get("logged"))
+
     def is_on(self, root: str, thread: str) -> bool:
         return (self.where.root, self.thread) == (root, thread)
 
@@ -272,9 +313,6 @@ class SessionState:
             self.known.left = before.thread
         elif before.where.cleared_at:
             self.known.left = before.known.left
-
-    def note_clear(self, place: PlaceKey) -> None:
-        self.where.cleared_at = place
 
     def fork_from(self, original: SessionState | None, now: str) -> None:
         """Begin where the original is. The transcript begins with a copy of its records, which are not read again."""
@@ -334,8 +372,8 @@ class SessionState:
     def leave_words_behind(self) -> None:
         """Forget all that was said and is not in a log, which belongs to a root that the session is leaving."""
         self.captured = {}
-        self.reading.prompt = ""
-        self.where.crossed_roots = True
+        self.reading.take_prompt()
+        self.where.note_crossing()
 
     def follow_moved_thread(self, root: str, thread_id: str, clones: Iterable[str]) -> None:
         """Go with its thread to another root. `clones` count as that root's for as long as it stays on the thread."""
@@ -364,6 +402,11 @@ class SessionState:
         self.where.root_overrides.pop(thread_id, None)
 
     # Words
+
+    def go_back_to(self, saved: SessionState) -> None:
+        """Forget what was read since this earlier state was saved, so that it is read again."""
+        self.reading = saved.reading
+        self.captured = saved.captured if saved.where.root == self.where.root else {}
 
     def keep(self, captured: Captured) -> None:
         self.captured = captured

@@ -21,7 +21,6 @@ from threadline.text.errors import ThreadlineError
 VERSION = 1
 _PARTS = ("process", "where", "attachment", "known", "reading", "pace")
 _KINDS = ("json", "state", "edits", "gate", "now", "owed", "lock")
-_PRIVATE_KEPT = 256 << 10
 
 
 class TooNew(ThreadlineError):
@@ -102,19 +101,6 @@ def unread_subagent_edits(session: SessionState) -> list[str]:
     except OSError:
         return []
     return edited[session.reading.subagent_edits_read :]
-
-
-def is_private(session_id: str) -> bool:
-    """Whether the session has ever been in a root that is not syncable. That outlives it, since it can be resumed."""
-    return bool(session_id) and f"{file_name(session_id)}\n" in files.read_text(paths.local("private-sessions"), -1)
-
-
-def mark_private(session_id: str) -> None:
-    if not session_id or is_private(session_id):
-        return
-    with Lock(paths.local("private-sessions.lock")):
-        known = files.read_text(paths.local("private-sessions"), -1)[-_PRIVATE_KEPT:]
-        files.replace(paths.local("private-sessions"), f"{known}{file_name(session_id)}\n".encode())
 
 
 def hand_over(session: SessionState) -> None:

@@ -3,6 +3,7 @@
 from threadline.render.style import clip
 from threadline.sessions.context import Context
 from threadline.store.cards import Card
+from threadline.store.index import Index
 from threadline.store.roots import Root
 from threadline.text.errors import ThreadlineError, UsageError
 from threadline.text.strings import excerpt, shell_word, valid_unicode
@@ -12,44 +13,61 @@ MOST_CHOICES = 8
 
 def named(ctx: Context, typed: str, *, by_words: bool = True) -> str:
     """The id for an id, a prefix or a ticket key, in the caller's root; failing those, for words or a PR's number."""
-    found = _matching(ctx, typed := typed.strip())
-    if by_words and not found and not _other_root_with(ctx, typed):
-        found = with_words(ctx.index.all_threads(), typed)
-    if len(found) == 1:
-        return found[0]
-    if found:
-        listing = ", ".join(found[:MOST_CHOICES]) + (", …" if len(found) > MOST_CHOICES else "")
-        titled = (f"{shell_word(each.id)}   {clip(each.title, 60)}" for each in ctx.index.heads(found[:MOST_CHOICES]))
-        raise UsageError(f"{typed} could mean {len(found)} threads: {listing}", "\n".join(("name one:", *titled)))
-    if root := _other_root_with(ctx, typed):
+    typed = typed.strip()
+    matches = _matching(ctx.index, typed)
+    if not matches and (root := _other_root_with(ctx, typed)):
         raise UsageError(f"{typed} is in another root", f"add --root {root.name}")
-    raise UsageError(f"no thread matches {excerpt(valid_unicode(typed), 80)!r}", "threadline board --all")
+    if not matches and by_words:
+        matches = with_words(ctx.index.all_threads(), typed)
+    if not matches:
+        raise UsageError(f"no thread matches {excerpt(valid_unicode(typed), 80)!r}", "threadline board --all")
+    if len(matches) > 1:
+        raise _ambiguous(ctx.index, typed, matches)
+    return matches[0]
+
+
+def _ambiguous(index: Index, typed: str, matches: list[str]) -> UsageError:
+    shown = matches[:MOST_CHOICES]
+    listing = ", ".join(shown)
+    if len(matches) > len(shown):
+        listing += ", …"
+    titled = [f"{shell_word(thread.id)}   {clip(thread.title, 60)}" for thread in index.heads(shown)]
+    return UsageError(f"{typed} could mean {len(matches)} threads: {listing}", "\n".join(["name one:", *titled]))
 
 
 def one_or_several(ctx: Context, typed: list[str]) -> list[str]:
-    """Words that together name one thread are one name, unless each is an id."""
-    if len(typed) < 2 or all(len(_matching(ctx, each.strip())) == 1 for each in typed):
+    """The names in these arguments. Words that together name one thread are one name, unless each is an id."""
+    if len(typed) < 2 or all(len(_matching(ctx.index, word.strip())) == 1 for word in typed):
         return typed
-    return [" ".join(typed)] if with_words(ctx.index.all_threads(), " ".join(typed)) else typed
+    together = " ".join(typed)
+    return [together] if with_words(ctx.index.all_threads(), together) else typed
 
 
 def where_to_write(ctx: Context, typed: str | None = None) -> Context:
     """The context for a write to `typed`, or to the caller's own named thread. A whole id may be in another root."""
-    ctx = ctx.naming(typed) if typed else ctx
+    if typed:
+        ctx = ctx.naming(typed)
     name = (ctx.caller.thread or "").strip()
-    root = _other_root_with(ctx, name) if name and not _matching(ctx, name) else None
-    return ctx.go_to(ctx.place, root) if root else ctx
+    if name and not _matching(ctx.index, name) and (root := _other_root_with(ctx, name)):
+        return ctx.go_to(ctx.place, root)
+    return ctx
 
 
-def _matching(ctx: Context, typed: str) -> list[str]:
-    if "\0" not in typed and ctx.index.head(typed):
+def _matching(index: Index, typed: str) -> list[str]:
+    """The threads with this id, with this start of an id, or with this ticket key."""
+    if "\0" not in typed and index.head(typed):
         return [typed]
-    found = ctx.index.ids_matching(typed)
-    return found if len(found) == 1 else _with_ticket(ctx, typed) or found
+    by_prefix = index.ids_matching(typed)
+    if len(by_prefix) == 1:
+        return by_prefix
+    return _with_ticket(index, typed) or by_prefix
 
 
 def _other_root_with(ctx: Context, thread_id: str) -> Root | None:
-    for root in ctx.roots.all() if not ctx.caller.root and not ctx.caller.hook else ():
+    """The root that has a thread of this very id. A hook, and a caller that named its root, look in no other."""
+    if ctx.caller.root or ctx.caller.hook:
+        return None
+    for root in ctx.roots.all():
         try:
             if ctx.workspace.index(root).card(thread_id):
                 return root
@@ -58,11 +76,13 @@ def _other_root_with(ctx: Context, thread_id: str) -> Root | None:
     return None
 
 
-def _with_ticket(ctx: Context, typed: str) -> list[str]:
+def _with_ticket(index: Index, typed: str) -> list[str]:
+    """The threads with this ticket key. Unfinished ones hide the others."""
     if "-" not in typed or not typed[-1:].isdigit():
         return []
-    found = ctx.index.threads_with_tickets([typed.upper()])
-    return sorted([each for each, card in found.items() if card.unfinished] or found)
+    cards = index.threads_with_tickets([typed.upper()])
+    unfinished = [thread_id for thread_id, card in cards.items() if card.unfinished]
+    return sorted(unfinished or cards)
 
 
 def with_words(cards: dict[str, Card], typed: str) -> list[str]:

@@ -24,8 +24,11 @@ from threadline.system import clock, liveness
 _REQUESTS_WEIGHED = 4
 
 
-def read_new_steps(session: SessionState, edited: Sequence[str] = (), ending: Step | None = None) -> list[Step]:
-    """`edited` and the turn's `ending` are what the calling hook was told, of which the transcript may not know yet."""
+def read_new_steps(session: SessionState, reported: Sequence[Step], reported_at: str) -> list[Step]:
+    """The next piece of the transcript. After the last piece come the steps that only hooks have told of so far.
+
+    `reported` is what the calling hook was told.
+    """
     reading = session.reading
     steps: list[Step] = []
     if session.where.forked and not reading.cursor.get("offset") and copied_requests.any_noted():
@@ -34,39 +37,69 @@ def read_new_steps(session: SessionState, edited: Sequence[str] = (), ending: St
         steps, cursor = transcript.read(reading.cursor)
         steps = withholding.allowed_steps(session.id, steps, reading.prompt)
         reading.go_on_from(cursor)
+    else:
+        reading.give_up_the_rest()
     steps = [step for step in steps if not isinstance(step, FileEdit) or reading.count_edit(step.path, by_hook=False)]
     if reading.is_behind:
         return steps
-    reported: list[Step] = []
-    prompt = reading.take_prompt()
-    if prompt and not any(isinstance(step, UserMessage | Interjection) for step in steps):
-        reported.append(UserMessage(prompt))
-    delegated = state_files.unread_subagent_edits(session)
-    reading.count_subagent_edits(len(delegated))
-    for path in delegated:
+    ahead = _ahead_of_the_transcript(session, steps, reported)
+    for step in ahead:
+        step.reported = True
+        step.time = reported_at
+    return steps + ahead
+
+
+def _ahead_of_the_transcript(session: SessionState, read: list[Step], reported: Sequence[Step]) -> list[Step]:
+    """The request, the edits and the ending that hooks have told of, and that the steps just `read` lack."""
+    ahead: list[Step] = []
+    prompt = session.reading.take_prompt()
+    if prompt and not _has_a_request(read):
+        ahead.append(UserMessage(prompt))
+    for path in state_files.unread_subagent_edits(session):
         edit = FileEdit(path)
         edit.by_subagent = True
-        reported.append(edit)
-    reported += [FileEdit(path) for path in edited if reading.count_edit(path, by_hook=True)]
-    has_failed = bool(steps) and isinstance(steps[-1], CutShort)
-    if ending and not has_failed:
-        reported.append(ending)
+        ahead.append(edit)
+        session.reading.count_subagent_edits(1)
+    has_failed = bool(read) and isinstance(read[-1], CutShort)
     for step in reported:
-        step.reported, step.time = True, clock.now()
-    return steps + reported
+        if isinstance(step, FileEdit):
+            if session.reading.count_edit(step.path, by_hook=True):
+                ahead.append(step)
+        elif not has_failed:
+            ahead.append(step)
+    return ahead
+
+
+def _has_a_request(steps: list[Step]) -> bool:
+    return any(isinstance(step, UserMessage | Interjection) for step in steps)
+
+
+def unread_steps(session: SessionState) -> list[Step]:
+    """What has happened in the session since a hook last read its transcript. Nothing is saved."""
+    reading = session.reading
+    client = registry.client(session.process.client)
+    steps: list[Step] = []
+    with suppress(OSError):
+        if not reading.transcript or not client.is_at_the_end(reading.transcript, session.id, reading.cursor):
+            steps = _peek(session, reading.cursor)
+    if reading.prompt and not _has_a_request(steps):
+        steps.append(UserMessage(reading.prompt).at(clock.now()))
+    return steps
+
+
+def has_unread_steps(session: SessionState) -> bool:
+    """False if all that is new in the transcript is the client's own bookkeeping."""
+    transcript = _transcript_of(session)
+    if transcript is None:
+        return False
+    steps, cursor = transcript.read(session.reading.cursor)
+    return bool(steps or cursor.get("behind"))
 
 
 def turn_under_way(session: SessionState, keeps_text: bool) -> kept.Turn:
     """Its last turn, with what no hook has read yet. Nothing is saved."""
-    reading = session.reading
-    steps: list[Step] = []
-    with suppress(OSError):
-        if not registry.client(session.process.client).is_at_the_end(reading.transcript, session.id, reading.cursor):
-            steps = _peek(session, reading.cursor)
-    if reading.prompt and not any(isinstance(step, UserMessage | Interjection) for step in steps):
-        steps.append(UserMessage(reading.prompt).at(clock.now()))
     trial = kept.copy_of_last_turns(session.captured)
-    captured = withholding.capture_allowed(privacy_record.load(session.id), steps, trial, keeps_text)
+    captured = withholding.capture_allowed(privacy_record.load(session.id), unread_steps(session), trial, keeps_text)
     return next(reversed(captured.get("turns", ())), None) or {}
 
 
@@ -86,14 +119,14 @@ def keep(session: SessionState, steps: list[Step], with_text: bool, top: str = "
 
 
 def _has_an_outer_session(session: SessionState) -> bool:
-    """One that still runs: a terminal can keep the variables of an agent that is long gone."""
-    outer = session.process.outer
-    running = (
-        each for each in state_files.load_all() if each.process.client in outer and liveness.is_alive(each.process.id)
-    )
-    return any(
-        outer[each.process.client] in (each.id, "1", str(each.process.id and each.process.id[0])) for each in running
-    )
+    """True if the agent that started this one still runs. A terminal can keep the variables of one that is gone."""
+    for other in state_files.load_all():
+        mark = session.process.outer.get(other.process.client)
+        if mark and other.process.id and liveness.is_alive(other.process.id):
+            pid = other.process.id[0]
+            if mark in (other.id, str(pid), "1"):  # a client's variable holds its session, its process, or just 1
+                return True
+    return False
 
 
 def requests_so_far(session: SessionState, keeps_text: bool) -> list[str]:

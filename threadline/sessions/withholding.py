@@ -8,7 +8,7 @@ from threadline.capture.quoting import TextPolicy
 from threadline.capture.turns import capture
 from threadline.clients import registry
 from threadline.clients.steps import Compacted, Continues, Moved, PathSeen, Recap, RootSeen, Step, Titled, UserMessage
-from threadline.sessions import copied_requests, privacy_record, state_files
+from threadline.sessions import copied_requests, privacy_record, private_marks, state_files
 from threadline.sessions.privacy_record import PrivacyRecord, Span
 from threadline.store.roots import Root
 from threadline.text import times
@@ -62,7 +62,7 @@ def is_restricted(session_id: str, root: Root, steps: list[Step]) -> bool:
         return True
     if any(name != root.name for name in record.roots):
         return True
-    return root.syncable and state_files.is_private(session_id)
+    return root.syncable and private_marks.is_private(session_id)
 
 
 def text_policy(session_id: str, keeps_text: bool) -> TextPolicy:

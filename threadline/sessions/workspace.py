@@ -26,11 +26,13 @@ class Workspace:
 
     def running_sessions(self) -> list[SessionState]:
         if self._running is None:
-            self._running = [each for each in state_files.load_all() if _is_running(each.process)]
+            self._running = [session for session in state_files.load_all() if _is_running(session.process)]
         return self._running
 
 
 def _is_running(process: ClientProcess) -> bool:
+    if process.has_ended:
+        return False
     if (alive := liveness.is_alive(process.id)) is None:
         return process.hooked and (times.age(process.seen, clock.now()) or 0) < _PRESUMED_ALIVE
     return alive

@@ -1,11 +1,20 @@
 """The time of day, and the time that this process has left."""
 
 import os
+import signal
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NoReturn
 
 from threadline.text import times
 
 _deadline = float("inf")
+_SOON = 0.001  # a timer of zero would never go off
+
+
+class TimeIsUp(BaseException):
+    """Interrupts a block in `leaving`. Like KeyboardInterrupt, it passes through `except Exception`."""
 
 
 def now() -> str:
@@ -26,3 +35,27 @@ def is_limited() -> bool:
 
 def time_left() -> float:
     return _deadline - time.monotonic()
+
+
+@contextmanager
+def leaving(seconds: float) -> Iterator[None]:
+    """Interrupt the block with `TimeIsUp`, whatever it is doing, once only this much of the time is left."""
+    if not is_limited():
+        yield
+        return
+
+    def interrupt(*_: object) -> NoReturn:
+        raise TimeIsUp
+
+    outer_alarm = time.monotonic() + signal.getitimer(signal.ITIMER_REAL)[0]
+    outer_handler = signal.signal(signal.SIGALRM, interrupt)
+    try:
+        try:
+            signal.setitimer(signal.ITIMER_REAL, max(time_left() - seconds, _SOON))
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+    finally:
+        signal.signal(signal.SIGALRM, outer_handler)
+        if callable(outer_handler):
+            signal.setitimer(signal.ITIMER_REAL, max(outer_alarm - time.monotonic(), _SOON))

@@ -11,7 +11,7 @@ from tests.support.repos import snapshot, squash
 from tests.support.transcripts import NOW, Transcript, days_ago
 from threadline.features.backfill import filing
 from threadline.features.backfill.backfill import backfill
-from threadline.sessions import state_files as sessions
+from threadline.sessions import private_marks
 from threadline.system import liveness
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
@@ -338,7 +338,7 @@ def test_joins_never_cross_roots(machine, past, work):
         "personal": ours.id,
         "work": theirs.id,
     }
-    assert "ACME" not in stored(machine) and sessions.is_private(theirs.id)
+    assert "ACME" not in stored(machine) and private_marks.is_private(theirs.id)
 
 
 def test_a_session_that_has_been_in_a_private_root_puts_nothing_in_a_syncable_one(machine, past, work, orders):

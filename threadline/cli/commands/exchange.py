@@ -15,6 +15,7 @@ from threadline.features.obsidian.import_notes import import_notes
 from threadline.features.obsidian.view import exported_text, imported_text
 from threadline.features.share import export, page, share
 from threadline.features.share.import_threads import Imported, import_file, import_stream
+from threadline.features.tracking.salvage import salvage_every_session
 from threadline.render import phrases
 from threadline.render.style import clip, one_line
 from threadline.sessions import lookup
@@ -158,6 +159,8 @@ def backfill_command(since: str | None, dry_run: bool, refresh: bool, notes: boo
 
 def run_backfill(since: str = "", dry_run: bool = False, quiet: bool = False, refresh: bool = False) -> dict[str, Any]:
     """With a progress bar on a terminal."""
+    if not dry_run:
+        salvage_every_session()
     with click.progressbar(length=100, label="reading", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
 
         def progress(done: int, total: int) -> None:

@@ -15,7 +15,7 @@ from threadline.features.backfill import filing, joining
 from threadline.features.backfill.found import Found, Reread
 from threadline.features.backfill.known import Known
 from threadline.features.backfill.past_sessions import SessionReader
-from threadline.sessions import copied_requests, privacy_record, state_files
+from threadline.sessions import copied_requests, privacy_record, private_marks
 from threadline.sessions.context import Context
 from threadline.sessions.privacy_record import Span
 from threadline.store import backfilled
@@ -84,8 +84,8 @@ def backfill(
         _note_withheld_requests(on_disk)
         reader = SessionReader(ctx, known, since)
         found, reasons = _read(reader, on_disk, outcome, progress)
-        for session_id in () if dry_run else reader.private:
-            state_files.mark_private(session_id)  # it can be resumed
+        for session_id, root_name in () if dry_run else reader.private.items():
+            private_marks.mark(session_id, root_name)  # it can be resumed
         if not dry_run:
             _note_uncaptured(found)
         for root in ctx.roots.all():

@@ -18,7 +18,7 @@ from threadline.features.backfill.scenes import bookmark_at
 from threadline.features.backfill.segments import Move, WorkSegment, in_git, repo_of, turns_of
 from threadline.git.place import Place
 from threadline.sessions import binding, privacy_record
-from threadline.sessions.git_facts import with_hashes
+from threadline.sessions.commit_hashes import with_hashes
 from threadline.sessions.withholding import capture_allowed
 from threadline.store.roots import Root
 from threadline.system import clock

@@ -13,7 +13,7 @@ from threadline.features.backfill.places import FolderMap, SessionPlaces
 from threadline.features.backfill.scenes import Reading, bookmark_at
 from threadline.features.backfill.segments import Move, WorkSegment, segments
 from threadline.features.backfill.workers import read_ahead
-from threadline.sessions import state_files
+from threadline.sessions import private_marks, state_files
 from threadline.sessions.context import Context
 from threadline.text import times
 
@@ -25,7 +25,7 @@ class SessionReader:
         self.known = known
         self.since = since
         self.map = FolderMap(ctx.roots)
-        self.private: list[str] = []  # those that have been in a root that is not syncable
+        self.private: dict[str, str] = {}  # by session, the private root that it reached
         self.rereads: list[Reread] = []
         self._seen: dict[str, str] = {}
         self._running = {
@@ -125,9 +125,10 @@ class SessionReader:
     ) -> list[WorkSegment]:
         visited = {place for each in whole for move in each.moves for place, _, _ in move.edits}
         visited |= set(map(where.of_folder, reading.folders))
-        if private := any(not self.map.root_of(place).syncable for place in visited):
-            self.private.append(past.id)
-        private = private or state_files.is_private(past.id)
+        private_roots = [root for root in map(self.map.root_of, visited) if not root.syncable]
+        if private_roots:
+            self.private[past.id] = private_roots[0].name
+        private = bool(private_roots) or private_marks.is_private(past.id)
         return [
             each for each in whole if not (private and each.root.syncable) and not self.map.root_is_unclear(each.place)
         ]

@@ -1,9 +1,8 @@
 """The briefs that a model sees. Stored text is set apart as a record, and the least important lines go first."""
 
 from threadline.features.brief import quotes
-from threadline.features.brief.briefing import Briefing, recheck
+from threadline.features.brief.briefing import Briefing, gaps, recheck
 from threadline.features.brief.fitting import Line, fitted, newest_first
-from threadline.features.brief.human_brief import STALE
 from threadline.features.record.premises import doubt
 from threadline.render import phrases
 from threadline.render.rows import rows
@@ -41,7 +40,7 @@ _CLOSINGS = {
 
 def agent_brief(briefing: Briefing) -> str:
     derived = briefing.derived
-    stale = [f"Note: {STALE}."] if briefing.stale else []
+    stale = [f"Note: {gap}." for gap in gaps(briefing)]
     if derived is None:
         return _board(briefing, stale)
     thread, typed = derived.thread, phrases.typed(derived.thread.id)

@@ -27,6 +27,7 @@ class Briefing:
         self.checked: str | None = None  # when `refresh` last got its answers
         self.version: int | None = None  # when it is the thread as it once was
         self.stale = False
+        self.lacks_last_session = False  # salvage has yet to read all of it
         self.here: Place | None = None  # where the files that decisions rest on are read
         self.standing = ""  # the block of standing decisions, at a start
         self.text = ""  # for the model, once it has been worded
@@ -41,3 +42,12 @@ def recheck(briefing: Briefing) -> str:
     names = ", ".join(files[:3]) + (f" and {len(files) - 3} more" if files[3:] else "")
     parts = [f"{names} {'have' if files[1:] else 'has'} changed since"] if files else []
     return " · ".join(parts + ([f"the branch has moved since {briefing.moved_from}"] if briefing.moved_from else []))
+
+
+def gaps(briefing: Briefing) -> list[str]:
+    """What the brief may be missing, each with the command that mends it."""
+    if briefing.lacks_last_session:
+        return ["the last session here is not all read yet; threadline backfill reads the rest"]
+    if briefing.stale:
+        return ["this brief may be stale, as there was no time to read every log; threadline brief gives a fresh one"]
+    return []

@@ -2,10 +2,10 @@
 
 from itertools import islice
 
-from threadline.clients.hook_input import HookInput
 from threadline.events.event import Draft
 from threadline.features.brief.briefing import Briefing
-from threadline.sessions import attachment, session_location
+from threadline.sessions import attachment
+from threadline.sessions.caller import Caller
 from threadline.sessions.context import Context, enter
 from threadline.sessions.derived_state import ancestors, check_git, derived_state_of
 from threadline.sessions.imported import is_for_elsewhere
@@ -29,7 +29,7 @@ def for_choice(ctx: Context, choice: Choice) -> tuple[Briefing, list[Draft]]:
 
 
 def of_thread(ctx: Context, thread_id: str | None, relation: str, others: list[str]) -> tuple[Briefing, list[Draft]]:
-    from threadline.sessions.git_facts import changed_since, missing_work
+    from threadline.sessions.git_drift import changed_since, missing_work
 
     index = ctx.index
     listed = {each: card for each, card in index.open_threads().items() if card.listed}
@@ -107,9 +107,9 @@ def on_arrival(ctx: Context, choice: Choice | None) -> Briefing | None:
     return briefing
 
 
-def for_subagent(payload: HookInput) -> Briefing | None:
+def for_subagent(caller: Caller) -> Briefing | None:
     """The parent's thread, or the one that it was offered."""
-    ctx = enter(session_location.hook_caller(payload, "subagent"))
+    ctx = enter(caller)
     where = ctx.session.where
     in_another_root = ctx.cwd_place.checkout and ctx.root_of(ctx.cwd_place).name != where.root and not where.edited_in
     if where.root not in ctx.roots.by_name or in_another_root:

@@ -1,6 +1,6 @@
 """The brief that a person sees."""
 
-from threadline.features.brief.briefing import Briefing, recheck
+from threadline.features.brief.briefing import Briefing, gaps, recheck
 from threadline.features.record.premises import doubt
 from threadline.render import phrases
 from threadline.render.rows import rows
@@ -9,7 +9,6 @@ from threadline.text.strings import both_ends, count
 from threadline.threads.inference import goal_of, inferred_steps, user_said
 from threadline.threads.states import DerivedState
 
-STALE = "this brief may be stale, as there was no time to read every log; threadline brief gives a fresh one"
 _LINE, _EACH = 200, 3
 _FOOTERS = {
     "offered": "offered here · for other work: threadline new '<title>'",
@@ -20,7 +19,7 @@ _FOOTERS = {
 
 def brief(briefing: Briefing, style: Style) -> str:
     lines = _thread(briefing, briefing.derived, style) if briefing.derived else _board(briefing, style)
-    return "\n".join(lines + ([style.row((f"  {STALE}", "yellow"))] if briefing.stale else []))
+    return "\n".join(lines + [style.row((f"  {gap}", "yellow")) for gap in gaps(briefing)])
 
 
 def _board(briefing: Briefing, style: Style) -> list[str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from threadline.features.privacy import removal, traces
 from threadline.git.place import Place, locate
-from threadline.sessions import gate, lookup, state_files
+from threadline.sessions import gate, lookup, private_marks, state_files
 from threadline.sessions.context import Context
 from threadline.store.index import Index
 from threadline.store.roots import Root, Roots
@@ -88,7 +88,7 @@ def _follow(roots: Roots, session_id: str, old: tuple[str, str], target: Root, n
     if session is None or not session.is_on(*old):
         return False
     if not target.syncable:
-        state_files.mark_private(session_id)
+        private_marks.mark(session_id, target.name)
     places = map(locate, session.folders)
     clones = [place.clone for place in places if roots.containing(*place.anchors).name == old[0]]
     session.follow_moved_thread(target.name, new_id, clones)

@@ -14,6 +14,7 @@ from threadline.features.setup.notes_check import acknowledge, notes_checks
 from threadline.features.setup.path_check import path_check
 from threadline.features.setup.repair import repair, store_problems
 from threadline.features.setup.transcript_check import transcript_problems
+from threadline.sessions import state_files
 from threadline.store import hook_errors
 from threadline.store.database import require_fts5
 from threadline.store.roots import Roots, expanded
@@ -33,6 +34,7 @@ def examine() -> list[Check]:
         check("search", "SQLite has FTS5", _search_problems),
         *notes_checks(),
         check("transcripts", "the latest are understood", transcript_problems),
+        check("salvage", "no session is set aside", _set_aside_problems),
         check("hook errors", "none in the last week", _recent_errors),
     ]
 
@@ -95,6 +97,13 @@ def _config_problems() -> Iterator[Problem]:
 def _search_problems() -> list[Problem]:
     require_fts5()
     return []
+
+
+def _set_aside_problems() -> Iterator[Problem]:
+    for session in state_files.load_all():
+        if session.reading.is_set_aside:
+            cause = f"the session {session.id} could not be salvaged in a hook's time, so its end is not recorded yet"
+            yield cause, "threadline backfill"
 
 
 def _recent_errors() -> Iterator[Problem]:

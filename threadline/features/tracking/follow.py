@@ -1,79 +1,112 @@
-"""Hooks follow a session from place to place, as `sessions.routing` decides."""
+"""Puts a session on the thread that `sessions.routing` chooses for its place."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
 from threadline.events import make
+from threadline.events.schema import Draft
 from threadline.git.place import Place, as_seen_from, locate
 from threadline.sessions import attachment, binding
 from threadline.sessions.context import Context
 from threadline.sessions.routing import Act, Choice
 from threadline.sessions.routing_facts import choose_thread
+from threadline.sessions.state import SessionState
 from threadline.store import threads
 from threadline.system import paths
 from threadline.text import names
 from threadline.text.errors import ThreadlineError
+from threadline.threads.thread import Thread
 
 
-def place_of_edit(ctx: Context, path: str) -> Place | None:
-    """None for files that are not the work: the client's own, the store's, and temporary ones."""
+def place_of_edit(path: str, started_in: str) -> Place | None:
+    """The place of an edited file, for a session that began in `started_in`.
+
+    None for files that are not the work: the client's own, the store's, and temporary ones.
+    """
     real = os.path.realpath(path)
     if paths.is_agents_own(real) or paths.contains(os.path.realpath(paths.store_home()), real):
         return None
-    place = as_seen_from(ctx.session.where.started_in, locate(os.path.dirname(real)))
-    return place if place.checkout or not paths.is_temporary(real) else None
+    place = as_seen_from(started_in, locate(os.path.dirname(real)))
+    if not place.checkout and paths.is_temporary(real):
+        return None
+    return place
 
 
 def file_as_logged(ctx: Context, path: str) -> str:
-    """From the top of the worktree in the thread's first repository, and whole anywhere else."""
-    real, homes = os.path.realpath(path), ctx.session.attachment.bound_places
-    at_home = not homes or not ctx.attached or binding.home_in(ctx.session, ctx.place) is homes[0]
-    return os.path.relpath(real, ctx.place.folder) if at_home and paths.contains(ctx.place.folder, real) else real
+    """A file's name in a log: from the top of the worktree in the thread's first repository, and whole elsewhere."""
+    real = os.path.realpath(path)
+    bound_places = ctx.session.attachment.bound_places
+    if ctx.attached and bound_places and binding.home_in(ctx.session, ctx.place) is not bound_places[0]:
+        return real
+    if paths.contains(ctx.place.folder, real):
+        return os.path.relpath(real, ctx.place.folder)
+    return real
 
 
 def follow(
-    ctx: Context, act: Act, *, edited: list[str] | None = None, committed: bool = False, is_work: bool = True
+    ctx: Context,
+    act: Act,
+    *,
+    edited: Sequence[str] = (),
+    committed: bool = False,
+    is_work: bool = True,
+    may_start: bool = True,
 ) -> Choice:
-    """Attach, switch, carry or start as the rules say, for the call's place. What is not work is a conversation."""
+    """Choose the session's thread at the call's place, and attach it, switch it or start one accordingly.
+
+    A new thread that is not `is_work` is a conversation. Unless it `may_start`, the session is left with none for now.
+    """
     choice = choose_thread(ctx, act, committed=committed)
     if ctx.refusal():
         return choice
     try:
         if choice.action == "start":
-            return _start(ctx, edited, is_work)
+            attachment.leave(ctx)
+            return _start(ctx, edited, is_work) if may_start else Choice("none")
         apply(ctx, choice)
-        ctx.session.attachment.by_visit |= act == "arrive" and choice.action == "join"
+        if act == "arrive" and choice.action == "join":
+            ctx.session.attachment.note_visit()
     except (ThreadlineError, OSError) as error:  # the brief can be given all the same
         ctx.caller.log_hook_error(error)
     return choice
 
 
 def apply(ctx: Context, choice: Choice, source: str = "") -> None:
-    place = ctx.place
-    if choice.action == "pin" and choice.thread:
+    """Carry out any choice but `start`. `source` is why the session is starting, if it is."""
+    if choice.action == "use":
+        return
+    if choice.action == "settle":
+        binding.remember_place(ctx.session, ctx.place)
+    elif choice.action == "pin" and choice.thread:
         attachment.join(ctx, choice.thread, "it was named at launch", pinned=True, bind=False, source=source)
         if thread := ctx.index.head(choice.thread):
             attachment.switch(ctx, thread)
     elif choice.action == "join" and choice.thread:
         attachment.join(ctx, choice.thread, choice.why, source=source)
     elif choice.action in ("bind", "carry") and choice.thread:
-        home = binding.home_in(ctx.session, place) if choice.action == "carry" else None
-        left = [make.unbind(home["worktree"], home["branch"])] if home else []
-        threads.append(
-            ctx.index,
-            choice.thread,
-            lambda thread: [ctx.caller.signed(draft) for draft in (*left, *binding.rebinding(thread, place))],
-        )
-        binding.remember_place(ctx.session, place)
-    elif choice.action == "settle":
-        binding.remember_place(ctx.session, place)
-    elif choice.action != "use":
+        _bind_here(ctx, choice.thread, unbinds_the_last=choice.action == "carry")
+    else:
         attachment.leave(ctx)
 
 
-def _start(ctx: Context, edited: list[str] | None, is_work: bool) -> Choice:
-    attachment.leave(ctx)
+def _bind_here(ctx: Context, thread_id: str, unbinds_the_last: bool) -> None:
+    """Bind the session's thread to the call's place, perhaps instead of its last place in this repository."""
+    last_place = binding.home_in(ctx.session, ctx.place) if unbinds_the_last else None
+
+    def drafts(thread: Thread) -> list[Draft]:
+        changes = binding.rebinding(thread, ctx.place)
+        if last_place:
+            changes.insert(0, make.unbind(last_place["worktree"], last_place["branch"]))
+        return [ctx.caller.signed(draft) for draft in changes]
+
+    threads.append(ctx.index, thread_id, drafts)
+    binding.remember_place(ctx.session, ctx.place)
+
+
+def _start(ctx: Context, edited: Sequence[str], is_work: bool) -> Choice:
+    """Start a thread for the session, unless another session has just started the one for this place."""
     with threads.starting_lock(ctx.root):
         ctx.index.look_again()
         choice = choose_thread(ctx, "edit")
@@ -82,21 +115,27 @@ def _start(ctx: Context, edited: list[str] | None, is_work: bool) -> Choice:
         if choice.action != "start":
             apply(ctx, choice)
             return choice
+        title = _title_by_words(ctx.session) or _title_by_place(ctx, edited)
         # A conversation is bound nowhere: it must not become the thread of the branch it happened on.
-        thread_id, _ = attachment.start(ctx, _title(ctx, edited or []), [], bind=is_work)
-    ctx.session.known.briefed.append(thread_id)
+        thread_id, _ = attachment.start(ctx, names.title_from(title), [], bind=is_work)
+    ctx.session.known.note_brief(thread_id)
     return Choice("use", thread_id)
 
 
-def _title(ctx: Context, edited: list[str]) -> str:
+def _title_by_words(session: SessionState) -> str:
     from threadline.capture.evidence import title_of
 
-    session, place = ctx.session, ctx.place
-    # After /clear or other work, the session's title still names what came before.
-    title = "" if session.known.left else session.captured.get("title")
-    request = title_of(session.captured)
-    branch = place.key[1] if place.kind == "feature" else ""
-    folder = os.path.basename(place.key[0])
-    return names.title_from(
-        title or request or branch or (f"{folder}: {edited[0]}" if edited else f"Session in {folder}")
-    )
+    # After /clear or other work, the client's title for the session still names what came before.
+    if not session.known.left and (title := session.captured.get("title")):
+        return title
+    return title_of(session.captured)
+
+
+def _title_by_place(ctx: Context, edited: Sequence[str]) -> str:
+    worktree, branch = ctx.place.key
+    if ctx.place.kind == "feature":
+        return branch
+    folder = ctx.root.name if ctx.is_nowhere else os.path.basename(worktree)
+    if edited:
+        return f"{folder}: {edited[0]}"
+    return f"Session in {folder}"

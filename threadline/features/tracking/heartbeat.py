@@ -1,121 +1,87 @@
-"""The heartbeat: follow the session, and record what it has done since the last one."""
+"""The heartbeat, after a tool call and at the end of a turn: follow the session, and record what it has done."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from threadline.clients.hook_input import HookInput
-from threadline.clients.steps import AgentMessage, Compacted, CutShort, Step
+from threadline.clients.steps import Step
 from threadline.features.brief.briefing import Briefing
-from threadline.features.tracking import follow, recording
-from threadline.features.tracking.route_edits import route_edits
+from threadline.features.tracking import command_edits, hook_session, nudge, owed_brief, recording, subagents
+from threadline.features.tracking.catching_up import catch_up
+from threadline.features.tracking.route_steps import Router
 from threadline.git import run
-from threadline.git.place import locate
-from threadline.sessions import gate, session_location, state_files, transcripts
-from threadline.sessions.context import Context, Locked, enter
-from threadline.system import clock
-from threadline.system.locks import Busy
-from threadline.text import times
-
-_FIRST_NUDGE, _NEXT_NUDGE, _MOST_NUDGES = 6, 40, 3
+from threadline.git.place import Place, locate
+from threadline.sessions import gate
+from threadline.sessions.context import Context, Locked
+from threadline.sessions.routing import Choice
 
 
 def on_tool_use(payload: HookInput) -> tuple[Briefing | None, str]:
     """Returns the brief of a place that the session has just reached, and any warning or nudge."""
-    return _beat(payload, turn_over=False)
+    from threadline.features.brief.gather import on_arrival
+    from threadline.features.tracking.collisions import take_warning
 
-
-def on_stop(payload: HookInput) -> None:
-    _beat(payload, turn_over=True)
-
-
-def _beat(payload: HookInput, *, turn_over: bool) -> tuple[Briefing | None, str]:
-    run.set_git_budget(run.SECONDS_IN_A_HOOK)
-    _shut_gate(payload, [locate(payload.cwd).head_file])  # first, so that a failing hook is throttled too
-    caller = session_location.hook_caller(payload, "heartbeat")
+    _begin(payload)
     if payload.by_subagent:
-        _on_subagent_tool_use(enter(caller), payload)
+        subagents.take_edits(hook_session.caller_of(payload, "heartbeat"), payload.edited)
         return None, ""
-    with Locked(caller) as ctx:
-        ctx = session_location.locate_session(ctx, payload)
-        steps = transcripts.read_new_steps(ctx.session, payload.edited, _ending(payload) if turn_over else None)
-        if payload.briefs_with_prompt and any(isinstance(step, Compacted) for step in steps):
-            from threadline.features.tracking.owed_brief import owe
-
-            owe(payload.session_id, "compact")
-        before, choice = route_edits(ctx, steps)
-    status = recording.status_here(before)
-    with Locked(caller, before.workspace) as ctx:
-        # Meanwhile another hook may have written, or `move --root` taken the thread away.
-        ctx = ctx.go_to(before.place, None if ctx.session.where.root_overrides else before.root)
-        ctx.index.forget(ctx.session.thread)
-        if edits := recording.changed_by_commands(ctx, status):
-            ctx, later = route_edits(ctx, edits)
-            choice = later or choice
-        recording.record(ctx, status, turn_over=turn_over)
-        if ctx.session.reading.cursor.get("behind"):
-            gate.open_now(payload.session_id)
-        elif ctx.place.head_file != ctx.cwd_place.head_file:
-            _shut_gate(payload, [ctx.cwd_place.head_file, ctx.place.head_file])
-        if turn_over:
-            return None, ""
-        from threadline.features.brief.gather import on_arrival
-        from threadline.features.tracking.collisions import take_warning
-
-        warning = take_warning(ctx, payload.edited) if payload.edited else ""
+    with _beat(payload, hook_session.edits_in(payload), turn_over=False) as (ctx, choice):
+        warning = take_warning(ctx, payload.edited)
         if briefing := on_arrival(ctx, choice):
             from threadline.features.brief.telling import tell
 
             return tell(ctx, briefing), warning
-        return None, warning or (_NUDGE if _take_nudge(ctx) else "")
+        return None, warning or nudge.take(ctx)
 
 
-def _ending(payload: HookInput) -> Step | None:
-    if payload.hit_limit:
-        return CutShort(by_limit=True)
-    return None if payload.last_words is None else AgentMessage(payload.last_words)
+def on_stop(payload: HookInput) -> None:
+    _begin(payload)
+    if not payload.by_subagent:
+        with _beat(payload, hook_session.ending_in(payload), turn_over=True):
+            pass
 
 
-def _shut_gate(payload: HookInput, watched: list[str | None]) -> None:
+def _begin(payload: HookInput) -> None:
+    """The gate is shut first, so that a failing hook is throttled too."""
+    run.set_git_budget(run.SECONDS_IN_A_HOOK)
+    _shut_gate(payload, locate(payload.cwd))
+
+
+@contextmanager
+def _beat(payload: HookInput, reported: list[Step], *, turn_over: bool) -> Iterator[tuple[Context, Choice | None]]:
+    """Take and record the session's new steps. Yields the session, still locked, and its last choice of thread."""
+    with hook_session.locked_session(payload, "heartbeat") as ctx:
+        router = Router(ctx, turn_over=turn_over)
+        catch_up(router, reported)
+        if payload.briefs_with_prompt and router.saw_a_compaction:
+            owed_brief.owe(payload.session_id, "compact")
+    reached, choice = router.ctx, router.choice
+
+    status = recording.status_here(reached)
+
+    with Locked(reached.caller, reached.workspace) as ctx:
+        # Meanwhile another hook may have written, or `move --root` taken the thread away.
+        was_moved = ctx.session.where.root_overrides and not reached.is_nowhere
+        ctx = ctx.go_to(reached.place, None if was_moved else reached.root)
+        ctx.index.forget(ctx.session.thread)
+        if edits := command_edits.changed_by_commands(ctx, status):
+            router = Router(ctx, turn_over=turn_over)
+            router.take(edits)
+            ctx, choice = router.ctx, router.choice or choice
+        is_behind = ctx.session.reading.is_behind
+        recording.record(ctx, status, turn_over=turn_over and not is_behind)
+        if is_behind:
+            gate.open_now(payload.session_id)
+        elif ctx.place.head_file != ctx.cwd_place.head_file:
+            _shut_gate(payload, ctx.cwd_place, ctx.place)
+        yield ctx, choice
+
+
+def _shut_gate(payload: HookInput, *watched: Place) -> None:
+    """Let the shell entry skip heartbeats for a while, unless the branch changes in one of these places."""
     folder = os.environ.get("PWD") or payload.cwd
-    gate.shut(payload.session_id, folder, [file for file in watched if file], payload.gate_alias)
-
-
-def _on_subagent_tool_use(seen: Context, payload: HookInput) -> None:
-    """What a subagent edits in its parent's place is the parent's work.
-
-    Many run at once, so the edit is first put where no lock is needed, and git's status is left to the parent.
-    """
-    if not (edits := [(path, place) for path in payload.edited if (place := follow.place_of_edit(seen, path))]):
-        return
-    own = locate(seen.session.where.edited_in or seen.session.where.cwd or payload.cwd)
-    for path, place in edits:
-        seen.note_visit(seen.root_of(place))
-        if place.checkout and place.key == own.key:
-            state_files.add_subagent_edit(payload.session_id, path)
-    if not any(place.checkout and place.key == own.key for _, place in edits):
-        return
-    try:
-        with Locked(seen.caller, seen.workspace) as ctx:
-            ctx, _ = route_edits(ctx.go_to(own), transcripts.read_new_steps(ctx.session))
-            recording.record(ctx, None, turn_over=False)
-    except Busy:
-        pass  # the next hook takes it in
-
-
-def _take_nudge(ctx: Context) -> bool:
-    """Spends a nudge, if one is due."""
-    pace, now = ctx.session.pace, clock.now()
-    if not ctx.roots.config.nudge or os.environ.get("THREADLINE_NO_NUDGE", "") not in ("", "0") or not ctx.attached:
-        return False
-    needed = _NEXT_NUDGE if pace.nudges or ctx.session.last_written else _FIRST_NUDGE
-    rested = not pace.nudged or (times.age(pace.nudged, now) or 0) >= 30 * times.MINUTE
-    if due := pace.unrecorded_work >= needed and rested and pace.nudges < _MOST_NUDGES:
-        pace.unrecorded_work, pace.nudges, pace.nudged = 0, pace.nudges + 1, now
-    return due
-
-
-_NUDGE = (
-    "threadline: nothing is recorded for this work. When convenient, run threadline set next_action '<the next step>', "
-    "and threadline decide '<what>' '<why>' for anything chosen or ruled out."
-)
+    head_files = [place.head_file for place in watched if place.head_file]
+    gate.shut(payload.session_id, folder, head_files, payload.gate_alias)

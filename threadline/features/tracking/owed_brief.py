@@ -11,25 +11,27 @@ from threadline.system import files
 
 
 def owe(session_id: str, source: str) -> None:
-    has_started = source in ("startup", "clear") and _is_known(session_id)  # its first request overtook this hook
-    if not has_started and not os.path.exists(state_files.path(session_id, "owed")):
-        files.replace(state_files.path(session_id, "owed"), source.encode())
+    """Note that the session's context is new. `source` is why."""
+    owed_file = state_files.path(session_id, "owed")
+    has_started = source in ("startup", "clear") and state_files.exists(session_id)  # its request overtook this hook
+    if not has_started and not os.path.exists(owed_file):
+        files.replace(owed_file, source.encode())
         gate.open_now(session_id)
 
 
 def take(payload: HookInput) -> Briefing | None:
-    """Starts the session, if that is still to be done."""
-    source = files.read_text(state_files.path(payload.session_id, "owed"))
-    if not source and _is_known(payload.session_id):
+    """Start the session and return its brief, if that is still to be done."""
+    owed_file = state_files.path(payload.session_id, "owed")
+    source = files.read_text(owed_file)
+    if not source and state_files.exists(payload.session_id):
         return None
+    from threadline.features.tracking import hook_session
     from threadline.features.tracking.session_start import on_start
     from threadline.sessions.context import enter
-    from threadline.sessions.session_location import hook_caller
 
-    files.remove(state_files.path(payload.session_id, "owed"))
-    payload.source = source or ("resume" if enter(hook_caller(payload, "start")).session.where.root else "startup")
+    files.remove(owed_file)
+    if not source:
+        is_in_a_log = enter(hook_session.caller_of(payload, "start")).session.where.root
+        source = "resume" if is_in_a_log else "startup"
+    payload.source = source
     return on_start(payload)
-
-
-def _is_known(session_id: str) -> bool:
-    return state_files.exists(session_id)

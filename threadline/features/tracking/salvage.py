@@ -1,59 +1,100 @@
-"""Finds the sessions that ended without a stamp, and salvages what they left unread."""
+"""Finds the sessions that ended without a stamp, and salvages what they left unread.
+
+A start gives this only part of its time, and is briefed whatever happens here. Each piece that is read is saved, so
+the next start goes on from there. A session that twice gets nowhere is set aside for `backfill`.
+"""
 
 import time
+from collections.abc import Iterator
 
 from threadline.sessions import state_files
 from threadline.sessions.state import SessionState
-from threadline.store.logs import OutOfTime
+from threadline.store.roots import Roots
 from threadline.system import clock, liveness, paths
 from threadline.system.locks import Busy
 from threadline.text import times
-from threadline.text.errors import ThreadlineError
 
-# After its last hook, where its process is not known, and where it is in another container.
-_PRESUMED_DEAD, _SILENT_ELSEWHERE = 12 * times.HOUR, times.HOUR
+# After its last hook, a session is taken for dead this late if its process is not known, or is in another container.
+_SILENCE_WITH_NO_PROCESS = 12 * times.HOUR
+_SILENCE_IN_ANOTHER_CONTAINER = times.HOUR
 _UNRELATED_AT_ONCE = 3
-_TIME_TO_BRIEF = 1.0
+_SECONDS_TO_BEGIN_ONE = 0.85
+_SECONDS_FOR_THE_BRIEF = 0.55
 
 
-def salvage_all(folder: str, starting: str, replaced: str) -> None:
-    """Salvage the dead sessions that worked in or under `folder`, and a few others.
+def salvage_at_a_start(folder: str, starting: str, replaced: str) -> bool:
+    """Salvage the dead sessions that worked in or under `folder`, then a few others. True if none of the first is left.
 
     `starting` is the new session, and `replaced` the one whose place it takes in its client.
     """
-    sessions = state_files.load_all()
-    died = [each for each in sessions if _is_dead(each, folder) or (each.id != starting and _is_stuck(each, folder))]
-    dead = died + [each for each in sessions if each not in died and each.id == replaced]
-    near = [each for each in dead if each.id == starting or _worked_in(each, folder)]
-    for session in near + [each for each in dead if each not in near][:_UNRELATED_AT_ONCE]:
-        if clock.time_left() < _TIME_TO_BRIEF:
-            return
-        from threadline.store import hook_errors
+    sessions = sorted(state_files.load_all(), key=lambda session: session.process.seen, reverse=True)
+    dead = [session for session in sessions if _is_dead(session, folder)]
+    here = [session for session in dead if session.id == starting or _worked_in(session, folder)]
+    unfinished = {session.id for session in here if session.process.hooked}
+    try:
+        with clock.leaving(_SECONDS_FOR_THE_BRIEF):
+            for session, cut_off in _in_order(sessions, dead, here, folder, starting, replaced):
+                if clock.time_left() < _SECONDS_TO_BEGIN_ONE:
+                    break
+                if not session.reading.is_set_aside and _try_to_salvage(session.id, cut_off):
+                    unfinished.discard(session.id)
+            state_files.remove_strays(older_than=time.time() - times.HOUR)
+    except clock.TimeIsUp:
+        pass  # what was read is saved
+    except Exception as error:
+        _log(error)
+    return not unfinished
 
-        try:
-            salvage(session, cut_off=session.process.hooked and session in died)
-        except Busy:
-            continue  # another new session is on it
-        except (ThreadlineError, OSError, OutOfTime) as error:
-            hook_errors.record("start", error)
-    state_files.remove_strays(older_than=time.time() - times.HOUR)
+
+def _in_order(
+    sessions: list[SessionState],
+    dead: list[SessionState],
+    here: list[SessionState],
+    folder: str,
+    starting: str,
+    replaced: str,
+) -> Iterator[tuple[SessionState, bool]]:
+    """Each session to salvage, the most useful to this brief first, and whether it was cut off."""
+    for session in here:
+        yield session, True
+    for session in sessions:
+        if session in dead or session.id == starting:
+            continue
+        if session.id == replaced:
+            yield session, False
+        elif _worked_in(session, folder) and _is_stopped_by_its_limit(session):
+            yield session, True
+    others = [session for session in dead if session not in here and not session.reading.is_set_aside]
+    for session in others[:_UNRELATED_AT_ONCE]:
+        yield session, True
+
+
+def salvage_every_session() -> None:
+    """With no limit on time, those that were set aside too. Backfill then reads whatever this could not."""
+    for session in state_files.load_all():
+        if _is_dead(session, "") and not _try_to_salvage(session.id, cut_off=True):
+            _try_to_salvage(session.id, cut_off=True, reads_the_rest=False)
 
 
 def _is_dead(session: SessionState, folder: str) -> bool:
-    """One that is taken for dead and is not finds its thread again in the logs."""
-    if (alive := liveness.is_alive(session.process.id)) is not None:
-        return not alive
-    silence = times.age(session.process.seen, clock.now()) or 0
-    # Its process was in another container, and this one, which has the same folder, came after its last sign of life.
-    was_rebuilt = (
-        session.process.id and _worked_in(session, folder) and silence > (liveness.age_of_namespace() or silence)
-    )
-    return bool(was_rebuilt) or silence > (_SILENT_ELSEWHERE if session.process.id else _PRESUMED_DEAD)
+    """True if the session no longer runs. One that is taken for dead and is not finds its thread again in the logs."""
+    process = session.process
+    if process.has_ended:
+        return True
+    is_alive = liveness.is_alive(process.id)
+    if is_alive is not None:
+        return not is_alive
+    silence = times.age(process.seen, clock.now()) or 0
+    if not process.id:
+        return silence > _SILENCE_WITH_NO_PROCESS
+    # Its process was in another container. This one has the same folder, and began after its last sign of life.
+    was_rebuilt = _worked_in(session, folder) and silence > (liveness.age_of_namespace() or silence)
+    return was_rebuilt or silence > _SILENCE_IN_ANOTHER_CONTAINER
 
 
-def _is_stuck(session: SessionState, folder: str) -> bool:
-    """People turn to another agent when one reaches its limit, and leave that one open."""
-    if not session.process.hooked or not _worked_in(session, folder) or clock.time_left() < _TIME_TO_BRIEF:
+def _is_stopped_by_its_limit(session: SessionState) -> bool:
+    """People turn to another agent when one reaches its usage limit, and leave that one open."""
+    if not session.process.hooked:
         return False
     from threadline.sessions.transcripts import turn_under_way
 
@@ -61,31 +102,65 @@ def _is_stuck(session: SessionState, folder: str) -> bool:
 
 
 def _worked_in(session: SessionState, folder: str) -> bool:
-    return any(paths.contains(folder, own) for own in session.folders)
+    return bool(folder) and any(paths.contains(folder, own) for own in session.folders)
 
 
-def salvage(found: SessionState, cut_off: bool) -> None:
-    from threadline.features.tracking import session_end
-    from threadline.features.tracking.route_edits import take_the_rest
-    from threadline.sessions import transcripts
+def _try_to_salvage(session_id: str, cut_off: bool, reads_the_rest: bool = True) -> bool:
+    """True if the session is now stamped and gone."""
+    try:
+        with state_files.lock(session_id, patience=0.2):
+            return _salvage(session_id, cut_off, reads_the_rest)
+    except Busy:
+        return False  # another new session is on it
+    except Exception as error:
+        _log(error)
+        return False
 
-    with state_files.lock(found.id, patience=0.2):
-        if (session := state_files.load(found.id)) is None:
-            state_files.remove(found.id)
-            return
-        call = take_the_rest(session, transcripts.read_new_steps(session) if session.process.hooked else [], "start")
-        if session.reading.cursor.get("behind"):
-            state_files.save(session)  # the next start goes on with it
-            return
-        # Dated when it died: being found is not activity.
-        thread = call.index.head(call.attached) if call.attached else None
-        record = thread.sessions.get(session.id, {}) if thread else {}
-        last_seen = max(
-            session.process.seen, min(session.reading.cursor.get("time", ""), clock.now()), record.get("last", "")
-        )
-        ended = times.shifted(last_seen or clock.now(), 0.001)
-        # A hook that came after the stamp leaves state behind too.
-        session_end.stamp(session, call.roots, {"ts": ended, "cut_off": (cut_off and not record.get("ended")) or None})
-        if thread:
-            call.index.written(thread.id)
-        state_files.remove(session.id)
+
+def _salvage(session_id: str, cut_off: bool, reads_the_rest: bool) -> bool:
+    from threadline.features.tracking.last_steps import take_the_rest
+
+    session = state_files.load(session_id)
+    if session is None:
+        state_files.remove(session_id)
+        return True
+    # The try is counted beforehand, since a failure may be a kill. Each piece that is saved clears the count.
+    session.reading.try_salvage()
+    state_files.save(session)
+    if reads_the_rest:
+        take_the_rest(session, "start")
+        if session.reading.is_behind:
+            return False
+    _stamp(session, cut_off)
+    state_files.remove(session.id)
+    return True
+
+
+def _stamp(session: SessionState, cut_off: bool) -> None:
+    """The stamp is dated when the session died, since being found is not activity."""
+    from threadline.features.tracking import ending
+    from threadline.store.index import Index
+
+    roots = Roots()
+    root = roots.by_name.get(session.where.root)
+    if root is None or not session.thread:
+        return
+    root.require()
+    index = Index(root)
+    thread = index.head(session.thread)
+    record = thread.sessions.get(session.id, {}) if thread else {}
+    last_step = min(session.reading.cursor.get("time", ""), clock.now())
+    last_seen = max(session.process.seen, last_step, record.get("last", "")) or clock.now()
+    # A hook that came after SessionEnd's own stamp leaves state behind too.
+    ended_in_order = session.process.has_ended or record.get("ended")
+    was_cut_off = cut_off and session.process.hooked and not ended_in_order
+    fields = {"ts": times.shifted(last_seen, 0.001), "cut_off": was_cut_off or None}
+    ending.stamp(session, roots, fields | {"reason": session.process.end_reason or None})
+    if thread:
+        index.written(thread.id)
+
+
+def _log(error: Exception) -> None:
+    from threadline.store import hook_errors
+
+    hook_errors.record("start", error)

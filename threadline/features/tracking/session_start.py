@@ -3,16 +3,19 @@
 import os
 
 from threadline.clients.hook_input import HookInput
+from threadline.events.schema import Draft
 from threadline.features.brief import gather
 from threadline.features.brief.briefing import Briefing
 from threadline.features.brief.telling import tell
-from threadline.features.tracking import follow, salvage
+from threadline.features.tracking import follow, hook_session, salvage
 from threadline.git import run
 from threadline.git.place import locate
-from threadline.sessions import attachment, gate, privacy_record, session_location, state_files
+from threadline.sessions import attachment, gate, privacy_record, private_marks, state_files
 from threadline.sessions.caller import Caller
 from threadline.sessions.context import Context, Locked, enter
+from threadline.sessions.routing import Choice
 from threadline.sessions.routing_facts import choose_thread
+from threadline.sessions.session_location import locate_session
 from threadline.sessions.state import SessionState
 from threadline.store import threads
 from threadline.store.logs import OutOfTime
@@ -20,79 +23,92 @@ from threadline.system import clock, liveness
 from threadline.text.errors import ThreadlineError
 
 
-def on_start(payload: HookInput) -> Briefing:
+def on_start(payload: HookInput) -> Briefing | None:
+    source = payload.source
+    before = _predecessor(payload) if source in ("clear", "fork") else None
+    replaced = before.id if before and source == "clear" else ""
+    is_all_read = salvage.salvage_at_a_start(locate(payload.cwd).folder, payload.session_id, replaced)
+
     run.set_git_budget(run.SECONDS_IN_A_HOOK)
-    replaces = payload.source in ("clear", "fork")
-    before = _predecessor(payload) if replaces else None
-    replaced = before.id if before and payload.source == "clear" else ""
-    salvage.salvage_all(locate(payload.cwd).folder, payload.session_id, replaced)
     gate.open_now(payload.session_id)
-    named = _named_at_launch(payload)
-    caller = Caller("tool", payload.cwd, payload.session_id, client=payload.client, thread=named, hook="start")
-    is_new = replaces or payload.source == "startup"
-    with Locked(caller, is_new=is_new) as outset:
-        session = outset.session
+    caller = hook_session.caller_of(payload, "start").but(thread=_named_at_launch(payload))
+    is_new = source in ("startup", "clear", "fork")
+    with Locked(caller, is_new=is_new) as ctx:
+        session = ctx.session
         if is_new and not session.process.seen:
-            _inherit(session, before, payload.source)
-        ctx = session_location.locate_session(outset, payload)
-        if payload.source == "clear":
-            session.where.cleared_at = ctx.place.key
+            _inherit(session, before, source)
+        hook_session.identify(session, payload)
+        ctx = locate_session(ctx)
+        if source == "clear":
+            session.where.note_clear(ctx.place.key)
         session.begin_context(ctx.cwd_place.key)
-        return _brief_and_attach(ctx, payload.source)
+        if session.where.is_guest and not ctx.attached:
+            return None  # a glance at a private root is no reason to be told its board
+        return _brief_and_attach(ctx, source, is_all_read)
 
 
 def _named_at_launch(payload: HookInput) -> str | None:
-    """A thread that `resume` named is for the one start that it launched, not for a /clear or an inner agent."""
-    launched = os.environ.get("THREADLINE_LAUNCHED")
-    is_ours = (launched, payload.source) in (("new", "startup"), (payload.session_id, "resume"))
-    is_spent = launched and (not is_ours or session_location.outer_marks(payload))
-    return None if is_spent else os.environ.get("THREADLINE_THREAD") or None
+    """The thread in THREADLINE_THREAD. One that `resume` put there is for the one start that it launched."""
+    if launched := os.environ.get("THREADLINE_LAUNCHED"):
+        is_that_start = (launched, payload.source) in (("new", "startup"), (payload.session_id, "resume"))
+        if not is_that_start or hook_session.outer_marks(payload.client):
+            return None
+    return os.environ.get("THREADLINE_THREAD") or None
 
 
 def _predecessor(payload: HookInput) -> SessionState | None:
-    """/clear and a fork get a new id with no pointer to the old one; mostly, only the process links them."""
+    """The session in which /clear was typed, or that was forked. Mostly, only their process links the two."""
     if payload.forked_from:
         return enter(Caller("tool", payload.cwd, payload.forked_from, hook="start")).session
-    if not (process := liveness.identify(payload.process)):
+    process = liveness.identify(payload.process)
+    if not process:
         return None
-    running = [each for each in state_files.load_all() if each.process.id == process and each.id != payload.session_id]
+    if handed_over := state_files.take_over(process):
+        return handed_over
+    others = [other for other in state_files.load_all() if other.id != payload.session_id]
+    others = [other for other in others if other.process.id == process]
     if payload.shares_process:
-        running = [each for each in running if each.where.cwd == payload.cwd and not each.is_at_work]
-    return state_files.take_over(process) or max(running, key=lambda each: each.process.seen, default=None)
+        others = [other for other in others if other.where.cwd == payload.cwd and not other.is_at_work]
+    return max(others, key=lambda other: other.process.seen, default=None)
 
 
 def _inherit(session: SessionState, before: SessionState | None, source: str) -> None:
+    """After /clear the model knows nothing of what came before, and in a fork it knows all of it."""
     if source == "clear" and before:
-        session.where.root = before.where.root
-        session.known.left = before.thread or (before.known.left if before.where.cleared_at else "")
-    elif source == "fork":
-        if before:
-            session.where, session.attachment = before.where, before.attachment
-            session.attachment.working = False
-            privacy_record.inherit(session.id, before.id, clock.now())
-            if state_files.is_private(before.id):
-                state_files.mark_private(session.id)
-        # Its transcript begins with a copy of the other's records, which are already evidence there.
-        session.where.forked, session.reading.cursor = True, {"own": session.id, "after": clock.now()}
+        session.follow_clear(before)
+    if source != "fork":
+        return
+    session.fork_from(before, clock.now())
+    if before:
+        privacy_record.inherit(session.id, before.id, clock.now())
+        if mark := private_marks.mark_of(before.id):
+            private_marks.mark(session.id, mark.root)
 
 
-def _brief_and_attach(ctx: Context, source: str) -> Briefing:
+def _brief_and_attach(ctx: Context, source: str, is_all_read: bool) -> Briefing:
     choice = choose_thread(ctx, "resume" if source == "resume" else "arrive")
-    told, evidence = gather.for_choice(ctx, choice)  # first: attaching is what marks the news as seen
-    if choice.action == "pin" and (version := os.environ.get("THREADLINE_VERSION", "")).isdecimal():
-        gather.wind_back(ctx, told, str(choice.thread), int(version))
-    tell(ctx, told, at_a_start=True)
+    briefing, git_news = gather.for_choice(ctx, choice)  # first: attaching is what marks the news as seen
+    briefing.lacks_last_session = not is_all_read
+    version = os.environ.get("THREADLINE_VERSION", "")
+    if choice.action == "pin" and choice.thread and version.isdecimal():
+        gather.wind_back(ctx, briefing, choice.thread, int(version))
+    tell(ctx, briefing, at_a_start=True)
     if ctx.refusal():
-        return told
+        return briefing
     try:
-        if evidence and choice.thread and choice.action not in ("offer", "show"):
-            threads.append(ctx.index, choice.thread, evidence)
-        follow.apply(ctx, choice, source)
-        if choice.action not in ("join", "pin") and ctx.attached:
-            drafts = attachment.attach_event(ctx, "", ctx.session.attachment.pinned, source)
-            threads.append(ctx.index, ctx.attached, [ctx.caller.signed(draft) for draft in drafts])
+        _attach(ctx, choice, git_news, source)
     except (ThreadlineError, OSError, OutOfTime) as error:  # the brief can be given all the same
         ctx.caller.log_hook_error(error)
     if choice.thread and (thread := ctx.index.head(choice.thread)):
         attachment.update_notes(ctx, thread, only_own=True)
-    return told
+    return briefing
+
+
+def _attach(ctx: Context, choice: Choice, git_news: list[Draft], source: str) -> None:
+    if git_news and choice.thread and choice.action not in ("offer", "show"):
+        threads.append(ctx.index, choice.thread, git_news)
+    follow.apply(ctx, choice, source)
+    goes_on_with_its_thread = ctx.attached and choice.action not in ("join", "pin")
+    if goes_on_with_its_thread:
+        drafts = attachment.attach_event(ctx, "", ctx.session.attachment.pinned, source)
+        threads.append(ctx.index, ctx.session.thread, [ctx.caller.signed(draft) for draft in drafts])

@@ -136,6 +136,18 @@ def test_export_updates_its_own_notes_and_no_other(machine, full, vault):
     assert "left alone: graphql-m2x8.md: it was edited" in exported_text(vars(result))
 
 
+def test_export_deletes_only_its_own_untouched_notes_of_removed_threads(machine, vault):
+    gone, edited, lost = (machine.json("dive", title)["thread"] for title in ("Initech", "Globex", "Hooli"))
+    export(vault)
+    edit(vault / f"{edited}.md", "# Globex", "# Globex\nsecond thoughts")
+    for thread_id in (gone, edited):
+        machine.tl("redact", thread_id, "--yes")
+    (machine.threads / lost).rename(machine.home / "not yet synced")
+    result = export(vault)
+    assert (result.deleted, [skipped["thread"] for skipped in result.skipped]) == ([f"{gone}.md"], [edited])
+    assert {path.stem for path in vault.glob("*.md")} == {edited, lost}
+
+
 def test_export_then_import_into_a_fresh_home_gives_the_same_threads(machine, full, vault):
     before = said(machine)
     export(vault)

@@ -13,6 +13,8 @@ from threadline.events.schema import Fields
 from threadline.features.obsidian import frontmatter, note
 from threadline.features.obsidian.note import name_of, notes_under
 from threadline.sessions.context import Context
+from threadline.store.roots import Root
+from threadline.store.tombstones import Tombstones
 from threadline.system import files, paths
 from threadline.text import names
 from threadline.text.errors import ThreadlineError, UsageError
@@ -31,6 +33,7 @@ class Exported:
     root: str
     written: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
+    deleted: list[str] = field(default_factory=list)
     skipped: list[dict[str, str]] = field(default_factory=list)
 
     def as_json(self) -> dict[str, object]:
@@ -39,6 +42,7 @@ class Exported:
             "root": self.root,
             "written": self.written,
             "unchanged": self.unchanged,
+            "deleted": self.deleted,
             "skipped": self.skipped,
         }
 
@@ -72,7 +76,28 @@ def export_notes(ctx: Context, folder: str) -> Exported:
                     f"{path} cannot be written: {error.strerror}", f"choose another folder: {_HINT}"
                 ) from None
             result.written.append(file)
+    _delete_notes_of_removed_threads(ctx.root, {valid_unicode(thread.id) for thread in threads}, result)
     return result
+
+
+def _delete_notes_of_removed_threads(root: Root, present: set[str], result: Exported) -> None:
+    """What `redact` or `move --root` took out of the root must not live on in an earlier export."""
+    tombstones = Tombstones(root)
+    if not tombstones:
+        return
+    for path in notes_under(result.folder, {}):
+        text = _text_of(path)
+        thread_id = _thread_of(text)
+        if not thread_id or thread_id in present or not tombstones.might_hide(thread_id):
+            continue
+        file = os.path.relpath(path, result.folder)
+        is_certain = names.stem(thread_id) != thread_id  # a tombstone knows an id by its random suffix
+        if is_certain and not _why_keep(path, text, thread_id):
+            os.remove(path)
+            result.deleted.append(file)
+        else:
+            problem = "its thread has left this root; delete it yourself if it should go too"
+            result.skipped.append({"file": file, "thread": thread_id, "problem": problem})
 
 
 def _ready(ctx: Context, typed: str) -> str:

@@ -13,6 +13,8 @@ def exported_text(result: dict[str, Any]) -> str:
     folder = one_line(result["folder"])
     unchanged = f"; {len(result['unchanged']):,} already up to date" if result["unchanged"] else ""
     lines = [f"wrote {count(len(result['written']), 'note')} to {folder}{unchanged}"]
+    if result["deleted"]:
+        lines.append(f"deleted {count(len(result['deleted']), 'note')} of threads that were removed from this root")
     lines += _problems("left alone", result["skipped"])
     if any("edited" in each["problem"] for each in result["skipped"]):
         lines.append(

@@ -157,6 +157,14 @@ def test_a_private_root_sends_nothing_until_notes_are_on_for_it(machine, top_lev
     assert len(prompts_in(sent)) > 1
 
 
+def test_a_merge_keeps_what_the_note_left_open(machine, repo):
+    use_model(machine)
+    thread = ended(machine, a_session(machine, repo))["id"]
+    merged = machine.json("merge", thread, machine.json("dive", "Retry the import")["thread"])["thread"]
+    shown = machine.tl("show", merged).stdout
+    assert "[by a model] Rehearse the failover" in shown and "[by a model] Which tenant goes first?" in shown
+
+
 def test_a_session_that_did_no_real_work_costs_no_call(machine, repo):
     sent = use_model(machine)
     machine.tl("next", "Lock the importer", cwd=repo)

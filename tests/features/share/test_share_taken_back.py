@@ -108,3 +108,25 @@ def test_a_version_from_before_a_merge_goes_out_under_the_title_and_not_the_id(m
     machine.tl("decide", "raise it", "it is fair", "--thread", first)
     merged = machine.json("merge", first, second)["thread"]
     assert machine.json("export", merged, "--share", "--version", "1")["title"] == "see [local path] + billing"
+
+
+def test_an_earlier_version_leaves_out_what_has_since_been_undone(machine):
+    thread = machine.json("dive", "pay review")["thread"]
+    machine.tl("decide", "raise it", "it is fair", "--thread", thread)
+    machine.tl("next", "dismiss Zebulon", "--thread", thread)
+    machine.tl("decide", "blame Zebulon", "he is away", "--thread", thread)
+    for _ in range(2):
+        machine.tl("undo", "--thread", thread)
+    machine.tl("resolve", "raise it", "--thread", thread)
+    copy = machine.tl("export", thread, "--share", "--version", "4", "--json").stdout
+    assert "raise it" in copy and "Zebulon" not in copy
+    assert "blame Zebulon" in machine.tl("export", thread, "--version", "4", "--json").stdout
+
+
+def test_a_graduated_project_commits_no_private_link(machine):
+    thread = machine.json("dive", "pay review")["thread"]
+    for url in (CHANNEL, "https://www.rfc-editor.org/rfc/rfc5321"):
+        machine.tl("link", url, "--thread", thread)
+    machine.tl("graduate", thread, machine.home / "project")
+    plan = (machine.home / "project/PLAN.md").read_text()
+    assert "rfc5321" in plan and "slack" not in plan

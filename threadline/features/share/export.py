@@ -4,6 +4,7 @@ import os
 from importlib.metadata import version as installed_version
 from itertools import count
 
+from threadline.events.schema import Event
 from threadline.features.share import exchange, page
 from threadline.features.share.exchange import Material
 from threadline.features.share.export_resources import private_since, resources_of
@@ -19,13 +20,15 @@ from threadline.system import files, paths
 from threadline.text import names
 from threadline.text.errors import ThreadlineError, UsageError
 from threadline.text.strings import shell_word, valid_unicode
-from threadline.threads.replay import thread_from
-from threadline.threads.thread import Thread
+from threadline.threads.replay import standing_events, thread_from
+from threadline.threads.thread import ITEMS, Thread
 
 
-def gather(ctx: Context, thread_id: str, version: int | None = None) -> Material:
+def gather(ctx: Context, thread_id: str, version: int | None = None, *, to_share: bool = False) -> Material:
     lookup.head_of(ctx, thread_id)
     history = history_at(ctx.index.root, thread_id, version)
+    if to_share and version is not None:
+        history = [*history, *_undone_since(history, history_at(ctx.index.root, thread_id, None))]
     thread = thread_from(thread_id, history)
     present = thread if version is None else ctx.index.whole(thread_id)
     if version is None:
@@ -41,6 +44,13 @@ def gather(ctx: Context, thread_id: str, version: int | None = None) -> Material
         version=version,
         private_since=private_since(thread, present),
     )
+
+
+def _undone_since(then: list[Event], now: list[Event]) -> list[Event]:
+    """The later `undo`s of what had been said by then, dated then. What was a mistake goes out in no version."""
+    said = {event["id"] for event in standing_events(then) if event["type"] in ("set", "link", "handoff", *ITEMS)}
+    undoings = [event for event in standing_events(now) if event["type"] == "retract" and event.get("item") in said]
+    return [undoing | {"ts": then[-1]["ts"]} for undoing in undoings]
 
 
 def _sender(thread: Thread) -> str:

@@ -76,7 +76,7 @@ def prepare(
     summaries: Mapping[str, str] | Mapping[int, str] | None = None,
 ) -> SharedCopy:
     """Read the thread and summarise its local resources. The options are those of `revise`."""
-    material = export.gather(ctx, thread_id, version)
+    material = export.gather(ctx, thread_id, version, to_share=True)
     going = tuple(each for each in material.resources if each.reach != "private")
     copy = SharedCopy(material, _own(material), going)
     drop = list(drop)

@@ -110,6 +110,7 @@ def _seed_files(derived: DerivedState, show_command: str) -> dict[str, str]:
     thread = derived.thread
     title = phrases.imported(thread.opening) + one_line(thread.title)
     origin = f"This project began as the thread `{one_line(thread.id)}`. For its history: `{show_command}`"
+    links = [link for link in distinct_links(thread) if link.get("reach") != "private"]  # the files get committed
     lasting = [
         *_fields(thread, about="What it is", goal="Goal", problem="Problem", boundary="Boundary"),
         ("Decisions", _items(list(thread.decisions.values()))),
@@ -121,7 +122,7 @@ def _seed_files(derived: DerivedState, show_command: str) -> dict[str, str]:
         ("Open questions", _items(list(thread.questions.values()))),
         *_fields(thread, resume_pack="Resume pack"),
         ("Notes", _items(list(thread.notes.values()))),
-        ("Links", [f"- {phrases.link(link, phrases.WHOLE)}" for link in distinct_links(thread)]),
+        ("Links", [f"- {phrases.link(link, phrases.WHOLE)}" for link in links]),
     ]
     guide = f"The plan is in {_PLAN}. What follows is that thread's record. Words marked [imported] are someone else's."
     return {

@@ -17,8 +17,9 @@ from threadline.text.errors import UsageError
 from threadline.text.strings import TEXT_LIMIT, excerpt, shell_word
 from threadline.threads import waits
 from threadline.threads.completion import distinct
+from threadline.threads.inference import inferred_steps
 from threadline.threads.states import DerivedState
-from threadline.threads.thread import Thread
+from threadline.threads.thread import BY_A_MODEL, Thread
 
 _NEXT_ROOM = 560  # what a brief shows of a next action, shared among the parents
 _TITLE_LENGTH = 100
@@ -61,6 +62,7 @@ def _start(ctx: Context, parents: list[Thread], title: str | None) -> Written:
     drafts = [opening | {"parents": parent_ids, "source": "merge"}, *_fields(parents)]
     for parent in parents:
         drafts += _git_facts(parent)
+        drafts += _left_unsaid(parent)
         if parent.status == "dead-end":
             ruled_out = make.decide(f"ruled out: {parent.title}", parent.status_event.get("reason", ""))
             drafts.append(_copy_of(parent.status_event, parent.id) | ruled_out | {"value": None, "reason": None})
@@ -78,6 +80,15 @@ def _git_facts(parent: Thread) -> list[Draft]:
         for place, bind in parent.places.items()
         if place in parent.git
     ]
+
+
+def _left_unsaid(parent: Thread) -> list[Draft]:
+    """Notes of what its sessions or a model's note left open. No entry holds it, so it would be lost."""
+    source, steps = inferred_steps(parent) or ("", [])
+    mark = BY_A_MODEL if source == "note" else ""
+    texts = {"Left": mark + "; ".join(steps), "Asked": parent.asked}
+    title = excerpt(parent.title, _TITLE_LENGTH)
+    return [make.note(f"{label} in “{title}”: {text}") for label, text in texts.items() if text]
 
 
 def _names_for(index: Index, parent_ids: list[str]) -> set[str]:

@@ -106,6 +106,7 @@ class LinkFacts(Envelope, total=False):
     reach: "Reach"
     title: str
     title_from: str
+    reach_from: str
     summary: str
     status: str
     assignee: str

@@ -204,6 +204,10 @@ def test_a_slack_link_stays_behind_until_it_is_marked(machine, repo):
     thread = machine.json("note", f"See {CHANNEL} and {unlinked}", cwd=repo)["thread"]
     machine.tl("link", CHANNEL, cwd=repo)
     assert "slack" not in str(shared(machine, thread=thread))
+    guessed = {"type": "link", "kind": "message", "ref": CHANNEL, "service": "slack", "reach": "mcp"}
+    machine.write_log(thread, guessed | {"ts": machine.events(thread, "link")[0]["ts"]}, name="~earlier-release.jsonl")
+    assert machine.json("show", thread)["links"][0]["reach"] == "mcp"
+    assert "slack" not in str(shared(machine, thread=thread))
     machine.tl("link", CHANNEL, "--reach", "mcp", cwd=repo)
     copy = shared(machine, thread=thread)
     assert of_kind(copy, "message")[0]["ref"]["url"] == CHANNEL

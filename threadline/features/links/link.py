@@ -56,6 +56,8 @@ def link(
     draft |= {name: value.strip() or None for name, value in given.items() if value is not None}
     if draft.get("status") != before.get("status"):
         draft.pop("merged_at", None)
+    if reach:
+        draft["reach_from"] = "author"
     if title is not None:
         draft.pop("title_from", None)  # refresh keeps up only a title that it gave
     written = record(ctx, draft)

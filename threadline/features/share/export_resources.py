@@ -43,6 +43,8 @@ def private_since(thread: Thread, present: Thread) -> list[Resource]:
 
 def _reach(link: LinkFacts) -> str:
     reach = link.get("reach", "").strip().lower()
+    if link.get("service") == "slack" and reach == "mcp" and not link.get("reach_from"):
+        return "private"  # earlier releases stored this guess for every channel
     return reach if reach in resources.REACHES else "private"
 
 

@@ -58,8 +58,8 @@ _HOLDS = {
         done questions decided reasons quotes""",
     # Flags and keys, which are read as they were written.
     "mark": """pinned left cut_off limit default folder superseded worked gone own reread remains_are_older read_from
-        said_ago answers_ago
-        key service title_from reach_from merged_into carried_from origin sender note_keys redacted digest as_of made""",
+        said_ago answers_ago reach_from
+        key service title_from merged_into carried_from origin sender note_keys redacted digest as_of made""",
 }
 # The fields that say who wrote an event and when, rather than what it says.
 ENVELOPE = frozenset(("v", "id", "ts", "order", "by", "session", "host"))

@@ -107,6 +107,15 @@ def resource(target: str) -> Resource:
     return Resource("file", text, reach="local")
 
 
+def may_be_a_channel(url: str) -> bool:
+    """False for what its address shows to be mail, or a direct or group message."""
+    service, path = resource(url).service, url.partition("?")[0].split("/")[3:]
+    if service == "slack":
+        talks = [part for part in path[1:3] if part.isupper() and part[0] not in "TE"]  # T and E name workspaces
+        return bool(talks) and talks[0].startswith("C")
+    return service == "teams" or (service == "discord" and "@me" not in path)
+
+
 def is_key(text: str) -> bool:
     project, _, number = text.partition("-")
     return project.isascii() and project[:1].isalpha() and project.replace("_", "").isalnum() and _is_number(number)

@@ -60,12 +60,12 @@ class Cleaner:
     """Call it with a text.
 
     `withheld` are the addresses, keys and titles of what is not shared. `marked` are the addresses of the links that
-    are: only those may go out from a service that is private by default.
+    are: a chat channel's goes out only then, and a direct message's never.
     """
 
     def __init__(self, own: Own, withheld: Iterable[str] = (), marked: Iterable[str] = ()) -> None:
         self.own = own
-        self._marked = {_address(url) for url in marked if urls.is_web(url)}
+        self._marked = {_address(url) for url in marked if urls.is_web(url) and resources.may_be_a_channel(url)}
         self.changed: set[str] = set()  # the texts that lost something
         self._users = {user.lower() for user in own.users if user}
         withheld = {each.strip() for each in withheld if len(each.strip()) >= 4}

@@ -52,7 +52,7 @@ _VALUE = r"""(?xi)
     [ \t]{0,20} (?:(?<=:)\s{1,40}(?=\S+[ \t]*(?:\n|\Z))(?:```\w{0,10}\n)?)?
     (?: (?P<quote>\\?["']|`(?!`)|\*\*) (?P<quoted>[^\n]{1,200}?) (?P=quote)
       | “ (?P<curled>[^\n”]{1,200}) ”
-      | ["'`]? (?P<bare>(?:[^\s"'`\\;&<]|<(?!/)|&(?![\w-]{1,40}=|&)){1,500}) )
+      | ["'`]? (?P<bare>(?:[^\s"'`\\;&<]|<(?!/)|&(?![\w-]{1,40}=|&)){1,2000}) )
     """
 _PHRASE = r"(?: is:?|:)? \(?(\w[\w ,']{9,60}?)(?=\)|\.?[ \t]*(?:\n|\Z)|\. )"
 _DESCRIBES = r"(?:un|mis|non|in|re).*|.*(?:ed|ing|[ai]ble|ive|al|ous|less|ful|ish|ic|ly|y|[ae]nt|en|ete)"
@@ -240,7 +240,7 @@ def _is_made_up(text: str) -> bool:
     """As people make passwords: letters with a digit or a symbol."""
     if len(text) < 6 or text.startswith(("@", "#", "&", "(")) or not any(map(str.isalpha, text)):
         return False
-    return any(character.isdigit() or character in values.SYMBOLS for character in text.rstrip("!*?"))
+    return any(character.isdigit() or character in values.SYMBOLS for character in set(text.rstrip("!*?")))
 
 
 def _is_a_message(text: str) -> bool:

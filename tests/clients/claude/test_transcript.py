@@ -59,6 +59,11 @@ def test_last_words_are_those_since_the_last_request(session):
     assert [turn.get("words") for turn in kept(read(session.path))["turns"]] == ["Locked.", None]
 
 
+def test_a_branch_may_be_named_as_a_kind_of_record_is(machine):
+    session = Transcript(machine, "/src", "progress", style="old").ask("Fix it").edit("a")
+    assert edits(read(session.path)) == ["a"]
+
+
 def test_a_rewritten_transcript_is_read_on_by_its_times(session):
     read(session.edit("a").path, cursor := {})
     session.path.write_bytes(b'{"type":"mode"}\n' + session.path.read_bytes())

@@ -1,4 +1,8 @@
-"""Reads a transcript into steps. Most of its lines cannot matter, and are passed over unparsed."""
+"""Reads a transcript into steps.
+
+Of what the agent says between two other steps, only its last words are wanted. So they are held back, unparsed,
+until something else happens.
+"""
 
 from __future__ import annotations
 
@@ -6,8 +10,9 @@ from collections.abc import Callable
 from typing import BinaryIO
 
 from threadline.clients import lines
-from threadline.clients.claude import records
-from threadline.clients.claude.tools import EDIT_TOOLS, REJECTION
+from threadline.clients.claude import records, unparsed
+from threadline.clients.claude.rewinds import Rewinds
+from threadline.clients.claude.tools import EDIT_TOOLS
 from threadline.clients.protocol import Cursor
 from threadline.clients.reading import Json, LineReading, LineTranscript, despite_shape
 from threadline.clients.steps import (
@@ -18,7 +23,6 @@ from threadline.clients.steps import (
     Linked,
     Moved,
     PathSeen,
-    Rewound,
     RootSeen,
     Step,
     Titled,
@@ -26,29 +30,11 @@ from threadline.clients.steps import (
     ToolCalls,
     UserMessage,
 )
-from threadline.text import times
 
-_HEAD = 1000  # a record says what it is within this many bytes
 _STRETCH = 128 << 10  # nothing is held back from one such stretch of the file to the next, so a piece can end there
-_MOST_LINKS = 50  # from a request up to the message before it
-# It is no matter which of them came first.
+# These need not wait for the words that are held back: it is no matter which came first.
 _BESIDE_THE_WORDS = (FileEdit, Command, PathSeen, RootSeen, TodosChanged, Titled, Linked)
-
-
-def _spellings(pattern: str, *values: str) -> tuple[bytes, ...]:
-    return tuple(pattern.format(gap, value).encode() for value in values for gap in ("", " "))
-
-
-# A quote inside a JSON string is escaped, so these match only a record's own structure.
-_WANTED_TYPES = _spellings('{{"type":{}"{}"', "user", "assistant", "system", "attachment", "pr-link", *records.TITLES)
-_ASSISTANT = _spellings('"role":{}"{}"', "assistant")
-_ATTACHED = _spellings('"type":{}"{}"', *records.ATTACHED)
-_RESULT = (
-    *_spellings('"role":{0}"user",{0}"content":{0}[{{"{1}"', "tool_use_id"),
-    *_spellings('"role":{0}"user",{0}"content":{0}[{{"type":{0}"{1}"', "tool_result"),
-)
-_REJECTION = REJECTION.encode()
-_NOWHERE = b"\n\n"  # no line holds it
+_KEPT_OF_A_SUBAGENT = (FileEdit, Command, PathSeen, RootSeen)
 
 
 class ClaudeTranscript(LineTranscript):
@@ -68,145 +54,165 @@ class ClaudeTranscript(LineTranscript):
         self.parse = parse
 
 
+class _HeldBack:
+    """The agent's last words and the tool calls around them, which are no steps yet."""
+
+    words = b""
+    calls_before = 0
+    calls_after = 0
+    last_unparsed = b""  # the latest message, if it was passed over; it tells the time
+
+    def replace_words(self, line: bytes) -> None:
+        self.words = line
+        self.calls_before += self.calls_after
+        self.calls_after = 0
+
+
 class _Reading(LineReading):
     def __init__(self, transcript: ClaudeTranscript, file: BinaryIO, cursor: Cursor) -> None:
         super().__init__(file, cursor)
-        self.transcript, self.parse = transcript, transcript.parse
+        self.session_id = transcript.session_id
+        self.seen = transcript.seen
+        self.parse = transcript.parse
         self.records = records.Records(self.cursor, self._record_of_call)
+        self.rewinds = Rewinds(file, self.cursor, self.parse)
+        self._held = _HeldBack()
         self._stretch = self.position // _STRETCH
-        self._where = _NOWHERE  # the folder and branch, as the last parsed line spells them
+        self._spelled_place = unparsed.NOWHERE  # a message that spells it otherwise is parsed
         self._copying = False  # the last parsed message was not this session's, or not new
-        self._words = b""  # the last line with the agent's words, parsed only if it stays the last
-        self._calls_before = self._calls_after = 0  # tool calls, on either side of those words
-        self._tail: list[bytes] = []  # what was passed over since the agent last began a message
-        self._in_results = False
         despite_shape(self._recall_calls)
 
     def take(self, line: bytes) -> None:
-        if self.position // _STRETCH != self._stretch:
-            self._begin_stretch()
+        if self.position // _STRETCH != self._stretch:  # go on as a read that begins here would
+            self._release()
+            self._stretch = self.position // _STRETCH
+            self._spelled_place = unparsed.NOWHERE
         if not self._passes_over(line):
-            self._take(line)
+            self._take_record(line)
 
     def begins_turn(self, line: bytes) -> bool:
         record = self.parse(line) or {}
-        if record.get("type") != "user" or self._is_hidden(record, times.read_logged(record.get("timestamp")) or ""):
+        if record.get("type") != "user" or self._is_hidden(record, records.time_of(record)):
             return False
         return any(isinstance(step, UserMessage) for step in records.Records({}).steps_of(record))
 
     def can_pause_before(self, line: bytes) -> bool:
         return self.position // _STRETCH != self._stretch
 
-    def _begin_stretch(self) -> None:
-        """Go on as a new read would."""
-        tail = self._tail
-        self._flush()
-        self._stretch, self._where, self._tail = self.position // _STRETCH, _NOWHERE, tail
+    def pause(self) -> None:
+        self._release()
+        self.cursor["calls"] = {call_id: call.position for call_id, call in self.records.calls.items()}
+        self.cursor["needs"] = min(self.cursor["calls"].values(), default=None)
+
+    def add_unfinished(self) -> None:
+        self._add(self.records.unfinished())
 
     def _recall_calls(self) -> None:
         """The cursor keeps only where the calls that had no result are."""
         waiting = self.cursor.get("calls", {})
         for position in dict.fromkeys(waiting.values()):
             record = self.parse(lines.line_at(self.file, position)) or {}
-            self.records.steps_of(record, times.read_logged(record.get("timestamp")) or "", position)
+            self.records.steps_of(record, records.time_of(record), position)
         self.records.calls = {call_id: call for call_id, call in self.records.calls.items() if call_id in waiting}
 
-    def _passes_over(self, line: bytes) -> bool:
-        """Whether all that the line tells has been noted. One that is not recognised is parsed."""
-        if line.startswith(b'{"type":') and not line.startswith(_WANTED_TYPES):
-            return True
-        role = line.find(b'"role":', 0, _HEAD)
-        if role < 0 or line.find(b'"progress"', 0, role) >= 0:
-            head = line[:_HEAD]
-            is_bookkeeping = b'"progress"' in head or b'"attachment"' in head or b'"system"' in head
-            if any(kind in head for kind in _ATTACHED):
-                return False
-            return is_bookkeeping and b'"queued_command"' not in head and b'"away_summary"' not in head
-        where = self._where
-        if not (line.endswith(where, 0, -2) or line.rfind(where, -_HEAD) >= 0 or line.find(where, 0, _HEAD) >= 0):
-            return False
-        if line.startswith(_ASSISTANT, role):
-            return self._passes_over_message(line, role)
-        return line.startswith(_RESULT, role) and self._passes_over_result(line, role)
+    def _record_of_call(self, call_id: str) -> Json | None:
+        line, _ = lines.line_before(self.file, self.position, "id", call_id)
+        return self.parse(line)
 
-    def _passes_over_message(self, line: bytes, role: int) -> bool:
-        if line.find(b'"name":', role) >= 0:
+    def _passes_over(self, line: bytes) -> bool:
+        """Note what the line tells, if that takes no parsing. Returns whether it did."""
+        role = unparsed.role_at(line)
+        if role < 0:
+            return unparsed.is_bookkeeping(line)
+        if not unparsed.has_place(line, self._spelled_place):
             return False
-        if line.find(b'"text":', role) >= 0:
-            if line.find(b"true", 0, role) >= 0 or line.find(b'"<synthetic>"', 0, _HEAD) >= 0:
-                return False  # it may be a subagent's, or the client's
-            self._note_words(line)
-        if self._in_results:
-            self._tail, self._in_results = [], False
-        self._tail.append(line)
+        if unparsed.is_agent_without_calls(line, role):
+            is_noted = self._passes_over_words(line, role)
+        else:
+            is_noted = unparsed.is_result(line, role) and self._passes_over_result(line, role)
+        if is_noted:
+            self._held.last_unparsed = line
+        return is_noted
+
+    def _passes_over_words(self, line: bytes, role: int) -> bool:
+        if unparsed.has_text(line, role):
+            if unparsed.may_be_anothers(line, role):
+                return False
+            self._held.replace_words(line)
         return True
 
     def _passes_over_result(self, line: bytes, role: int) -> bool:
-        self._in_results = True
-        if calls := self.records.calls:
-            end = line.find(b'"toolUseResult"')  # an edit's result goes on with the whole file
-            own = [each for each in calls if line.find(each.encode(errors="replace"), role, end) >= 0]
-            if own:
-                is_plain = line.find(b'"is_error"', role, end) < 0 and line.find(b"true", 0, role) < 0
-                if own[1:] or calls[own[0]].tool not in EDIT_TOOLS or not is_plain:
-                    return False
-                self._add(self.records.steps_of(_plain_result(own[0])))
-        if line.find(_REJECTION, role, role + 200) >= 0:
+        """A result needs no parsing when no call waits for it, or it is that of one edit which succeeded."""
+        calls = self.records.calls
+        if not calls:
+            return True
+        result = unparsed.result_in(line, role)
+        answered = [call_id for call_id in calls if call_id.encode(errors="replace") in result]
+        if not answered:
+            return True
+        is_one_edit = len(answered) == 1 and calls[answered[0]].tool in EDIT_TOOLS
+        if not is_one_edit or b'"is_error"' in result or unparsed.may_be_anothers(line, role):
             return False
-        self._tail.append(line)
+        success = {"type": "tool_result", "tool_use_id": answered[0]}
+        self._add(self.records.steps_of({"type": "user", "message": {"content": [success]}}))
         return True
 
-    def _take(self, line: bytes) -> None:
-        if (record := self.parse(line)) is None:
-            return
-        kind, time = record.get("type"), times.read_logged(record.get("timestamp")) or ""
+    def _take_record(self, line: bytes) -> None:
+        record = self.parse(line)
+        if record is None:
+            raise ValueError("the line is no record")
+        kind, time = record.get("type"), records.time_of(record)
         if kind in ("user", "assistant"):
             self._take_message(record, line, time)
         elif kind == "summary" and "leafUuid" in record:  # older clients put other conversations' titles here too
-            if lines.line_before(self.file, self.position, "uuid", str(record["leafUuid"]))[0]:
+            leaf, _ = lines.line_before(self.file, self.position, "uuid", str(record["leafUuid"]))
+            if leaf:
                 self._add(self.records.steps_of(record))
         elif not self._is_copy(record, time):
-            self._add(self.records.steps_of(record) + self._seen_in(record))
+            self._add(self._steps_of(record, time))
 
-    def _seen_in(self, record: Json) -> list[Step]:
-        return despite_shape(records.seen_in, record, self.folder) or []
+    def _steps_of(self, record: Json, time: str) -> list[Step]:
+        steps = self.records.steps_of(record, time, self.position)
+        return steps + (despite_shape(records.seen_in, record, self.folder) or [])
 
     def _take_message(self, record: Json, line: bytes, time: str) -> None:
         self._follow(record, line, time)
         is_copy = self._is_copy(record, time)
         if self._copying and not is_copy:
-            self._flush()  # the words that were held back may be the last of the copies
+            self._release()  # the words that were held back may be the last of the copies
         self._copying = is_copy
-        if self._copying:
-            self._words, self._calls_before, self._calls_after, self._tail = b"", 0, 0, []
+        if is_copy:
+            self._held = _HeldBack()
             return
-        steps = self.records.steps_of(record, time, self.position) + self._seen_in(record)
+        steps = self._steps_of(record, time)
         if record.get("isSidechain"):
-            steps = [step for step in steps if isinstance(step, FileEdit | Command | PathSeen | RootSeen)]
+            steps = [step for step in steps if isinstance(step, _KEPT_OF_A_SUBAGENT)]
             for step in steps:
                 step.by_subagent = True
         elif record["type"] == "assistant":
             if records.words_of(record):
-                self._note_words(line)
-            self._calls_after += len(records.blocks_of(record, "tool_use"))
+                self._held.replace_words(line)
+            self._held.calls_after += len(records.blocks_of(record, "tool_use"))
         elif any(isinstance(step, UserMessage) for step in steps):
-            steps = [*self._rewind(record), *steps]
-            self._where = _place_as_spelled_in(line)  # as a read that begins here would
+            steps = self.rewinds.made_by(record, self.position) + steps
+            self._spelled_place = unparsed.place_in(line)  # as a read that begins here would
         self._add(steps, time)
-        if record["type"] == "user" and self._tail:
-            self._tail.append(line)
+        self._held.last_unparsed = b""
 
     def _follow(self, record: Json, line: bytes, time: str) -> None:
+        """Go to the folder and branch that a message names."""
         folder, branch = record.get("cwd"), record.get("gitBranch")
         if not isinstance(folder, str) or not folder.startswith("/") or "\0" in folder:
             return
-        branch = branch if isinstance(branch, str) and "\0" not in branch and branch != "HEAD" else ""
-        if moved := folder != self.folder or branch != self.branch:
-            self._flush()
+        if not isinstance(branch, str) or "\0" in branch or branch == "HEAD":
+            branch = ""
+        has_moved = (folder, branch) != (self.folder, self.branch)
+        if has_moved:
+            self._release()
             self.folder, self.branch = folder, branch
             self.steps.append(Moved().at(time, folder, branch, self.position))
-        if moved or self._where is _NOWHERE:
-            self._where = _place_as_spelled_in(line)
+        if has_moved or self._spelled_place is unparsed.NOWHERE:
+            self._spelled_place = unparsed.place_in(line)
 
     def _is_hidden(self, record: Json, time: str) -> bool:
         """Whether the cursor hides the record, as too old or as another session's."""
@@ -216,91 +222,52 @@ class _Reading(LineReading):
         return own is not None and ("forkedFrom" in record or record.get("sessionId", own) != own)
 
     def _is_copy(self, record: Json, time: str) -> bool:
-        cursor, seen = self.cursor, self.transcript.seen
+        """Whether the record is hidden, or was read before. Another session's says that this one continues it."""
         if self._is_hidden(record, time):
             return True
-        if seen is None or not isinstance(uuid := record.get("uuid"), str):
+        if self.seen is None or not isinstance(record.get("uuid"), str):
             return False
-        key, own = f"{uuid} {time}", self.transcript.session_id
-        if key not in seen:
-            seen[key] = own
+        key = _key_of(record, time)
+        if key not in self.seen:
+            self.seen[key] = self.session_id
             return False
-        if seen[key] not in (own, cursor.get("origin")):
-            cursor["origin"] = seen[key]
-            self.steps.append(Continues(seen[key]).at("", self.folder, self.branch, self.position))
+        origin = self.seen[key]
+        if origin not in (self.session_id, self.cursor.get("origin")):
+            self.cursor["origin"] = origin
+            self.steps.append(Continues(origin).at("", self.folder, self.branch, self.position))
         return True
-
-    def _rewind(self, request: Json) -> list[Step]:
-        """A request that follows from before the last one takes the place of that, and of all between."""
-        cursor, record, position = self.cursor, request, self.position
-        last, cursor["request_at"] = cursor.get("request_at"), position
-        parent = request.get("parentUuid", False)
-        if last is None:
-            cursor["first_parent"] = parent
-            return []
-        if parent is not False and parent == cursor.get("first_parent"):
-            return [Rewound("")]
-        for _ in range(_MOST_LINKS):
-            if not isinstance(parent, str):
-                break
-            line, position = lines.line_before(self.file, position, "uuid", parent)
-            if position >= last and line.find(b'"role":', 0, _HEAD) >= 0 and b'"progress"' not in line[:_HEAD]:
-                break
-            record = self.parse(line) or {}
-            if record.get("type") in ("user", "assistant"):
-                time = times.read_logged(record.get("timestamp"))
-                return [Rewound(time)] if time and position < last else []
-            parent = record.get("parentUuid")
-        return []
-
-    def _record_of_call(self, call_id: str) -> Json | None:
-        return self.parse(lines.line_before(self.file, self.position, "id", call_id)[0])
-
-    def _note_words(self, line: bytes) -> None:
-        self._words, self._calls_before, self._calls_after = line, self._calls_before + self._calls_after, 0
 
     def _add(self, steps: list[Step], time: str = "") -> None:
         if not all(isinstance(step, _BESIDE_THE_WORDS) for step in steps):
-            self._flush()
+            self._release()
         self.time = max(self.time, time)
         self.steps += [step.at(time or self.time, self.folder, self.branch, self.position) for step in steps]
 
-    def _flush(self) -> None:
-        """Report the words and the calls that have been held back."""
-        steps: list[Step] = [ToolCalls(self._calls_before)] if self._calls_before else []
-        last = None
-        for line in dict.fromkeys(filter(None, (self._words, *self._tail[-1:]))):
-            last = self.parse(line) or {}
-            time = times.read_logged(last.get("timestamp")) or ""
-            if self._copying and self._is_copy(last, time):
-                steps, self._calls_after = [], 0
-                continue
-            self.time = max(self.time, time)
-            if self.transcript.seen is not None:
-                self.transcript.seen[f"{last.get('uuid')} {time}"] = self.transcript.session_id
-            steps += [AgentMessage(words)] if line is self._words and (words := records.words_of(last)) else []
-        steps += [ToolCalls(self._calls_after)] if self._calls_after else []
+    def _release(self) -> None:
+        """Add the words and the calls that have been held back."""
+        held, self._held = self._held, _HeldBack()
+        steps: list[Step] = []
+        if held.calls_before:
+            steps.append(ToolCalls(held.calls_before))
+        if held.words and (words := records.words_of(self._parse_late(held.words))):
+            steps.append(AgentMessage(words))
+        if held.last_unparsed and held.last_unparsed is not held.words:
+            self._parse_late(held.last_unparsed)
+        if held.calls_after:
+            steps.append(ToolCalls(held.calls_after))
         self.steps += [step.at(self.time, self.folder, self.branch, self.position) for step in steps]
-        self._words, self._calls_before, self._calls_after, self._tail = b"", 0, 0, []
 
-    def pause(self) -> None:
-        self._flush()
-        self.cursor["calls"] = {call_id: call.position for call_id, call in self.records.calls.items()}
-        self.cursor["needs"] = min(self.cursor["calls"].values(), default=None)
-
-    def add_unfinished(self) -> None:
-        self._add(self.records.unfinished())
-
-
-def _place_as_spelled_in(line: bytes) -> bytes:
-    """The part of a line that names its folder and branch."""
-    start = line.rfind(b'"cwd":')
-    if start < 0:
-        return _NOWHERE
-    last_name = max(start, line.find(b'"gitBranch":', start, start + _HEAD))
-    opening_quote = line.find(b'"', line.find(b":", last_name))
-    return line[start : line.find(b'"', opening_quote + 1) + 1]
+    def _parse_late(self, line: bytes) -> Json:
+        """Parse a message that was held back, and go on to its time. A copy comes empty."""
+        record = self.parse(line) or {}
+        time = records.time_of(record)
+        if self._copying and self._is_copy(record, time):
+            return {}
+        self.time = max(self.time, time)
+        if self.seen is not None:
+            self.seen[_key_of(record, time)] = self.session_id
+        return record
 
 
-def _plain_result(call_id: str) -> Json:
-    return {"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": call_id}]}}
+def _key_of(record: Json, time: str) -> str:
+    return f"{record.get('uuid')} {time}"

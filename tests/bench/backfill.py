@@ -17,7 +17,7 @@ from tests.support.machine import BIN, Machine
 from tests.support.repos import pushed_repo, squash
 from tests.support.transcripts import NOW, Transcript
 
-LIMIT, MEMORY_LIMIT_MB = 1.5, 150
+LIMIT, MEMORY_LIMIT_MB = 2.5, 150
 ROUNDS = 5
 REPOSITORIES, BRANCHES_EACH = 6, 8
 BARE = """

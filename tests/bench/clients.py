@@ -45,8 +45,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         machine = Machine(Path(scratch) / "home")
         repo = stores.build(machine, 1000)
-        jobs.prompt_hook(machine, repo)  # warms the index of decisions
-        machine.sessions.pop().end()
+        stores.warm(machine)
         for kind in (Rollout, Chat, Rows):
             print(kind.client)
             for like, job in measured(kind(machine, repo)):

@@ -28,6 +28,11 @@ def started(machine, repo):
     return session
 
 
+def end_sessions(machine):
+    while machine.sessions:
+        machine.sessions.pop().end()
+
+
 def throttled_heartbeat(machine, repo):
     session = started(machine, repo)
     session.tool()
@@ -41,7 +46,6 @@ def session_end(machine, repo):
 
 def prompt_hook(machine, repo):
     session = started(machine, repo)
-    machine.tl("search", "--decisions", "retry", timeout=3600)  # fills the table of rulings, as many prompts would
     return hook(session, "prompt", "UserPromptSubmit", prompt=PROMPT)
 
 
@@ -85,3 +89,10 @@ def decide(machine, repo):
 
 def board(machine, repo):
     return Job([BIN / "threadline", "board"], repo, machine.env, expect=stores.NEXT)
+
+
+def search(machine, repo):
+    """For a rare word and a common one, which some threads of any store have."""
+    query = [stores.Words().rare[0], "cache"]
+    machine.tl("search", *query, timeout=3600)  # fills the full-text table
+    return Job([BIN / "threadline", "search", *query], repo, machine.env, expect=query[0])

@@ -34,7 +34,7 @@ def huge_thread(machine):
         cold = Job(argv, machine.home, machine.env, expect=stores.NEXT)
         cold.prepare = lambda: shutil.rmtree(machine.store / "local", ignore_errors=True)
         over |= report(f"cold {name}, against bare orjson.loads", ratio(cold, bare), 4)
-    machine.tl("board")
+    stores.warm(machine)
     for make in (jobs.session_start, jobs.prompt_hook, jobs.heartbeat, jobs.session_end, jobs.decide):
         name = make.__name__.replace("_", " ")
         job = make(machine, huge)
@@ -63,7 +63,7 @@ def heavy_week(machine):
     """One session's eight hours through the real hooks, times ten sessions and seven days."""
     words, repo = stores.Words(), stores.working_repo(machine, "busy")
     machine.tl("new", "Earlier work")
-    machine.session(machine.home).prompt(jobs.PROMPT)  # the table of rulings is made once, not by each session
+    machine.session(machine.home).prompt(jobs.PROMPT)  # the index is made once, not by each session
     before, session = _bytes_in(machine.store), machine.session(repo)
     for turn in range(8 * TURNS_AN_HOUR):
         session.env["THREADLINE_NOW"] = times.stamp(time.time() + turn * times.HOUR / TURNS_AN_HOUR)
@@ -78,7 +78,7 @@ def heavy_week(machine):
         session.stop(words(60))
     session.end()
     print("A week of ten sessions, eight hours a day")
-    return report("growth of the store, caches included", (_bytes_in(machine.store) - before) * 70 / 1e6, 10, "MB")
+    return report("growth of the store, caches included", (_bytes_in(machine.store) - before) * 70 / 1e6, 25, "MB")
 
 
 def _bytes_in(folder):

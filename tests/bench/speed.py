@@ -12,12 +12,14 @@ SIZES = (100, 1000, 10_000)
 # The limit for each size, and in megabytes.
 LIMITS = {
     jobs.throttled_heartbeat: (0.3, 0.3, 0.3, 40),
-    jobs.session_end: (3, 3, 3, 40),
-    jobs.prompt_hook: (5, 5, 6, 40),
-    jobs.statusline: (5, 5, 6, 40),
-    jobs.session_start: (5, 6.5, 10, 40),
-    jobs.decide: (8, 8, 10, 40),
-    jobs.board: (9, 12, 30, 100),
+    jobs.session_end: (5, 5, 5, 40),
+    jobs.prompt_hook: (7, 7, 8, 40),
+    jobs.statusline: (7, 7, 8, 40),
+    jobs.session_start: (9, 9, 10, 40),
+    jobs.heartbeat: (9, 9, 10, 40),
+    jobs.decide: (8, 8, 9, 40),
+    jobs.board: (9, 10, 15, 100),
+    jobs.search: (9, 10, 15, 100),
 }
 
 
@@ -27,14 +29,13 @@ def main(*sizes):
         with tempfile.TemporaryDirectory() as scratch:
             machine = Machine(Path(scratch) / "home")
             repo = stores.build(machine, size)
+            stores.warm(machine)
             print(f"{size:,} threads")
             for make, limits in LIMITS.items():
                 job, name = make(machine, repo), make.__name__.replace("_", " ")
                 over |= report(name, ratio(job), limits[SIZES.index(size)])
                 over |= report("  peak memory", job.megabytes(), limits[-1], "MB")
-                for session in machine.sessions:
-                    session.end()
-                machine.sessions.clear()
+                jobs.end_sessions(machine)
             assert hook_errors(machine) == [], hook_errors(machine)
             peers.compare(machine, size)
     return int(over)

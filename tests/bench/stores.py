@@ -1,10 +1,12 @@
 """Stores as years of use leave them: 40 events a thread, nine in ten threads finished, 20 repositories."""
 
 import itertools
-import json
 import random
 import time
 import uuid
+from functools import cache
+
+import orjson
 
 from tests.support.repos import pushed_repo
 from threadline.system import ids
@@ -14,58 +16,86 @@ REPOSITORIES = 20
 BRANCH = "fix/login"
 NEXT = "verify the live login collisions"
 _COMMON = "api cache retry queue login session index schema worker upload export billing search deploy token test"
+_CLOSED = {"type": "status", "by": "human", "value": "closed"}
+_MERGED = {
+    "type": "link",
+    "by": "tool",
+    "kind": "pr",
+    "ref": "https://example.com/pull/1",
+    "status": "merged",
+    "own": True,
+}
+_host = cache(ids.host)
 
 
 class Words:
     """Seeded text: a few common words, and many rare ones."""
 
-    def __init__(self):
+    def __init__(self, seed=1):
         self.random = random.Random(1)
         syllables = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aiou"]
+        self.common = _COMMON.split()
         self.rare = ["".join(self.random.choices(syllables, k=3)) for _ in range(3000)]
+        self.random.seed(seed)  # every seed has the same rare words
 
     def __call__(self, number):
-        return " ".join(self.random.choice(self.rare if n % 2 else _COMMON.split()) for n in range(number))
+        chosen = self.random.choices(self.common, k=number)
+        chosen[1::2] = self.random.choices(self.rare, k=number // 2)
+        return " ".join(chosen)
 
 
-def turns(words, session, worktree, branch):
-    """Without end, the events of a session at work."""
-    for number in itertools.count():
-        git = {"branch": branch, "commit": f"{words.random.getrandbits(160):040x}", "dirty": number % 3, "unpushed": 1}
-        beat = {"type": "heartbeat", "by": "tool", "session": session}
-        yield beat | {
-            "request": words(14),
-            "requests": 1,
-            "files": [f"src/{words.random.choice(words.rare)}.py"],
-            "edits": 2,
-        }
-        yield beat | git | ({"worktree": worktree} if number == 0 else {})
-        yield beat | {"last_words": words(16)}
-        yield {"type": "set", "by": "agent", "session": session, "field": "next_action", "value": words(8)}
-        yield beat | git | {"dirty": 0}
-        yield {"type": "note", "by": "agent", "session": session, "text": words(12)}
-        what = words.random.choice(("ruled out {} for {}", "chose {} over {}", "{} goes in {}")).format(
-            words(2), words(2)
-        )
-        yield {"type": "decide", "by": "agent", "session": session, "what": what, "why": words(10)}
+def _turn(words, number, git):
+    """The heartbeats of one turn, as the hooks write them: after its first edit, and at its end."""
+    request, question, remains = words(24), f"Shall I {words(5)}?", f"Still to do: {words(7)}."
+    commit = f"{words.random.getrandbits(160):040x}"
+    begun = {"said": [request], "request": request, "requests": 1, "turn": "working", "unanswered": request}
+    edited = {"files": [f"src/{words.random.choice(words.rare)}.py"], "edits": 2, "worked_at": ""}
+    if number == 0:
+        begun["first_request"] = request
+    yield begun | edited | git | {"commit": commit, "dirty": 2}
+    ended = {"turn": "answered", "last_words": f"{words(45)}. {remains} {question}", "asked": question}
+    ended |= {"remains": [remains], "commits": [f"{commit[:7]} {words(6)}"], "worked_at": ""}
+    ended["failing"] = [f"pytest -q\ntests/test_{words(1)}.py::test_{words(1)}"] if number % 3 == 1 else []
+    yield ended | git | {"commit": commit, "dirty": 0}
+
+
+def turns(words, session, branch):
+    """Without end, the events of a session at work: two turns, and then what its agent records."""
+    git = {"branch": branch, "unpushed": 1, "worked": True}
+    by_agent = {"by": "agent", "session": session}
+    for number in itertools.count(step=2):
+        for fields in (*_turn(words, number, git), *_turn(words, number + 1, git)):
+            yield {"type": "heartbeat", "by": "tool", "session": session} | fields
+        form = words.random.choice(("ruled out {} for {}", "chose {} over {}", "{} goes in {}"))
+        yield by_agent | {"type": "decide", "what": form.format(words(2), words(2)), "why": words(10)}
+        yield by_agent | {"type": "set", "field": "next_action", "value": words(8)}
+        yield by_agent | {"type": "note", "text": words(12)}
 
 
 def write_thread(machine, words, name, repo, branch, *, size=40, days_ago=1.0, ending=()):
     session, began = str(uuid.UUID(int=words.random.getrandbits(128))), time.time() - days_ago * times.DAY - size
-    bind = {"worktree": str(repo), "branch": branch, "repo": str(machine.home / ".remotes" / "src" / repo.name)}
+    by_tool = {"by": "tool", "session": session}
+    place = {"worktree": str(repo), "branch": branch}
+    bind = place | {"repo": str(machine.home / ".remotes" / "src" / repo.name)}
+    if branch == "main":
+        bind["default"] = True
     opening = [
-        {"type": "open", "by": "agent", "title": words(4)},
-        {"type": "bind", "by": "tool", **bind, **({"default": True} if branch == "main" else {})},
-        {"type": "attach", "by": "tool", "session": session, "worktree": str(repo), "branch": branch},
+        by_tool | {"type": "open", "title": words(4)},
+        by_tool | {"type": "bind", **bind},
+        by_tool | {"type": "attach", **place, "joined": "it started the thread", "client": "claude"},
     ]
-    closing = [*ending, {"type": "detach", "by": "tool", "session": session}]
-    work = itertools.islice(turns(words, session, str(repo), branch), size - len(opening) - len(closing))
+    detach = {"type": "detach", "read_to": f"5937 5f9dc546 {times.stamp(began)}", "reason": "prompt_input_exit"}
+    closing = [*ending, by_tool | detach]
+    work = itertools.islice(turns(words, session, branch), size - len(opening) - len(closing))
     folder = machine.threads / name
     folder.mkdir(parents=True)
-    with open(folder / "w0.jsonl", "w") as log:
+    with open(folder / "w0.jsonl", "wb") as log:
         for number, draft in enumerate(itertools.chain(opening, work, closing)):
-            envelope = {"v": 1, "id": ids.event_id(), "ts": times.stamp(began + number), "host": ids.host()}
-            log.write(json.dumps(envelope | draft, separators=(",", ":")) + "\n")
+            stamp = times.stamp(began + number)
+            event = {"v": 1, "id": f"{words.random.getrandbits(40):010X}", "ts": stamp, "host": _host()} | draft
+            if "worked_at" in event:
+                event["worked_at"] = stamp
+            log.write(orjson.dumps(event) + b"\n")
     return folder / "w0.jsonl"
 
 
@@ -89,32 +119,33 @@ def own_thread(machine, words, repo, size=40):
     return write_thread(machine, words, f"own-{repo.name}", repo, BRANCH, size=size, ending=ending)
 
 
-def build(machine, count):
+def build(machine, count, size=40):
     """Returns the checkout in which the measured session works."""
     words, repo = Words(), working_repo(machine, "repo-0")
-    repos = [repo, *(pushed_repo(machine, f"src/repo-{number}") for number in range(1, REPOSITORIES))]
+    for number in range(1, REPOSITORIES):
+        pushed_repo(machine, f"src/repo-{number}")
     own_thread(machine, words, repo)
-    closed = [{"type": "status", "by": "human", "value": "closed"}]
-    merged = [
-        {
-            "type": "link",
-            "by": "tool",
-            "kind": "pr",
-            "ref": "https://example.com/pull/1",
-            "status": "merged",
-            "own": True,
-        }
-    ]
     for number in range(1, count):
-        unfinished = number % 10 == 0
-        write_thread(
-            machine,
-            words,
-            f"{words(2).replace(' ', '-')}-{number}",
-            words.random.choice(repos),
-            "main" if number % 3 == 0 else f"work/{number}",
-            days_ago=words.random.uniform(0, 14) if unfinished else words.random.uniform(30, 1000),
-            ending=[] if unfinished else (closed, merged)[number % 2],
-        )
-    assert len(machine.json("board", timeout=900)["threads"]) == count // 10
+        add_thread(machine, words, number, is_finished=number % 10 != 0, size=size)
+    assert len(machine.json("board", timeout=3600)["threads"]) == count // 10
     return repo
+
+
+def warm(machine):
+    """Bring the index to where daily use leaves it: with the rulings taken in, and the folders' times noted."""
+    machine.tl("search", "--decisions", "retry", "--limit", "1", timeout=3600)
+    machine.tl("board", timeout=3600)
+
+
+def add_thread(machine, words, number, *, is_finished, size=40):
+    """In any of the repositories. One in three is on the default branch."""
+    write_thread(
+        machine,
+        words,
+        f"{words(2).replace(' ', '-')}-{number}",
+        machine.home / f"src/repo-{words.random.randrange(REPOSITORIES)}",
+        "main" if number % 3 == 0 else f"work/{number}",
+        size=size,
+        days_ago=words.random.uniform(30, 1000) if is_finished else words.random.uniform(0, 14),
+        ending=[(_CLOSED, _MERGED)[number % 2]] if is_finished else [],
+    )

@@ -56,6 +56,7 @@ class Job:
 def ratio(job, against=None, rounds=21):
     """The job's median time over the other's, which is the floor unless given."""
     against = against or Job(FLOOR, job.cwd, job.env)
+    os.sync()  # or the job's fsync would wait for all that building its store has written
     job.run(), against.run()
     times = [(job.run()[0], against.run()[0]) for _ in range(rounds)]
     ours, theirs = (statistics.median(column) for column in zip(*times, strict=True))

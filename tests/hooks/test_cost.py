@@ -31,7 +31,9 @@ def used(tmp_path_factory):
         pytest.skip("strace is not installed")
     machine = Machine(tmp_path_factory.mktemp("cost") / "home")
     machine.configure("nudge = true")
-    yield machine, stores.build(machine, 60)
+    repo = stores.build(machine, 60)
+    stores.warm(machine)
+    yield machine, repo
     machine.end_sessions()
 
 

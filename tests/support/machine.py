@@ -24,9 +24,8 @@ class Machine:
         }
     )
 
-    def __init__(self, home, release=None):
-        """`release` is a folder with another release's source, to run in place of this one."""
-        self.hook = (release or PROJECT) / "threadline" / "hooks" / "threadline-hook"
+    def __init__(self, home):
+        self.hook = PROJECT / "threadline" / "hooks" / "threadline-hook"
         home.mkdir(parents=True, exist_ok=True)
         self.home = home.resolve()
         self.store = self.home / ".threadline"
@@ -38,7 +37,6 @@ class Machine:
             "LANG": "C.UTF-8",
             "TZ": "UTC",
             "GIT_CONFIG_NOSYSTEM": "1",
-            **({"PYTHONPATH": str(release)} if release else {}),
         }
         (self.home / ".gitconfig").write_text(
             "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n"

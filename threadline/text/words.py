@@ -1,5 +1,7 @@
 """Text to comparable terms. Search, recall and suggestions all index by `terms`, so they agree on what a word is."""
 
+from functools import lru_cache
+
 _STOP_WORDS = """
 a about above after again against all also am an and any are arent as at be because been before being below between both
 but by can cannot cant could couldnt did didnt do does doesnt doing dont down during each etc few for from further had
@@ -44,6 +46,7 @@ def words(text: str) -> list[str]:
     return found
 
 
+@lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     """One form for `cache`, `caches`, `cached` and `caching`. Not always a word."""
     word = _IRREGULAR.get(word, word)

@@ -10,12 +10,12 @@ _FOLDER = "backfilled"
 
 
 def mark(session_id: str, thread_id: str) -> str:
-    """A digest, since a removed thread's id is made of its words."""
+    """The line which records that this session was in this thread. It is digests, since an id is made of words."""
     return f"{digest(session_id)} {digest([session_id, thread_id])}"
 
 
 def marks(root: Root) -> set[str]:
-    """Every machine's."""
+    """Every `mark` in the root, whichever machine wrote it."""
     folder = f"{root.path}/{_FOLDER}"
     lines = (line for name in files.names_in(folder) for line in files.read_text(f"{folder}/{name}", -1).splitlines())
     width = len(mark("", ""))

@@ -45,7 +45,7 @@ class Catalog:
         self._has_checked_open = self._has_checked_all = False
         self._forgotten: set[str] = set()
         self._gone: set[str] = set()
-        self._postponed: set[str] = set()
+        self._postponed: set[str] = set()  # out of date, but a hook had no time to read them
         self._up_to_date: set[str] = set()  # in `unread`, though their rows are right
         self._new_folder_times: list[tuple[int, bytes, bytes]] = []
         self._seconds_reading = 0.0
@@ -75,7 +75,7 @@ class Catalog:
         known = set(self._changed_among(stamps))
         self._read(unchecked, known=known, unread=set())
 
-    def check_for_writer(self, thread_id: str) -> Thread:
+    def head_for_writer(self, thread_id: str) -> Thread:
         """The head of the logs as they are now. A writer cannot do without it, so a hook's budget does not apply."""
         signature = logs.signature(self.root.folder_of(thread_id))
         saved = self.saved_head(thread_id)
@@ -86,12 +86,13 @@ class Catalog:
         return thread
 
     def forget(self, thread_id: str) -> None:
-        """This thread's logs may have changed since it was checked."""
+        """Have this thread compared with its logs again."""
         self.checked.pop(thread_id, None)
         self.partly_read.pop(thread_id, None)
         self._forgotten.add(thread_id)
 
     def take_in_append(self, thread_id: str) -> None:
+        """Update the rows of a thread that this process has just written to, whatever catching up has cost."""
         self.forget(thread_id)
         self._seconds_reading = 0.0
         self.check([thread_id])
@@ -120,12 +121,13 @@ class Catalog:
         return self.database.read(load) if thread_ids else {}
 
     def signature(self, thread_id: str) -> logs.Signature:
-        """Empty for what is no thread. Ids also come from logs, as parents and waits, so they can be anything."""
+        """The signature of a thread's logs; empty for what is no thread. An id from a log can be any text."""
         if not names.can_be_id(thread_id) or self._tombstones.hide(thread_id):
             return ()
         return logs.signature(self.root.folder_of(thread_id))
 
     def hidden_copies(self) -> list[str]:
+        """The folders that a tombstone hides."""
         return sorted(filter(self._tombstones.hide, files.names_in(self.root.threads)))
 
     # Finding what has changed
@@ -134,12 +136,13 @@ class Catalog:
         return db.execute(f"SELECT {_STAMP} FROM threads").fetchall()
 
     def _watched_stamps(self, db: Connection) -> list[Stamp]:
-        """Also those of rows made in the future: when the clock goes back, a finished thread may be open again."""
+        """The stamps that every hook compares. A row from the future is among them: the clock has gone back."""
         watched = db.execute(f"SELECT {_STAMP} FROM threads WHERE watched").fetchall()
         from_the_future = f"SELECT {_STAMP} FROM threads WHERE made > ? AND NOT watched"
         return watched + db.execute(from_the_future, (self._latest_present(),)).fetchall()
 
     def _latest_present(self) -> str:
+        """The latest time that still counts as now, since clocks differ a little."""
         return times.shifted(self.now, times.CLOCK_SLACK)
 
     def _compare_listing(self, all_stamps: list[Stamp] | None) -> list[str]:
@@ -169,8 +172,7 @@ class Catalog:
         return doubtful
 
     def _changed_among(self, stamps: list[Stamp]) -> list[str]:
-        """Mark as checked the threads whose rows are right, and return the others. In a large root this is most of
-        the time that a command takes."""
+        """Mark as checked the threads whose rows are right, and return the others."""
         changed = []
         now, latest_present, checked = self.now, self._latest_present(), self.checked
         has_tombstones = bool(self._tombstones)
@@ -188,7 +190,7 @@ class Catalog:
         return changed
 
     def _has_logs(self, thread_id: str, packed_logs: bytes) -> bool:
-        """Compare by listing the folder, and note its time so that the next comparison need not."""
+        """Whether the thread's folder still has these logs. Its time is noted, to spare listing it next time."""
         folder_time = self._folder_times.of_thread(thread_id)
         if not packed_logs or logs.packed(self.signature(thread_id)) != packed_logs:
             return False
@@ -197,7 +199,7 @@ class Catalog:
         return True
 
     def _unread_ids(self) -> list[str]:
-        """In a hook with more to read than it has time for, those that look like open work come first."""
+        """The folders in `unread`. In a hook, which may not get through them, those that look open come first."""
         urgencies = dict(self.database.read(lambda db: db.execute("SELECT id, urgency FROM unread").fetchall()))
         if len(urgencies) < _WORTH_ORDERING or not clock.is_limited():
             return list(map(from_blob, urgencies))
@@ -233,6 +235,7 @@ class Catalog:
         self._save()
 
     def _read_thread(self, thread_id: str, *, is_unread: bool) -> None:
+        """Read one thread, and count the time against a hook's budget. Raises OutOfTime once that is spent."""
         folder_time = self._folder_times.of_thread(thread_id)  # before the listing, so that it vouches for no more
         signature = self.signature(thread_id)
         if not signature:
@@ -262,6 +265,7 @@ class Catalog:
         return self._seconds_reading <= _SECONDS_TO_CATCH_UP and clock.time_left() >= _SECONDS_TO_ANSWER
 
     def _note_no_thread(self, thread_id: str, *, is_unread: bool) -> None:
+        """This id has no logs, or is hidden. Whatever the index holds of it goes with the next save."""
         self.checked[thread_id] = None
         self.unsaved.pop(thread_id, None)
         if self.database.read(lambda db: rows.saved_logs(db, thread_id)) is not None:
@@ -277,6 +281,7 @@ class Catalog:
         return os.path.lexists(self.root.folder_of(thread_id)) and not self._tombstones.hide(thread_id)
 
     def _save(self) -> None:
+        """Write what has been learnt since the last save, in one transaction."""
         is_needed = bool(self.unsaved or self._gone)
         if not (is_needed or self._postponed or self._up_to_date or len(self._new_folder_times) >= _WORTH_A_WRITE):
             return
@@ -288,7 +293,7 @@ class Catalog:
             changes.clear()
 
     def _write_changes(self, db: Connection) -> None:
-        """Logs are read with no lock, so each thread is looked at once more, now that the index is locked."""
+        """The transaction of `_save`. Logs are read with no lock, so each thread's are compared once more here."""
         for thread_rows in self.unsaved.values():
             self._write_thread(db, thread_rows)
         for thread_id in self._gone:
@@ -303,6 +308,7 @@ class Catalog:
         db.executemany("UPDATE threads SET folder_time = ? WHERE id = ? AND logs = ?", self._new_folder_times)
 
     def _write_thread(self, db: Connection, thread_rows: ThreadRows) -> None:
+        """Save a thread's rows if they are still good. Unless they are also complete, it is left to be read again."""
         thread_id = thread_rows.id
         signature = self.signature(thread_id)
         if signature == thread_rows.signature:

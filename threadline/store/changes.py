@@ -21,13 +21,13 @@ def changes(roots: list[Root], stop: threading.Event | None = None) -> Iterator[
     folders = [root.threads for root in roots]
     last = float("-inf")
     for changed in watch(
-        *folders, watch_filter=_matters, stop_event=stop, debounce=300, rust_timeout=200, yield_on_timeout=True
+        *folders, watch_filter=_is_worth_a_look, stop_event=stop, debounce=300, rust_timeout=200, yield_on_timeout=True
     ):
         if changed or time.monotonic() - last > _SECONDS_BETWEEN_LOOKS:
             last = time.monotonic()
             yield
 
 
-def _matters(_: Change, path: str) -> bool:
-    """Looking rewrites thread.json, which must not cause another look."""
+def _is_worth_a_look(_: Change, path: str) -> bool:
+    """False for the files that looking itself writes, which would otherwise cause another look."""
     return not path.endswith(("/thread.json", ".tmp"))

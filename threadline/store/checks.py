@@ -1,4 +1,4 @@
-"""When `refresh` last got its answers about a thread. A check that finds no change leaves no event."""
+"""What `threadline refresh` remembers between runs, since a check that finds no change leaves no event."""
 
 from threadline.events.event import digest
 from threadline.store.roots import Root
@@ -10,6 +10,7 @@ _DEAD_LINKS_TAG = "dead links"
 
 
 def last_check(root: Root, thread_id: str) -> str | None:
+    """When `refresh` last got answers about this thread's links."""
     return cache.load(root.local("checks", thread_id), _TAG)  # type: ignore[no-any-return]
 
 
@@ -23,13 +24,13 @@ def last_attempt(root: Root) -> str | None:
 
 
 def note_attempt(root: Root, now: str) -> bool:
-    """False when it cannot be noted."""
+    """Note that a refresh of the whole root begins. Returns False if the disk does not allow that."""
     cache.save(root.local("refreshed"), _TAG, now)
     return last_attempt(root) == now
 
 
 def last_looks(root: Root) -> dict[str, str]:
-    """The forgotten threads that have been checked once more, each with the time of its last activity."""
+    """The forgotten threads that have had their one last check, each with the time of its last activity then."""
     return cache.load(root.local("last-looks"), _TAG) or {}
 
 
@@ -38,7 +39,7 @@ def note_last_looks(root: Root, threads: dict[str, str]) -> None:
 
 
 def note_dead_links(root: Root, thread: Thread, refs: set[str]) -> None:
-    """Only digests are kept, so a redaction leaves no address behind."""
+    """Remember which links GitHub did not show. Only digests are kept, so a redaction leaves no address behind."""
     if refs != dead_links(root, thread):
         cache.save(root.local("dead-links", thread.id), _DEAD_LINKS_TAG, sorted(map(digest, refs)))
 

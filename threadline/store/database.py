@@ -148,7 +148,7 @@ class Database:
         return closing(lock)
 
     def _write_to_file(self, change: Callable[[Connection], object]) -> bool:
-        """False when the disk is full or read-only, or the lock is not to be had."""
+        """Make the change in the file. False when the disk is full or read-only, or the lock is not to be had."""
         if not self._is_writable:
             return False
         try:
@@ -161,6 +161,7 @@ class Database:
         return self._is_writable
 
     def _change_and_seal(self, lock: Lock, change: Callable[[Connection], object], then_compact: bool = False) -> None:
+        """Run the change as one transaction on the file, and note in the lock file how that leaves it."""
         assert self._file
         self._leave_seal(lock, is_writing=True)  # after a kill, SQLite's journal puts the file right
         try:
@@ -203,6 +204,7 @@ class Database:
             self._memory = _empty_database()
 
     def _count_restart(self) -> None:
+        """Give the file up, for a database in memory, when it keeps failing or being replaced."""
         self._restarts += 1
         if self._restarts >= _MOST_RESTARTS:
             self._memory = _empty_database()
@@ -231,6 +233,7 @@ class Database:
         self._file = self._memory = None
 
     def _is_sealed(self, lock: Lock) -> bool:
+        """True if the file is as one of our writers left it, and is of this version and this root."""
         try:
             seal, status = os.pread(lock.descriptor, _SEAL_SIZE, 0), os.stat(self._path)
         except FileNotFoundError:
@@ -241,6 +244,7 @@ class Database:
         os.pwrite(lock.descriptor, self._seal(os.stat(self._path), is_writing=is_writing), 0)
 
     def _seal(self, status: os.stat_result, *, is_writing: bool) -> bytes:
+        """What the lock file holds for a database with this status."""
         state = "writing" if is_writing else f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
         root = zlib.crc32(os.fsencode(self._root.path))
         return f"{schema.VERSION} {root} {status.st_ino} {state}".encode().ljust(_SEAL_SIZE)

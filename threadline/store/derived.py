@@ -76,7 +76,7 @@ def catch_up(catalog: Catalog, table: DerivedTable, seconds: float) -> None:
 
 
 def _register(catalog: Catalog, table: DerivedTable) -> None:
-    """On a table's first use, or with a new edition, every thread is pending."""
+    """Mark every thread as pending for a table that is used for the first time, or has a new edition."""
 
     def register(db: Connection) -> None:
         if not _is_registered(db, table):
@@ -93,7 +93,7 @@ def _is_registered(db: Connection, table: DerivedTable) -> bool:
 
 
 def _pending_ids(db: Connection, table: DerivedTable) -> list[str]:
-    """With a backlog that a hook cannot finish, the open threads come first."""
+    """The threads that the table has yet to take in. With a backlog, a hook gets the open ones first."""
     query = "SELECT id FROM pending JOIN threads ON number = thread WHERE name = ? LIMIT ?"
     pending = db.execute(query, (table.name, _MOST_IN_A_HOOK if clock.is_limited() else -1)).fetchall()
     if clock.is_limited() and len(pending) > _WORTH_PROGRESS:
@@ -103,7 +103,7 @@ def _pending_ids(db: Connection, table: DerivedTable) -> list[str]:
 
 
 def _work_out(catalog: Catalog, table: DerivedTable, thread_id: str, updates: list[_Update]) -> None:
-    """Add the thread's update to the list, also when it is cut short."""
+    """Collect the statements for one thread, and add them to `updates`, even if they are cut short."""
     catalog.check([thread_id])
     if catalog.checked.get(thread_id) is None:
         return

@@ -23,7 +23,7 @@ class FolderTimes:
         self._home_device = os.stat(home).st_dev if os.path.isdir(home) else -1
 
     def of_thread(self, thread_id: str) -> int:
-        """0 when the time cannot be relied on."""
+        """The change time of a thread's folder. 0 when it cannot be relied on."""
         return self._settled(self._root.folder_of(thread_id)) if names.can_be_id(thread_id) else 0
 
     def of_listing(self) -> str:

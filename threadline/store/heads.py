@@ -27,7 +27,7 @@ def brought_up_to_date(root: Root, thread_id: str, signature: Signature, saved: 
     if saved and saved.signature == signature:
         return saved
     is_large = logs.size_of(signature) >= _LARGE
-    if saved and is_large and _advance(root, saved.thread, saved.signature, signature):
+    if saved and is_large and _fold_own_appends(root, saved, signature):
         return Head(saved.thread.head(), signature)
     thread = whole(root, thread_id, signature, project=not is_large, partly=True).head()
     if saved and thread.unreadable:  # go on with it as it was last read, so that its place gets no second thread
@@ -52,30 +52,29 @@ def whole(root: Root, thread_id: str, signature: Signature, *, project: bool = T
     thread.unreadable = not all(log.readable for log in read)
     if not thread.unreadable:
         if project:
-            _project(root, thread)
-            _withdraw_if_rewritten(root, thread_id, signature)
-        _note_acknowledged(root, thread)
+            _write_projection(root, thread)
+            # Readers take no lock, so this one may just have written what `redact` took out while it was reading.
+            if not logs.has_only_grown(signature, logs.signature(root.folder_of(thread_id))):
+                remove_projection(root, thread_id)
+        _mark_acknowledged_faults(root, thread)
     return thread
 
 
 def remove_projection(root: Root, thread_id: str) -> None:
+    """Remove the thread's `thread.json`."""
     files.remove(f"{root.folder_of(thread_id)}/thread.json")
 
 
-def _note_acknowledged(root: Root, thread: Thread) -> None:
-    if thread.damage:
-        from threadline.store import acknowledged
+def _mark_acknowledged_faults(root: Root, thread: Thread) -> None:
+    """Flag the faults in its logs that a person has already seen, so that views stop warning of them."""
+    if not thread.damage:
+        return
+    from threadline.store import acknowledged
 
-        seen = acknowledged.keys(root, thread.id)
-        thread.damage = [
-            fault | {"acknowledged": True} if acknowledged.key(fault) in seen else fault for fault in thread.damage
-        ]
-
-
-def _withdraw_if_rewritten(root: Root, thread_id: str, signature: Signature) -> None:
-    """Readers take no lock, so this one may just have cached what `redact` took out while it was reading."""
-    if not logs.has_only_grown(signature, logs.signature(root.folder_of(thread_id))):
-        remove_projection(root, thread_id)
+    seen = acknowledged.keys(root, thread.id)
+    thread.damage = [
+        fault | {"acknowledged": True} if acknowledged.key(fault) in seen else fault for fault in thread.damage
+    ]
 
 
 def history(root: Root, thread_id: str) -> list[Event]:
@@ -86,22 +85,27 @@ def history(root: Root, thread_id: str) -> list[Event]:
     return replay.history(logs.read_all(folder, logs.signature(folder)))
 
 
-def _advance(root: Root, head: Thread, before: Signature, signature: Signature) -> bool:
-    """Fold only what this machine has appended, when nothing else has changed."""
+def _fold_own_appends(root: Root, saved: Head, signature: Signature) -> bool:
+    """Fold into a saved head what this machine has appended since. False if anything else has changed its logs."""
     from threadline.threads.replay import advance
 
-    changed = set(signature) - set(before)
-    if len(changed) != 1 or not writer.is_as_left(root, head.id, grown := changed.pop()):
+    changed_logs = set(signature) - set(saved.signature)
+    if len(changed_logs) != 1 or not logs.has_only_grown(saved.signature, signature):
         return False
-    earlier = set(before) - set(signature)
-    if any(log[:2] != grown[:2] or log[2] > grown[2] for log in earlier):
+    own_log = changed_logs.pop()
+    if not writer.is_as_left(root, saved.thread.id, own_log):
         return False
-    folder = root.folder_of(head.id)
-    tail = logs.read(folder, grown[0], start=sum(log[2] for log in earlier))
-    return not tail.damage and logs.signature(folder) == signature and advance(head, tail.events)
+    own_name = own_log[0]
+    sizes_before = {name: size for name, _, size, *_ in saved.signature}
+    folder = root.folder_of(saved.thread.id)
+    appended = logs.read(folder, own_name, start=sizes_before.get(own_name, 0))
+    if appended.damage or logs.signature(folder) != signature:
+        return False
+    return advance(saved.thread, appended.events)
 
 
-def _project(root: Root, thread: Thread) -> None:
+def _write_projection(root: Root, thread: Thread) -> None:
+    """Write `thread.json`, the thread as other programs may read it, unless it is already up to date."""
     from threadline.threads.projection import projection
 
     path = f"{root.folder_of(thread.id)}/thread.json"

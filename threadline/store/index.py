@@ -61,6 +61,7 @@ class Index:
         self._begin()
 
     def _begin(self) -> None:
+        """Start with no thread checked."""
         self._catalog = Catalog(self.root, self._database, self.now, Index.progress)
         self._heads: dict[str, Thread] = {}
 
@@ -79,18 +80,18 @@ class Index:
             self._compact_if_due()
 
     def _compact_if_due(self) -> None:
-        """After sync has brought a removal, the full-text index may still hold the words of the deleted rows."""
+        """Rewrite the file if sync has brought a removal: the full-text index still holds the deleted words."""
         if self._database.is_on_disk and self._read(lambda db: rows.fact(db, "has deleted rows")):
             with suppress(OSError, Busy):  # the next command tries again
                 Database(self.root).erase(lambda db: rows.set_fact(db, "has deleted rows", ""))
 
     def look_again(self) -> None:
-        """Other processes may have written since this index looked."""
+        """Check the threads afresh, since other processes may have written."""
         self._begin()
         self.refresh(everything=not clock.is_limited())
 
     def forget(self, thread_id: str) -> None:
-        """This thread's logs may have changed since this index looked."""
+        """Have the next query check this thread again, since its logs may have changed."""
         with self._mutex:
             self._catalog.forget(thread_id)
             self._heads.pop(thread_id, None)
@@ -127,7 +128,7 @@ class Index:
 
     @_restarting
     def card(self, thread_id: str) -> Card | None:
-        """None when there is no such thread."""
+        """The thread's card. None when there is no such thread."""
         self._catalog.check([thread_id])
         if thread_id in self._catalog.unsaved:
             return self._catalog.unsaved[thread_id].card
@@ -163,7 +164,7 @@ class Index:
     def current_head(self, thread_id: str) -> Thread:
         """The head of the logs as they are now, for a writer that holds the thread's lock."""
         self._heads.pop(thread_id, None)
-        return self._catalog.check_for_writer(thread_id)
+        return self._catalog.head_for_writer(thread_id)
 
     @_restarting
     def last_known_position(self, thread_id: str) -> str:
@@ -298,7 +299,7 @@ class Index:
         return self._database.read(query)
 
     def _may_exist(self, thread_id: str) -> bool:
-        """False once it has been checked, and is no thread."""
+        """False if this id has been checked and is no thread's."""
         return self._catalog.checked.get(thread_id, b"") is not None
 
     @_restarting

@@ -22,6 +22,7 @@ UNKNOWN_URGENCY = b"1"  # between the finished and the unfinished
 
 _GLANCE = 1500
 _SIGNS_OF_AN_END = (b'"closed"', b'"landed"', b'"dead-end"', b'"merged":')
+_UNLISTABLE = "."  # stands for the logs of a folder that cannot be listed
 _CHUNK = 1 << 20
 _BULK = 1 << 20  # from here on, orjson saves more than importing it costs
 _TIME_TO_ANSWER = 0.45
@@ -35,10 +36,12 @@ class UnreadableLog(ThreadlineError):
     """A log is there, and this process may not read it."""
 
 
-passed_over: dict[str, UnreadableLog] = {}  # by path
+# The logs that this process could not read, by path. The front end reports them once it has answered.
+passed_over: dict[str, UnreadableLog] = {}
 
 
 def check_time(seconds_needed: float = _TIME_TO_ANSWER) -> None:
+    """Raise OutOfTime when a hook has less time left than this."""
     if clock.time_left() < seconds_needed:
         raise OutOfTime
 
@@ -47,15 +50,8 @@ def file_signature(name: str, status: os.stat_result) -> FileSignature:
     return name, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def signature_at(path: str) -> FileSignature | None:
-    try:
-        return file_signature("", os.stat(path))
-    except OSError:
-        return None
-
-
 def signature(folder: str) -> Signature:
-    """Empty when the folder holds no log, and so is no thread."""
+    """Identify the logs in a folder without opening them. Empty when it holds none, and so is no thread."""
     try:
         names = os.listdir(folder)
     except (FileNotFoundError, NotADirectoryError):
@@ -63,16 +59,21 @@ def signature(folder: str) -> Signature:
     except OSError as error:
         if error.errno == errno.ENAMETOOLONG:
             return ()
-        return ((".", 0, 0, 0, 0),)  # reading it reports the cause
-    found = []
-    for name in sorted(names):
-        # "._" files are what macOS leaves beside each file on a foreign disk.
-        if name[-6:].lower() == ".jsonl" and name[:2] != "._":
-            try:
-                found.append(file_signature(name, os.stat(f"{folder}/{name}")))
-            except OSError:
-                found.append((name, 0, 0, 0, 0))
-    return tuple(found)
+        return ((_UNLISTABLE, 0, 0, 0, 0),)  # reading it reports the cause
+    log_names = sorted(filter(_is_a_log, names))
+    return tuple(_signature_of_log(folder, name) for name in log_names)
+
+
+def _is_a_log(name: str) -> bool:
+    # "._" files are what macOS leaves beside each file on a foreign disk.
+    return name.lower().endswith(".jsonl") and not name.startswith("._")
+
+
+def _signature_of_log(folder: str, name: str) -> FileSignature:
+    try:
+        return file_signature(name, os.stat(f"{folder}/{name}"))
+    except OSError:
+        return name, 0, 0, 0, 0  # reading it reports the cause
 
 
 def packed(logs: Signature) -> bytes:
@@ -87,19 +88,22 @@ def has_only_grown(before: Signature, after: Signature) -> bool:
 
 
 def size_of(logs: Signature) -> int:
+    """The logs' total size in bytes."""
     return sum(log[2] for log in logs)
 
 
 def read_all(folder: str, logs: Signature, *, partly: bool = False) -> list[Log]:
-    """Raises UnreadableLog, unless `partly` will do. The log is then in `passed_over`, for the front end to report."""
+    """Parse a thread's logs. One that is unreadable raises UnreadableLog, unless a `partly` read thread will do."""
     loads = bulk_loads() if size_of(logs) >= _BULK else None
-    found = [read(folder, log[0], loads=loads) for log in logs]
-    for log in (each for each in found if not each.readable):
+    parsed = [read(folder, name, loads=loads) for name, *_ in logs]
+    for log in parsed:
+        if log.readable:
+            continue
         path = os.path.normpath(f"{folder}/{log.name}")
         passed_over[path] = UnreadableLog(f"{path} {log.damage[0]['problem']}", f"ls -ld {shell_word(path)}")
         if not partly:
             raise passed_over[path]
-    return found
+    return parsed
 
 
 def urgency(folder: str) -> bytes:
@@ -114,12 +118,13 @@ def urgency(folder: str) -> bytes:
 
 
 def _ends_of_logs(folder: str) -> Iterator[bytes]:
-    """In the fewest system calls, since a hook may ask for thousands."""
+    """The last bytes of each log in the folder. It makes few system calls, since a hook may ask for thousands."""
     try:
-        for name in (name for name in os.listdir(folder) if name.endswith(".jsonl")):
+        for name in filter(_is_a_log, os.listdir(folder)):
             descriptor = os.open(f"{folder}/{name}", os.O_RDONLY | os.O_NONBLOCK)
             try:
-                yield os.pread(descriptor, _GLANCE, max(0, os.lseek(descriptor, 0, os.SEEK_END) - _GLANCE))
+                size = os.lseek(descriptor, 0, os.SEEK_END)
+                yield os.pread(descriptor, _GLANCE, max(0, size - _GLANCE))
             finally:
                 os.close(descriptor)
     except OSError:
@@ -127,8 +132,7 @@ def _ends_of_logs(folder: str) -> Iterator[bytes]:
 
 
 def read(folder: str, name: str, start: int = 0, loads: Callable[[bytes], Any] | None = None) -> Log:
-    from threadline.events.log import Log  # most hooks read no log
-
+    """Parse one log from the byte `start` on. A failure to read it is reported in the Log, not raised."""
     log = Log(name)
     try:
         with open(files.open_regular(f"{folder}/{name}"), "rb", buffering=0) as file:
@@ -137,24 +141,28 @@ def read(folder: str, name: str, start: int = 0, loads: Callable[[bytes], Any] |
             return log.read(chunks, size, loads) if loads else log.read(chunks, size)
     except OSError as error:
         log.report(0, f"cannot be read: {error.strerror}")
-        log.readable = not os.path.isfile(f"{folder}/{name}") and name != "."
+        # A folder or a broken link with a log's name hides no events, so the thread is whole without it.
+        hides_events = name == _UNLISTABLE or os.path.isfile(f"{folder}/{name}")
+        log.readable = not hides_events
         return log
 
 
 def _as_utf8(read_bytes: Callable[[int], bytes], size: int) -> Iterator[bytes]:
-    """The bytes that were there when the file was opened."""
+    """Read `size` bytes in chunks, converting a UTF-16 or UTF-32 file. What is appended meanwhile is left out."""
     chunk = read_bytes(min(size, _CHUNK))
     codec = wide_encoding(chunk)
     decoder = codecs.getincrementaldecoder(codec)("replace") if codec else None
     while chunk:
         yield decoder.decode(chunk).encode() if decoder else chunk
-        if size := size - len(chunk):
-            check_time()
-        chunk = read_bytes(min(size, _CHUNK)) if size else b""
+        size -= len(chunk)
+        if not size:
+            return
+        check_time()
+        chunk = read_bytes(min(size, _CHUNK))
 
 
 def bulk_loads() -> Callable[[bytes], Any] | None:
-    """None for the plugin, which runs on Python alone."""
+    """orjson's faster parser, for large logs. None for the plugin, which runs on Python alone."""
     from threadline.text.libraries import optional
 
     return orjson.loads if (orjson := optional("orjson")) else None

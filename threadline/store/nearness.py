@@ -21,7 +21,7 @@ class Entry(NamedTuple):
 
 
 def entries(index: Index) -> dict[str, Entry]:
-    """Every thread's, by id."""
+    """The entry of every thread, by its id."""
     return index.query(DerivedTable("nearness", partial(_statements, index), str(VERSION)), _all_entries)
 
 
@@ -31,24 +31,32 @@ def _all_entries(db: Connection) -> dict[str, Entry]:
 
 
 def _statements(index: Index, head: Thread, number: int) -> Iterator[Statement]:
+    """Prepare one thread for comparison, and save it in the `nearness` table."""
     with_all_links = index.whole(head.id, partly=True) if "links" in head.omitted else head
     row = (number, *prepare(_fields(head)), valid_unicode(_pages(with_all_links)))
     yield "INSERT OR REPLACE INTO nearness VALUES (?, ?, ?, ?, ?, ?)", row
 
 
 def _fields(thread: Thread) -> dict[str, str]:
-    decisions = (f"{each['what']} {each.get('why', '')}" for each in reversed(thread.decisions.values()))
+    """The thread's texts, under the names that `prepare` weighs them by. The newest come first, since it cuts each."""
+    decisions = [f"{decision['what']} {decision.get('why', '')}" for decision in reversed(thread.decisions.values())]
+    requests = [text for _, text in reversed(thread.said)]
+    remarks = [remark["text"] for remark in (*thread.notes.values(), *thread.questions.values())]
     return {name: thread.text(name) for name in FIELDS} | {
         "title": thread.title,
         "problem": thread.text("problem") or thread.first_request,
         "reason": thread.status_event.get("reason", ""),
         "decisions": "\n".join(decisions),
-        "said": "\n".join((*(text for _, text in reversed(thread.said)), *reversed(thread.answers))),
-        "notes": "\n".join(each["text"] for each in (*thread.notes.values(), *thread.questions.values())),
+        "said": "\n".join([*requests, *reversed(thread.answers)]),
+        "notes": "\n".join(remarks),
     }
 
 
 def _pages(thread: Thread) -> str:
+    """The web pages that the thread links or mentions, as `Entry.pages` has them."""
     texts = [thread.title, *map(wording, (*thread.fields.values(), *thread.notes.values()))]
-    found = [*filter(urls.is_web, thread.links), *urls.found_in("\n".join(texts))]
-    return "\n".join(("", *dict.fromkeys(map(urls.page_key, found)), "")) if found else ""
+    addresses = [*filter(urls.is_web, thread.links), *urls.found_in("\n".join(texts))]
+    if not addresses:
+        return ""
+    page_keys = dict.fromkeys(map(urls.page_key, addresses))
+    return "\n" + "\n".join(page_keys) + "\n"

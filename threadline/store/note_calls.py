@@ -17,26 +17,33 @@ class Call(NamedTuple):
 
 
 def recent() -> list[Call]:
-    """Oldest first."""
+    """The last week's calls, oldest first."""
     since = times.shifted(clock.now(), -7 * times.DAY)
-    return [Call(*each) for each in cache.load(paths.local("notes", "calls"), _TAG) or () if each[0] >= since]
+    calls = map(Call._make, cache.load(paths.local("notes", "calls"), _TAG) or ())
+    return [call for call in calls if call.ts >= since]
 
 
 def made_today() -> int:
-    def day(stamp: str) -> tuple[int, ...]:
-        return time.localtime(times.seconds(stamp))[:3]
+    """How many calls have sent text to the model today, by local time."""
+    today = _local_day(clock.now())
+    return len([call for call in recent() if call.characters and _local_day(call.ts) == today])
 
-    return sum(bool(each.characters) and day(each.ts) == day(clock.now()) for each in recent())
+
+def _local_day(stamp: str) -> tuple[int, ...]:
+    return time.localtime(times.seconds(stamp))[:3]
 
 
 def add(characters: int, outcome: str) -> None:
-    """Before the call, so that one which is killed counts too."""
+    """Record a call. This comes before the call, so that one which is killed counts too."""
     _save([*recent(), Call(clock.now(), characters, outcome)])
 
 
 def settle(outcome: str) -> None:
+    """Record how the latest call ended."""
     calls = recent()
-    _save([*calls[:-1], *(each._replace(outcome=outcome) for each in calls[-1:])])
+    if calls:
+        calls[-1] = calls[-1]._replace(outcome=outcome)
+    _save(calls)
 
 
 def _save(calls: list[Call]) -> None:

@@ -21,6 +21,7 @@ _GUIDES = {
 
 
 def is_glob(folder: str) -> bool:
+    """True if a configured folder is a pattern, and not a real folder with such characters in its name."""
     return any(mark in folder for mark in "*?[") and not os.path.exists(folder)
 
 
@@ -30,7 +31,7 @@ def expanded(folder: str) -> list[str]:
         return [os.path.realpath(folder)]
     from glob import glob
 
-    return sorted(os.path.realpath(each) for each in glob(folder, include_hidden=True) if os.path.isdir(each))
+    return sorted(os.path.realpath(path) for path in glob(folder, include_hidden=True) if os.path.isdir(path))
 
 
 class Root:
@@ -40,7 +41,7 @@ class Root:
         self.name = name
         self.path = path
         self.named_folders = folders  # as in the config, where one may be a glob
-        self.folders = [found for folder in folders for found in expanded(folder)]
+        self.folders = [path for folder in folders for path in expanded(folder)]
         self.syncable = syncable
         self.capture = capture
         self.notes = notes  # None where the config does not say
@@ -50,7 +51,7 @@ class Root:
         self._local = paths.local("roots", name)
 
     def claim_on(self, lineage: dict[object, int]) -> int:
-        """The depth of its deepest folder in a `paths.lineage`; -1 when it has none there."""
+        """The depth of this root's deepest folder around a path, given its `paths.lineage`. -1 if none is around it."""
         depths = [lineage.get(name, -1) for folder in self.folders for name in paths.names_of(folder)]
         for pattern in filter(is_glob, self.named_folders):  # by name too, for a folder that is gone or deep
             from fnmatch import fnmatchcase
@@ -69,7 +70,10 @@ class Root:
         return "/".join((self._local, *parts))
 
     def require(self) -> None:
-        """Only the default root in its usual place is made on demand: any other may be a disk that is not mounted."""
+        """Raise if the root's folder is missing, since it may be on a disk that is not mounted.
+
+        Only the default root in its usual place is made on demand.
+        """
         if self.path != os.path.join(paths.store_home(), config.DEFAULT_ROOT) and self._is_missing():
             raise ThreadlineError(
                 f"the folder of root {self.name} is missing: {self.path}",
@@ -77,7 +81,7 @@ class Root:
             )
 
     def _is_missing(self) -> bool:
-        """A disk that is not mounted can leave an empty folder where the root was."""
+        """True if the folder is gone, or is empty though this machine made a root there, as a mount point is."""
         if os.path.isdir(self.threads) or os.path.exists(f"{self.path}/FORMAT.md"):
             return False
         return not os.path.isdir(self.path) or files.read_text(self.local("made-at")) == self.path
@@ -92,6 +96,7 @@ class Root:
             files.replace(self.local("made-at"), os.fsencode(self.path))
 
     def add_guide(self, name: str) -> None:
+        """Copy one of the templates into the root, unless it has a file of that name."""
         if not os.path.lexists(target := os.path.join(self.path, name)):
             files.replace(target, files.read(os.path.join(_TEMPLATES, _GUIDES[name])), durable=True)
             files.sync_folder(os.path.dirname(self.path))
@@ -108,7 +113,10 @@ class _Claim(NamedTuple):
         return self.depth, not self.root.syncable
 
     def gives_way_to(self, by_alias: "_Claim") -> bool:
-        """An alias never takes from a private root, nor a folder that the config itself names."""
+        """Whether a claim through an alias beats this one.
+
+        An alias never takes from a private root, nor a folder that the config itself names.
+        """
         if self.depth < 0:
             return self.root.syncable or not by_alias.root.syncable
         return self.root.syncable and not by_alias.root.syncable and self.depth < by_alias.depth
@@ -191,6 +199,7 @@ class Roots:
         aliases.save()
 
     def _claim(self, real: str, aliases: Aliases) -> _Claim:
+        """The root that a real path belongs to, by the config or through one of its aliases."""
         configured = self._configured_claim(real)
         stronger = []
         for folder, alias in aliases.of(real):
@@ -201,22 +210,24 @@ class Roots:
         return max(stronger, key=lambda claim: (not claim.root.syncable, claim.depth), default=configured)
 
     def _configured_claim(self, path: str) -> _Claim:
+        """The root that a path belongs to by the config alone."""
         lineage = paths.lineage(path)
         best = max((_Claim(root, root.claim_on(lineage), path) for root in self.all()), key=_Claim.strength)
         return best if best.depth >= 0 else _Claim(self.default, -1, path)
 
     def note_checkout(self, root: Root, folder: str) -> None:
-        """Only git ties a worktree outside a root's folders to that root, and git may stop answering for it."""
+        """Remember the root of a worktree outside its folders. Only git ties it there, and git may stop answering."""
         if self.containing(folder) is not root and self.last_known(folder) is not root:
             known = files.read_text(paths.local("checkouts"), -1).split("\0")[-_CHECKOUTS_KEPT:]
             files.replace(paths.local("checkouts"), os.fsencode("\0".join([*known, f"{root.name} {folder}"])))
 
     def last_known(self, folder: str) -> Root | None:
         """The root of a checkout that was at or around this folder."""
-        noted = (
-            each.partition(" ") for each in files.read_text(paths.local("checkouts"), -1).split("\0")[::-1] if each
-        )
-        return next((self.by_name.get(name) for name, _, top in noted if paths.contains(top, folder)), None)
+        for entry in reversed(files.read_text(paths.local("checkouts"), -1).split("\0")):
+            root_name, _, top = entry.partition(" ")
+            if entry and paths.contains(top, folder):
+                return self.by_name.get(root_name)
+        return None
 
     def private_below(self, folder: str) -> Root | None:
         """A root that is not syncable and has one of its folders inside `folder`."""
@@ -224,6 +235,7 @@ class Roots:
         return next((root for root in private if any(paths.holds(folder, own) for own in root.folders)), None)
 
     def _check_separation(self) -> None:
+        """Raise if the config lets one root, or this machine's own files, travel with another root."""
         mend = f"$EDITOR {config.path()}"
         for root in self.all():
             real = os.path.realpath(root.path)

@@ -51,6 +51,7 @@ def rarity(term: str) -> float:
     return 1.0 if row is None else (row + 80) / (row + 560)
 
 
+@lru_cache(maxsize=20_000)
 def nearest_known(term: str) -> str | None:
     """The term, or a known one that it comes from or begins: `untest` → `test`, `kuberne` → `kubernet`."""
     if rank(term) is not None:

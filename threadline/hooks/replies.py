@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from threadline.clients.hook_input import HookInput
-from threadline.features.brief.briefing import Briefing
+
+if TYPE_CHECKING:
+    from threadline.features.brief.briefing import Briefing
 
 Reply = tuple[str, str]  # for the model, and for the person
 

@@ -12,7 +12,6 @@ from threadline.sessions.routing_facts import choose_thread
 from threadline.store import threads, writer
 from threadline.text import names
 from threadline.text.errors import UsageError
-from threadline.text.secrets import scrub_strictly
 from threadline.text.strings import TEXT_LIMIT, valid_unicode
 from threadline.text.times import read_logged, seconds
 from threadline.threads.thread import Thread
@@ -96,6 +95,8 @@ def _aside(ctx: Context, draft: Draft) -> Written:
 
 
 def _title_for(draft: Draft) -> str:
+    from threadline.text.secrets import scrub_strictly  # every command imports this module, and few write
+
     if title := names.title_from(draft.get("title") or scrub_strictly(wording(draft))[0]):
         return title
     raise UsageError("there is no thread here, so nothing to clear", "threadline board")

@@ -119,15 +119,15 @@ def own_thread(machine, words, repo, size=40):
     return write_thread(machine, words, f"own-{repo.name}", repo, BRANCH, size=size, ending=ending)
 
 
-def build(machine, count, size=40):
+def build(machine, count, size=40, open_one_in=10):
     """Returns the checkout in which the measured session works."""
     words, repo = Words(), working_repo(machine, "repo-0")
     for number in range(1, REPOSITORIES):
         pushed_repo(machine, f"src/repo-{number}")
     own_thread(machine, words, repo)
     for number in range(1, count):
-        add_thread(machine, words, number, is_finished=number % 10 != 0, size=size)
-    assert len(machine.json("board", timeout=3600)["threads"]) == count // 10
+        add_thread(machine, words, number, is_finished=number % open_one_in != 0, size=size)
+    assert len(machine.json("board", timeout=3600)["threads"]) == count // open_one_in
     return repo
 
 

@@ -1,5 +1,8 @@
 """How a branch relates to the default branch and to other branches."""
 
+from functools import lru_cache
+
+from threadline.git import run
 from threadline.git.place import Place
 from threadline.system import files
 
@@ -49,7 +52,14 @@ def tip(place: Place, ref: str = "") -> str | None:
         loose = files.read_text(f"{place.checkout.common}/{ref}").strip()
         if is_hash(loose):
             return loose
+    if run.is_asking_once() and ref.startswith("refs/heads/"):  # one listing serves every branch
+        return _tips_in(place.ask("for-each-ref", "--format=%(refname) %(objectname)", "refs/heads") or "").get(ref)
     return place.ask("rev-parse", "--verify", "-q", f"{ref}^{{commit}}")
+
+
+@lru_cache(maxsize=64)
+def _tips_in(listing: str) -> dict[str, str]:
+    return dict(line.partition(" ")[::2] for line in listing.split("\n"))
 
 
 def is_hash(text: str) -> bool:

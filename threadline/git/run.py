@@ -4,6 +4,8 @@ import os
 import subprocess
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from threadline.system import process
 from threadline.text.errors import ThreadlineError
@@ -16,6 +18,7 @@ _SETTINGS = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c"
 SECONDS_IN_A_HOOK = 0.7
 
 _this_thread = threading.local()
+_answers: dict[object, subprocess.CompletedProcess[bytes]] | None = None  # inside `asking_once`
 
 
 class GitUnavailable(ThreadlineError):
@@ -42,8 +45,35 @@ def time_left() -> float:
     return min(until_deadline, getattr(_this_thread, "budget", float("inf")))
 
 
+@contextmanager
+def asking_once() -> Iterator[None]:
+    """Inside, a repeated question gets its first answer. Many threads share a checkout, and each would start git."""
+    global _answers
+    _answers = {}
+    try:
+        yield
+    finally:
+        _answers = None
+
+
+def is_asking_once() -> bool:
+    return _answers is not None
+
+
 def run(
     folder: str, *arguments: str, timeout: float = 15, stdin: bytes = b"", env: dict[str, str] | None = None
+) -> subprocess.CompletedProcess[bytes]:
+    answers = _answers
+    if answers is None:
+        return _start(folder, arguments, timeout, stdin, env)
+    question = (folder, arguments, stdin, *(env or {}).items())
+    if question not in answers:
+        answers[question] = _start(folder, arguments, timeout, stdin, env)
+    return answers[question]
+
+
+def _start(
+    folder: str, arguments: tuple[str, ...], timeout: float, stdin: bytes, env: dict[str, str] | None
 ) -> subprocess.CompletedProcess[bytes]:
     argv = ["git", "--no-pager", *_SETTINGS, "-C", folder, *arguments]
     timeout, began = min(timeout, time_left()), time.monotonic()

@@ -32,7 +32,7 @@ def clip(text: str, limit: int) -> str:
 
 def width_of(text: str) -> int:
     """In terminal cells. wcwidth takes longer to import than a board to print, so Latin text does without."""
-    if text.isascii() or all((char < "\u0300" and char != "\xad") or char in _NARROW for char in text):
+    if text.isascii() or all((char < "\u0300" and char != "\xad") or char in _NARROW for char in set(text)):
         return len(text)
     from threadline.text.libraries import optional
 

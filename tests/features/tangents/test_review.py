@@ -1,3 +1,5 @@
+import shutil
+
 from tests.support.pool import add_thread, field, logs_of, status
 from tests.support.repos import squash
 
@@ -43,3 +45,17 @@ def test_it_sees_a_branch_that_was_merged_since(machine, repo):
     assert proposed(machine) == []
     squash(machine, repo, "fix/login")
     assert proposed(machine) == [("close", thread)]
+
+
+def test_git_is_asked_once_about_a_checkout_that_many_threads_share(machine, repo, tmp_path):
+    machine.git(repo, "checkout", "-q", "main")
+    for number in range(12):
+        branch = "main" if number % 2 else f"deleted-{number}"
+        bind = {"type": "bind", "worktree": str(repo.resolve()), "branch": branch}
+        add_thread(machine, f"t{number}", f"Work{number}", bind, {"type": "note", "text": "begun"})
+    (tmp_path / "git").write_text(f'#!/bin/sh\necho "$*" >> {tmp_path}/asked\nexec {shutil.which("git")} "$@"\n')
+    (tmp_path / "git").chmod(0o755)
+    machine.tl("review", env={"PATH": f"{tmp_path}:{machine.env['PATH']}"})
+    asked = (tmp_path / "asked").read_text().splitlines()
+    assert any(" status " in question for question in asked)
+    assert len(asked) == len(set(asked)) < 6

@@ -6,6 +6,7 @@ from threadline.features.browse.live import Live
 from threadline.features.browse.whereabouts import Where
 from threadline.sessions.context import Context
 from threadline.sessions.derived_state import derived_state_of
+from threadline.store.cards import Card
 from threadline.store.index import Index
 from threadline.store.roots import Root
 from threadline.threads.needs import KINDS, needs_of
@@ -65,18 +66,17 @@ def board(
     index = ctx.workspace.index(root or ctx.root)
     ctx.note_visit(index.root)
     cards, live = index.all_threads(), Live(ctx, index.root)
-    result, drafts = Board(index.root.name, filtered=everything or bool(status)), []
-    for thread_id, card in cards.items():
-        word = card.word
-        wanted = everything or card.listed or status == word or (status == "active" and card.active)
-        if (wanted or thread_id in live.clients) and (thread := index.head(thread_id)):
-            derived = derived_state_of(ctx, thread, index)
-            word = derived.word
-            if status in (word, thread.status) if status else everything or derived.listed:
-                result.rows.append(Row(derived, index, live))
-                continue
-        result.hidden[word] += 1
-        drafts += [thread_id] if word == "draft" and not status else []
+    result = Board(index.root.name, filtered=everything or bool(status))
+    wanted = [thread_id for thread_id, card in cards.items() if everything or _may_be_a_row(card, status)]
+    words = {thread_id: card.word for thread_id, card in cards.items()}  # of those that get no row
+    for thread in index.heads(dict.fromkeys([*wanted, *filter(cards.__contains__, live.clients)])):
+        derived = derived_state_of(ctx, thread, index)
+        words[thread.id] = derived.word
+        if status in (derived.word, thread.status) if status else everything or derived.listed:
+            result.rows.append(Row(derived, index, live))
+            del words[thread.id]
+    result.hidden.update(words.values())
+    drafts = [thread_id for thread_id, word in words.items() if word == "draft" and not status]
     result.repos = {row.where.repo for row in result.rows} - {""}
     if here or repo:
         result.rows = [row for row in result.rows if row.where.passes(ctx.place if here else None, repo)]
@@ -88,6 +88,10 @@ def board(
     result.names = index.short_names([row.id for row in (*result.rows, *result.drafts)])
     result.current = _here(ctx, result) if index.root is ctx.root else None
     return result
+
+
+def _may_be_a_row(card: Card, status: str | None) -> bool:
+    return card.listed or status == card.word or (status == "active" and card.active)
 
 
 def _here(ctx: Context, result: Board) -> str | None:

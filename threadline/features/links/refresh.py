@@ -9,6 +9,7 @@ from threadline.features.links import github_facts
 from threadline.features.links.github_queries import Inquiry
 from threadline.features.links.view import Refreshed
 from threadline.features.record.writing import checked
+from threadline.git import run
 from threadline.sessions import lookup
 from threadline.sessions.context import Context
 from threadline.sessions.derived_state import awaited_and_finished, awaited_threads, derived_state_of
@@ -102,7 +103,8 @@ def _from_git(ctx: Context, found: list[Thread], result: Refreshed) -> None:
             result.problems.append(failure)
             return []
 
-    with ThreadPoolExecutor(6) as pool:  # enough that a few slow repositories do not hold up the rest
+    # Enough workers that a few slow repositories do not hold up the rest.
+    with run.asking_once(), ThreadPoolExecutor(6) as pool:
         answers = list(pool.map(ask, found))
     for thread, drafts in zip(found, answers, strict=True):
         _append(ctx, result, thread, drafts)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
+from threadline.git import run
 from threadline.render.phrases import typed
 from threadline.render.style import Style, clip, one_line
 from threadline.sessions.context import Context
@@ -19,6 +20,7 @@ from threadline.threads.thread import Thread
 _PARK_AFTER = 14 * times.DAY
 _PARK_BLOCKED_AFTER = 30 * times.DAY
 _PAIRS_TRIED = 5  # for each title
+_HOLDERS_COUNTED = 30  # of each term, the latest; or a common term would make the time quadratic
 
 
 class Proposal(NamedTuple):
@@ -30,9 +32,10 @@ class Proposal(NamedTuple):
 def review(ctx: Context) -> list[Proposal]:
     cards = ctx.index.all_threads()
     active = ctx.index.heads(each for each, card in cards.items() if card.active)
-    for thread in active:
-        if cards[thread.id].unfinished:  # its branch may have been merged since anyone looked
-            check_git(ctx, thread)
+    with run.asking_once():
+        for thread in active:
+            if cards[thread.id].unfinished:  # its branch may have been merged since anyone looked
+                check_git(ctx, thread)
     return _proposals([derived_state_of(ctx, thread) for thread in active])
 
 
@@ -85,8 +88,11 @@ def _alike(threads: list[Thread]) -> Iterator[tuple[Thread, Thread, str]]:
             yield found[0], found[1], f"both have {shared}"
     by_term: dict[str, list[int]] = defaultdict(list)
     for at, thread in enumerate(threads):
-        own = dict.fromkeys(terms(thread.title[:200]))
-        for other, _ in Counter(each for term in own for each in by_term[term]).most_common(_PAIRS_TRIED):
+        own = list(dict.fromkeys(terms(thread.title[:200])))
+        if len(own) > 1:
+            own.append(" ".join(sorted(own)))  # finds the same title, however common each of its terms is
+        shared_terms = Counter(earlier for term in own for earlier in by_term[term][-_HOLDERS_COUNTED:])
+        for other, _ in shared_terms.most_common(_PAIRS_TRIED):
             if titles_match(threads[other].title, thread.title):
                 titles = " and ".join(f"“{excerpt(each.title, 80)}”" for each in (threads[other], thread))
                 yield threads[other], thread, f"their titles match: {titles}"

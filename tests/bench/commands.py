@@ -11,7 +11,7 @@ from tests.support.machine import Machine
 
 SIZES, ROUNDS = (500, 2000), 3
 # These print or check something of every thread, so four times the threads may take four times as long.
-OF_EVERY_THREAD = ("board", "board --json", "recap", "review", "refresh", "radar", "doctor", "search --decisions")
+OF_EVERY_THREAD = ("board", "board --json", "recap", "review", "refresh --all", "radar", "doctor", "search --decisions")
 # These only glance at the other threads.
 OF_A_FEW = ("brief", "show own", "log own", "search cache", "suggest retry", "note one --thread own", "dive 'an idea'")
 LIMITS = dict.fromkeys(OF_EVERY_THREAD, 4.4) | dict.fromkeys(OF_A_FEW, 2)

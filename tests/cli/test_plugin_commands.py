@@ -47,6 +47,7 @@ def day_on(machine, program, env):
 
 
 @pytest.mark.parametrize("env", [{}, {"CLAUDECODE": "1"}], ids=["person", "agent"])
+@pytest.mark.long
 def test_it_answers_as_the_whole_program_does(machine, tmp_path, env):
     (machine.home / "bin").mkdir()
     (machine.home / "bin/python3.14").symlink_to(python("3.13"))

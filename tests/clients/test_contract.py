@@ -5,6 +5,7 @@ import pytest
 from tests.support.checks import only_thread
 from tests.support.other_transcripts import KINDS, Chat, Claude, Rollout, Rows, reader_of, told
 from threadline.clients import cursors
+from threadline.features.setup.transcript_check import transcript_problems
 
 EVERY_KIND = pytest.mark.parametrize("kind", KINDS)
 
@@ -59,11 +60,6 @@ def three_turns(kept):
     return kept
 
 
-def what_doctor_says(machine):
-    checks = machine.json("doctor", code=None)["checks"]
-    return [problem["cause"] for check in checks if check["name"] == "transcripts" for problem in check["problems"]]
-
-
 @EVERY_KIND
 def test_an_ordinary_session_has_nothing_misread(machine, repo, kind):
     cursor = reader_of(three_turns(kind(machine, repo))).read({})[1]
@@ -84,11 +80,26 @@ def test_an_ordinary_session_has_nothing_misread(machine, repo, kind):
         (Rows, '"state"', '"progress"', "not understood"),
     ],
 )
-def test_doctor_notices_a_changed_format(machine, repo, kind, old, new, fault):
+def test_a_changed_format_is_noticed(machine, repo, kind, old, new, fault):
     kept = three_turns(kind(machine, repo))
     if kind is Rows:
         kept.sql("UPDATE part SET data = replace(data, ?, ?)", old, new).sql("UPDATE session SET time_updated = 9e12")
     else:
         kept.path.write_text(kept.path.read_text().replace(old, new))
-    causes = what_doctor_says(machine)
+    causes = [cause for cause, _ in transcript_problems()]
     assert [fault in cause and "Fix part" not in cause for cause in causes] == ([True] if fault else [])
+
+
+def test_doctor_names_the_client_whose_format_changed(machine, repo):
+    kept = three_turns(Rollout(machine, repo))
+    kept.path.write_text(kept.path.read_text().replace('"changes"', '"files"'))
+    assert "Codex may have changed its format: 3 of " in machine.tl("doctor", code=1).stdout
+
+
+@EVERY_KIND
+@pytest.mark.parametrize("damage", ["{", "[7]", '{"needs":"x"}', '{"open":{"a":7}}', '{"open":{"a":{"made":"x"}}}'])
+def test_a_damaged_bookmark_still_goes_on_from_its_position(machine, repo, kind, damage):
+    kept = kind(machine, repo).request("Fix it").answer("Fixed.")
+    position = cursors.bookmark(reader_of(kept).read({})[1]).split(" ")[:3]
+    cursor = cursors.from_bookmark(" ".join([*position, damage]))
+    assert told(reader_of(kept.request("Push it")).read(cursor)[0]) == [("UserMessage", "Push it")]

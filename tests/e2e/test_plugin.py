@@ -89,6 +89,7 @@ def test_on_a_stock_macs_python_it_says_what_it_needs(machine, client, repo, plu
     assert "needs Python" not in client.run(cwd=repo).shown
 
 
+@pytest.mark.long
 def test_its_hook_and_its_command_use_one_python_whatever_their_paths(machine, repo):
     payload = json.dumps({"session_id": "one", "cwd": str(repo)})
     hooks_path = path_with_only(machine, "3.13")

@@ -285,6 +285,7 @@ def test_installs_at_the_same_time_add_each_entry_once(machine, settings):
 
 
 @pytest.mark.parametrize("command", ["install", "uninstall"])
+@pytest.mark.long
 def test_a_kill_at_any_write_leaves_whole_files_and_the_next_command_works(machine, settings, command):
     state = machine.home / ".claude.json"
     state.write_text('{"numStartups": 7}')

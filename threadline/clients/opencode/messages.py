@@ -41,7 +41,8 @@ class _SessionReading(Reading):
         super().__init__(cursor)
         self.db = db
         self.session_id = session_id
-        self.open: dict[str, Json] = self.cursor.setdefault("open", {})
+        self.open = {message_id: told for message_id, told in self.cursor.get("open", {}).items() if _is_sound(told)}
+        self.cursor["open"] = self.open
         self.unfinished: list[Step] = []
         self.bytes_read = 0
 
@@ -176,6 +177,12 @@ class _SessionReading(Reading):
         if checksum != self.cursor.get("title") and not title.startswith("New session - "):
             self.cursor["title"] = checksum
             self.add(Titled(title))
+
+
+def _is_sound(told: object) -> bool:
+    """What is known of an open message can come from a log, which anybody may edit."""
+    kinds = {"made": int, "parts": list, "calls": int}
+    return isinstance(told, dict) and all(isinstance(told.get(name), kind) for name, kind in kinds.items())
 
 
 def _is_complete(answer: Json) -> bool:

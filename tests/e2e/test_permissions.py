@@ -7,7 +7,7 @@ import pytest
 from tests.support.checks import only_thread
 from tests.support.client import AGENTS, program
 from tests.support.machine import BIN
-from tests.support.other_clients import set_up
+from tests.support.other_clients import have, set_up
 from tests.support.stand_in import bash, say, use
 
 MORE_THAN_OURS = [
@@ -124,3 +124,13 @@ def test_doctor_asks_codex_what_its_rules_say(machine, client):
     assert "your own rules hold back decide\n" in doctor()
     rules.write_text("prefix_rule(")
     assert "Codex cannot parse the rules" in doctor()
+
+
+def test_a_read_only_sandbox_below_a_dotted_key_still_holds_in_codex(machine, client, repo):
+    have(machine, "codex")
+    config = machine.home / ".codex/config.toml"
+    dotted = 'mcp_servers.docs.command = "true"\nsandbox_mode = "read-only"\n'
+    config.write_text(f'{dotted}{config.read_text()}\n[projects."{repo}"]\ntrust_level = "trusted"\n')
+    machine.tl("install")
+    client.run([bash("touch written"), bash("threadline note allowed")], agent="codex", cwd=repo)
+    assert not (repo / "written").exists() and notes(machine) == ["allowed"]

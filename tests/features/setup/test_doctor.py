@@ -41,6 +41,8 @@ def test_a_sound_install_passes_and_the_trial_leaves_no_trace(machine):
             "store",
             "config",
             "search",
+            "transcripts",
+            "salvage",
             "hook errors",
         )
     ]

@@ -118,6 +118,13 @@ def test_a_choice_made_in_our_server_outlasts_an_install(config):
     assert '"approve"' not in config.read_text()
 
 
+def test_doctor_finds_that_the_first_releases_server_shares_unasked(machine, config):
+    left_by_the_first_release(config, SERVER)
+    assert "runs share_thread without asking" in machine.tl("doctor", code=1).stdout
+    install()
+    assert "share_thread" not in machine.tl("doctor", code=None).stdout
+
+
 def test_a_write_that_would_not_read_back_is_refused(machine, monkeypatch):
     settings = machine.home / ".gemini" / "settings.json"
     settings.parent.mkdir()

@@ -13,7 +13,7 @@ from threadline.clients.allowed import TOOLS, VERBS
 from threadline.clients.codex import misplaced
 from threadline.clients.setup import checks as common
 from threadline.clients.setup.merging import our_hooks, value_at
-from threadline.clients.setup.report import Check, Problem, check
+from threadline.clients.setup.report import INSTALL, Check, Problem, check
 from threadline.clients.setup.settings_file import Json
 from threadline.clients.setup.wiring import (
     SERVER,
@@ -108,6 +108,10 @@ def _load_problems(wiring: Wiring) -> Iterator[Problem]:
 
 def _rule_problems(wiring: Wiring) -> Iterator[Problem]:
     yield from common.own_file_problems(wiring, ".rules")
+    config, _ = wiring.parts
+    tools = value_at(config.load().data(), (*config.server_at, "tools"))
+    if isinstance(tools, dict) and "share_thread" not in tools:
+        yield "Codex runs share_thread without asking you", f"{INSTALL}   # or set its approval_mode in {config.path}"
     if _rule_files() and (answer := _ask_codex("next")) and b"failed to parse" in answer.stderr:
         yield f"Codex cannot parse the rules in {home()}/rules, so ours do not apply", shlex.join(answer.args)
 

@@ -191,3 +191,23 @@ def test_a_copied_turn_stays_out_when_it_is_read_in_several_pieces(machine, repo
         copy.stop()
     copy.end()
     assert holding(machine.threads, FOOTER) and holding(machine.store, PRIVATE) == []
+
+
+def test_what_an_earlier_release_left_uncaptured_stays_out(machine, repo):
+    private_session(machine, repo, "uncaptured")
+    shutil.rmtree(machine.store / "privacy")  # it kept no record
+    assert_it_stays_out(machine)
+
+
+def test_a_transcript_that_read_in_a_private_root_is_not_sent_from_a_syncable_one(machine, repo):
+    session = working(machine, repo, FOOTER, "footer.md")
+    session.stop()
+    session.end()
+    session.record("user", "Look at how the billing app does it")
+    session.use_tool("Read", {"file_path": str(machine.repo("work/billing") / "footer.md")})
+    session.record("assistant", [{"type": "text", "text": f"It names {PRIVATE} in the footer of every invoice."}])
+    sent = use_model(machine, config='[roots.work]\nfolders = ["~/work"]')
+    thread_id = only_thread(machine)["id"]
+    machine.tl("summarize", thread_id)
+    assert FOOTER in prompts_in(sent)[0] and PRIVATE not in prompts_in(sent)[0]
+    assert PRIVATE not in json.dumps(machine.json("export", thread_id, "--share"))

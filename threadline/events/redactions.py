@@ -37,8 +37,8 @@ def cut_of_turns(until: str, run: str) -> Cut:
     return {"run": run, "item": "", "at": until, "of": _TURNS, "after": [], "parts": []}
 
 
-def holds_turns(event: Event) -> bool:
-    return event["type"] in ("heartbeat", "detach") and not _OF_TURNS.isdisjoint(event)
+def holds_turns(event: Fields) -> bool:
+    return event["type"] in ("heartbeat", "detach") and any(event.get(name) for name in _OF_TURNS & event.keys())
 
 
 def has_derived_id(event: Event) -> bool:

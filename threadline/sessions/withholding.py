@@ -6,11 +6,9 @@ from itertools import groupby, pairwise
 from threadline.capture.kept import Captured
 from threadline.capture.quoting import TextPolicy
 from threadline.capture.turns import capture
-from threadline.clients import registry
 from threadline.clients.steps import Compacted, Continues, Moved, PathSeen, Recap, RootSeen, Step, Titled, UserMessage
-from threadline.sessions import copied_requests, privacy_record, private_marks, state_files
+from threadline.sessions import copied_requests, privacy_record
 from threadline.sessions.privacy_record import PrivacyRecord, Span
-from threadline.store.roots import Root
 from threadline.text import times
 
 _SUMMARIES = (Titled, Recap)  # each sums up the whole session, what is withheld included
@@ -23,7 +21,7 @@ def allowed_steps(session_id: str, steps: list[Step], prompt: str = "") -> list[
 
     `prompt` is the latest request, if a hook was allowed to keep it.
     """
-    _inherit_from_origins(session_id, steps)
+    inherit_from_origins(session_id, steps)
     record = privacy_record.load(session_id)
     if record.withholds_words:
         copied_requests.note(session_id, steps)
@@ -34,35 +32,6 @@ def allowed_steps(session_id: str, steps: list[Step], prompt: str = "") -> list[
         if isinstance(step, Compacted):
             step.text = ""  # that it happened still counts
     return [step for step in steps if _is_allowed(record, step)]
-
-
-def whole_transcript(client_name: str, session_id: str, known_path: str, root: Root) -> list[Step]:
-    """All of a session's steps, to show or send as part of this root. None if it is restricted, or cannot be read."""
-    client = registry.client(client_name)
-    try:
-        path = client.find_transcript(state_files.file_name(session_id), known_path)
-        if path is None:
-            return []
-        steps, _ = client.transcript(path, session_id).read({})
-    except OSError:
-        return []
-    if is_restricted(session_id, root, steps):
-        return []
-    return steps
-
-
-def is_restricted(session_id: str, root: Root, steps: list[Step]) -> bool:
-    """True if the session was ever off, uncaptured, redacted or in another root, or if one that it copies was.
-
-    `steps` are from its transcript. The rest of that may repeat what is withheld, so none of it may be shown or sent.
-    """
-    _inherit_from_origins(session_id, steps)
-    record = privacy_record.load(session_id)
-    if record.withholds_words:
-        return True
-    if any(name != root.name for name in record.roots):
-        return True
-    return root.syncable and private_marks.is_private(session_id)
 
 
 def text_policy(session_id: str, keeps_text: bool) -> TextPolicy:
@@ -89,7 +58,7 @@ def note_uncaptured(session_id: str, steps: list[Step]) -> None:
         copied_requests.note(session_id, steps)
 
 
-def _inherit_from_origins(session_id: str, steps: list[Step]) -> None:
+def inherit_from_origins(session_id: str, steps: list[Step]) -> None:
     """If these steps go on from another session, or are copies of its steps, its choices hold here too."""
     for origin, until in (*_continued(steps), *_copied(session_id, steps).items()):
         privacy_record.inherit(session_id, origin, until)

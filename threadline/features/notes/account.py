@@ -8,7 +8,7 @@ from threadline.capture.quoting import TextPolicy
 from threadline.clients import registry, steps
 from threadline.features.notes.unnoted import Part
 from threadline.git.place import locate
-from threadline.sessions import withholding
+from threadline.sessions import restricted
 from threadline.sessions.context import Context
 from threadline.store.tombstones import Tombstones
 from threadline.text.strings import both_ends
@@ -73,7 +73,9 @@ def _own_steps(ctx: Context, thread: Thread, part: Part) -> list[steps.Step]:
     was_elsewhere = others or session.get("left") or any("moved_from" in each for each in part.events)
     if thread.redacted or was_elsewhere or name not in registry.NAMES:
         return []
-    read = withholding.whole_transcript(name, part.session, session.get("transcript", ""), ctx.root)
+    if restricted.was_logged_without_words(part.events):
+        return []
+    read = restricted.whole_transcript(name, part.session, session.get("transcript", ""), ctx.root, ctx.roots)
     if Tombstones(ctx.root).any_since(next((each.time for each in read if each.time), "")):
         return []  # it may have worked in the thread that was removed
     folders = {os.path.dirname(each.path) if isinstance(each, steps.FileEdit) else each.folder for each in read}

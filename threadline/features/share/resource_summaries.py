@@ -16,7 +16,7 @@ from threadline.features.share.export_resources import is_memory
 from threadline.features.share.outgoing import Cleaner
 from threadline.git.place import locate
 from threadline.services import model_command
-from threadline.sessions import withholding
+from threadline.sessions import restricted
 from threadline.sessions.context import Context
 from threadline.system import files, ids
 from threadline.text import resources, times, urls
@@ -85,7 +85,9 @@ class Summariser:
     def _read_session(self, session_id: str, path: str | None) -> Reading:
         session, index = self.thread.sessions[session_id], self.ctx.index
         reading = Reading()
-        if path and self.ctx.root.capture and not self.is_redacted:
+        its_events = [event for event in self.material.history if event.get("session") == session_id]
+        was_captured = self.ctx.root.capture and not restricted.was_logged_without_words(its_events)
+        if path and was_captured and not self.is_redacted:
             # A session that also served other threads speaks for this one only while it was on it.
             is_shared = len(index.threads_of_session(session_id)) > 1
             is_cut = is_shared or session.get("left") or self.material.version
@@ -177,7 +179,7 @@ def _read_transcript(ctx: Context, session_id: str, path: str, period: tuple[str
                     turns[-1] += said
     except OSError:
         return Reading()
-    if withholding.is_restricted(session_id, ctx.root, sampled):
+    if restricted.is_restricted(session_id, sampled, ctx.root, ctx.roots):
         return Reading()
     visited = {ctx.root_of(locate(folder)) for folder in folders | set(map(os.path.dirname, edits))}
     if not visited <= {ctx.root, ctx.roots.default}:  # its words belong to another root too

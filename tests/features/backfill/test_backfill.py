@@ -341,6 +341,52 @@ def test_joins_never_cross_roots(machine, past, work):
     assert "ACME" not in stored(machine) and private_marks.is_private(theirs.id)
 
 
+REACHES = {
+    "read": lambda session, work: session.use("Read", {"file_path": str(work / "a.py")}),
+    "command": lambda session, work: session.use("Bash", {"command": f"cat {work}/a.py"}),
+    "search": lambda session, work: session.use("Bash", {"command": "threadline search --root work lock"}),
+    "path": lambda session, work: session.say(f"It is in {work}/a.py").ask("Sum it up"),
+    "subagent": lambda session, work: session.subagent().use("Read", {"file_path": str(work / "a.py")}),
+    "edit": lambda session, work: session.edit("b.py", work / "a.py"),
+}
+
+
+@pytest.mark.parametrize("how", REACHES)
+def test_from_the_turn_that_reaches_a_private_root_the_text_goes_there(machine, past, work, how):
+    session = past().ask("Restyle the header").edit("a.css").say("Restyled.").ask("Look at the GLOBEX header")
+    REACHES[how](session, work)
+    session.say("With the INITECH banner.").ask("Then copy the HOOLI part").edit("copied.css").title("GLOBEX header")
+    assert sorted(thread["root"] for thread in run().threads) == ["personal", "work"]
+    for word in ("GLOBEX", "INITECH", "HOOLI"):
+        assert word in stored(machine, "work") and word not in stored(machine)
+    assert "Restyle the header" in stored(machine) and "Restyle" not in stored(machine, "work")
+    assert "copied.css" not in stored(machine, "work") and "src/orders" not in stored(machine, "work")
+
+    assert run().threads == []
+    session.ask("And the UMBRELLA part").say("Done.")
+    assert [(thread["root"], thread["new"]) for thread in run().threads] == [("work", False)]
+    assert "UMBRELLA" not in stored(machine)
+
+
+def test_a_request_that_gives_a_private_path_is_not_synced(machine, past, work):
+    past().ask(f"Fix the GLOBEX lock in {work}").say("Shall I?").ask("yes").edit(work / "lock.py")
+    [thread] = run().threads
+    assert thread["root"] == "work" and "GLOBEX" in stored(machine, "work") and machine.thread_ids() == []
+
+
+def test_a_fork_stays_in_the_private_root_that_its_original_had_reached(machine, past, work):
+    original = past().ask("Restyle the header").edit("a.css").say("Restyled.")
+    early = original.fork()
+    original.clock += 600
+    original.ask("How does billing do it?").use("Read", {"file_path": str(work / "a.py")}).say("With a banner.")
+    original.fork().ask("Copy the GLOBEX banner").edit("b.css")
+    early.ask("Try it in green").edit("c.css")
+    os.utime(early.path, (original.clock + 1, original.clock + 1))
+    run()
+    assert "GLOBEX" in stored(machine, "work") and "GLOBEX" not in stored(machine)
+    assert "in green" in stored(machine)
+
+
 def test_a_session_that_has_been_in_a_private_root_puts_nothing_in_a_syncable_one(machine, past, work, orders):
     past().ask("One").edit("a.py").go(work).use("Bash", {"command": "ls"}).go(orders).edit("b.py")
     past().ask("Two").edit("c.py").subagent().edit(work / "d.py")
@@ -348,7 +394,7 @@ def test_a_session_that_has_been_in_a_private_root_puts_nothing_in_a_syncable_on
     past(cwd=work).ask("Four").fork().go(orders).ask("Five").edit("g.py")
     outcome = run()
     assert machine.thread_ids() == [] and {each["root"] for each in outcome.threads} == {"work"}
-    assert "personal thing" not in stored(machine, "work") and "f.py" not in stored(machine, "work")
+    assert "personal thing" in stored(machine, "work") and "f.py" not in stored(machine, "work")
 
 
 def test_an_unclear_root_is_refused(machine, past, work, orders):

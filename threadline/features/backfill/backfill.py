@@ -11,15 +11,15 @@ from filelock import FileLock, Timeout
 
 from threadline.clients import registry
 from threadline.clients.protocol import PastSession
-from threadline.features.backfill import filing, joining
+from threadline.features.backfill import filing, joining, past_sessions
+from threadline.features.backfill.additions import Addition, SessionReader
 from threadline.features.backfill.found import Found, Reread
 from threadline.features.backfill.known import Known
-from threadline.features.backfill.past_sessions import SessionReader
 from threadline.sessions import copied_requests, privacy_record, private_marks
 from threadline.sessions.context import Context
 from threadline.sessions.privacy_record import Span
 from threadline.store import backfilled
-from threadline.store.roots import Root
+from threadline.store.roots import Root, Roots
 from threadline.system import files, paths
 from threadline.text.errors import ThreadlineError
 from threadline.text.strings import count
@@ -82,21 +82,19 @@ def backfill(
     with nullcontext() if dry_run else _alone(), _without_collection():
         known = Known(ctx.roots.all(), with_stays=refresh)
         _note_withheld_requests(on_disk)
-        reader = SessionReader(ctx, known, since)
-        found, reasons = _read(reader, on_disk, outcome, progress)
-        for session_id, root_name in () if dry_run else reader.private.items():
-            private_marks.mark(session_id, root_name)  # it can be resumed
+        additions = _read(SessionReader(ctx, known, since), known, on_disk, outcome, progress)
         if not dry_run:
-            _note_uncaptured(found)
+            _note_privacy(additions, ctx.roots)
+        found = [stretch for addition in additions.values() for stretch in addition.found]
+        rereads = [reread for addition in additions.values() for reread in addition.rereads]
         for root in ctx.roots.all():
-            _refresh(root, [each for each in reader.rereads if each.stay.root is root], outcome)
-            _file(root, [each for each in found if each.root is root], known, outcome)
+            _refresh(root, [reread for reread in rereads if reread.stay.root == root.name], outcome)
+            _file(root, [stretch for stretch in found if stretch.root == root.name], known, outcome)
     added = {session["id"] for thread in outcome.threads for session in thread["sessions"]}
-    reread = {each["session"] for each in outcome.refreshed}
-    outcome.transcripts, outcome.sessions = len(on_disk), len(added)
-    outcome.left_out = dict(
-        Counter(reason for session_id, reason in reasons.items() if session_id not in added | reread)
-    )
+    used = added | {row["session"] for row in outcome.refreshed}
+    outcome.transcripts = len(on_disk)
+    outcome.sessions = len(added)
+    outcome.left_out = dict(Counter(additions[session_id].reason for session_id in additions if session_id not in used))
     return outcome
 
 
@@ -108,11 +106,14 @@ def _note_withheld_requests(on_disk: list[PastSession]) -> None:
                 copied_requests.note_transcript(past.client, past.id, past.path)
 
 
-def _note_uncaptured(found: list[Found]) -> None:
-    """What is filed without its words stays without them, also once its root's `capture` is turned on."""
-    for stretch in found:
-        if not stretch.root.capture:
-            privacy_record.note_span(stretch.session, Span("uncaptured", stretch.attach["ts"], stretch.detach["ts"]))
+def _note_privacy(additions: dict[str, Addition], roots: Roots) -> None:
+    """A session can be resumed, and its transcript read again after its root's `capture` is turned on."""
+    for session_id, addition in additions.items():
+        if addition.mark:
+            private_marks.mark(session_id, *addition.mark)
+        for found in addition.found:
+            if not roots.by_name[found.root].capture:
+                privacy_record.note_span(session_id, Span("uncaptured", found.began, found.detach["ts"]))
 
 
 @contextmanager
@@ -136,28 +137,20 @@ def _without_collection() -> Iterator[None]:
 
 
 def _read(
-    reader: SessionReader, on_disk: list[PastSession], outcome: Outcome, progress: Progress | None
-) -> tuple[list[Found], dict[str, str]]:
-    """What the sessions add, and for each the reason to give if it ends up in no thread."""
-    found: list[Found] = []
-    reasons = {}
+    reader: SessionReader, known: Known, on_disk: list[PastSession], outcome: Outcome, progress: Progress | None
+) -> dict[str, Addition]:
+    """What each session adds."""
+    additions = {}
     done, total = 0, sum(past.size for past in on_disk)
-    ordered = reader.in_order(on_disk)
-    for past, reading in zip(ordered, reader.readings(ordered), strict=True):
-        try:
-            result = reader.add(past, reading)
-        except OSError as error:
-            result = "unreadable"
-            outcome.unreadable.append({"file": past.path, "problem": error.strerror or str(error)})
-        if isinstance(result, str):
-            reasons[past.id] = result
-        else:
-            reasons[past.id] = "known" if past.id in reader.known.sessions else "short"
-            found += result
+    for past, result in past_sessions.read_all(reader, known, on_disk):
+        if isinstance(result, OSError):
+            outcome.unreadable.append({"file": past.path, "problem": result.strerror or str(result)})
+            result = Addition("unreadable")
+        additions[past.id] = result
         done += past.size
         if progress:
             progress(done, total)
-    return found, reasons
+    return additions
 
 
 def _refresh(root: Root, rereads: list[Reread], outcome: Outcome) -> None:

@@ -121,7 +121,9 @@ def _drafts(members: list[tuple[Found, str]], thread: Thread) -> list[Draft]:
             drafts.append(bind)
         heartbeat = found.heartbeat(thread)
         fold(thread, [cast(Heartbeat, heartbeat)])
-        drafts += [found.attach | {"joined": why}, heartbeat, found.detach]
+        if found.attach:
+            drafts.append(found.attach | {"joined": why})
+        drafts += [heartbeat, found.detach]
     return drafts
 
 

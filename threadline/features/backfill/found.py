@@ -12,16 +12,26 @@ from threadline.clients.steps import FileEdit, Step
 from threadline.events import make
 from threadline.events.schema import Draft, Fields, GitFacts
 from threadline.features.backfill.joining import Piece
-from threadline.features.backfill.known import SOURCE, Stay
+from threadline.features.backfill.known import SOURCE, Stay, Visit
 from threadline.features.backfill.places import FolderMap
 from threadline.features.backfill.scenes import bookmark_at
-from threadline.features.backfill.segments import Move, WorkSegment, in_git, repo_of, turns_of
+from threadline.features.backfill.segments import (
+    NOWHERE,
+    Move,
+    WorkSegment,
+    first_time,
+    in_git,
+    last_time,
+    repo_of,
+    turns_of,
+)
+from threadline.features.backfill.unlogged import Unlogged
 from threadline.git.place import Place
-from threadline.sessions import binding, privacy_record
+from threadline.sessions import binding
 from threadline.sessions.commit_hashes import with_hashes
+from threadline.sessions.privacy_record import PrivacyRecord
 from threadline.sessions.withholding import capture_allowed
-from threadline.store.roots import Root
-from threadline.system import clock
+from threadline.system import clock, paths
 from threadline.text import names, times
 from threadline.text.strings import valid_unicode
 from threadline.threads.thread import NO_HASH, Thread, place_key
@@ -29,16 +39,17 @@ from threadline.threads.thread import NO_HASH, Thread, place_key
 
 @dataclass(eq=False)
 class Found:
-    """What one segment adds."""
+    """What one stretch of a session adds."""
 
     session: str
-    root: Root
+    root: str
     piece: Piece
     title: str
     captured: Captured
     is_last: bool  # of its session; after any other, the session left for other work
+    began: str
     bind: Draft | None
-    attach: Draft
+    attach: Draft | None  # none where a hook or a command has attached the session
     facts: GitFacts  # of git
     detach: Draft
 
@@ -51,70 +62,125 @@ class Found:
         return signed | make.heartbeat(news, self.facts)
 
 
-def found_in(
-    past: PastSession, segment: WorkSegment, moves: list[Move], title: list[Step], is_last: bool, folder_map: FolderMap
-) -> Found:
-    """`moves` are those of the segment that are not yet in the store."""
-    place = segment.place
-    began, ended = _times(moves, past)
-    captured = captured_in(past.id, segment, moves, title, folder_map)
-    works = leaves_work(captured, ended=True)
-    bind = _bind(place, began, ended, folder_map)
+@dataclass
+class Reread:
+    """What would be kept today of a session of which an earlier release kept less."""
+
+    session: str
+    stay: Stay
+    captured: Captured
+
+
+class Gatherer:
+    """Captures stretches of one session."""
+
+    def __init__(self, past: PastSession, privacy: PrivacyRecord, folder_map: FolderMap) -> None:
+        self._past = past
+        self._privacy = privacy
+        self._map = folder_map
+        self._signed: Draft = {"by": "tool", "session": past.id, "source": SOURCE}
+
+    def found(self, stretch: Unlogged, title: list[Step], is_last: bool) -> Found:
+        segment, moves, place = stretch.segment, stretch.moves, stretch.segment.place
+        began, ended = _times(moves, self._past)
+        captured = self._captured(segment, moves, title)
+        works = leaves_work(captured, ended=True)
+        bind = _bind(place, began, ended, self._map)
+        piece = _piece(place, bind, captured, works)
+        piece.spans = [(times.seconds(began), times.seconds(ended))]
+        piece.sessions = {self._past.id}
+        piece.continues = stretch.follows.thread if stretch.follows else ""
+        # What was said elsewhere after reaching a private root has no edits to count, and no other thread to go to.
+        if any(move.place is NOWHERE for move in moves) and requests_in(captured):
+            piece.slight = False
+        is_bound = works and place is not NOWHERE and (in_git(place) or place.can_hold_threads)
+        is_attached = isinstance(stretch.follows, Visit)
+        return Found(
+            session=self._past.id,
+            root=segment.root.name,
+            piece=piece,
+            title=piece.title or _plain_title(segment, captured),
+            captured=captured,
+            is_last=is_last,
+            began=began,
+            bind=self._signed | bind | {"ts": began} if is_bound else None,
+            attach=None if is_attached else self._attach(place, moves, began),
+            facts=_git_facts(place, moves, captured),
+            detach=self._detach(stretch, ended),
+        )
+
+    def rereads(self, stays: list[Stay], segments: list[WorkSegment], title: list[Step]) -> Iterator[Reread]:
+        """Each turn goes to the thread that the session was on when the turn ended."""
+        stays = sorted(stays, key=lambda stay: stay.last)
+        still_on = None if stays[-1].left else stays[-1]
+        shares: dict[Stay, tuple[WorkSegment, list[Move]]] = {}
+        for segment in segments:
+            for turn in turns_of(segment.moves):
+                stay = next((stay for stay in stays if last_time(turn) <= stay.last), still_on)
+                if stay and stay.root == segment.root.name and stay.is_old:
+                    shares.setdefault(stay, (segment, []))[1].extend(turn)
+        for stay, (segment, moves) in shares.items():
+            yield Reread(self._past.id, stay, self._captured(segment, moves, title if stay is stays[0] else []))
+
+    def _attach(self, place: Place, moves: list[Move], began: str) -> Draft:
+        attach = make.attach()
+        if place is not NOWHERE:
+            worktree, branch = place.key
+            cwd = valid_unicode(moves[-1].scene.cwd)
+            is_near = cwd != worktree and (paths.contains(cwd, worktree) or paths.contains(worktree, cwd))
+            attach = make.attach(worktree, branch, cwd if is_near else None)
+        return self._signed | attach | {"client": self._past.client, "ts": began}
+
+    def _detach(self, stretch: Unlogged, ended: str) -> Draft:
+        moves, visit = stretch.moves, stretch.follows
+        read = {"read_from": moves[0].scene.start, "read_to": bookmark_at(self._past, moves[-1].scene.end, ended)}
+        detach = self._signed | make.detach({}) | read | {"ts": ended}
+        if isinstance(visit, Visit):
+            # It follows the hooks' own stamp, or a resumed session would go on from their shorter bookmark.
+            detach["ts"] = max(ended, times.shifted(visit.last, 0.001))
+            detach |= {"left": visit.left or None, "cut_off": visit.cut_off or None}
+        return detach
+
+    def _captured(self, segment: WorkSegment, moves: list[Move], title: list[Step]) -> Captured:
+        place, keeps_text = segment.place, segment.root.capture
+        captured = capture_allowed(self._privacy, title, {}, keeps_text)
+        for quotable, alike in groupby(moves, lambda move: move.quotable):
+            steps = [step for move in alike for step in (*move.scene.steps, *self._edits_in(move, segment))]
+            captured = capture_allowed(self._privacy, steps, captured, keeps_text and quotable, place.folder)
+        commits = captured.get("commits", [])
+        if place.checkout and any(commit.startswith(NO_HASH) for commit in commits):
+            until = times.shifted(last_time(moves) or clock.now(), times.MINUTE)
+            captured["commits"] = with_hashes(commits, place, keeps_text, self._privacy.fingerprints, until=until)
+        return captured
+
+    def _edits_in(self, move: Move, segment: WorkSegment) -> Iterator[Step]:
+        """The move's edits in the segment's root, with the files named as a log names them."""
+        top = segment.place.folder.rstrip("/") + "/"
+        for edit in move.edits:
+            if self._map.root_of(edit.place) is segment.root:
+                yield FileEdit(valid_unicode(edit.path.removeprefix(top))).at(edit.time)
+
+
+def _piece(place: Place, bind: Draft, captured: Captured, works: bool) -> Piece:
+    """What the work can be joined by."""
     own_keys: list[str] = bind.get("tickets", [])
     piece = Piece(
-        [(times.seconds(began), times.seconds(ended))],
-        sessions={past.id},
+        [],
         slight=not (works or has_a_result(captured)),
         tickets=list(dict.fromkeys([*own_keys, *tickets_of(captured.get("turns", []), captured)])),
         ticket_is_sure=bool(own_keys),
-        branches=[(repo_key(bind), place.key[1])] if place.kind == "feature" else [],
         bound=works,
         repos={valid_unicode(repo_of(place))},
         files=set(captured.get("files", ())),
         title=names.title_from(captured.get("title") or title_of(captured)),
         requests=requests_in(captured),
-        offered_in=[] if place.kind == "feature" else [place_key(*place.key)],
         left=_left_to_do(captured),
     )
-    signed = {"by": "tool", "session": past.id, "source": SOURCE}
-    worktree, branch = place.key
-    cwd = valid_unicode(moves[-1].scene.cwd)
-    attach = make.attach(worktree, branch, cwd if cwd != worktree else None) | {"client": past.client}
-    read = {"read_from": moves[0].scene.start, "read_to": bookmark_at(past, moves[-1].scene.end, ended)}
-    holds = works and (in_git(place) or place.can_hold_threads)
-    return Found(
-        past.id,
-        segment.root,
-        piece,
-        piece.title or _plain_title(place, captured),
-        captured,
-        is_last,
-        signed | bind | {"ts": began} if holds else None,
-        signed | attach | {"ts": began},
-        _git_facts(place, moves, captured),
-        signed | make.detach({}) | read | {"ts": ended},
-    )
-
-
-def captured_in(
-    session: str, segment: WorkSegment, moves: list[Move], title: list[Step], folder_map: FolderMap
-) -> Captured:
-    place, top = segment.place, segment.place.folder.rstrip("/") + "/"
-    record = privacy_record.load(session)
-    captured = capture_allowed(record, title, {}, segment.root.capture)
-    for quotable, alike in groupby(moves, lambda move: move.quotable):
-        steps: list[Step] = []
-        for move in alike:
-            own = [(path, time) for at, path, time in move.edits if folder_map.root_of(at) is segment.root]
-            steps += move.scene.steps
-            steps += [FileEdit(valid_unicode(path.removeprefix(top))).at(time) for path, time in own]
-        captured = capture_allowed(record, steps, captured, segment.root.capture and quotable, place.folder)
-    if place.checkout and any(commit.startswith(NO_HASH) for commit in captured.get("commits", ())):
-        until = times.shifted(max(move.scene.ended for move in moves) or clock.now(), times.MINUTE)
-        captured["commits"] = with_hashes(
-            captured["commits"], place, segment.root.capture, record.fingerprints, until=until
-        )
-    return captured
+    if place.kind == "feature":
+        piece.branches = [(repo_key(bind), place.key[1])]
+    elif place is not NOWHERE:
+        piece.offered_in = [place_key(*place.key)]
+    return piece
 
 
 def _left_to_do(captured: Captured) -> list[str]:
@@ -132,11 +198,9 @@ def repo_key(bind: Fields) -> str:
 
 
 def _times(moves: list[Move], past: PastSession) -> tuple[str, str]:
-    began = next(filter(None, (move.scene.began for move in moves)), None)
-    ended = next(filter(None, (move.scene.ended for move in reversed(moves))), None)
-    # A time in the future would put every later entry after it.
-    ended = min(ended or times.stamp(past.modified), clock.now())
-    return min(began or ended, ended), ended
+    """When the moves began and ended. A time in the future would put every later entry after it."""
+    ended = min(last_time(moves) or times.stamp(past.modified), clock.now())
+    return min(first_time(moves) or ended, ended), ended
 
 
 def _bind(place: Place, began: str, ended: str, folder_map: FolderMap) -> Draft:
@@ -162,33 +226,11 @@ def _git_facts(place: Place, moves: list[Move], captured: Captured) -> GitFacts:
     return facts | {"merged": "commits" if done else None}
 
 
-def _plain_title(place: Place, captured: Captured) -> str:
+def _plain_title(segment: WorkSegment, captured: Captured) -> str:
+    place = segment.place
+    if place is NOWHERE:
+        return f"Session about {segment.root.name}"
     folder, files = os.path.basename(place.key[0]), captured.get("files")
     if place.kind == "feature":
         return names.title_from(place.key[1])
     return names.title_from(f"{folder}: {files[0]}" if files else f"Session in {folder}")
-
-
-@dataclass
-class Reread:
-    """What would be kept today of a session of which an earlier release kept less."""
-
-    session: str
-    stay: Stay
-    captured: Captured
-
-
-def rereads(
-    session: str, stays: list[Stay], segments: list[WorkSegment], title: list[Step], folder_map: FolderMap
-) -> Iterator[Reread]:
-    """Each turn goes to the thread that the session was on when the turn ended."""
-    stays = sorted(stays, key=lambda stay: stay.last)
-    shares: dict[Stay, tuple[WorkSegment, list[Move]]] = {}
-    for segment in segments:
-        for turn in turns_of(segment.moves):
-            ended = max(move.scene.ended for move in turn)
-            stay = next((each for each in stays if ended <= each.last), None if stays[-1].left else stays[-1])
-            if stay and stay.root is segment.root and stay.is_old:
-                shares.setdefault(stay, (segment, []))[1].extend(turn)
-    for stay, (segment, moves) in shares.items():
-        yield Reread(session, stay, captured_in(session, segment, moves, title if stay is stays[0] else [], folder_map))

@@ -4,7 +4,7 @@ import copy
 import os
 from bisect import bisect_right
 
-from threadline.features.backfill.scenes import Reading, Scene
+from threadline.features.backfill.scenes import Scene, Script
 from threadline.git.place import Place, as_seen_from, locate
 from threadline.services.model_command import FOLDER_PREFIX
 from threadline.store.roots import Root, Roots
@@ -150,18 +150,18 @@ class FolderMap:
 class SessionPlaces:
     """The places of one session. Ask about its scenes in order."""
 
-    def __init__(self, folder_map: FolderMap, reading: Reading) -> None:
+    def __init__(self, folder_map: FolderMap, script: Script) -> None:
         self.map, self.places = folder_map, folder_map.places
-        self.launch = self.places.real(next(iter(reading.folders)))
-        self._launch_branch = reading.launch_branch
+        self.launch = self.places.real(next(iter(script.folders)))
+        self._launch_branch = script.launch_branch
         top = self.places.checkout_around(self.launch)
         # The client saw a checkout there, so one that is gone is not to be taken for a folder of home's dotfiles.
         vanished = top is None or (top.folder == folder_map.home and not os.path.isdir(self.launch))
-        self._vanished = vanished and bool(reading.launch_branch)
+        self._vanished = vanished and bool(script.launch_branch)
         self._parents: dict[Place, Place] = {}  # of submodules
         self._launch_top = None if self._vanished else top
-        self._clones = [self.places.real(folder) for folder in reading.committed_in if folder.startswith("/")]
-        self.is_left_out = folder_map.is_left_out(top or self.places.outside_git(self.launch, reading.launch_branch))
+        self._clones = [self.places.real(folder) for folder in script.committed_in if folder.startswith("/")]
+        self.is_left_out = folder_map.is_left_out(top or self.places.outside_git(self.launch, script.launch_branch))
 
     def of_scene(self, scene: Scene) -> Place:
         folder = self.places.real(scene.cwd) if scene.cwd else self.launch

@@ -9,20 +9,21 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import suppress
+from typing import TypeVar
 
 from threadline.clients.protocol import PastSession
-from threadline.features.backfill.scenes import Reading
 
-Read = Callable[[PastSession], Reading | None]
+Result = TypeVar("Result")
+Read = Callable[[PastSession], Result]
 
 _MOST_WORKERS = 3
 _AHEAD = 6
 _LARGEST_READING = 64 << 20
 
-_inherited: tuple[Read, list[mmap.mmap]]  # set in each worker
+_inherited: tuple[Read[object], list[mmap.mmap]]  # set in each worker
 
 
-def read_ahead(read: Read, sessions: list[PastSession]) -> Iterator[Reading | None]:
+def read_ahead(read: Read[Result], sessions: list[PastSession]) -> Iterator[Result | None]:
     """Each one's reading, in order; None where a worker failed or none could start, for the caller to do itself."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     done = 0
@@ -34,7 +35,7 @@ def read_ahead(read: Read, sessions: list[PastSession]) -> Iterator[Reading | No
     yield from [None] * (len(sessions) - done)
 
 
-def _from_pool(read: Read, sessions: list[PastSession], workers: int) -> Iterator[Reading | None]:
+def _from_pool(read: Read[Result], sessions: list[PastSession], workers: int) -> Iterator[Result | None]:
     # A pool hangs if a worker is killed halfway through sending a long result, so readings come in shared memory.
     slots = [mmap.mmap(-1, _LARGEST_READING) for _ in range(_AHEAD)]
     watched, held = os.pipe()
@@ -53,7 +54,7 @@ def _from_pool(read: Read, sessions: list[PastSession], workers: int) -> Iterato
                 pending[slot] = pool.submit(_work, sessions[number + _AHEAD], slot)
 
 
-def _start(read: Read, slots: list[mmap.mmap], watched: int, held: int) -> None:
+def _start(read: Read[object], slots: list[mmap.mmap], watched: int, held: int) -> None:
     """A pool's workers would outlive a parent that is killed. These end when its side of the pipe closes."""
     global _inherited
     _inherited = read, slots

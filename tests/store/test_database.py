@@ -1,5 +1,6 @@
 """Whatever happens to the index's file, the answers are those of the logs, and a hook is on time."""
 
+import errno
 import fcntl
 import random
 import sqlite3
@@ -91,6 +92,26 @@ def test_a_locked_index_keeps_no_hook_from_answering_or_recording(machine, repo,
         assert "the new step" in session.start().context
     assert [event["session"] for event in machine.events(thread_id, "attach")] == [session.id]
     assert hook_errors(machine) == []
+
+
+@pytest.mark.parametrize("how", ["flock", "EXCLUSIVE"])
+def test_a_locked_index_still_spares_a_hook_the_logs(local, monkeypatch, how):
+    expected = answers()
+    monkeypatch.setattr(clock, "time_left", lambda: 0.7)
+    monkeypatch.setattr(logs, "read", None)
+    with locked(local, how):
+        assert answers() == expected
+
+
+def test_on_a_network_disk_with_no_locks_later_changes_are_found(machine, local, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    machine.write_log("t3", {"ts": clock.now(), "type": "bind", "worktree": "/w", "branch": "b1"}, name="synced.jsonl")
+    with monkeypatch.context() as patch:
+        patch.setattr(fcntl, "flock", refuse)
+        without_locks = answers()
+    assert "t3" in without_locks[1] and without_locks == answers()
 
 
 def test_on_a_read_only_disk_later_changes_are_found(machine, local):

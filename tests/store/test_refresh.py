@@ -86,3 +86,25 @@ def test_a_hook_out_of_time_says_so_and_keeps_its_progress(machine, monkeypatch)
         assert index.stale
     assert "t7" in known[0]
     assert known[0] < known[1]
+
+
+def test_an_id_typed_in_another_case_makes_no_second_thread_on_a_disk_that_ignores_case(machine, monkeypatch):
+    machine.write_log("login", note("x"))
+    other_spellings, listing = {"Login", "lOGIN", "LOGIN"}, files.names_in
+    for name in other_spellings:
+        (machine.threads / name).symlink_to("login")
+    monkeypatch.setattr(files, "names_in", lambda folder: set(listing(folder)) - other_spellings)
+    assert Index(Roots().default).ids_matching("Login") == ["login"]
+    assert len(notes("all_threads")) == 21
+
+
+def test_a_hook_checks_no_more_of_a_places_finished_threads_as_they_grow(machine, monkeypatch):
+    bind, closed = {"type": "bind", "worktree": "/w", "branch": "main"}, {"type": "status", "value": "closed"}
+    for number in range(80):
+        machine.write_log(f"done{number}", note("x") | bind, note("x") | closed)
+    machine.write_log("open", note("x") | bind, note("x"))
+    notes("all_threads")
+    assert len(Index(Roots().default).threads_at("/w", "main")) == 81
+    monkeypatch.setattr(clock, "time_left", lambda: 1.0)
+    in_a_hook = Index(Roots().default).threads_at("/w", "main")
+    assert len(in_a_hook) == 51 and "open" in in_a_hook

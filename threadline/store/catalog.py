@@ -11,7 +11,7 @@ from threadline.store.heads import Head
 from threadline.store.roots import Root
 from threadline.store.rows import ThreadRows
 from threadline.store.schema import as_blob, from_blob
-from threadline.store.tombstones import Tombstones
+from threadline.store.tombstones import Tombstones, composed
 from threadline.system import clock, files
 from threadline.text import names, times
 from threadline.threads.thread import Thread
@@ -48,6 +48,7 @@ class Catalog:
         self._postponed: set[str] = set()  # out of date, but a hook had no time to read them
         self._up_to_date: set[str] = set()  # in `unread`, though their rows are right
         self._new_folder_times: list[tuple[int, bytes, bytes]] = []
+        self._spellings: set[str] = set()  # of the folders, on a disk that ignores letter case
         self._seconds_reading = 0.0
 
     def refresh(self, *, everything: bool) -> None:
@@ -238,7 +239,7 @@ class Catalog:
         """Read one thread, and count the time against a hook's budget. Raises OutOfTime once that is spent."""
         folder_time = self._folder_times.of_thread(thread_id)  # before the listing, so that it vouches for no more
         signature = self.signature(thread_id)
-        if not signature:
+        if not signature or self._is_in_another_case(thread_id):
             self._note_no_thread(thread_id, is_unread=is_unread)
             return
         if not self._has_time():
@@ -247,6 +248,15 @@ class Catalog:
         self._take_in(thread_id, signature, self.saved_head(thread_id), folder_time)
         if clock.is_limited():
             self._seconds_reading += time_before - clock.time_left()
+
+    def _is_in_another_case(self, thread_id: str) -> bool:
+        """True if the id reaches a folder only because the disk ignores letter case. It must not get a second row."""
+        other_case = thread_id.swapcase()
+        if other_case == thread_id or not os.path.lexists(f"{self.root.threads}/{other_case}"):
+            return False
+        if composed(thread_id) not in self._spellings:
+            self._spellings = set(map(composed, files.names_in(self.root.threads)))
+        return composed(thread_id) not in self._spellings
 
     def _take_in(self, thread_id: str, signature: logs.Signature, saved: Head | None, folder_time: int) -> Thread:
         """Read the thread's logs, and keep its rows for the next save. Returns its head."""

@@ -27,6 +27,7 @@ _PATIENCE = 5.0  # seconds
 _SEAL_SIZE = 128
 _MOST_RESTARTS = 3
 _PAGES_BETWEEN_TIME_CHECKS = 2000
+_SECONDS_LEFT_AFTER_COPYING = 0.6
 _SIGNS_OF_DAMAGE = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CONSTRAINT)
 _FAILURES = (sqlite3.DatabaseError, OSError, Busy)
 
@@ -191,17 +192,38 @@ class Database:
 
     def _recover_from(self, error: Exception) -> None:
         """Remove a damaged file, so that the next use makes a new one. With any other failure, go on in memory."""
-        if self._restarts > _MOST_RESTARTS:
-            raise error  # a new database in memory fails too, so the fault is the query's
-        was_on_disk = bool(self._file)
-        if was_on_disk and _is_damage(error):
+        if self._restarts > _MOST_RESTARTS or isinstance(error, sqlite3.ProgrammingError):
+            raise error  # the fault is the query's, since a new database in memory has failed too
+        is_file_damaged = bool(self._file) and _is_damage(error)
+        may_copy_file = not self._memory and not _is_damage(error)
+        if is_file_damaged:
             with suppress(OSError, Busy), Lock(self._root.local("index.lock"), _PATIENCE):
                 if os.stat(self._path).st_ino == self._inode:
                     self._remove_file()
         self._close()
         self._count_restart()
-        if not self._memory and not (was_on_disk and _is_damage(error)):
+        if not self._memory and may_copy_file:
+            self._memory = self._copy_without_lock()
+        if not self._memory and not is_file_damaged:
             self._memory = _empty_database()
+
+    def _copy_without_lock(self) -> Connection | None:
+        """A copy of a file whose lock is not to be had. It is good if the seal fits both before and after."""
+        from urllib.parse import quote
+
+        def check_time(*_: int) -> None:
+            logs.check_time(_SECONDS_LEFT_AFTER_COPYING)
+
+        copy = _connect(":memory:")
+        with suppress(*_FAILURES, logs.OutOfTime):
+            seal = files.read(self._root.local("index.lock"), _SEAL_SIZE)
+            if seal == self._seal(os.stat(self._path), is_writing=False):
+                with closing(sqlite3.connect(f"file:{quote(os.fsencode(self._path))}?immutable=1", uri=True)) as source:
+                    source.backup(copy, pages=_PAGES_BETWEEN_TIME_CHECKS, progress=check_time)
+                if seal == self._seal(os.stat(self._path), is_writing=False):
+                    return copy
+        copy.close()
+        return None
 
     def _count_restart(self) -> None:
         """Give the file up, for a database in memory, when it keeps failing or being replaced."""

@@ -109,14 +109,15 @@ class Index:
         def delete(db: Connection) -> None:
             for thread_id in thread_ids:
                 rows.delete(db, thread_id)
+                if self._catalog.signature(thread_id):
+                    rows.mark_unread(db, thread_id)
             rows.set_fact(db, "has deleted rows", "")
-            rows.set_fact(db, "listing time", "")
 
+        self._begin()  # with the tombstones as they are now
         old_caches.remove(self.root)
         for thread_id in thread_ids:
             heads.remove_projection(self.root, thread_id)
         self._database.erase(delete)
-        self._begin()
         self.refresh()
 
     def discard(self) -> None:

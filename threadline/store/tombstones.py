@@ -99,10 +99,10 @@ def folder(root: Root) -> str:
 def _shape(thread_id: str) -> str:
     """What a tombstone's name may tell of an id without giving away its words: its suffix, and its stem's length."""
     stem = names.stem(thread_id)
-    return f"{thread_id[len(stem) + 1 :] or 'named'}-{len(_composed(stem))}"
+    return f"{thread_id[len(stem) + 1 :] or 'named'}-{len(composed(stem))}"
 
 
-def _composed(name: str) -> str:
+def composed(name: str) -> str:
     """The name in Unicode's composed form, since macOS can hand a name back with its accents apart."""
     if name.isascii():
         return name
@@ -119,7 +119,7 @@ def _logs_of(root: Root, thread_id: str) -> list[Log]:
 def _first_events(thread_id: str, its_logs: list[Log]) -> list[tuple[str, str, bool]]:
     """For each log's first event: its time, a digest of its id with the thread's, and whether its id is random."""
     first = {(log.events[0]["ts"], log.events[0]["id"]) for log in its_logs if log.events}
-    name = _composed(thread_id)
+    name = composed(thread_id)
     return sorted((ts, digest([name, event_id]), ids.is_event_id(event_id)) for ts, event_id in first)
 
 

@@ -41,14 +41,27 @@ def unpushed(place: Place, commit: str) -> int:
     return int(_remembered(place, f"unpushed {commit}", marks, lambda: status.unpushed(place.folder, commit)))
 
 
+def marks_of_branch(place: Place, branch: str) -> Marks:
+    """What changes when this branch or a default one moves, or the checkout switches to it, stages or discards."""
+    names = [*_default_refs(place), f"refs/heads/{branch}"]
+    names += [f"refs/remotes/{remote}/{branch}" for remote in _remotes(place)]
+    if place.checkout and place.key[1] == branch:
+        private = os.path.relpath(place.checkout.private, place.checkout.common)
+        names += [f"{private}/HEAD", f"{private}/index"]
+    return _marks(place, names)
+
+
 def common_folder(place: Place) -> str:
     """Where the refs are. A place with no checkout stands for a bare clone."""
     return place.checkout.common if place.checkout else place.folder
 
 
+def _remotes(place: Place) -> list[str]:
+    return sorted(files.names_in(f"{common_folder(place)}/refs/remotes"))
+
+
 def _default_refs(place: Place) -> list[str]:
-    remotes = files.names_in(f"{common_folder(place)}/refs/remotes")
-    folders = ["refs/heads", *(f"refs/remotes/{remote}" for remote in sorted(remotes))]
+    folders = ["refs/heads", *(f"refs/remotes/{remote}" for remote in _remotes(place))]
     names = sorted({"HEAD", *layout.DEFAULT_NAMES, *place.default_names})
     return [f"{folder}/{name}" for folder in folders for name in names]
 

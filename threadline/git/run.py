@@ -35,6 +35,17 @@ def allow(seconds: float) -> None:
     _this_thread.deadline = time.monotonic() + seconds
 
 
+@contextmanager
+def at_most(seconds: float) -> Iterator[None]:
+    """As `allow`, for one block."""
+    outer_deadline = getattr(_this_thread, "deadline", float("inf"))
+    _this_thread.deadline = min(outer_deadline, time.monotonic() + seconds)
+    try:
+        yield
+    finally:
+        _this_thread.deadline = outer_deadline
+
+
 def set_git_budget(seconds: float) -> None:
     """As `allow`, but only the time spent in git counts. It is for a hook, which has other slow work."""
     _this_thread.budget = seconds

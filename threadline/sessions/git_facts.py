@@ -80,19 +80,31 @@ def _comparable(facts: GitFacts) -> list[object]:
 def new_evidence(thread: Thread) -> list[Draft]:
     """An `evidence` draft for each of the thread's places on this machine whose facts have changed."""
     drafts = []
-    for key in dict.fromkeys([*thread.places, *thread.git]):
-        worktree, _, branch = key.rpartition("\t")
-        bind: Binding = thread.places.get(key) or {"worktree": worktree, "branch": branch}
-        if bind.get("folder") or not is_path(key):
-            continue
+    for key, bind in places_in_git(thread).items():
         before = thread.git.get(key, {})
         facts = _facts_now(thread, bind, before)
         if not facts or not differ(facts, before):
             continue
         if facts.get("merged") and before.get("merged"):  # deleting a merged branch does not merge it anew
             facts["merged_at"] = before.get("merged_at") or before.get("ts")
-        drafts.append(make.evidence(worktree, branch, facts))
+        drafts.append(make.evidence(bind["worktree"], bind.get("branch", ""), facts))
     return drafts
+
+
+def places_in_git(thread: Thread) -> dict[str, Binding]:
+    """The thread's places that git can be asked about, by their keys."""
+    places = {}
+    for key in dict.fromkeys([*thread.places, *thread.git]):
+        worktree, _, branch = key.rpartition("\t")
+        bind: Binding = thread.places.get(key) or {"worktree": worktree, "branch": branch}
+        if is_path(key) and not bind.get("folder"):
+            places[key] = bind
+    return places
+
+
+def is_checkout_of(place: Place, bind: Binding) -> bool:
+    """True if the bind's worktree is still the top of a checkout, given the place that is at its path."""
+    return bool(place.checkout) and place.key[0] == bind["worktree"]
 
 
 def is_path(logged: str) -> bool:
@@ -103,11 +115,11 @@ def is_path(logged: str) -> bool:
 def _facts_now(thread: Thread, bind: Binding, before: GitFacts) -> GitFacts | None:
     """What git says now of one of the thread's places. None if this machine cannot tell."""
     place = locate(bind["worktree"])
-    exists = bool(place.checkout) and place.key[0] == bind["worktree"]
+    exists = is_checkout_of(place, bind)
     if not _is_on_this_machine(bind, before, place if exists else None):
         return None
     if not exists:
-        place = _clone_of(bind)
+        place = clone_of(bind)
 
     branch = bind.get("branch") or None
     is_checked_out = exists and (place.key[1] == (branch or "") or branch in place.reflog.former_names)
@@ -138,7 +150,7 @@ def _is_on_this_machine(bind: Binding, before: GitFacts, checkout: Place | None)
     return checkout is not None and bind.get("repo") in (None, *checkout.repos)
 
 
-def _clone_of(bind: Binding) -> Place:
+def clone_of(bind: Binding) -> Place:
     """Where git can still be asked about a worktree that is gone: its main checkout, or its bare clone."""
     clone = bind.get("clone", "")
     if not is_path(clone):

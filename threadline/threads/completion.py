@@ -66,7 +66,12 @@ def is_default_bind(bind: Fields) -> bool:
 
 
 def is_dirty(thread: Thread) -> bool:
-    return any(facts.get("own_dirty", facts.get("dirty")) for facts in thread.git.values())
+    return any(map(own_dirty, thread.git.values()))
+
+
+def own_dirty(facts: Fields) -> int:
+    """How many of a place's uncommitted files count as the thread's."""
+    return int(facts.get("own_dirty", facts.get("dirty")) or 0)
 
 
 def completion(thread: Thread, last_activity: str) -> tuple[str, str] | None:

@@ -8,10 +8,12 @@ from threadline.sessions import attachment
 from threadline.sessions.caller import Caller
 from threadline.sessions.context import Context, enter
 from threadline.sessions.derived_state import ancestors, check_git, derived_state_of
+from threadline.sessions.git_news import learn_from_git, sweep_repository
 from threadline.sessions.imported import is_for_elsewhere
 from threadline.sessions.routing import Choice
 from threadline.sessions.routing_facts import choose_thread, parent_thread
 from threadline.store import checks
+from threadline.store.cards import Card
 from threadline.threads.thread import Thread, place_key
 
 _ROWS = 5
@@ -32,7 +34,8 @@ def of_thread(ctx: Context, thread_id: str | None, relation: str, others: list[s
     from threadline.sessions.git_drift import changed_since, missing_work
 
     index = ctx.index
-    listed = {each: card for each, card in index.open_threads().items() if card.listed}
+    if thread_id and relation != "attached":
+        learn_from_git(ctx, [thread_id])
     thread = index.head(thread_id) if thread_id else None
     briefing, evidence = Briefing(None, relation), []
     if thread:
@@ -45,23 +48,41 @@ def of_thread(ctx: Context, thread_id: str | None, relation: str, others: list[s
         ctx.session.known.note_brief(thread.id)
     else:
         here = index.open_threads_in_repos(ctx.place.repos) | index.threads_at(*ctx.place.key)
+        listed = _listed(ctx)
         others = sorted(listed, key=lambda other: (other in here, listed[other].rank))[::-1]
         parent = parent_thread(ctx) if listed else None
         lineage = [parent, *ancestors(index, parent)] if parent else []
-    briefing.ancestors = [derived_state_of(ctx, each) for each in lineage]
     rows = _rows(ctx, others)
+    learn_from_git(ctx, [ancestor.id for ancestor in lineage])
+    if ctx.caller.hook == "start":
+        sweep_repository(ctx, but=thread_id)
+    briefing.ancestors = [derived_state_of(ctx, index.head(ancestor.id) or ancestor) for ancestor in lineage]
     briefing.others = [derived_state_of(ctx, head) for head in rows]
-    briefing.open_count = len(listed.keys() - {thread_id})
+    briefing.open_count = len(_listed(ctx).keys() - {thread_id})
     mentioned = [*(head.id for head in (*rows, *lineage)), *([thread.id] if thread else [])]
     briefing.names = index.short_names(mentioned)
     briefing.place, briefing.here, briefing.stale = place_key(*ctx.place.key), ctx.place, index.stale
     return briefing, evidence
 
 
+def _listed(ctx: Context) -> dict[str, Card]:
+    return {thread_id: card for thread_id, card in ctx.index.open_threads().items() if card.listed}
+
+
 def _rows(ctx: Context, thread_ids: list[str]) -> list[Thread]:
-    """The first few that may be told here. No more heads are read than that takes."""
+    """The first few that may be told here, without those that git now shows to be finished.
+
+    No more heads are read than that takes.
+    """
     heads = filter(None, map(ctx.index.head, thread_ids))
-    return list(islice((head for head in heads if not is_for_elsewhere(head, ctx.place)), _ROWS))
+    candidates = (head.id for head in heads if not is_for_elsewhere(head, ctx.place))
+    were_listed = _listed(ctx).keys()
+    rows: list[str] = []
+    while batch := list(islice(candidates, _ROWS - len(rows))):
+        learn_from_git(ctx, batch)
+        gone_quiet = were_listed - _listed(ctx).keys()
+        rows += [thread_id for thread_id in batch if thread_id not in gone_quiet]
+    return ctx.index.heads(rows)
 
 
 def wind_back(ctx: Context, briefing: Briefing, thread_id: str, version: int) -> None:

@@ -68,3 +68,47 @@ def test_a_failure_stands_until_a_run_that_covers_it_passes(later, is_mended):
 @pytest.mark.parametrize(("folder", "left"), [("/src/web", [["cd api && npm test"]]), ("/src/api", []), ("/src", [])])
 def test_a_run_covers_only_its_own_folder(folder, left):
     assert failing(("cd api && npm test", 1, "", "/src"), ("npm test", 0, "", folder)) == left
+
+
+GO_OK = "ok  \texample.com/a\t0.5s"
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "outcome"),
+    [
+        ("pytest -q 2>&1 | tail -20", PYTEST, "failed"),
+        ("pytest | tail -1", "=== 8 passed, 1 error in 2s ===", "failed"),
+        ("pytest; echo done", "1 failed in 1s\ndone", "failed"),
+        ("pytest || true", PYTEST, "failed"),
+        ("npm test | tail", "Tests:       1 failed, 8 passed, 9 total", "failed"),
+        ("npx vitest run | tail", "  Tests  1 failed | 8 passed (9)", "failed"),
+        ("cargo test 2>&1 | tail", "test result: FAILED. 3 passed; 1 failed", "failed"),
+        ("go test ./... | tail", f"{GO_OK}\nFAIL\texample.com/b [build failed]\nFAIL", "failed"),
+        ("go build ./... 2>&1 | head", "a/b.go:3:1: undefined: x", "failed"),
+        ("npx tsc --noEmit | head", "src/t.ts(3,1): error TS2304: Cannot find name 'x'.", "failed"),
+        ("mise run lint 2>&1 | tail", "[lint:go] 2 issues:\n\x1b[32m[lint:go]\x1b[0m ERROR task failed", "failed"),
+        ("make 2>&1 | tail", "make: *** [all] Error 1", "failed"),
+        ("pytest | tail", "ERROR: logged (on purpose)\n9 passed, 1 xfailed in 1s", "passed"),
+        ("go test ./... | tail -3", GO_OK, "passed"),
+        ("go test ./... | grep -E '^(ok|FAIL)'", GO_OK, "passed"),
+        ("ruff check | tail", "All checks passed!", "passed"),
+        ("go vet ./... 2>&1 | head", "(Bash completed with no output)", "passed"),
+        ("set -o pipefail; pytest | tail -0", "", "passed"),
+        ("pytest && git log | head", "", "passed"),
+        ("pytest | head -3", "collected 9 items\n\ntests/a.py ..", None),
+        ("pytest | tail", "", None),
+        ("pytest > out.txt; echo done", "done", None),
+        ("pytest &", "", None),
+        ("go test ./... | head -1", GO_OK, None),
+        ("go test ./... | grep ok", GO_OK, None),
+        ("go vet ./... 2>/dev/null | head", "", None),
+        ("npx tsc | grep cart.ts", "", None),
+    ],
+)
+def test_behind_a_pipe_the_runners_summary_decides(line, output, outcome):
+    run = run_in(Command(line, 0, output))
+    assert (run and run[0]) == outcome
+
+
+def test_in_a_line_of_several_checks_only_those_known_to_pass_clear_a_failure():
+    assert len(failing(("pytest -q", 1, PYTEST), ("pytest -q | head -1; ruff check", 0, "collected 9"))) == 1

@@ -54,6 +54,7 @@ def test_each_type_has_a_constructor_that_writes_only_its_fields():
     for name, constructor in inspect.getmembers(make, inspect.isfunction):
         if not name.startswith("_"):
             drafts.append(constructor(*(given.get(each, "x") for each in inspect.signature(constructor).parameters)))
+    drafts += event.events_in(make.heartbeat({"turns": [{"ts": "", "answer": "a"}]}, {}), "now")
     assert {draft["type"] for draft in drafts} == SHAPES.keys()
     for draft in drafts:
         assert draft.keys() <= fields_of(SHAPES[draft["type"]]).keys()

@@ -1,7 +1,7 @@
 """The turns that are no part of the work: side questions and pleasantries. They must not hide how the work ended."""
 
 from threadline.capture.kept import Captured, Turn
-from threadline.capture.requests import subjects_of
+from threadline.text.requests import subjects_of
 from threadline.threads.thread import Thread
 
 MOST_CALLS = 2  # in a side question; more is an investigation

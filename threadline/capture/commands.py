@@ -72,6 +72,12 @@ def may_write_unnamed_files(step: Command) -> bool:
     return any(command.program not in _READ_ONLY and not check_kind(command) for command in commands)
 
 
+def runs_threadline(step: Command) -> bool:
+    """Such a command may hold words that are to be redacted, undone or written to another root."""
+    commands = shell.commands_in(step.line, step.ran_in)
+    return any(command.program in ("threadline", "tl") or "threadline" in command.words[1:3] for command in commands)
+
+
 def committed_by(step: Step) -> list[str]:
     """Each as "<hash> <subject>". A quiet one has its subject in the command, and its hash in any `git log`."""
     if not isinstance(step, Command):

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import Literal, cast
 
-from threadline.capture import asides, kept, leftovers, quoting
+from threadline.capture import asides, kept, leftovers, quoting, whole_turns
 from threadline.capture.kept import SAYS_NOTHING, UNASKED, Captured, Turn
-from threadline.capture.requests import tickets_in
-from threadline.events.schema import CapturedFields
+from threadline.events.schema import CapturedFields, TurnFields
 from threadline.text import names, times
+from threadline.text.requests import tickets_in
 from threadline.text.strings import both_ends, excerpt
+from threadline.threads.fold_turns import has_only_excerpts
 from threadline.threads.thread import NO_HASH, Thread, commit_key
 
 Ending = Literal["", "ended", "left"]
@@ -42,7 +43,11 @@ def evidence(captured: Captured, thread: Thread, ending: Ending = "", now: str =
     fields["withdrawn"] = captured.get("withdrawn", [])
     if turns:
         fields |= _how_it_ended(turns, ending) | _answers(turns, ending, now)
+    fields["rewound_to"] = captured.get("rewound_to", "")
+    fields["turns"] = _whole_turns(captured, thread, turns, ending, fields.get("title") or thread.title)
     fields = cast("CapturedFields", {name: value for name, value in fields.items() if value})
+    if has_only_excerpts(fields):
+        fields["whole"] = True
 
     # These say something also when they are empty: that nothing is left.
     if turns and turns[-1]["state"] != "answered" and ending != "left":
@@ -111,6 +116,19 @@ def tickets_of(turns: list[Turn], captured: Captured) -> list[str]:
     keys = [key for turn in turns for key in turn.get("tickets", ())]
     keys += [key for commit in captured.get("commits", ()) for key in tickets_in(commit)]
     return list(dict.fromkeys(keys))[:_MOST_TICKETS]
+
+
+def _whole_turns(captured: Captured, thread: Thread, work: list[Turn], ending: Ending, title: str) -> list[TurnFields]:
+    """`work` are the turns that are no asides, and `title` is the one that the thread will have."""
+    is_work = set(map(id, work))
+    events = []
+    for turn in unlogged_turns(captured, ending):
+        is_over = bool(ending) or turn is not captured["turns"][-1]
+        own = whole_turns.events_of(turn, thread, is_over=is_over, is_aside=id(turn) not in is_work)
+        if own and turn.get("title") == title and not captured.get("titled") and "continues" not in own[0]:
+            own[0]["names_thread"] = True
+        events += own
+    return events
 
 
 def _goal(turns: list[Turn], captured: Captured, thread: Thread) -> CapturedFields:

@@ -5,15 +5,16 @@ from __future__ import annotations
 from copy import deepcopy
 from typing import Literal, TypedDict
 
+from threadline.text.requests import RequestKind
+
 TurnState = Literal["working", "answered", "interrupted"]
-# A `question` asks about the work, and a `general` one perhaps about anything. `assent` is a yes or a "go on".
-# A `notice` is the client's, and with `none` the turn began before the steps did.
-RequestKind = Literal["order", "question", "general", "assent", "courtesy", "notice", "none"]
 UNASKED = ("notice", "none")
 SAYS_NOTHING = ("assent", "courtesy")
 
 MOST_FILES = 1000
 _TURNS_KEPT = 20
+# Every hook loads and saves all that waits for a log. The first of these sizes is reason enough to write it.
+_WORTH_WRITING, _MOST_WAITING, _MOST_TURNS_WAITING = 48_000, 1_000_000, 1000
 
 
 class Turn(TypedDict, total=False):
@@ -44,7 +45,17 @@ class Turn(TypedDict, total=False):
     summary: str
     todos_before: dict[str, list[str]]  # when it changed them
 
+    # Its texts whole, until they are in a log: see whole_turns.py
+    messages: list[str]
+    plans: list[str]
+    commands: list[str]
+    errors: list[str]  # each a command that failed and its telling lines, a line each
+    answer: str
+
     # How far it has been written
+    begun_in_log: bool  # a `turn` event holds its start
+    messages_logged: int
+    answer_logged: bool
     reported: bool  # a hook told of its request, which has yet to come in the transcript
     said_logged: int
     counted: bool  # its request is in a log's count
@@ -69,13 +80,17 @@ class Captured(TypedDict, total=False):
     prs: list[str]
     checks: list[list[str]]  # each run of a test or a build: see checks.py
     withdrawn: list[str]
+    rewound_to: str
     worked_at: str
 
 
 def once_logged(captured: Captured) -> Captured:
     """What is left once `evidence` is in a log."""
+    turns = [_logged(turn) for turn in captured.get("turns", [])[-_TURNS_KEPT:]]
+    for turn in turns[:-1]:
+        turn.update({"messages": [], "messages_logged": 0, "answer": ""})
     return {
-        "turns": [_logged(turn) for turn in captured.get("turns", [])[-_TURNS_KEPT:]],
+        "turns": turns,
         "titled": captured.get("titled", False),
         "todos": captured.get("todos", {}),
         "todos_are_whole": captured.get("todos_are_whole", False),
@@ -83,7 +98,45 @@ def once_logged(captured: Captured) -> Captured:
 
 
 def _logged(turn: Turn) -> Turn:
-    return turn | {"logged": True, "counted": True, "carried": False, "said_logged": len(turn.get("said", ()))}
+    """A turn under way keeps its messages, since it may yet take them to another thread, and its latest words."""
+    logged = turn | {"logged": True, "counted": True, "carried": False, "said_logged": len(turn.get("said", ()))}
+    logged["begun_in_log"] = turn.get("begun_in_log", False) or _size_of_new_texts(turn) > 0
+    logged.update({"plans": [], "commands": [], "errors": []})
+    if turn["state"] == "answered":
+        logged.update({"messages": [], "answer": "", "answer_logged": True})
+    logged["messages_logged"] = len(logged.get("messages", ()))
+    return logged
+
+
+def as_unlogged(turn: Turn) -> Turn:
+    """A copy for another thread, which has heard nothing of it."""
+    copy = deepcopy(turn)
+    copy.update({"logged": False, "begun_in_log": False, "said_logged": 0, "messages_logged": 0, "worked": False})
+    return copy
+
+
+def is_large(captured: Captured) -> bool:
+    """Whether so much waits that it should be written now."""
+    return sum(map(_size_of_new_texts, captured.get("turns", ()))) > _WORTH_WRITING
+
+
+def bound(captured: Captured) -> None:
+    """For a session with no thread to write to: its oldest texts shrink to excerpts, and past that its turns go."""
+    turns = captured.get("turns", [])
+    del turns[1 : 1 - _MOST_TURNS_WAITING]
+    room = _MOST_WAITING
+    for turn in reversed(turns):
+        room -= _size_of_new_texts(turn)
+        if room < 0:
+            turn.update({"messages": newly_said(turn), "messages_logged": 0, "answer": turn.get("words", "")})
+            turn.update({"plans": [], "commands": [], "errors": []})
+
+
+def _size_of_new_texts(turn: Turn) -> int:
+    texts = [*new_messages(turn), *turn.get("plans", ()), *turn.get("commands", ()), *turn.get("errors", ())]
+    if turn["state"] == "answered":
+        texts.append(turn.get("answer", ""))
+    return sum(map(len, texts))
 
 
 def on_leaving(captured: Captured) -> tuple[Captured, Captured]:
@@ -93,7 +146,9 @@ def on_leaving(captured: Captured) -> tuple[Captured, Captured]:
         return captured, {}
     last = turns[-1]
     stays = captured if last.get("worked") else captured | {"turns": turns[:-1]}
-    carried = last | {"logged": False, "said_logged": 0, "worked": False, "carried": True}
+    carried = as_unlogged(last) | {"carried": True}
+    if last.get("worked"):
+        carried.update({"plans": [], "commands": [], "errors": []})  # they stay with the work
     return stays, {"turns": [carried], "unlogged": True}
 
 
@@ -107,7 +162,7 @@ def before_and_from_last_turn(captured: Captured) -> tuple[Captured, Captured]:
     turns = captured.get("turns", [])
     if not turns or turns[-1]["state"] != "working":
         return captured, {}
-    last = turns[-1] | {"logged": False, "counted": False, "said_logged": 0, "worked": False}
+    last = as_unlogged(turns[-1]) | {"counted": False}
     return captured | {"turns": turns[:-1]}, {"turns": [last], "unlogged": True}
 
 
@@ -130,6 +185,12 @@ def may_finish_work(turn: Turn) -> bool:
 
 def newly_said(turn: Turn) -> list[str]:
     return turn.get("said", [])[turn.get("said_logged", 0) :]
+
+
+def new_messages(turn: Turn) -> list[str]:
+    if "messages" not in turn:
+        return newly_said(turn)
+    return turn["messages"][turn.get("messages_logged", 0) :]
 
 
 def requests_in(captured: Captured) -> list[str]:

@@ -2,9 +2,9 @@
 
 from threadline.capture.failures import still_failing
 from threadline.capture.kept import SAYS_NOTHING, Captured, Turn, may_finish_work
-from threadline.capture.requests import subjects_of
 from threadline.events.schema import CapturedFields
 from threadline.text.answers import is_landing
+from threadline.text.requests import subjects_of
 from threadline.threads.thread import Thread
 
 _MOST_TODOS = 30

@@ -10,6 +10,11 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _TASK_LABEL = re.compile(r"\[(?!ERROR\])[\w:.-]+\](?: |$)")  # a task runner puts one before each line
 _NO_OUTPUT = re.compile(r"\(.*(?:no output|empty)\)|Shell cwd was reset to .*")  # the clients' own words
 
+
+def _at_start(alternatives: str) -> re.Pattern[str]:
+    return re.compile(f"^(?:{alternatives})")
+
+
 # Each of these is matched at the start of a line.
 _FAILING_NAME = re.compile(
     r"(?:FAILED|ERROR) (\S+\.py\S*)"  # pytest
@@ -28,28 +33,28 @@ _FAILING_NAME = re.compile(
 _FILE_AND_LINE = re.compile(r"(?:--> )?(?:\./)?([\w./-]+\.[a-z]+)[:(]\d+[:,]")
 _COUNTS_BEGIN = r"(?:=+ |Tests?:? +|Test (?:Files|Suites):? +)?(?:\d+ [a-z]+(?:, | \| ))*"
 _FAILED = {
-    "test": re.compile(
+    "test": _at_start(
         rf"{_COUNTS_BEGIN}[1-9]\d* (?:failed|failing|fail|failures?|errors?)\b"  # pytest, jest, vitest, mocha, rspec
         r"|FAILED (?:\(|\S+\.py)|FAIL(?:$|\s)|--- FAIL: |FAILURES!|ERRORS!|Failed! "
         r"|test result: FAILED|error: test failed|[#ℹ] fail [1-9]"
         r"|DONE \d+ tests.* [1-9]\d* (?:failure|error)|\d+% tests passed, [1-9]"
     ),
-    "lint": re.compile(r"[1-9]\d* issues?:|Found [1-9]\d* errors?(?! \(\d+ fixed, 0 rem)|✖ \d+ problems? \([1-9]"),
+    "lint": _at_start(r"[1-9]\d* issues?:|Found [1-9]\d* errors?(?! \(\d+ fixed, 0 rem)|✖ \d+ problems? \([1-9]"),
     # Any kind of check can end in a failed build.
-    "build": re.compile(
+    "build": _at_start(
         r"\S+(?: -)? error(?: TS\d+| CS\d+)?: |error(?:\[E\d+\]| TS\d+): |error: could not compile"
         r"|\S+\.go:\d+:\d+: |(?:\[ERROR\] |\*\* )?BUILD FAIL|Build FAILED|Failed to compile"
         r"|g?make(?:\[\d+\])?: \*\*\* |ERROR task failed|npm (?:ERR!|error) |ELIFECYCLE |error: Recipe "
     ),
 }
 _PASSED = {
-    "test": re.compile(
+    "test": _at_start(
         rf"{_COUNTS_BEGIN}[1-9]\d* (?:passed|passing|pass)\b|\d+ (?:examples?|tests?), 0 failures"
         r"|OK(?:$| \()|ok\s+\S+\s+(?:\(cached\)|[\d.]+s)|PASS$|Passed! |test result: ok|[#ℹ] fail 0"
         r"|DONE \d+ tests|100% tests passed|BUILD SUCCESS"
     ),
-    "lint": re.compile(r"0 issues|0 errors|All checks passed|Success: no issues|.*no offenses detected|Finished `"),
-    "build": re.compile(
+    "lint": _at_start(r"0 issues|0 errors|All checks passed|Success: no issues|.*no offenses detected|Finished `"),
+    "build": _at_start(
         r"BUILD SUCCESS|Build succeeded|Finished `|Found 0 errors|✓ built in|.*[Cc]ompiled successfully"
     ),
 }

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Unpack
 
-from threadline.capture import checks, commands, kept, quoting, requests
+from threadline.capture import checks, commands, kept, output, quoting, shell
 from threadline.capture.kept import SAYS_NOTHING, Captured, Turn
-from threadline.capture.quoting import TextPolicy, shortened
+from threadline.capture.quoting import TextPolicy
 from threadline.clients import steps
-from threadline.text import answers, objections
-from threadline.text.strings import excerpt
+from threadline.text import answers, likeness, objections, requests, times
+from threadline.text.strings import both_ends, excerpt, shortened
 from threadline.threads.thread import FROM_AN_AGENT
 
 # Where no text is kept, these still give the counts, the files, the hashes and whether a turn was finished.
@@ -126,18 +126,27 @@ class _StepTaker:
         turn["tickets"] = requests.tickets_in(text)
         if self.turns and _is_short_reply(turn):
             self._put_question_before(turn)
+        speaker = FROM_AN_AGENT if step.by_an_agent else ""
+        turn["messages"] = [speaker + text] if text else []
         turn["said"] = []
         if text and turn["kind"] not in SAYS_NOTHING:
-            speaker = FROM_AN_AGENT if step.by_an_agent else ""
             turn["said"] = [speaker + turn["request"]]
         if turn["kind"] == "order" and not turn["title"]:
             turn["only_lands"] = requests.asks_to_land(text)
         if objections.calls_off(text):
             turn["in_hand"] = _asked_instead(text)
         if self._last.get("carried") and turn["title"]:
-            self._drop_last_turn()  # it was the end of the earlier work after all
+            self._set_aside_carried_turn()
         self.turns.append(turn)
         self.captured["unlogged"] = True
+
+    def _set_aside_carried_turn(self) -> None:
+        """It was the end of the earlier work after all. Its texts are kept, but say nothing of the new work."""
+        self._read_answer(self._last)
+        carried = self.turns.pop()
+        left_over: Turn = {"time": carried["time"], "state": carried["state"], "kind": "notice"}
+        left_over.update({"messages": kept.new_messages(carried), "answer": carried.get("answer", "")})
+        self.turns.append(left_over)
 
     def _was_reported(self, text: str) -> bool:
         """Whether a hook told of this message before the transcript did. That is so only once."""
@@ -162,26 +171,33 @@ class _StepTaker:
 
     def _interjection(self, step: steps.Interjection) -> None:
         text = self.policy.clean(step.text)
-        if self._was_reported(text) or requests.kind_of(text) in SAYS_NOTHING:
+        if self._was_reported(text):
             return
-        self._said(step, shortened(text, quoting.MESSAGE))
-        self._amend_request(text)
+        if requests.kind_of(text) in SAYS_NOTHING:
+            self._update(step).setdefault("messages", []).append(text)
+        else:
+            self._said(step, text, shortened(text, quoting.MESSAGE))
+            self._amend_request(text)
 
     def _answered(self, step: steps.Answered) -> None:
-        quote = self.policy.quote
-        self._said(step, f'(to "{quote(step.question, quoting.LINE, 0.8)}") {quote(step.answer, quoting.ITEM)}')
+        question, answer = self.policy.clean(step.question), self.policy.clean(step.answer)
+        short = f'(to "{shortened(question, quoting.LINE, 0.8)}") {shortened(answer, quoting.ITEM)}'
+        self._said(step, f'(to "{shortened(question, quoting.MESSAGE)}") {answer}', short)
 
     def _rejected(self, step: steps.Rejected) -> None:
         call = self.policy.quote(step.call, quoting.LINE, 0.8)
         reason = self.policy.clean(step.reason)
-        self._said(step, f"(rejected {call}) {shortened(reason, quoting.ITEM)}".strip())
+        short = f"(rejected {call}) {shortened(reason, quoting.ITEM)}"
+        self._said(step, f"(rejected {call}) {reason}".strip(), short.strip())
         if not reason:
             self._update(step, state="interrupted")
         elif objections.calls_off(reason):
             self._amend_request(reason)
 
-    def _said(self, cause: steps.Step, text: str) -> None:
-        self._update(cause, state="working", asked="").setdefault("said", []).append(text)
+    def _said(self, cause: steps.Step, whole: str, short: str) -> None:
+        turn = self._update(cause, state="working", asked="")
+        turn.setdefault("messages", []).append(whole)
+        turn.setdefault("said", []).append(short)
 
     def _amend_request(self, message: str) -> None:
         """A message in mid-turn calls the request off, or may change it: the request alone is no longer what to do."""
@@ -203,7 +219,7 @@ class _StepTaker:
         if step.text:
             self._unread_words[id(turn)] = step.text
         else:
-            self._unread_words.setdefault(id(turn), turn.get("words", ""))
+            self._unread_words.setdefault(id(turn), turn.get("answer") or turn.get("words", ""))
 
     def read_answers(self) -> None:
         searched = 0
@@ -218,10 +234,13 @@ class _StepTaker:
         if id(turn) not in self._unread_words:
             return
         text = self.policy.clean(self._unread_words.pop(id(turn)))
-        turn["words"] = shortened(text, quoting.ANSWER, 0.35)
+        words = shortened(text, quoting.ANSWER, 0.35)
+        # A hook tells of an answer, and then the transcript does.
+        if words != turn.get("words") or not turn.get("answer_logged"):
+            turn.update({"words": words, "answer": text, "answer_logged": False})
         if turn["state"] == "answered" and is_recent:
-            turn["remains"] = [shortened(item, quoting.ITEM, 0.8) for item in answers.what_remains(text)]
-            turn["asked"] = shortened(answers.closing_question(text), quoting.MESSAGE, 0.5)
+            turn["remains"] = answers.quoted_remains(text)
+            turn["asked"] = answers.quoted_question(text)
 
     # What the agent does
 
@@ -243,8 +262,23 @@ class _StepTaker:
             self._update(step, running="")
         for commit in commands.committed_by(step):
             self._commit(step, commit)
-        if self.policy.keeps_text and (run := checks.run_in(step, self.top)):
+        if not self.policy.keeps_text:
+            return
+        run = checks.run_in(step, self.top)
+        if run:
             self._check(run)
+        if not commands.runs_threadline(step):
+            self._keep_command(step, has_failed=bool(step.exit_code or (run and run[0] == "failed")))
+
+    def _keep_command(self, step: steps.Command, has_failed: bool) -> None:
+        """Without its here-documents, which are the contents of files."""
+        script, _ = shell.split_here_documents(step.line)
+        line = both_ends(self.policy.clean(script), quoting.MESSAGE, 0.8)
+        turn = self._update(step)
+        turn.setdefault("commands", []).append(line)
+        if has_failed and (telling := output.telling_lines(output.lines_of(self.policy.clean(step.output)))):
+            texts = [excerpt(text, quoting.REQUEST) for text in (line, *telling)]
+            turn.setdefault("errors", []).append("\n".join(texts))
 
     def _commit(self, cause: steps.Command, commit: str) -> None:
         name, _, subject = commit.partition(" ")
@@ -260,8 +294,9 @@ class _StepTaker:
         self.captured.update({"checks": [*others, run][-_MOST_CHECKS:], "unlogged": True})
 
     def _plan(self, step: steps.Plan) -> None:
-        self._update(step, worked=True)
-        self.captured["plan"] = self.policy.quote(step.text, quoting.SUMMARY, 0.85)
+        if plan := self.policy.clean(step.text):
+            self._update(step, worked=True).setdefault("plans", []).append(plan)
+            self.captured["plan"] = shortened(plan, quoting.SUMMARY, 0.85)
 
     def _todos(self, step: steps.TodosChanged) -> None:
         captured = self.captured
@@ -281,8 +316,10 @@ class _StepTaker:
         """Take back the turns that began after `time`. Files and commits stay, since they need not have been undone."""
         captured = self.captured
         while self.turns and self.turns[-1]["time"] > time:
-            turn = self._drop_last_turn()
+            turn = self.turns.pop()
+            self._unread_words.pop(id(turn), None)
             if turn.get("counted"):
+                captured["rewound_to"] = min(time, captured.get("rewound_to", time)) or times.stamp(0)
                 texts = [*captured.get("withdrawn", ()), *turn.get("said", ())]
                 texts += [turn.get("request", ""), turn.get("words", "")]
                 captured["withdrawn"] = [text for text in dict.fromkeys(texts) if text]
@@ -292,11 +329,6 @@ class _StepTaker:
                 self._last["logged"] = False
                 captured["unlogged"] = True
 
-    def _drop_last_turn(self) -> Turn:
-        turn = self.turns.pop()
-        self._unread_words.pop(id(turn), None)
-        return turn
-
 
 def _is_short_reply(turn: Turn) -> bool:
     """A yes, a no or a choice."""
@@ -304,11 +336,14 @@ def _is_short_reply(turn: Turn) -> bool:
     if len(request) > _SHORT_REPLY:
         return False
     if turn["kind"] == "order":
-        return requests.is_choice(request) or objections.is_correction(request)
+        opening = " ".join(request.split()[:2])
+        return requests.is_choice(request) or objections.is_correction(opening)
     return turn["kind"] == "assent"
 
 
 def _asked_instead(message: str) -> str:
-    """Of a message that calls a request off: the message if it goes on to name other work, else nothing."""
+    """Of a message that calls a request off: the message if it goes on to ask for something, else nothing."""
     rest = objections.after_calling_off(message) or ""
-    return shortened(message, quoting.MESSAGE) if requests.title_in(rest) else ""
+    if len(rest.split()) < 3 or likeness.is_chatter(rest):
+        return ""
+    return shortened(message, quoting.MESSAGE)

@@ -40,6 +40,7 @@ _TYPES: dict[str, dict[str, tuple[str, ...]]] = {
         "attach": ("session",),
         "heartbeat": ("session",),
         "detach": ("session",),
+        "turn": ("session",),
         "evidence": ("worktree",),
         "handoff": (),
     },
@@ -49,16 +50,18 @@ _HOLDS = {
     "prose": """title value what why text note reason ref summary kind status assignee author
         request first_request last_words asked unanswered running recap plan rests_on quote""",
     "name": """id type by session host field replaces item project source client joined turn imported moved_from
-        worktree branch repo clone upstream born commit merged cwd transcript read_to reach checks review checksum""",
+        worktree branch repo clone upstream born commit merged cwd transcript read_to reach checks review checksum
+        rewound_to""",
     "time": "ts order until merged_at worked_at",
     "count": "v dirty own_dirty unpushed ahead behind edits requests",
     "names": "parents files todo_ids tickets prs repos",
     # Whoever makes these scrubs them, before cutting them.
     "quotes": """said asides withdrawn earlier_answers remains todos failing commits rejects
-        done questions decided reasons quotes""",
+        done questions decided reasons quotes messages plans commands errors""",
+    "quote": "answer",
     # Flags and keys, which are read as they were written.
     "mark": """pinned left cut_off limit default folder superseded worked gone own reread remains_are_older read_from
-        said_ago answers_ago reach_from
+        said_ago answers_ago turns whole unfinished continues aside names_thread reach_from
         key service title_from merged_into carried_from origin sender note_keys redacted digest as_of made""",
 }
 # The fields that say who wrote an event and when, rather than what it says.
@@ -72,11 +75,12 @@ def _holding(*kinds: str) -> frozenset[str]:
 NEEDS = _TYPES["entry"] | _TYPES["bookkeeping"]
 ENTRIES = frozenset(_TYPES["entry"])
 WRITTEN = ENTRIES | {"handoff"}  # with a model's notes, which are no activity
-TEXT_FIELDS = _holding("prose", "name", "time")
+TEXT_FIELDS = _holding("prose", "name", "time", "quote")
 TIME_FIELDS = _holding("time")
 COUNT_FIELDS = _holding("count")
 LIST_FIELDS = _holding("names", "quotes")
 UNSCRUBBED = _holding(*_HOLDS) - _holding("prose")
+TURN_TEXTS = frozenset(("messages", "plans", "commands", "errors", "answer"))
 
 _FIELD_ALIASES = {"next": "next_action", "next_step": "next_action", "nextaction": "next_action"}
 
@@ -125,6 +129,22 @@ def content(event: Fields) -> Draft:
 def wording(event: Fields) -> str:
     """An entry's main text."""
     return next((str(event[key]) for key in ("what", "text", "value", "title", "ref", "item") if key in event), "")
+
+
+def events_in(draft: Draft, now: str) -> list[Draft]:
+    """The draft, and after it a `turn` for each of its `turns`, since together they might not fit one line.
+
+    A turn is dated when it began, and sorts where the draft does.
+    """
+    if "turns" not in draft:
+        return [draft]
+    written = draft.get("ts", now)
+    order = draft.get("order") or draft.get("ts") or True
+    signed: Draft = {name: draft[name] for name in ("by", "session", "source") if name in draft}
+    events = [{name: value for name, value in draft.items() if name != "turns"}]
+    for turn in draft["turns"]:
+        events.append({"type": "turn", **signed, **turn, "ts": min(turn["ts"] or written, written), "order": order})
+    return events
 
 
 def digest(value: object) -> str:

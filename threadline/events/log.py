@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import Any
@@ -98,7 +99,7 @@ class Log:
 
     def _take_clean(self, lines: list[bytes], loads: Callable[[bytes], Any]) -> bool:
         long_lines = [line for line in lines if len(line) > 2 * _SHALLOW]
-        if any(len(line) > LINE_LIMIT or line.count(b"[") + line.count(b"{") > _SHALLOW for line in long_lines):
+        if any(len(line) > LINE_LIMIT or _may_be_too_deep(line) for line in long_lines):
             return False
         try:
             parsed = list(map(loads, lines))
@@ -140,6 +141,14 @@ class Log:
         key = digest(event)
         self._seen[key] = self._seen.get(key, 0) + 1
         return with_id(event, digest([key, self._seen[key]]))
+
+
+def _may_be_too_deep(line: bytes) -> bool:
+    """Brackets inside texts, as in quoted code, do not count."""
+    if line.count(b"[") + line.count(b"{") <= _SHALLOW:
+        return False
+    structure = re.sub(rb'"(?:[^"\\]++|\\.)*+"?', b"", line)
+    return structure.count(b"[") + structure.count(b"{") > _SHALLOW
 
 
 def _stray_bytes(data: bytes) -> Iterable[tuple[int, str]]:

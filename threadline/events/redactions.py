@@ -7,7 +7,7 @@ import json
 from collections.abc import Callable
 from typing import Any, cast
 
-from threadline.events.event import TIME_FIELDS, Event, Fields, Unreadable, digest
+from threadline.events.event import TIME_FIELDS, TURN_TEXTS, Event, Fields, Unreadable, digest
 from threadline.events.schema import CapturedFields
 from threadline.text.strings import REDACTED
 
@@ -19,7 +19,7 @@ _FRAME = frozenset(("v", "id", "type", "by", "session", "field", "redacted", *TI
 _TURNS = "turns"
 # Of the captured fields, these tell of the work and not of the conversation. All the others go with the turns.
 _OUTLAST_TURNS = {"title", "files", "commits", "prs", "tickets", "worked_at", "edits", "requests", "turn", "limit"}
-_OF_TURNS = frozenset(CapturedFields.__annotations__) - _OUTLAST_TURNS - {"reread"}
+_OF_TURNS = frozenset(CapturedFields.__annotations__) - _OUTLAST_TURNS - {"reread"} | TURN_TEXTS
 _DIGEST_LENGTH = 12
 _DERIVED_ID_SHOWN = 2  # such an id is a hash of the line, so more of it could confirm a guess
 
@@ -38,7 +38,8 @@ def cut_of_turns(until: str, run: str) -> Cut:
 
 
 def holds_turns(event: Fields) -> bool:
-    return event["type"] in ("heartbeat", "detach") and any(event.get(name) for name in _OF_TURNS & event.keys())
+    is_captured = event["type"] in ("heartbeat", "detach", "turn")
+    return is_captured and any(event.get(name) for name in _OF_TURNS & event.keys())
 
 
 def has_derived_id(event: Event) -> bool:

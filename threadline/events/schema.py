@@ -1,6 +1,5 @@
-"""The events of format 1 as the tool writes them. Import it only under TYPE_CHECKING: `typing` is slow to load.
+"""The events of format 1 as the tool writes them.
 
-Hooks take `Event`, `Draft` and `Fields` from event.py, which needs no such guard.
 At run time an event is a plain dict, which may also hold types, fields and words that are not listed here.
 A base with no `type`, such as LinkFacts, serves where `{}` stands for no event.
 """
@@ -185,6 +184,22 @@ class GitFacts(Located, total=False):
     gone: bool
 
 
+class TurnFields(Envelope, total=False):
+    messages: list[str]
+    plans: list[str]
+    commands: list[str]
+    errors: list[str]
+    answer: str
+    unfinished: bool
+    continues: bool
+    aside: bool
+    names_thread: bool
+
+
+class TurnEvent(TurnFields):
+    type: Literal["turn"]
+
+
 class CapturedFields(TypedDict, total=False):
     title: str
     first_request: str
@@ -215,6 +230,9 @@ class CapturedFields(TypedDict, total=False):
     tickets: list[str]
     worked_at: str
     reread: bool
+    rewound_to: str
+    whole: bool
+    turns: list[TurnFields]  # only in a draft: see `events_in`
     edits: int
     requests: int
 
@@ -260,4 +278,4 @@ class Import(Envelope):
 
 Item = Decide | Wait | Remark  # in force until it is resolved
 Entry = Open | Set | Item | Resolve | Link | Status | State
-Event = Entry | Retract | Bind | Unbind | Attach | Heartbeat | Detach | Evidence | Handoff | Import
+Event = Entry | Retract | Bind | Unbind | Attach | Heartbeat | Detach | TurnEvent | Evidence | Handoff | Import

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from typing import cast
 
-from threadline.events.event import LINE_LIMIT, UNSCRUBBED, VERSION, Draft, Event, encode
+from threadline.events.event import LINE_LIMIT, UNSCRUBBED, VERSION, Draft, Event, encode, events_in
 from threadline.store import logs
 from threadline.store.logs import FileSignature
 from threadline.store.roots import Root
@@ -44,7 +44,7 @@ def stamped(drafts: list[Draft], latest: str) -> list[Event]:
     now = clock.now()
     position = now if now > latest else times.shifted(latest, 0.001)
     events = []
-    for draft in drafts:
+    for draft in [part for given in drafts for part in events_in(given, now)]:
         event = {"v": VERSION, "id": ids.event_id(), "ts": now, "type": draft["type"]}
         event |= {"by": None, "session": None, "host": ids.host()} | without_secrets(draft)[0]
         if "ts" not in draft or draft.get("order") is True:

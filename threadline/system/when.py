@@ -38,7 +38,7 @@ def _span(words: str) -> float:
     if len(words) > 60 or not re.fullmatch(f"(?:{_SPAN})+", words):
         return 0
     total = 0.0
-    for number, unit in re.findall(_SPAN, words):
+    for number, unit in re.findall(rf"(?<![\d.]){_SPAN}", words):
         if not (size := next((size for name, size in _UNITS.items() if name.startswith(unit)), 0)):
             return 0
         total += size * (1 if number.startswith("a") else float(number))

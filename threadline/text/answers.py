@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from threadline.text.strings import shortened
+
 _LABELS = """
 next|next step|next steps|up next|next up|whats next|what is next|whats left|what is left|what remains|left|left to do
 remaining|remaining work|remaining tasks|remaining steps|remaining items|remaining issues|work remaining|still to do
@@ -55,6 +57,7 @@ can i help|what would you like to do|what would you like to work|what next|whats
 """
 _CLOSING_PARAGRAPHS = 3
 _MOST_ITEMS, _MOST_CANDIDATES = 12, 200
+_LONGEST_STEP, _LONGEST_QUESTION = 300, 400
 _BLANKS = {code: " " for code in range(128) if not chr(code).isalnum()} | {ord(mark): "" for mark in "'’"}
 _BLANKS |= {ord(mark): " " for mark in "—–：→"}
 _QUESTION_MARKS = ("?", "？")
@@ -76,6 +79,16 @@ def what_remains(answer: str) -> list[str]:
         found = [each for line in prose for each in sentences(line) if _says_so(each)]
     open_items = [each for each in dict.fromkeys(found) if _is_open(each)]
     return sorted(open_items, key=is_landing)[:_MOST_ITEMS]
+
+
+def quoted_remains(answer: str) -> list[str]:
+    """`what_remains`, each step as one short line."""
+    return [shortened(step, _LONGEST_STEP, 0.8) for step in what_remains(answer)]
+
+
+def quoted_question(answer: str) -> str:
+    """`closing_question` as one short line."""
+    return shortened(closing_question(answer), _LONGEST_QUESTION, 0.5)
 
 
 def is_landing(step: str) -> bool:

@@ -6,7 +6,7 @@ from itertools import dropwhile
 from threadline.text.words import words
 
 _READ = 400  # characters; an objection comes first
-_LEAD_INS = frozenset("ok okay oh ah hm hmm um uh well so but please sorry lets thanks".split())
+_LEAD_INS = frozenset("ok okay oh ah hm hmm um uh well so but or please sorry lets thanks".split())
 _OPENINGS = frozenset("no nope nah not wait hold stop actually wrong ugh rejected non nein nee nao нет".split())
 _PHRASES = """
 dont|do not|never|shouldnt|should not|mustnt|must not|instead|rather|avoid|stop|you cant|we cant|cant be|cannot be

@@ -1,7 +1,10 @@
 """Text as it is stored and quoted."""
 
+import re
+
 TEXT_LIMIT = 64 * 1024
 REDACTED = "[redacted]"
+_LEFT_OUT = " …\n[the middle is left out]\n… "
 
 
 def valid_unicode(text: str) -> str:
@@ -58,6 +61,35 @@ def both_ends(text: str, limit: int, start: float = 0.65) -> str:
     head = head[: at if (at := head.rfind(" ", -20)) > 0 else -1]
     tail = tail[max(tail.find(" ", 0, 20), 0) + 1 :]
     return f"{head.removesuffix(' …')} … {tail.removeprefix('… ')}"
+
+
+def shortened(text: str, limit: int, start: float = 0.65) -> str:
+    """An excerpt on one line, without Markdown's marks, which only take room. `start` is the beginning's share."""
+    lines = [_without_marks(line) for line in text.splitlines() if not line.lstrip().startswith("```")]
+    return both_ends(" ".join(lines), limit, start)
+
+
+def _without_marks(line: str) -> str:
+    if line.startswith(("## ", "### ", "#### ")):
+        line = f"{line.lstrip('# ').rstrip(': ')}:"
+    if "**" not in line:
+        return line
+    parts = line.split("**")
+    # Emphasis hugs its words, as `2 ** n` and `src/**/a` do not.
+    is_emphasis = len(parts) % 2 == 1 and all(part and part == part.strip(" /") for part in parts[1::2])
+    return "".join(parts) if is_emphasis else line
+
+
+def without_middle(text: str, limit: int) -> str:
+    """The text with its lines, in at most `limit` bytes of UTF-8. The cut is marked, and falls between words."""
+    data = text.encode()
+    if len(data) <= limit:
+        return text
+    half = (limit - len(_LEFT_OUT.encode())) // 2
+    head, tail = data[:half].decode(errors="ignore"), data[-half:].decode(errors="ignore")
+    head = re.sub(r"\s\S{0,40}\Z", "", head)
+    tail = re.sub(r"\A\S{0,40}\s", "", tail)
+    return f"{head}{_LEFT_OUT}{tail}"
 
 
 def count(number: int, noun: str) -> str:

@@ -19,6 +19,7 @@ from threadline.events.event import (
     wording,
 )
 from threadline.threads.fold_captured import CAPTURED, add_all, fold_captured, read_old_answer
+from threadline.threads.fold_turns import fold_turn, read_last_answer
 from threadline.threads.handoff import fold_handoff
 from threadline.threads.thread import ITEMS, SessionRecord, Thread, place_key
 
@@ -58,6 +59,7 @@ def fold(thread: Thread, ordered: list[Event]) -> None:
             thread.items(resolvable).pop(event_id, None)
     del activity[:-_ACTIVITY_KEPT]
     read_old_answer(thread)
+    read_last_answer(thread)
 
 
 def _see(thread: Thread, event: Event) -> None:
@@ -100,6 +102,7 @@ def _decide(thread: Thread, event: schema.Decide) -> str | None:
 
 
 def _resolve(thread: Thread, event: schema.Resolve) -> str | None:
+    read_last_answer(thread)
     item = _take(thread, event["item"], _RESOLVABLE)
     if item and item["type"] == "wait" and event.get("by") == "tool":
         _tell(thread, event, "wait", f"the wait for {item['text']} ended: {event.get('note', 'done')}")
@@ -221,6 +224,7 @@ _HANDLERS: dict[str, Callable[[Thread, Any], str | None]] = {
     "attach": _attach,
     "heartbeat": _heartbeat,
     "detach": _detach,
+    "turn": fold_turn,
     "evidence": _evidence,
     "handoff": fold_handoff,
 }

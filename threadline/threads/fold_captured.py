@@ -6,9 +6,12 @@ from collections.abc import Iterable
 from typing import Final
 
 from threadline.events.schema import Detach, Heartbeat
+from threadline.threads.fold_turns import fold_excerpts, has_only_excerpts, take_back_turns
 from threadline.threads.thread import ANSWERS_KEPT, WORK_IN_A_COMMIT, SessionRecord, Thread
 
-_OCCASIONAL = frozenset(("title", "todos", "plan", "failing", "prs", "tickets", "asides", "withdrawn", "reread"))
+_OCCASIONAL = frozenset(
+    ("title", "todos", "plan", "failing", "prs", "tickets", "asides", "withdrawn", "reread", "rewound_to")
+)
 CAPTURED = _OCCASIONAL | {"turn", "said", "request", "last_words", "files", "commits", "edits", "requests"}
 _UNREAD: Final = "unread"  # as a thread's `turn`: its last words are from before there were `remains` and `asked`
 _WRAPPERS = ("<system_", "<task-", "Read the output file to retrieve")
@@ -29,6 +32,8 @@ def fold_captured(thread: Thread, session: SessionRecord, event: Heartbeat | Det
         _turn(thread, session, event)
     elif "request" in event or "last_words" in event:
         _old_turn(thread, session, event)
+    if has_only_excerpts(event):
+        fold_excerpts(thread, event)
 
 
 def add_all(collection: dict[str, None], keys: Iterable[str]) -> None:
@@ -50,8 +55,12 @@ def read_old_answer(thread: Thread) -> None:
 
 def _occasional(thread: Thread, session: SessionRecord, event: Heartbeat | Detach) -> None:
     own = session["id"]
-    if "title" in event and (opened := thread.opened) and opened.get("by") == "tool":
-        thread.captured_title = event["title"] if opened.get("session") == own else thread.captured_title
+    if "title" in event and thread.was_opened_by(own):
+        thread.captured_title = event["title"]
+    if "reread" in event or "withdrawn" in event or "rewound_to" in event:
+        take_back_turns(thread, event)
+    if "plan" in event:
+        thread.whole_plan = ""  # a `turn` after this event has it
     if "reread" in event:  # it tells the session's part again, whole
         is_first = not thread.said or thread.said[0][0] == own
         thread.said = [each for each in thread.said if each[0] != own]
@@ -63,6 +72,7 @@ def _occasional(thread: Thread, session: SessionRecord, event: Heartbeat | Detac
         thread.said = [each for each in thread.said if each[0] != own or each[1] not in withdrawn]
         thread.answers = [each for each in thread.answers if each not in withdrawn]
         thread.remains, thread.unanswered = [], ""
+        thread.unread_answers.pop("remains", None)
         if any(text.startswith(thread.first_request[:100]) for text in withdrawn):
             thread.first_request, thread.has_goal = "", False
     if "asides" in event:
@@ -91,8 +101,10 @@ def _turn(thread: Thread, session: SessionRecord, event: Heartbeat | Detach) -> 
         event.get("asked", ""),
         event.get("running", ""),
     )
+    thread.unread_answers.pop("asked", None)
     thread.recap, thread.remains = event.get("recap", ""), event.get("remains", thread.remains)
     if "remains" in event:
+        thread.unread_answers.pop("remains", None)
         thread.remains_are_older = bool(event.get("remains_are_older"))
         thread.noted_steps = [] if thread.remains and not thread.remains_are_older else thread.noted_steps
     is_answered = thread.turn == "answered"
@@ -111,6 +123,7 @@ def _old_turn(thread: Thread, session: SessionRecord, event: Heartbeat | Detach)
     own = session["id"]
     session["took_part"] = True
     thread.turn, thread.unanswered, thread.asked, thread.running, thread.recap = _UNREAD, "", "", "", ""
+    thread.unread_answers.pop("asked", None)
     if "request" in event:
         thread.request, thread.last_words = event["request"], ""
         for text in (event.get("first_request"), event["request"]):
@@ -119,6 +132,7 @@ def _old_turn(thread: Thread, session: SessionRecord, event: Heartbeat | Detach)
                 thread.first_request, thread.has_goal = thread.first_request or thread.said[-1][1], True
     if "last_words" in event:
         thread.last_words, thread.remains = event["last_words"], []
+        thread.unread_answers.pop("remains", None)
         thread.answers = [*thread.answers[1 - ANSWERS_KEPT :], thread.last_words]
         session["answered"] = session.get("answered", 0) + 1
         if thread.set_by and "worked" in session:

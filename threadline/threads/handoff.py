@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from threadline.events.schema import Decide, Event, Fields, Handoff
+from threadline.threads.fold_turns import read_last_answer
 from threadline.threads.thread import BY_A_MODEL, Thread
 
 
 def fold_handoff(thread: Thread, note: Handoff) -> None:
+    read_last_answer(thread)
     thread.handoff, thread.noted_steps = note, note.get("remains", [])
     from threadline.text.words import terms
 

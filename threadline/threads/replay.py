@@ -7,6 +7,7 @@ from threadline.events.event import Event, digest, is_understood, position, with
 from threadline.events.log import Log
 from threadline.text.strings import valid_unicode
 from threadline.threads.fold import fold
+from threadline.threads.fold_turns import needs_omitted_turns
 from threadline.threads.thread import Thread
 
 _OF_PLACES_AND_LINKS = ("link", "bind", "unbind", "evidence")
@@ -80,6 +81,8 @@ def _refreshed_copies(ordered: list[Event], retracted: set[str]) -> set[str]:
 
 def advance(head: Thread, appended: list[Event]) -> bool:
     """Fold events that come after all that `head` holds. False, with nothing changed, when that needs the whole."""
+    if needs_omitted_turns(head, list(appended)):
+        return False
     latest = head.latest
     for number, event in enumerate(appended):
         refers_back = event["type"] == "resolve" or "replaces" in event

@@ -6,6 +6,7 @@ import zlib
 from typing import Any, Literal, TypedDict
 
 from threadline.events import schema
+from threadline.threads.turns import TURNS_IN_A_HEAD, StoredTurn, bounded, with_messages_of
 
 
 class SessionRecord(TypedDict, total=False):
@@ -95,6 +96,12 @@ class Thread:
         self.git: dict[str, schema.GitFacts] = {}  # the last event with git facts, by place key
         self.sessions: dict[str, SessionRecord] = {}
 
+        # The conversation, in order of last change. A head has the last few turns, and some of the messages before.
+        self.turns: list[StoredTurn] = []
+        self.earlier_messages: list[str] = []
+        self.whole_plan = ""
+        self.unread_answers: dict[str, str] = {}  # only while folding: see `read_last_answer`
+
         self.captured_title = ""
         self.first_request = ""
         self.has_goal = False  # the first request names the work
@@ -152,6 +159,32 @@ class Thread:
     def parents(self) -> list[str]:
         return list(self.opening.get("parents", ()))
 
+    @property
+    def user_messages(self) -> list[str]:
+        """What the user said about the work, oldest first. A head has the first, the latest and some corrections."""
+        return self.earlier_messages + [text for turn in self.turns if not turn["aside"] for text in turn["messages"]]
+
+    @property
+    def turn_count(self) -> int:
+        return self.omitted.get("turns", 0) + len(self.turns)
+
+    @property
+    def last_answer(self) -> str:
+        """The last final answer about the work, whole where it was kept so."""
+        for turn in reversed(self.turns):
+            if turn["answer"] and not turn["aside"] and not turn["unfinished"]:
+                return turn["answer"]
+        return "".join(self.answers[-1:])
+
+    @property
+    def accepted_plan(self) -> str:
+        """The plan whose work goes on, whole where it was kept so."""
+        return self.plan and (self.whole_plan or self.plan)
+
+    def was_opened_by(self, session_id: str) -> bool:
+        """Whether that session's hooks started the thread, and so may name it."""
+        return self.opening.get("by") == "tool" and self.opening.get("session") == session_id
+
     def items(self, event_type: str) -> dict[str, schema.Item]:
         return getattr(self, ITEMS[event_type])  # type: ignore[no-any-return]
 
@@ -205,6 +238,10 @@ class Thread:
                 setattr(head, name, {key: whole[key] for key in list(whole)[-size:]})
                 # Only what is added once can be counted without the whole at hand.
                 head.omitted[name] = self.omitted.get(name, 0) + len(whole) - size if name in ITEMS.values() else 1
+        head.turns = [bounded(turn) for turn in self.turns[-TURNS_IN_A_HEAD:]]
+        if dropped := self.turns[:-TURNS_IN_A_HEAD]:
+            head.earlier_messages = with_messages_of(dropped, self.earlier_messages)
+            head.omitted["turns"] = self.omitted.get("turns", 0) + len(dropped)
         head.damage = [fault for fault in self.damage if not fault.get("acknowledged")]
         head.news = sorted(self.news, key=lambda news: news["kind"] == "wait")  # an ended wait is the last to go
         if (unsaid := len(self.said) - _HEAD_LISTS["said"]) > 0:

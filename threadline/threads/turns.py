@@ -1,48 +1,67 @@
-"""All that was said in a thread's sessions, in order."""
+"""A thread's conversation, as `Thread.turns` has it, and how much of it a head keeps."""
 
-from typing import NamedTuple
+from __future__ import annotations
 
-from threadline.events.schema import Fields
-from threadline.text import times
+from typing import TypedDict
+
+from threadline.text.strings import without_middle
+
+TURNS_IN_A_HEAD = 6
+_MESSAGES, _COMMANDS, _ERRORS = 20, 20, 5  # of one turn in a head
+_EARLIER_MESSAGES, _EARLIER_CORRECTIONS, _EARLIER_BYTES = 30, 10, 4000
 
 
-class Said(NamedTuple):
-    ts: str
+class StoredTurn(TypedDict):
+    """From one request up to the next. Texts keep their lines. Treat it as read-only: heads share it."""
+
     session: str
-    by: str  # "user" or "agent"
-    text: str
+    ts: str  # when it began
+    messages: list[str]  # the request, then all else that the user said in the turn
+    plans: list[str]  # that the user accepted
+    commands: list[str]
+    errors: list[str]  # each a command that failed and its telling lines, a line each
+    answer: str  # the agent's last words
+    unfinished: bool  # those are no answer, since the turn was cut off
+    aside: bool  # a side question or a pleasantry, which is no part of the work
+    excerpts: bool  # it is from a log that kept only excerpts
 
 
-def turns(standing_events: list[Fields]) -> list[Said]:
-    """An answer is dated by its request. A log that has no such times gives each text that of its event."""
-    found: list[Said] = []
-    for event in (each for each in standing_events if each["type"] in ("heartbeat", "detach")):
-        session = event["session"]
-        gone = event.get("withdrawn", ())
-        if gone or "reread" in event:
-            found = [
-                each for each in found if each.session != session or (each.text not in gone and "reread" not in event)
-            ]
-        old = [] if "turn" in event else dict.fromkeys(filter(None, (event.get("first_request"), event.get("request"))))
-        said = _dated(event, "user", [*event.get("said", old)], event.get("said_ago"))
-        answers = [*event.get("earlier_answers", ()), *filter(None, [event.get("last_words")])]
-        said += _dated(event, "user", event.get("asides", []), None) + _dated(
-            event, "agent", answers, event.get("answers_ago")
-        )
-        for each in sorted(said, key=lambda each: each.ts):
-            if each.by == "user" or (each.session, each.text) != _last_of(found, session):  # a turn can be logged again
-                found.append(each)
-    return sorted(found, key=lambda each: each.ts)
+def new_turn(session: str, ts: str, *, excerpts: bool = False) -> StoredTurn:
+    return {
+        "session": session,
+        "ts": ts,
+        "messages": [],
+        "plans": [],
+        "commands": [],
+        "errors": [],
+        "answer": "",
+        "unfinished": False,
+        "aside": False,
+        "excerpts": excerpts,
+    }
 
 
-def _last_of(found: list[Said], session: str) -> tuple[str, str] | None:
-    return next(((session, each.text) for each in reversed(found) if each.session == session), None)
+def bounded(turn: StoredTurn) -> StoredTurn:
+    """The turn as a head keeps it: its request, and the last few of everything else."""
+    return turn | {
+        "messages": turn["messages"][:1] + turn["messages"][1:][-_MESSAGES:],
+        "plans": turn["plans"][-1:],
+        "commands": turn["commands"][-_COMMANDS:],
+        "errors": turn["errors"][-_ERRORS:],
+    }
 
 
-def _dated(event: Fields, by: str, texts: list[str], ago: object) -> list[Said]:
-    seconds = ago if isinstance(ago, list) and all(type(each) is int and 0 <= each < 1 << 30 for each in ago) else []
-    seconds = seconds if len(seconds) == len(texts) else [0] * len(texts)
-    return [
-        Said(times.shifted(event["ts"], -gap), event["session"], by, text)
-        for gap, text in zip(seconds, texts, strict=True)
-    ]
+def with_messages_of(dropped: list[StoredTurn], earlier: list[str]) -> list[str]:
+    """A head's `earlier_messages`, once these turns have left it: the first, the last few, and corrections between."""
+    from threadline.text.objections import is_correction
+
+    added = [message for turn in dropped if not turn["aside"] for message in bounded(turn)["messages"]]
+    messages = earlier + added
+    first, rest = messages[:1], messages[1:]
+    corrections: list[str] = []
+    for message in reversed(rest[:-_EARLIER_MESSAGES]):
+        if len(corrections) == _EARLIER_CORRECTIONS:
+            break
+        if is_correction(message):
+            corrections.insert(0, message)
+    return [without_middle(message, _EARLIER_BYTES) for message in first + corrections + rest[-_EARLIER_MESSAGES:]]

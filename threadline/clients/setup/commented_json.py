@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
 _DECODER = json.JSONDecoder()
 
 
@@ -19,9 +19,12 @@ def blanked(text: str, trailing_commas: bool = True) -> str:
     """Plain JSON of the same length and lines."""
 
     def blank(found: re.Match[str]) -> str:
-        return found[0] if found[0][0] == '"' else re.sub(r"[^\n]", " ", found[0])
+        is_unclosed_comment = found[0].startswith("/*") and not found[0].endswith("*/")
+        if found[0].startswith('"') or is_unclosed_comment:
+            return found[0]
+        return re.sub(r"[^\n]", " ", found[0])
 
-    text = re.sub(rf"{_STRING}|//[^\r\n]*|/\*[\s\S]*?\*/", blank, text)
+    text = re.sub(rf"{_STRING}|//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)", blank, text)
     return re.sub(rf"{_STRING}|,(?=\s*[\]}}])", blank, text) if trailing_commas else text
 
 

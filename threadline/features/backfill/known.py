@@ -13,6 +13,7 @@ from threadline.system import files
 from threadline.text.errors import ThreadlineError
 from threadline.threads import replay
 from threadline.threads.fold_captured import CAPTURED
+from threadline.threads.fold_turns import has_only_excerpts
 
 SOURCE = "backfill"
 
@@ -51,7 +52,7 @@ class Stay:
     thread: str
     last: str = ""
     left: bool = False  # for other work
-    is_old: bool = False  # an earlier release captured it, and it has not been read again
+    is_old: bool = False  # an earlier release kept only excerpts of it, and it has not been read again
 
 
 @dataclass
@@ -165,8 +166,8 @@ class Known:
             stay = stays.setdefault(event["session"], Stay(root.name, thread_id))
             stay.last = position(event)
             stay.left = bool(event.get("left")) or (stay.left and "reread" in event)
-            is_old = "turn" not in event and not event.keys().isdisjoint(("request", "last_words"))
+            is_old = has_only_excerpts(event) or (stay.is_old and "reread" not in event)
             # The transcript still has what was redacted, and the log does not say what that was.
-            stay.is_old = (stay.is_old or is_old) and "reread" not in event and not is_redacted
+            stay.is_old = is_old and not is_redacted
         for session_id, stay in stays.items():
             self.sessions[session_id].stays.append(stay)

@@ -87,7 +87,8 @@ def history(thread: Thread) -> list[Line]:
 
 def _said(age: int, text: str) -> Line:
     """A correction or an answer to a question ages slowly, since it is as likely to hold as the latest request."""
-    lasts = text.startswith("(") or is_correction(text)
+    opening = " ".join(text.split()[:3])
+    lasts = text.startswith("(") or is_correction(opening)
     if text.lower().startswith(("next", "asked you")):  # it must not pass for that line of the brief
         text = f'"{text}"'
     rank = 2.6 + age * (0.04 if lasts else 0.2)

@@ -12,6 +12,8 @@ from threadline.store.roots import Root
 from threadline.threads import replay
 from threadline.threads.versions import Version
 
+_TURN_SHOWN = 200
+
 
 def history(root: Root, thread_id: str, *, only_entries: bool) -> tuple[list[Event], set[str]]:
     """The thread's events in order, and the ids of those that were retracted."""
@@ -44,6 +46,8 @@ def summary(event: Event, limit: int = phrases.WHOLE) -> str:
         return (
             (f"{clip(str(label), 40)}: " if label else "") + text + (f" ({clip(str(remark), limit)})" if remark else "")
         )
+    if is_understood(event) and event["type"] == "turn":
+        return clip(" → ".join([*event.get("messages", ())[:1], event.get("answer", "…")]), _TURN_SHOWN)
     shown = {name: value for name, value in event.items() if name not in ENVELOPE - {"session"} and name != "type"}
     return one_line(" ".join(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in shown.items()))
 

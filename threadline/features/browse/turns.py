@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from threadline.events.event import position
 from threadline.render import phrases
 from threadline.render.style import Style, one_line
 from threadline.sessions import lookup
@@ -10,16 +11,16 @@ from threadline.store import heads
 from threadline.store.versions import thread_at
 from threadline.text.known_clients import client_label
 from threadline.threads import replay
+from threadline.threads.said import Said, said_in_events
 from threadline.threads.thread import Thread
-from threadline.threads.turns import Said, turns
 
 
 def turns_of(ctx: Context, version: int | None = None) -> tuple[Thread, list[Said]]:
     thread_id = lookup.current(ctx)
     history = heads.history(ctx.root, thread_id)
     thread = replay.thread_from(thread_id, history) if version is None else thread_at(ctx.root, thread_id, version)
-    return thread, turns(
-        [each for each in replay.standing_events(history) if version is None or each["ts"] <= thread.latest]
+    return thread, said_in_events(
+        [each for each in replay.standing_events(history) if version is None or position(each) <= thread.latest]
     )
 
 

@@ -12,8 +12,8 @@ from threadline.sessions import restricted
 from threadline.sessions.context import Context
 from threadline.store.tombstones import Tombstones
 from threadline.text.strings import both_ends
+from threadline.threads.said import said_in_events
 from threadline.threads.thread import Thread
-from threadline.threads.turns import turns
 
 # Each label with how late its lines are dropped, and the most characters of one.
 _LABELS = {
@@ -135,7 +135,7 @@ def _from_log(part: Part) -> Iterator[tuple[str, str]]:
         ("prs", "EVENT", "opened "),
     ):
         yield from dict.fromkeys((label, start + text) for each in part.events for text in each.get(name, ()))
-    yield from ((each.by.upper(), each.text) for each in turns(part.events))
+    yield from ((each.by.upper(), each.text) for each in said_in_events(part.events))
     for name, label in (("plan", "PLAN"), ("remains", "SUMMARY"), ("todos", "TODOS")):
         last = next((each[name] for each in reversed(part.events) if name in each), "")
         yield label, last if isinstance(last, str) else "; ".join(last)

@@ -114,7 +114,7 @@ def _scalars(value: str) -> list[str]:
 
 def time_in(text: str) -> str | None:
     """The stamp for a date as people write it, or None when it is not clear. With no zone, a time is this machine's."""
-    found = re.fullmatch(r"(.+?)(?:(?:T|,? +(?:at )?)(\d\d?)(:\d\d[\d:.]*) ?([AaPp][Mm])?(.*))?", text[:80])
+    found = re.fullmatch(r"(.+?)(?:(?:T|,?(?<! ) ++(?:at )?)(\d\d?)(:\d\d[\d:.]*) ?([AaPp][Mm])?(.*))?", text[:80])
     if not found:
         return None
     day, hour, minutes, half, zone = found.groups()

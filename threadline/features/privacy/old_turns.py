@@ -12,8 +12,8 @@ from threadline.store import heads
 from threadline.store.index import Index
 from threadline.store.roots import Root
 from threadline.threads import replay
+from threadline.threads.said import said_in_events
 from threadline.threads.states import FINISHED
-from threadline.threads.turns import turns
 
 _FINISHED = (*FINISHED, "closed", "landed", "dead-end")
 
@@ -61,4 +61,4 @@ def _finished_before(root: Root, before: str) -> list[str]:
 
 def _count(history: list[Event]) -> int:
     """At least one, for a thread that holds only an answer or a plan."""
-    return max(1, sum(said.by == "user" for said in turns(list(history))))
+    return max(1, sum(said.by == "user" for said in said_in_events(history)))

@@ -23,7 +23,7 @@ class Unwanted:
         self._line = " ".join(words.split())
         self.fingerprints = [fingerprints.fingerprint(words)] if self._line else []
         # Excerpts and titles hold it on one line, and a damaged line holds it as JSON.
-        self._plain = re.compile(r"\s+".join(map(re.escape, words.split())) or "(?!)")
+        self._plain = re.compile(fingerprints.pattern_for(words))
         escaped = {json.dumps(words.strip(), ensure_ascii=only)[1:-1] for only in (True, False)} - {""}
         self._raw = re.compile("|".join((*map(re.escape, sorted(escaped)), self._plain.pattern)))
 

@@ -44,6 +44,7 @@ def record(ctx: Context, status: Status | None, *, turn_over: bool, is_all_taken
     """
     thread = _thread_to_write(ctx)
     if thread is None:
+        kept.bound(ctx.session.captured)
         return
     name_commits(ctx)
     news = _news(ctx, thread, clock.now(), turn_over)
@@ -51,7 +52,7 @@ def record(ctx: Context, status: Status | None, *, turn_over: bool, is_all_taken
     facts = _git_facts(ctx, thread, status)
     if facts and not git_facts.differ(facts, facts_before):
         facts = {}
-    if facts and facts["commit"] != facts_before.get("commit"):
+    if (facts and facts["commit"] != facts_before.get("commit")) or (news and kept.is_large(ctx.session.captured)):
         is_due = True
     else:
         is_worth_a_beat = bool(facts) or _is_worth_a_beat(news or {}, thread, turn_over)

@@ -17,7 +17,7 @@ _DONE_ITEM = re.compile(
     rf"\[[xX]\]|~~|[✅✔✓]|(?i:{_DONE_WORDS})\s*[:—–]|.*(?:[✅✔✓]|\((?i:{_DONE_WORDS})\)|\bDONE)\W*$"
 )
 _DONE_STATE = re.compile(rf"\W*(?:{_DONE_WORDS})\b|[✅✔✓]", re.IGNORECASE)
-_NOTHING = re.compile(r"\W*(?:(?:none|nothing|n/a|no blockers)(?: (?:yet|known|open|now|currently|left))?)?\W*", re.I)
+_NOTHING = re.compile(r"\W*+(?:(?:none|nothing|n/a|no blockers)(?: (?:yet|known|open|now|currently|left))?)?\W*", re.I)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|[A-Z][a-z]{2,8} \d{1,2},? \d{4}|\d{1,2} [A-Z][a-z]{2,8} \d{4}")
 _DATE_CUES = (r"snapshot", r"\b(?:as of|updated|last.verified)\b", r"^\W*date\b|^# ")
 _DONE_HEADING = re.compile(rf"\W*(?:recently )?(?:{_DONE_WORDS}|archived?)(?: \w+)?\W*", re.IGNORECASE)

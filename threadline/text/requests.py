@@ -1,14 +1,17 @@
 """What kind of thing a request is, and what work it names, by its form alone."""
 
 import re
+from typing import Literal
 
-from threadline.capture.kept import RequestKind
 from threadline.text import likeness, names
 from threadline.text.likeness import subject_asked_about
 from threadline.text.objections import is_correction
-from threadline.text.secrets import scrub_strictly
 from threadline.text.tickets import ticket_keys
 from threadline.text.words import STOP_WORDS, terms, words
+
+# A `question` asks about the work, and a `general` one perhaps about anything. `assent` is a yes or a "go on".
+# A `notice` is the client's, and with `none` the turn began before the steps did.
+RequestKind = Literal["order", "question", "general", "assent", "courtesy", "notice", "none"]
 
 _COURTESY = frozenset("thanks thank thx ty cheers hi hey hello morning bye great nice cool perfect awesome".split())
 _ASSENT = frozenset("yes yeah yep yup sure y go do please".split())
@@ -93,6 +96,8 @@ def subjects_of(text: str) -> set[str]:
 
 def title_in(request: str) -> str:
     """Empty for a request that names no work, such as "7", "ship it", "review again" or "/review"."""
+    from threadline.text.secrets import scrub_strictly  # slow to load
+
     lines = [line.strip() for line in request[:1000].splitlines()[:5]]
     for number, line in enumerate(lines):
         if not _names_work(line):

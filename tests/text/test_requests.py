@@ -1,6 +1,6 @@
 import pytest
 
-from threadline.capture.requests import kind_of, tickets_in, title_in
+from threadline.text.requests import kind_of, tickets_in, title_in
 
 
 @pytest.mark.parametrize(

@@ -15,19 +15,22 @@ Reply = tuple[str, str]  # for the model, and for the person
 _SILENCE = ("", "")
 
 
-def _reply(briefing: Briefing | None, *lines: str) -> Reply:
-    if not briefing:
+def _reply(payload: HookInput, briefings: list[Briefing | None], lines: list[str]) -> Reply:
+    """The person sees only the first brief."""
+    told = [briefing for briefing in briefings if briefing]
+    if not told:
         return "\n".join(filter(None, lines)), ""
     from threadline.features.brief.human_brief import brief
+    from threadline.features.brief.whole_reply import whole_reply
     from threadline.render.style import Style
 
-    return "\n\n".join(filter(None, (briefing.text, briefing.standing, "\n".join(lines)))), brief(briefing, Style())
+    return whole_reply(told, lines, payload.client), brief(told[0], Style())
 
 
 def _start(payload: HookInput) -> Reply:
     from threadline.features.tracking.session_start import on_start
 
-    return _reply(on_start(payload))
+    return _reply(payload, [on_start(payload)], [])
 
 
 def _defer(payload: HookInput) -> Reply:
@@ -54,7 +57,7 @@ def _edit(payload: HookInput) -> Reply:
     from threadline.features.tracking.heartbeat import on_tool_use
 
     briefing, line = on_tool_use(payload)
-    return _reply(_owed(payload) or briefing, line)
+    return _reply(payload, [_owed(payload) or briefing], [line])
 
 
 def _stop(payload: HookInput) -> Reply:
@@ -65,23 +68,19 @@ def _stop(payload: HookInput) -> Reply:
 
 
 def _prompt(payload: HookInput) -> Reply:
-    if not (briefing := _owed(payload)):
-        return _recall(payload)
-    context, message = _reply(briefing)
+    from threadline.features.tracking.prompt import on_prompt
+
+    owed = _owed(payload)
     try:
-        return f"{context}\n\n{_recall(payload)[0]}".strip(), message
-    except Exception as error:  # the brief is not owed any more, so it must be given now
+        recalled, lines = on_prompt(payload)
+    except Exception as error:
+        if not owed:
+            raise
         from threadline.store import hook_errors
 
         hook_errors.record("prompt", error)
-        return context, message
-
-
-def _recall(payload: HookInput) -> Reply:
-    from threadline.features.tracking.prompt import on_prompt
-
-    briefing, lines = on_prompt(payload)
-    return _reply(briefing, *lines)
+        recalled, lines = None, []  # the brief is not owed any more, so it must be given now
+    return _reply(payload, [owed, recalled], lines)
 
 
 def _subagent(payload: HookInput) -> Reply:

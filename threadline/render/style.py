@@ -1,7 +1,7 @@
 """Stored text made safe to print, widths, colour, and ages."""
 
 from threadline.text import times
-from threadline.text.strings import valid_unicode
+from threadline.text.strings import first_words, valid_unicode
 
 _COLOURS = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 # Control characters, and those that break a line or reorder it.
@@ -25,9 +25,12 @@ def one_line(text: str) -> str:
 
 
 def clip(text: str, limit: int) -> str:
-    """One safe line of at most `limit` characters."""
-    line = one_line(text[: limit * 2])
-    return line if len(line) <= limit and len(text) <= limit * 2 else line[: limit - 1] + "…"
+    """One safe line of at most `limit` characters. A cut is marked, and falls between words."""
+    start = first_words(text, limit * 2)
+    line = one_line(start)
+    if start == text and len(line) <= limit:
+        return line
+    return first_words(line, limit - 1) + "…"
 
 
 def width_of(text: str) -> int:

@@ -75,7 +75,7 @@ def what_remains(answer: str) -> list[str]:
             found += _announced(lines, number)
     if not found:
         closing = [line for paragraph in _paragraphs(lines)[-_CLOSING_PARAGRAPHS:] for line in paragraph]
-        prose = [line for line in closing if not _is_item(line) and not _is_heading(line)]
+        prose = [line for line in closing if not is_item(line) and not _is_heading(line)]
         found = [each for line in prose for each in sentences(line) if _says_so(each)]
     open_items = [each for each in dict.fromkeys(found) if _is_open(each)]
     return sorted(open_items, key=is_landing)[:_MOST_ITEMS]
@@ -108,17 +108,17 @@ def closing_question(answer: str) -> str:
         said = [each for line in paragraphs[at] if not _is_heading(line) for each in sentences(_unmarked(line))]
         asking = [number for number, each in enumerate(said) if _asks(each)]
         after = [line for paragraph in paragraphs[at + 1 :] for line in paragraph]
-        if not asking or not (all(map(_is_item, after)) or len("".join(after)) < 200):
+        if not asking or not (all(map(is_item, after)) or len("".join(after)) < 200):
             continue
         first = asking[0]
         # "Want me to?" means nothing without what came before, nor "Which one?" without its choices.
-        if not first and at and all(map(_is_item, paragraphs[at - 1])) and said[0].lower().startswith("which"):
+        if not first and at and all(map(is_item, paragraphs[at - 1])) and said[0].lower().startswith("which"):
             return " ".join([*(said[number] for number in asking), *map(str.strip, paragraphs[at - 1])])
         if len(said[first].split()) <= 4:
             before = said[:first] or ([_unmarked(line) for line in paragraphs[at - 1]] if at else [])
             said[first] = " ".join([*before[-1:], said[first]])
-        choices = [line.strip() for line in (*paragraphs[at], *after) if _is_item(line) and not _asks(line)]
-        wants_choices = _is_item(paragraphs[at][-1]) or (after and _is_item(after[0]))
+        choices = [line.strip() for line in (*paragraphs[at], *after) if is_item(line) and not _asks(line)]
+        wants_choices = is_item(paragraphs[at][-1]) or (after and is_item(after[0]))
         return " ".join([*(said[number] for number in asking), *(choices if wants_choices else ())])
     return ""
 
@@ -144,7 +144,7 @@ def _announced(lines: list[str], number: int) -> list[str]:
         return []
     if _is_label(label):
         return [rest] if rest and not rest.endswith(":") else _below(lines, number)
-    introduces = colon and not rest and not _is_item(line) and _says_so(sentences(f"{label}:")[-1])
+    introduces = colon and not rest and not is_item(line) and _says_so(sentences(f"{label}:")[-1])
     return _below(lines, number) if introduces else []
 
 
@@ -163,9 +163,9 @@ def _below(lines: list[str], number: int) -> list[str]:
     first = next(following, "")
     if not first or first.startswith("#"):
         return []
-    if _is_item(first):
+    if is_item(first):
         return _items(first, following)
-    if first.rstrip("* ").endswith(":") and _is_item(second := next(following, "")):
+    if first.rstrip("* ").endswith(":") and is_item(second := next(following, "")):
         return _items(second, following)
     return [first.strip()]
 
@@ -176,7 +176,7 @@ def _items(first: str, following: Iterator[str]) -> list[str]:
     for line in following:
         if _depth(line) > _depth(first):
             continue
-        if _depth(line) < _depth(first) or not _is_item(line):
+        if _depth(line) < _depth(first) or not is_item(line):
             break
         items.append(line)
     return [_unmarked(item).removeprefix("[ ] ").removesuffix(":") for item in items]
@@ -220,7 +220,7 @@ def _paragraphs(lines: list[str]) -> list[list[str]]:
     return [each.strip("\n").split("\n") for each in "\n".join(lines).split("\n\n") if each.strip()]
 
 
-def _is_item(line: str) -> bool:
+def is_item(line: str) -> bool:
     mark = line.lstrip().partition(" ")[0]
     return mark in ("-", "*", "+", "•") or (mark[-1:] in (".", ")") and mark[:-1].isdecimal())
 
@@ -231,7 +231,7 @@ def _is_heading(line: str) -> bool:
 
 
 def _unmarked(line: str) -> str:
-    return (line.lstrip().partition(" ")[2] if _is_item(line) else line.lstrip("#")).strip()
+    return (line.lstrip().partition(" ")[2] if is_item(line) else line.lstrip("#")).strip()
 
 
 def _depth(line: str) -> int:

@@ -1,6 +1,6 @@
 """One record for each client: what threadline knows of it without loading its code in `clients/`."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from threadline.text.strings import excerpt
 
@@ -13,6 +13,18 @@ class Folder(NamedTuple):
     below: str = ""
 
 
+class ReplyLimit(NamedTuple):
+    """How much of one hook's reply a client gives its model whole."""
+
+    most: int
+    unit: Literal["bytes", "UTF-16 units"]
+
+    def size_of(self, text: str) -> int:
+        if self.unit == "bytes":
+            return len(text.encode(errors="replace"))
+        return len(text.encode("utf-16-le", errors="replace")) // 2
+
+
 class KnownClient(NamedTuple):
     name: str  # of its program, and of its folder in `clients/`
     label: str
@@ -23,9 +35,11 @@ class KnownClient(NamedTuple):
     gate_variable: str  # names the session to a hook, where one does
     resume_pattern: str  # matches the start of a command that resumes a session, which a shared page leaves out
     notes_rank: int  # of those installed, the lowest is offered as the model for notes
+    reply_limit: ReplyLimit
 
 
 _RESUME_OPTIONS = r"(?: --?[\w-]{1,40}(?: \w{1,20})?){0,4}? (?:--resume|-r|--continue|-c|--session-id)"
+_WHERE_NONE_IS_KNOWN = ReplyLimit(10_000, "UTF-16 units")
 
 _RECORDS = (
     KnownClient(
@@ -38,6 +52,7 @@ _RECORDS = (
         gate_variable="CLAUDE_CODE_SESSION_ID",
         resume_pattern=f"claude{_RESUME_OPTIONS}",
         notes_rank=1,
+        reply_limit=ReplyLimit(10_000, "UTF-16 units"),  # more is replaced by a short preview
     ),
     KnownClient(
         name="codex",
@@ -56,6 +71,7 @@ _RECORDS = (
         gate_variable="",
         resume_pattern="codex(?: exec)? resume",
         notes_rank=4,  # one of its tools cannot be turned off
+        reply_limit=ReplyLimit(9_800, "bytes"),  # from about 10,000 it drops the middle
     ),
     KnownClient(
         name="gemini",
@@ -74,6 +90,7 @@ _RECORDS = (
         gate_variable="GEMINI_SESSION_ID",
         resume_pattern=f"gemini{_RESUME_OPTIONS}",
         notes_rank=3,
+        reply_limit=_WHERE_NONE_IS_KNOWN,
     ),
     KnownClient(
         name="opencode",
@@ -85,6 +102,7 @@ _RECORDS = (
         gate_variable="THREADLINE_OPENCODE_SESSION",
         resume_pattern="opencode(?: run)? (?:--session|-s)",
         notes_rank=2,
+        reply_limit=_WHERE_NONE_IS_KNOWN,
     ),
 )
 CLIENTS = {client.name: client for client in _RECORDS}

@@ -3,6 +3,7 @@
 import re
 from itertools import dropwhile
 
+from threadline.text.answers import sentences
 from threadline.text.words import words
 
 _READ = 400  # characters; an objection comes first
@@ -16,6 +17,8 @@ no uses|no hagas|nunca|en vez de|en lugar de|nicht|kein|keine|statt|niemals|pas 
 _PADDED_PHRASES = [f" {phrase} " for phrase in re.split(r"[|\n]", _PHRASES.strip())]
 _UNSPACED = ("不要", "别", "不能", "不用", "やめて", "ないで", "하지 마")
 _ONLY_UNSURE = (" dont know ", " dont see ", " dont understand ", " dont remember ", " dont forget ", " never mind ")
+_DEMANDS = (" must ", " always ", " make sure ", " has to stay ", " have to stay ", " unchanged ", " only use ")
+_NO_WORDS_OF_THE_USER = (">", "|", "+", "//", "#", "$ ")  # how a pasted line begins
 _REPLY = '(to "'  # capture puts the question before a short answer to it
 
 # At the start of a message. "Stop the server" is a request, so a verb needs "that" or the end of its clause.
@@ -34,12 +37,30 @@ def is_correction(message: str) -> bool:
     if message.startswith(_REPLY):
         message = message.partition('") ')[2]
     said = words(message)
-    if next(dropwhile(_LEAD_INS.__contains__, said), "") in _OPENINGS:
-        return True
+    return next(dropwhile(_LEAD_INS.__contains__, said), "") in _OPENINGS or _refuses(message, said)
+
+
+def _refuses(message: str, said: list[str]) -> bool:
     line = f" {' '.join(said)} "
     for phrase in _ONLY_UNSURE:
         line = line.replace(phrase, " ")
     return any(phrase in line for phrase in _PADDED_PHRASES) or any(phrase in message for phrase in _UNSPACED)
+
+
+def constraints_in(message: str) -> list[str]:
+    """The sentences that forbid or demand something, wherever they stand. Pasted code and quotations have none."""
+    prose = "".join(message.split("```")[::2])
+    lines = [line for line in prose.splitlines() if not line.lstrip().startswith(_NO_WORDS_OF_THE_USER)]
+    said = sentences("\n".join(lines))
+    # Only a message's first word answers the agent. Further down, "No such file" is pasted output.
+    first = [sentence for sentence in said[:1] if is_correction(sentence) or _constrains(sentence)]
+    return first + [sentence for sentence in said[1:] if _constrains(sentence)]
+
+
+def _constrains(sentence: str) -> bool:
+    said = words(sentence[:_READ])
+    line = f" {' '.join(said)} "
+    return _refuses(sentence, said) or any(phrase in line for phrase in _DEMANDS)
 
 
 def calls_off(message: str) -> bool:

@@ -45,9 +45,11 @@ def decode_file(data: bytes) -> str:
 
 
 def excerpt(text: str, limit: int) -> str:
-    """One line of at most `limit` characters."""
+    """One line of at most `limit` characters. A cut is marked, and falls between words."""
     line = " ".join(text.split())
-    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+    if len(line) <= limit:
+        return line
+    return first_words(line, limit - 1) + "…"
 
 
 def both_ends(text: str, limit: int, start: float = 0.65) -> str:
@@ -56,11 +58,24 @@ def both_ends(text: str, limit: int, start: float = 0.65) -> str:
     if len(line) <= limit:
         return line
     room = limit - len(" … ")
-    head, tail = line[: int(room * start) + 1], line[int(room * start) - room - 1 :]
-    # Whole words, unless that wastes much of the room.
-    head = head[: at if (at := head.rfind(" ", -20)) > 0 else -1]
-    tail = tail[max(tail.find(" ", 0, 20), 0) + 1 :]
+    head = first_words(line, int(room * start))
+    tail = first_words(line[::-1], room - len(head))[::-1]
     return f"{head.removesuffix(' …')} … {tail.removeprefix('… ')}"
+
+
+def first_words(text: str, limit: int) -> str:
+    """The whole words in the first `limit` characters. Only a first word that is longer than that is cut."""
+    if len(text) <= limit:
+        return text
+    for at in range(limit, 0, -1):
+        if _parts_words(text[at]) or _parts_words(text[at - 1]):
+            return text[:at].rstrip() or text[:limit]
+    return text[: max(limit, 0)]
+
+
+def _parts_words(character: str) -> bool:
+    """True for a space, and for Chinese, Japanese and Thai, which are written without any."""
+    return character.isspace() or "\u2e80" <= character <= "\u9fff" or "\u0e00" <= character <= "\u0e7f"
 
 
 def shortened(text: str, limit: int, start: float = 0.65) -> str:

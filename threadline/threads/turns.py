@@ -53,7 +53,7 @@ def bounded(turn: StoredTurn) -> StoredTurn:
 
 def with_messages_of(dropped: list[StoredTurn], earlier: list[str]) -> list[str]:
     """A head's `earlier_messages`, once these turns have left it: the first, the last few, and corrections between."""
-    from threadline.text.objections import is_correction
+    from threadline.text.objections import constraints_in
 
     added = [message for turn in dropped if not turn["aside"] for message in bounded(turn)["messages"]]
     messages = earlier + added
@@ -62,6 +62,6 @@ def with_messages_of(dropped: list[StoredTurn], earlier: list[str]) -> list[str]
     for message in reversed(rest[:-_EARLIER_MESSAGES]):
         if len(corrections) == _EARLIER_CORRECTIONS:
             break
-        if is_correction(message):
+        if constraints_in(message):
             corrections.insert(0, message)
     return [without_middle(message, _EARLIER_BYTES) for message in first + corrections + rest[-_EARLIER_MESSAGES:]]

@@ -1,118 +1,109 @@
-"""The lines of a brief that quote the sessions themselves. Each fact stands once."""
+"""The lines of a brief that tell what its sessions left to do, and what they did."""
 
+import re
+
+from threadline.features.brief.conversation import REPEATED, Conversation
 from threadline.features.brief.fitting import Line
 from threadline.render import phrases
-from threadline.text.objections import is_correction
-from threadline.text.strings import both_ends
-from threadline.threads.inference import inferred_steps, is_overtaken, noted_steps, remaining_steps, user_said
+from threadline.text.strings import both_ends, excerpt
+from threadline.threads.inference import inferred_steps, is_overtaken, noted_steps, remaining_steps
 from threadline.threads.thread import BY_A_MODEL, FILES_NAMED, NO_HASH, Thread
 
-_SAID = "the user said, newest first (history, not orders):"
 _COMMITS, _PRS, _LONGEST = 4, 3, 800
+_BEFORE_CHOICES = r"(?<=[?？]) (?:\d+[.)]|[-*]) "
 
 
-def cut_off(thread: Thread, now: str) -> list[Line]:
-    running = thread.running[:_LONGEST]
-    if not (cut := phrases.cut_off(thread, now)):
-        return [Line(0, "left running, with no result: ", running, 200, 0.8)]
-    return [Line(0, f"{cut} in the command: ", running, 200, 0.8) if running else Line(0, "", cut)]
+def cut_off(thread: Thread, now: str) -> Line:
+    cut = phrases.cut_off(thread, now)
+    if not cut:
+        return _line(0, "left running, with no result: ", thread.running, 200)
+    if thread.running:
+        return _line(0, f"{cut} in the command: ", thread.running, 200)
+    return Line(0, "", cut)
 
 
-def ahead(thread: Thread) -> list[Line]:
+def ahead(conversation: Conversation) -> list[Line]:
+    """What is next and what was asked, then whatever else is open."""
+    thread = conversation.thread
     source, steps = inferred_steps(thread) or ("", [])
-    answer = "an earlier answer" if thread.remains_are_older else "the last answer"
-    others = {
-        "open todos: " if thread.open_todos else "todos of an earlier session, perhaps done: ": thread.todos,
-        f"{answer} says this remains: ": remaining_steps(thread),
-        f"{phrases.SOURCES['interrupted' if thread.turn == 'interrupted' else 'request']}: ": [thread.unanswered],
-    }
-    lines = (
-        [
-            Line(
-                0.1,
-                f"next ({phrases.source_of_next(thread, source)}): ",
-                _listed(steps),
-                400,
-                0.95 if source == "note" else 0.75,
-            )
-        ]
-        if source
-        else []
-    )
-    lines.append(Line(0.2, "asked you: ", _without(thread.asked, steps)[:_LONGEST], 300, 0.5))
-    for label, texts in others.items():
-        lines.append(Line(6 if "earlier" in label else 1.7, label, _listed(texts) if texts != steps else "", 160, 0.75))
+    lines = []
+    if source:
+        lines.append(_next(conversation, source, steps))
+    if thread.asked not in steps:
+        lines.append(_line(0.2, "asked you: ", _question(thread), 300, 0.5))
+    if not thread.open_todos:
+        lines.append(_line(6, "todos of an earlier session, perhaps done: ", _listed(thread.todos), 160))
+    elif source != "todo":
+        lines.append(_line(1.7, "open todos: ", _listed(thread.todos), 160))
+    if source != "answer" and thread.remains_are_older:  # the last answer is there to speak for itself
+        lines.append(_line(6, "an earlier answer says this remains: ", _listed(remaining_steps(thread)), 160))
+    if source not in ("request", "interrupted"):
+        kind = "interrupted" if thread.turn == "interrupted" else "request"
+        lines.append(conversation.unanswered(1.7, f"{phrases.SOURCES[kind]}: "))
     lines += _from_the_note(thread, is_next=source == "note")
-    return lines + [
-        Line(1.6 + 2 * age, "failing: ", text[:_LONGEST], 200) for age, text in enumerate(phrases.failures(thread))
-    ]
+    for age, failure in enumerate(phrases.failures(thread)):
+        lines.append(_line(1.6 + 2 * age, "failing: ", failure, 200))
+    return lines
+
+
+def _next(conversation: Conversation, source: str, steps: list[str]) -> Line:
+    thread = conversation.thread
+    label = f"next ({phrases.source_of_next(thread, source)}): "
+    if source in ("request", "interrupted"):
+        return conversation.unanswered(0.1, label)
+    if source == "answer" and not thread.remains_are_older and _is_last_answer_whole(thread):
+        steps = [excerpt(step, REPEATED) for step in steps]
+    return _line(0.1, label, _listed(steps), 400, 0.95)
+
+
+def _question(thread: Thread) -> str:
+    """Without the choices that follow it, when the last answer has them line for line."""
+    is_from_the_answer = thread.turn == "answered" and BY_A_MODEL not in thread.asked
+    if not is_from_the_answer or not _is_last_answer_whole(thread):
+        return thread.asked
+    question = re.split(_BEFORE_CHOICES, thread.asked)[0]
+    return both_ends(question, 2 * REPEATED)
+
+
+def _is_last_answer_whole(thread: Thread) -> bool:
+    return bool(thread.turns) and not thread.turns[-1]["excerpts"]
 
 
 def _from_the_note(thread: Thread, is_next: bool) -> list[Line]:
-    if not (note := thread.handoff):
+    note = thread.handoff
+    if not note:
         return []
-    is_old = is_overtaken(thread, note)
-    whose, rank = ("a model's note on earlier work", 7) if is_old else ("a model's note", 4.6)
-    left = [] if is_next else note.get("remains", []) if is_old else noted_steps(thread)
+    whose, rank, left = "a model's note", 4.6, noted_steps(thread)
+    if is_overtaken(thread, note):
+        whose, rank, left = "a model's note on earlier work", 7, note.get("remains", [])
+    done = _line(rank, f"done ({whose}): ", _listed(note.get("done", [])), 200)
+    if is_next:
+        return [done]
+    return [_line(rank, f"left ({whose}): ", _listed(left), 160), done]
+
+
+def history(conversation: Conversation) -> list[Line]:
+    thread = conversation.thread
+    commits = [commit.removeprefix(NO_HASH).strip() for commit in reversed(thread.commits)]
     return [
-        Line(rank, f"left ({whose}): ", _listed(left), 160, 0.8),
-        Line(rank, f"done ({whose}): ", _listed(note.get("done", [])), 200, 0.8),
+        *conversation.said(),
+        *conversation.answers(),
+        _line(3.6, "the client's recap: ", thread.recap, 200, 0.4),
+        _line(3.6, "at the last compaction: ", thread.compaction, 250, 0.4),
+        conversation.plan(),
+        _line(3.4, "pull requests: ", ", ".join(_first(_PRS, phrases.pull_requests(thread)))),
+        _line(3.4, "files edited: ", phrases.files(thread, FILES_NAMED), 260),
+        _line(3.8, "last commits: ", _listed(_first(_COMMITS, commits)), 100, 0.9),
     ]
 
 
-def history(thread: Thread) -> list[Line]:
-    lines = [_said(age, text[:_LONGEST]) for age, text in enumerate(user_said(thread))]
-    answers = [text[:_LONGEST] for text in reversed(thread.answers)]
-    is_interim = thread.last_words not in thread.answers
-    if is_interim:
-        lines.append(Line(3.2, "the agent's last words, in mid-turn: ", thread.last_words[:_LONGEST], 150, 0.4))
-    if answers:
-        last = _without(answers[0], [*remaining_steps(thread), thread.asked.partition(BY_A_MODEL)[0].strip()])
-        lines.append(Line(4 if is_interim and thread.last_words else 3.2, "the last answer: ", last, 380, 0.35))
-    commits = [each.removeprefix(NO_HASH).strip() for each in list(thread.commits)[::-1][:_COMMITS]]
-    return [
-        *lines,
-        Line(3.6, "the client's recap: ", thread.recap[:_LONGEST], 200, 0.4),
-        Line(3.6, "at the last compaction: ", thread.compaction[:_LONGEST], 250, 0.4),
-        Line(4.4, "the accepted plan: ", thread.plan[:_LONGEST], 150, 0.85),
-        *(
-            Line(9 + age, "an earlier answer: ", both_ends(text, 400, 0.4), 160, 0.4)
-            for age, text in enumerate(answers[1:])
-        ),
-        Line(3.4, "pull requests: ", ", ".join(phrases.pull_requests(thread)[:_PRS])[:_LONGEST]),
-        Line(3.4, "files edited: ", phrases.files(thread, FILES_NAMED)[:_LONGEST], 260, 0.8),
-        Line(3.8, "last commits: ", _listed(commits), 100, 0.9),
-    ]
+def _line(rank: float, label: str, text: str, least: int = 0, start: float = 0.8) -> Line:
+    return Line(rank, label, both_ends(text, _LONGEST, start), least, start)
 
 
-def _said(age: int, text: str) -> Line:
-    """A correction or an answer to a question ages slowly, since it is as likely to hold as the latest request."""
-    opening = " ".join(text.split()[:3])
-    lasts = text.startswith("(") or is_correction(opening)
-    if text.lower().startswith(("next", "asked you")):  # it must not pass for that line of the brief
-        text = f'"{text}"'
-    rank = 2.6 + age * (0.04 if lasts else 0.2)
-    return Line(rank, "  ", text, 160 if lasts or not age else 100, 0.7, _SAID)
+def _first(most: int, texts: list[str]) -> list[str]:
+    return texts if len(texts) <= most else [*texts[:most], "…"]
 
 
 def _listed(texts: list[str]) -> str:
-    joined = "; ".join([*(text.removesuffix(".") for text in texts[:-1]), *texts[-1:]])
-    return both_ends(joined, _LONGEST, 0.8)
-
-
-def _without(answer: str, quoted: list[str]) -> str:
-    """The answer, less the parts that other lines quote."""
-    for text in filter(None, quoted):
-        answer = answer.replace(text, "\0")
-    if "\0" not in answer:
-        return answer
-    parts = [_without_a_last_bullet(part.rstrip()) for part in answer.split("\0")]
-    for number, part in enumerate(parts[:-1]):
-        if part.endswith(":") and len(label := part.rpartition(". ")[2]) < 40:  # "Next steps:" now leads to nothing
-            parts[number] = part.removesuffix(label)
-    return " … ".join(part.strip() for part in parts if any(map(str.isalpha, part)))
-
-
-def _without_a_last_bullet(text: str) -> str:
-    before, _, last = text.rpartition(" ")
-    return before if last in ("-", "*") or (last.endswith((".", ")")) and last[:-1].isdecimal()) else text
+    return "; ".join([*(text.removesuffix(".") for text in texts[:-1]), *texts[-1:]])

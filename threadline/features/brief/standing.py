@@ -39,7 +39,7 @@ def standing_decisions(ctx: Context, work: Thread | None) -> str:
             unread -= ruling.key not in lines
             lines[ruling.key] = _line(ctx, rank, ruling)
     record, dropped = fitted(sorted(lines.values(), key=lambda line: line.rank), _ROOM)
-    more = f", and {left_out:,} more left out" if (left_out := max(0, unread) + dropped) else ""
+    more = f", and {left_out:,} more left out" if (left_out := max(0, unread) + len(dropped)) else ""
     return "\n".join([_HEADING, *record, _REASONS.format(more)]) if record or more else ""
 
 

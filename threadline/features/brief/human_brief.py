@@ -8,6 +8,9 @@ from threadline.render.style import Style, clip, one_line, span
 from threadline.text.strings import both_ends, count
 from threadline.threads.inference import goal_of, inferred_steps, user_said
 from threadline.threads.states import DerivedState
+from threadline.threads.thread import Thread
+
+_Row = tuple[str, str, str]  # a label, its colour and a text
 
 _LINE, _EACH = 200, 3
 _FOOTERS = {
@@ -51,36 +54,71 @@ def _thread(briefing: Briefing, derived: DerivedState, style: Style) -> list[str
     return lines + ([""] if any(footer) else []) + [style.row((f"  {line}", "dim")) for line in footer if line]
 
 
-def _labelled(briefing: Briefing, derived: DerivedState) -> list[tuple[str, str, str]]:
-    thread, now = derived.thread, derived.now
+def _labelled(briefing: Briefing, derived: DerivedState) -> list[_Row]:
+    return [
+        *_ahead(derived),
+        *_declared(briefing, derived),
+        *_history(derived.thread),
+        *_state(briefing, derived.thread),
+    ]
+
+
+def _ahead(derived: DerivedState) -> list[_Row]:
+    thread = derived.thread
     lines = [("new", "green", clip(news["text"], _LINE)) for news in derived.news[:_EACH]]
-    running = f", running: {clip(thread.running, _LINE)}" if thread.running else ""
-    is_next = (inferred_steps(thread) or ("", []))[1] == [thread.unanswered]
-    doing = f", working on: {clip(thread.unanswered, _LINE)}" if thread.unanswered and not is_next else ""
-    lines.append(("✗ cut", "red", (cut := phrases.cut_off(thread, now)) and cut + doing + running))
+    lines.append(("✗ cut", "red", _cut_off(derived)))
     lines.append(("status", "yellow", clip(thread.status_event.get("reason", ""), _LINE)))
-    lines.append(("goal", "dim", "" if "next_action" in thread.fields else clip(goal_of(thread), _LINE)))
+    if "next_action" not in thread.fields:
+        lines.append(("goal", "dim", clip(goal_of(thread), _LINE)))
     lines.append(("next", "cyan", phrases.next_with_source(derived, _LINE)))
     lines.append(("? asked", "yellow", clip(thread.asked, _LINE)))
-    lines += [("✗ fails", "red", clip(each, _LINE)) for each in phrases.failures(thread)[:1]]
-    lines += [("⚠ block", "red", phrases.entry(each, _LINE)) for each in list(thread.blocks.values())[-_EACH:]]
-    lines += [
-        ("⧗ wait", "yellow", phrases.wait(each, now, _LINE) + phrases.overtaken(thread, each))
-        for each in derived.waits[-_EACH:]
-    ]
-    lines += [("? ask", "yellow", phrases.entry(each, _LINE)) for each in list(thread.questions.values())[-_EACH:]]
-    if more := sum(len(each) - _EACH for each in (thread.blocks, derived.waits, thread.questions) if len(each) > _EACH):
+    return lines + [("✗ fails", "red", clip(failure, _LINE)) for failure in phrases.failures(thread)[:1]]
+
+
+def _cut_off(derived: DerivedState) -> str:
+    thread = derived.thread
+    text = phrases.cut_off(thread, derived.now)
+    if not text:
+        return ""
+    _, steps = inferred_steps(thread) or ("", [])
+    if thread.unanswered and steps != [thread.unanswered]:
+        text += f", working on: {clip(thread.unanswered, _LINE)}"
+    if thread.running:
+        text += f", running: {clip(thread.running, _LINE)}"
+    return text
+
+
+def _declared(briefing: Briefing, derived: DerivedState) -> list[_Row]:
+    thread = derived.thread
+    blocks, questions = list(thread.blocks.values()), list(thread.questions.values())
+    lines = [("⚠ block", "red", phrases.entry(block, _LINE)) for block in blocks[-_EACH:]]
+    for wait in derived.waits[-_EACH:]:
+        lines.append(("⧗ wait", "yellow", phrases.wait(wait, derived.now, _LINE) + phrases.overtaken(thread, wait)))
+    lines += [("? ask", "yellow", phrases.entry(question, _LINE)) for question in questions[-_EACH:]]
+    if more := sum(len(entries[_EACH:]) for entries in (blocks, derived.waits, questions)):
         lines.append(("", "dim", f"and {more} more: threadline show"))
-    lines += [
-        ("↳ last", "dim", doubt(thread, each, briefing.here) + phrases.entry(each, _LINE))
-        for each in list(thread.decisions.values())[-1:]
+    for decision in list(thread.decisions.values())[-1:]:
+        lines.append(("↳ last", "dim", doubt(thread, decision, briefing.here) + phrases.entry(decision, _LINE)))
+    return lines
+
+
+def _history(thread: Thread) -> list[_Row]:
+    """Nothing once a next action is declared, which says where the work stands better than quotations do."""
+    if "next_action" in thread.fields:
+        return []
+    lines = [("you said", "dim", clip(text, _LINE)) for text in user_said(thread)[:2]]
+    answer = thread.last_words.removesuffix(thread.asked)  # that has its own line
+    lines.append(("answer", "dim", one_line(both_ends(answer, _LINE, 0.4))))
+    lines.append(("files", "dim", phrases.files(thread, 4)))
+    return lines
+
+
+def _state(briefing: Briefing, thread: Thread) -> list[_Row]:
+    lines = [
+        ("git", "dim", phrases.git_line(thread, briefing.place)),
+        ("⚠ since", "yellow", recheck(briefing)),
+        ("⚠ git", "yellow", clip(briefing.missing_work, 300)),
     ]
-    if "next_action" not in thread.fields:
-        lines += [("you said", "dim", clip(text, _LINE)) for text in user_said(thread)[:2]]
-        lines.append(("answer", "dim", one_line(both_ends(thread.last_words, _LINE, 0.4))))
-        lines.append(("files", "dim", phrases.files(thread, 4)))
-    lines.append(("git", "dim", phrases.git_line(thread, briefing.place)))
-    lines.append(("⚠ since", "yellow", recheck(briefing)))
-    lines.append(("⚠ git", "yellow", clip(briefing.missing_work, 300)))
-    lines.append(("⚠ log", "red", phrases.damage(thread) if thread.damage else ""))
+    if thread.damage:
+        lines.append(("⚠ log", "red", phrases.damage(thread)))
     return lines

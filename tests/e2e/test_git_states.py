@@ -1,6 +1,9 @@
 """States that set themselves from real git."""
 
+import json
+import os
 import shutil
+import time
 
 import pytest
 
@@ -220,3 +223,127 @@ def test_deleting_a_branch_long_after_its_merge_does_not_bring_the_thread_back(m
     much_later = {"THREADLINE_NOW": "2099-01-01T00:00:00Z"}
     assert "gone" in machine.tl("refresh", thread, env=much_later).stdout
     assert machine.json("board", env=much_later)["threads"] == []
+
+
+def dated(day):
+    return {"env": {"GIT_COMMITTER_DATE": f"{day}T12:00:00Z"}}
+
+
+def merge_commit(machine, repo, **when):
+    machine.git(repo, "merge", "-q", "--no-ff", "--no-edit", "fix/login", **when)
+
+
+def fast_forward(machine, repo, **when):
+    machine.git(repo, "merge", "-q", "--ff-only", "fix/login", **when)
+
+
+def squash_commit(machine, repo, **when):
+    machine.git(repo, "merge", "-q", "--squash", "fix/login")
+    machine.git(repo, "commit", "-q", "-m", "Squashed", **when)
+
+
+def cherry_pick(machine, repo, **when):
+    machine.git(repo, "cherry-pick", "main..fix/login", **when)
+
+
+def last_facts(machine, thread):
+    [log] = (machine.threads / thread).glob("*.jsonl")
+    return [event for event in map(json.loads, log.read_text().splitlines()) if "dirty" in event][-1]
+
+
+@pytest.mark.parametrize("land", [merge_commit, fast_forward, squash_commit, cherry_pick])
+def test_a_merge_is_dated_when_it_happened(machine, repo, land):
+    thread = worked(machine, repo)
+    machine.git(repo, "checkout", "-q", "main")
+    land(machine, repo, **dated("2098-03-01"))
+    machine.commit(repo, "login/0.py", **dated("2098-04-01"))
+    much_later = {"THREADLINE_NOW": "2099-01-01T00:00:00Z"}
+    machine.tl("refresh", thread, env=much_later)
+    assert last_facts(machine, thread)["merged_at"] == "2098-03-01T12:00:00.000Z"
+    assert "merged" not in machine.tl("recap", env=much_later).stdout
+
+
+def test_a_later_session_on_the_branch_keeps_the_date_of_its_merge(machine, repo):
+    thread = worked(machine, repo)
+    machine.git(repo, "checkout", "-q", "main")
+    squash_commit(machine, repo, **dated("2020-03-01"))
+    machine.git(repo, "checkout", "-q", "fix/login")
+    session = machine.session(repo, env={"THREADLINE_THREAD": thread})
+    session.start()
+    session.edit("login/0.py")
+    session.stop()
+    facts = last_facts(machine, thread)
+    assert (facts["type"], facts["merged_at"]) == ("heartbeat", "2020-03-01T12:00:00.000Z")
+
+
+def test_a_merge_that_is_noticed_late_is_news_to_the_thread_that_waited(machine, repo):
+    thread = worked(machine, repo)
+    waiting = machine.json("wait", "thread", thread, cwd=machine.repo("other"))["thread"]
+    machine.git(repo, "checkout", "-q", "main")
+    squash_commit(machine, repo, **dated("2020-03-01"))
+    machine.json("note", "still waiting", "--thread", waiting)
+    machine.tl("refresh", thread)
+    assert [news["kind"] for news in machine.json("show", waiting)["news"]] == ["wait"]
+
+
+def test_edits_on_main_that_a_person_commits_before_leaving_it_are_complete(machine):
+    thread = worked(machine, repo := machine.repo("notes"), commits=0)
+    machine.commit(repo, "login/0.py", **dated("2098-03-01"))
+    machine.git(repo, "checkout", "-q", "-b", "next")
+    machine.tl("refresh", thread, env={"THREADLINE_NOW": "2099-01-01T00:00:00Z"})
+    assert last_facts(machine, thread)["merged_at"] == "2098-03-01T12:00:00.000Z"
+    assert machine.json("show", thread)["state"] == "complete"
+
+
+@pytest.mark.parametrize("back_on_main", [False, True])
+def test_edits_on_main_that_a_person_takes_to_a_branch_are_complete_once_that_is_merged(machine, back_on_main):
+    thread = worked(machine, repo := pushed_repo(machine, "orders"), commits=0)
+    machine.git(repo, "checkout", "-q", "-b", "fix/login")
+    assert state(machine, thread).startswith("open")
+    machine.commit(repo, "login/0.py")
+    machine.commit(repo, "login/0.py")
+    if back_on_main:
+        machine.git(repo, "checkout", "-q", "main")
+    assert state(machine, thread).startswith("open")
+    squashed = machine.git(repo, "commit-tree", "-p", "main", "-m", "Squashed", "fix/login^{tree}")
+    machine.git(repo, "push", "-q", "origin", f"{squashed}:main")
+    if back_on_main:
+        machine.git(repo, "branch", "-q", "-D", "fix/login")
+    assert state(machine, thread).startswith("complete")
+
+
+def test_later_edits_to_a_file_that_a_person_committed_are_other_work(machine):
+    thread = worked(machine, repo := machine.repo("notes"), commits=0)
+    machine.commit(repo, "login/0.py")
+    (repo / "login/0.py").write_text("other work")
+    os.utime(repo / "login/0.py", (time.time() + 5,) * 2)
+    assert state(machine, thread).startswith("complete")
+
+
+def test_a_colleagues_commit_to_the_same_file_does_not_finish_stashed_edits(machine):
+    thread = worked(machine, repo := pushed_repo(machine, "orders"), commits=0)
+    machine.git(repo, "clone", "-q", machine.git(repo, "remote", "get-url", "origin"), theirs := machine.home / "their")
+    machine.commit(theirs, "login/0.py")
+    machine.git(theirs, "push", "-q")
+    machine.git(repo, "stash", "-q", "--include-untracked")
+    machine.git(repo, "pull", "-q")
+    assert state(machine, thread).startswith("open")
+
+
+def test_discarded_edits_are_not_finished_by_a_later_commit_to_their_file(machine):
+    thread = worked(machine, repo := machine.repo("notes"), commits=0)
+    machine.git(repo, "clean", "-qfd")
+    assert state(machine, thread).startswith("open")
+    machine.commit(repo, "login/0.py", **dated("2098-03-01"))
+    for _ in range(2):
+        refreshed = machine.json("refresh", thread, env={"THREADLINE_NOW": "2098-03-02T00:00:00Z"})
+        assert refreshed["threads"][0]["state"] != "complete"
+
+
+def test_edits_are_complete_once_committed_where_git_keeps_no_reflog(machine):
+    repo = machine.repo("notes")
+    machine.git(repo, "config", "core.logAllRefUpdates", "false")
+    shutil.rmtree(repo / ".git/logs")
+    thread = worked(machine, repo, commits=0)
+    machine.commit(repo, "login/0.py")
+    assert state(machine, thread).startswith("complete")

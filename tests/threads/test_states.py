@@ -98,6 +98,9 @@ TABLE = {
     "the same on a branch": ([BRANCH, TALK | {"tickets": ["ORD-1"]}], "open", ""),
     "captured, and gone": ([BRANCH, edit(), git(gone=True)], "forgotten", "gone"),
     "declared, and gone": ([BRANCH, next_action(), git(gone=True)], "open", ""),
+    "declared, gone and quiet": ([BRANCH, next_action(5), git(gone=True)], "open", "cannot tell"),
+    "declared, and long gone": ([BRANCH, next_action(30), git(gone=True)], "forgotten", "gone"),
+    "gone and quiet, with a PR": ([BRANCH, edit(5), pr("open"), git(gone=True)], "loose_ends", ""),
     "gone, with a PR": ([BRANCH, edit(), pr("open"), git(gone=True)], "open", ""),
     "one place of two gone": ([BRANCH, MAIN, edit(), git(gone=True)], "open", ""),
     "a PR merged, and nothing after": (

@@ -45,6 +45,10 @@ def head_contains(place: Place, commit: str) -> bool:
     return is_hash(commit) and place.ask("merge-base", "--is-ancestor", commit, "HEAD") is not None
 
 
+def is_ancestor(place: Place, commit: str, of: str) -> bool:
+    return is_hash(commit) and is_hash(of) and place.ask("merge-base", "--is-ancestor", commit, of) is not None
+
+
 def tip(place: Place, ref: str = "") -> str | None:
     """The commit of `ref`; by default of the place's branch, also while a rebase of it is paused."""
     ref = ref or (f"refs/heads/{place.branch}" if place.branch else "HEAD")

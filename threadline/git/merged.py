@@ -2,14 +2,26 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from threadline.events.schema import HowMerged
-from threadline.git import run
+from threadline.git import merge_times, run
 from threadline.git.layout import DEFAULT_NAMES
 from threadline.git.patches import Patch, patches
 
 _MOST_OWN_COMMITS = 250  # a longer branch is only compared as a whole
 _MOST_PATHS = 500
 _OLDEST, _NEWEST = 400, 100  # of the default branches' commits to the same files since the fork
+
+
+class Merge(NamedTuple):
+    how: HowMerged
+    time: int | None  # None when git does not tell
+
+
+class _Landing(NamedTuple):
+    how: HowMerged
+    commits: list[str]  # those that hold the work in the default branch, unless it is there as it was
 
 
 def default_refs(worktree: str) -> list[str]:
@@ -31,45 +43,78 @@ def defaults_among(refs: list[str], remote_heads: list[str]) -> list[str]:
 
 def merged(worktree: str, rev: str, defaults: list[str] | None = None) -> HowMerged | None:
     """How rev's work reached a default branch: "merged", "rebased" or "squashed". None when that is not shown."""
-    defaults = default_refs(worktree) if defaults is None else defaults
+    landing = _landing(worktree, rev, default_refs(worktree) if defaults is None else defaults)
+    return landing.how if landing else None
+
+
+def dated_merge(worktree: str, commit: str) -> Merge | None:
+    """As `merged`, with when it happened."""
+    defaults = default_refs(worktree)
+    landing = _landing(worktree, commit, defaults)
+    if landing is None:
+        return None
+    if landing.commits:
+        return Merge(landing.how, merge_times.of_commits(worktree, landing.commits))
+    return Merge(landing.how, merge_times.of_ancestor(worktree, commit, defaults))
+
+
+def _landing(worktree: str, rev: str, defaults: list[str]) -> _Landing | None:
     if not defaults or rev.startswith("-"):
         return None
     limit = f"--max-count={_MOST_OWN_COMMITS + 1}"
     listing = run.ask(worktree, "rev-list", "--topo-order", "--parents", limit, rev, "--not", *defaults, "--")
     if not listing:
-        return None if listing is None else "merged"
+        return None if listing is None else _Landing("merged", [])
     parents = {commit: rest for commit, *rest in map(str.split, listing.split("\n"))}
     tip, complete = next(iter(parents)), len(parents) <= _MOST_OWN_COMMITS
-    forks = {parent for each in parents.values() for parent in each} - set(parents)
+    forks = {parent for of_one in parents.values() for parent in of_one} - set(parents)
     base = forks.pop() if complete and len(forks) == 1 else run.ask(worktree, "merge-base", tip, *defaults)
     ours = base and patches(worktree, [*(parents if complete else ()), f"{tip} {base}"], [])
     if not ours:
         return None
     *steps, whole = ours
     if not whole.ids:  # it adds nothing: either it took its own squash back in, or it undid its work
-        return "squashed" if any(len(each) > 1 for each in parents.values()) else None
+        has_a_merge = any(len(of_one) > 1 for of_one in parents.values())
+        return _Landing("squashed", [tip]) if has_a_merge else None
     theirs = _landed_since(worktree, tip, defaults, sorted({path for patch in ours for path in patch.results}))
-    if steps and _each_is_among([step for step in steps if step.ids], theirs):
-        return "rebased"
-    # Squashed in several goes, or with a file's history between: then each file's final content is there.
-    results = {result for patch in theirs for result in patch.results.items()}
-    return "squashed" if _each_is_among([whole], theirs) or results >= set(whole.results.items()) else None
+    if copies := _copies_of([step for step in steps if step.ids], theirs):
+        return _Landing("rebased", copies)
+    if squashes := _copies_of([whole], theirs) or _with_same_results(whole, theirs):
+        return _Landing("squashed", squashes)
+    return None
 
 
-def _landed_since(worktree: str, tip: str, defaults: list[str], paths: list[str]) -> list[Patch]:
+def _landed_since(worktree: str, tip: str, defaults: list[str], paths: list[str]) -> dict[str, Patch]:
+    """The default branches' commits to these paths since the fork, oldest first."""
     paths = paths if len(paths) <= _MOST_PATHS else []
     walk = ("--literal-pathspecs", "rev-list", "--no-merges", "--full-history", *defaults, "--not", tip, "--", *paths)
     commits = (run.ask(worktree, *walk) or "").split()
     del commits[_NEWEST:-_OLDEST]
-    return (patches(worktree, commits, paths) or []) if commits else []
+    if not commits:
+        return {}
+    commits.reverse()
+    return dict(zip(commits, patches(worktree, commits, paths) or [], strict=False))
 
 
-def _each_is_among(wanted: list[Patch], landed: list[Patch]) -> bool:
-    """Each needs a commit of its own: a change made, undone and made again is not shown by one copy."""
-    left = list(landed)
+def _copies_of(wanted: list[Patch], landed: dict[str, Patch]) -> list[str]:
+    """A commit for each patch, or none at all. A change made, undone and made again is not shown by one copy."""
+    left = dict(landed)
+    copies = []
     for patch in wanted:
-        match = next((other for other in left if patch.ids <= other.ids), None)
-        if match is None:
-            return False
-        left.remove(match)
-    return bool(wanted)
+        copy = next((commit for commit, other in left.items() if patch.ids <= other.ids), None)
+        if copy is None:
+            return []
+        copies.append(copy)
+        del left[copy]
+    return copies
+
+
+def _with_same_results(whole: Patch, landed: dict[str, Patch]) -> list[str]:
+    """The commits that gave each file its final content, if all have it: it was squashed in several goes."""
+    first_with: dict[tuple[str, bytes], str] = {}
+    for commit, patch in landed.items():
+        for result in patch.results.items():
+            first_with.setdefault(result, commit)
+    if not first_with.keys() >= whole.results.items():
+        return []
+    return sorted({first_with[result] for result in whole.results.items()})

@@ -18,19 +18,38 @@ Marks = list[tuple[str, int, int]]
 _MOST_ANSWERS = 200  # for each repository
 
 
-def _how_merged(place: Place, commit: str, reflog: Reflog | None = None) -> HowMerged | None:
-    """As `merged.merged`. `reflog` is that of the branch whose tip this commit is."""
+def how_merged(place: Place, commit: str) -> HowMerged | None:
+    merge = merge_of(place, commit)
+    return merge.how if merge else None
+
+
+def merge_of(place: Place, commit: str, reflog: Reflog | None = None) -> merged.Merge | None:
+    """As `merged.dated_merge`. `reflog` is that of the branch whose tip this commit is."""
+    if not branches.is_hash(commit):
+        return None
     marks = _marks(place, _default_refs(place))
-    # What was committed after the default branches last moved cannot be in them.
-    if reflog and marks and reflog.last[2].startswith("commit: "):
-        moved = max(mark[2] for mark in marks)
-        written = _marks(place, [f"logs/refs/heads/{reflog.branch}"], only_those=True)
-        if written and moved < min(written[0][2], (reflog.last[1] + 1) * 1e9):
-            return None
-    answer: HowMerged | None = _remembered(
-        place, f"merged {commit}", marks, lambda: merged.merged(place.folder, commit)
-    )
-    return answer
+    if reflog and marks and _committed_since(place, reflog, marks):
+        return None
+
+    def ask() -> tuple[object, ...]:  # a cache holds only plain data
+        return tuple(merged.dated_merge(place.folder, commit) or ())
+
+    try:
+        answer = _remembered(place, f"merge of {commit}", marks, ask)
+    except run.GitUnavailable as failure:
+        place.failure = failure
+        return None
+    return merged.Merge(*answer) if answer else None
+
+
+def _committed_since(place: Place, reflog: Reflog, default_marks: Marks) -> bool:
+    """True if the branch's tip was committed after the default branches last moved, and so cannot be in them."""
+    _, committed_at, message = reflog.last
+    if not message.startswith("commit: "):
+        return False
+    moved = max(mark[2] for mark in default_marks)
+    written = _marks(place, [f"logs/refs/heads/{reflog.branch}"], only_those=True)
+    return bool(written) and moved < min(written[0][2], (committed_at + 1) * 1e9)
 
 
 def unpushed(place: Place, commit: str) -> int:
@@ -89,11 +108,3 @@ def _remembered(place: Place, question: str, marks: Marks, ask: Callable[[], Any
     answers.pop(question, None)
     cache.save(path, tag, dict([*answers.items(), (question, (proof, answer))][-_MOST_ANSWERS:]))
     return answer
-
-
-def how_merged(place: Place, commit: str, reflog: Reflog | None = None) -> HowMerged | None:
-    try:
-        return _how_merged(place, commit, reflog) if branches.is_hash(commit) else None
-    except run.GitUnavailable as failure:
-        place.failure = failure
-        return None

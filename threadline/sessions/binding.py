@@ -67,7 +67,8 @@ def relocation(thread: Thread, place: Place) -> list[Draft]:
         if not _was_this_checkout(bind, place):
             continue
         drafts += [make.unbind(bind["worktree"], branch), bind_of(place)]
-        facts = {name: value for name, value in thread.git.get(key, {}).items() if name in FACTS and name != "gone"}
+        carried = {*FACTS, "merged_at"} - {"gone"}
+        facts = {name: value for name, value in thread.git.get(key, {}).items() if name in carried}
         if facts:
             drafts.append({"type": "evidence", "worktree": worktree, "branch": branch, **facts})
     return [draft | {"by": "tool"} for draft in drafts]

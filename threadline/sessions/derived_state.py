@@ -47,7 +47,8 @@ def awaited_and_finished(index: Index, thread: Thread, ctx: Context | None = Non
         derived = DerivedState(other, index.now, working=is_worked_on)
         if derived.word in ("complete", "closed", "landed", "dead-end"):
             declared = other.status_event if other.status != "active" else other.override
-            finished[name] = declared["ts"] if declared else derived.completed_at
+            # A merge that is noticed late is still news to the thread that waited for it.
+            finished[name] = declared["ts"] if declared else derived.completion_noticed_at
     return finished
 
 

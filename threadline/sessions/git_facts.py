@@ -10,11 +10,13 @@ from threadline.events import make
 from threadline.events.schema import Binding, Draft, GitFacts
 from threadline.git import branches, remembered
 from threadline.git import status as git_status
+from threadline.git.local_commits import LocalCommit
+from threadline.git.merged import Merge
 from threadline.git.place import Place, locate
 from threadline.git.reflog import Reflog, left_at
-from threadline.git.remembered import how_merged
+from threadline.git.remembered import merge_of
 from threadline.git.status import Status
-from threadline.sessions import binding
+from threadline.sessions import binding, hand_commits
 from threadline.sessions.binding import FACTS
 from threadline.system import clock, ids
 from threadline.text import times
@@ -43,27 +45,63 @@ def from_status(
     facts["ahead"] = status.ahead or None
     facts["behind"] = status.behind or None
     if place.kind == "default":
-        # Many threads share a default branch, and one's uncommitted files do not reopen another.
-        own_files = {path.removeprefix(f"{worktree}/") for path in (*thread.files, *new_files)}
-        if own_files:
-            facts["own_dirty"] = len(own_files.intersection(status.changed))
-        has_landed = committed or before.get("merged") or _committed_by_hand(place, before, status.commit, own_files)
-        facts["merged"] = "commits" if has_landed else None
+        facts |= _facts_on_default(thread, place, before, status, _relative(new_files, worktree), committed)
     else:
         # Being ahead of the remote is not work: a new branch has all the unpushed commits of the one it came from.
         made_its_tip = status.commit and thread.made(status.commit)
         facts["worked"] = bool(before.get("worked") or place.reflog.has_commits or made_its_tip) or None
-        facts["merged"] = before.get("merged") if before.get("commit") == status.commit else None
+        facts |= _merge_as_before(before) if before.get("commit") == status.commit else _merge_fields(None)
     return facts
 
 
-def _committed_by_hand(place: Place, before: GitFacts, commit: str | None, own_files: set[str]) -> bool:
-    """True if edits that the thread had left uncommitted are in the commits made since."""
-    last = before.get("commit") or ""
-    if not before.get("own_dirty") or not commit or commit == last or not branches.is_hash(last):
-        return False
-    changed = place.ask("diff-tree", "-r", "-z", "--name-only", "--no-renames", last, commit, "--") or ""
-    return not own_files.isdisjoint(changed.split("\0"))
+def _facts_on_default(
+    thread: Thread, place: Place, before: GitFacts, status: Status, new_files: set[str], committed: bool
+) -> GitFacts:
+    """Whether the thread's work on a default branch is committed. Many threads share one, so only its files count."""
+    logged_files = _relative(thread.files, place.key[0])
+    if committed:
+        facts: GitFacts = {"merged": "commits"}
+        by_hand = []
+    else:
+        by_hand = hand_commits.commits_of_its_edits(thread, place, logged_files, before)
+        facts = _landing_by_hand(place, by_hand) if by_hand else _merge_as_before(before)
+    if logged_files or new_files:
+        own_files = (logged_files - hand_commits.edited_again(place, by_hand)) | new_files
+        facts["own_dirty"] = len(own_files.intersection(status.changed))
+    return facts
+
+
+def _facts_after_leaving_default(thread: Thread, place: Place, before: GitFacts) -> GitFacts:
+    """Whether the thread's edits on a default branch have landed, now that the checkout is on another branch."""
+    if by_hand := hand_commits.commits_of_its_edits(thread, place, _relative(thread.files, place.key[0]), before):
+        return _landing_by_hand(place, by_hand)
+    if before.get("own_dirty"):  # the switch took them along
+        return _merge_fields(None)
+    return {}
+
+
+def _landing_by_hand(place: Place, commits: list[LocalCommit]) -> GitFacts:
+    merge = hand_commits.landing_of(place, commits[-1])
+    return _merge_fields(merge._replace(how="commits") if merge else None)
+
+
+def _relative(paths: Iterable[str], worktree: str) -> set[str]:
+    return {path.removeprefix(f"{worktree}/") for path in paths}
+
+
+def _merge_fields(merge: Merge | None) -> GitFacts:
+    if merge is None:
+        return {"merged": None, "merged_at": None}
+    if merge.time is None or merge.time > times.seconds(clock.now()):  # then the event's own time stands
+        return {"merged": merge.how, "merged_at": None}
+    return {"merged": merge.how, "merged_at": times.stamp(merge.time)}
+
+
+def _merge_as_before(before: GitFacts) -> GitFacts:
+    """A merge keeps its date through later facts, such as that its branch was deleted."""
+    if not before.get("merged"):
+        return _merge_fields(None)
+    return {"merged": before["merged"], "merged_at": before.get("merged_at") or before.get("ts")}
 
 
 def differ(facts: GitFacts, before: GitFacts) -> bool:
@@ -85,8 +123,6 @@ def new_evidence(thread: Thread) -> list[Draft]:
         facts = _facts_now(thread, bind, before)
         if not facts or not differ(facts, before):
             continue
-        if facts.get("merged") and before.get("merged"):  # deleting a merged branch does not merge it anew
-            facts["merged_at"] = before.get("merged_at") or before.get("ts")
         drafts.append(make.evidence(bind["worktree"], bind.get("branch", ""), facts))
     return drafts
 
@@ -136,6 +172,8 @@ def _facts_now(thread: Thread, bind: Binding, before: GitFacts) -> GitFacts | No
     elif facts and (is_default_bind(bind) or (is_checked_out and place.kind == "default")):
         if facts["dirty"] and _finished_before_these_edits(thread, before):
             facts["own_dirty"] = 0
+        elif exists and not is_checked_out:
+            facts |= _facts_after_leaving_default(thread, place, before)
     elif facts.get("commit") and not facts.get("merged") and place.folder != _NO_CLONE:
         facts |= _merge_facts(thread, place, facts, before, reflog)
     if place.failure:
@@ -160,7 +198,7 @@ def clone_of(bind: Binding) -> Place:
 
 def _carried_over(before: GitFacts) -> GitFacts:
     """What still holds of a branch that is no longer checked out."""
-    return {"commit": before.get("commit"), "worked": before.get("worked"), "merged": before.get("merged"), "dirty": 0}
+    return _merge_as_before(before) | {"commit": before.get("commit"), "worked": before.get("worked"), "dirty": 0}
 
 
 def _is_replaced(place: Place, bind: Binding, facts: GitFacts, before: GitFacts) -> bool:
@@ -183,22 +221,25 @@ def _merge_facts(thread: Thread, place: Place, facts: GitFacts, before: GitFacts
     """The facts that say whether a feature branch had work, and whether that is in a default branch by now."""
     tip = facts["commit"] or ""
     exists = not facts.get("gone")
-    how = how_merged(place, tip, reflog if exists else None)
+    merge = merge_of(place, tip, reflog if exists else None)
+    is_an_ancestor = merge is not None and merge.how == "merged"
     # A branch that never had a commit is in the default branch too, but nothing of it was merged.
-    came_with_commits = exists and how != "merged" and (reflog.from_remote or reflog.steps != 1)
+    came_with_commits = exists and not is_an_ancestor and (reflog.from_remote or reflog.steps != 1)
     if not facts.get("worked") and not came_with_commits:
         return {}
-    if exists and how == "merged" and reflog.last[2].startswith("reset:"):
-        how = how_merged(place, reflog.last[0])  # moved onto the default branch: were its commits dropped?
+    if exists and is_an_ancestor and reflog.last[2].startswith("reset:"):
+        merge = merge_of(place, reflog.last[0])  # moved onto the default branch: were its commits dropped?
 
     # What is committed on a branch after it was merged is new work, unless the thread made it.
     last = before.get("commit") or ""
     has_others_commits = tip != last and not before.get("dirty") and not thread.made(tip)
     had_work = before.get("worked") or before.get("merged")
-    if not how and has_others_commits and had_work and (earlier := before.get("merged") or how_merged(place, last)):
-        cleared = cast("GitFacts", dict.fromkeys(FACTS))
-        return cleared | {"commit": last, "dirty": 0, "worked": True, "merged": earlier}
-    return {"worked": True, "merged": how}
+    if not merge and has_others_commits and had_work:
+        earlier = _merge_as_before(before) if before.get("merged") else _merge_fields(merge_of(place, last))
+        if earlier["merged"]:
+            cleared = cast("GitFacts", dict.fromkeys(FACTS))
+            return cleared | earlier | {"commit": last, "dirty": 0, "worked": True}
+    return _merge_fields(merge) | {"worked": True}
 
 
 def _facts_of_branch(place: Place, bind: Binding, before: GitFacts, reflog: Reflog) -> GitFacts:
@@ -215,7 +256,7 @@ def _facts_of_branch(place: Place, bind: Binding, before: GitFacts, reflog: Refl
     if is_default_bind(bind):
         return facts | {"worked": None}
     if has_moved:
-        facts["merged"] = None
+        facts |= _merge_fields(None)
     return facts | {"worked": bool(facts["worked"] or reflog.has_commits) or None}
 
 

@@ -52,32 +52,34 @@ def _learn(ctx: Context, checks: GitChecks, thread_ids: list[str], seconds: floa
         return set()
     up_to_date = set()
     seconds = min(seconds, clock.time_left() - _SECONDS_KEPT_BACK, run.time_left() - _GIT_SECONDS_KEPT_BACK)
-    with run.at_most(seconds):
-        for thread_id in thread_ids:
-            if run.time_left() <= 0:
-                break
-            try:
-                _check(ctx, checks, thread_id)
-                up_to_date.add(thread_id)
-            except (run.GitUnavailable, OutOfTime):  # a later hook tries again, once the others have had their turn
-                checks.note(thread_id, None)
-            except (ThreadlineError, OSError) as error:
-                checks.note(thread_id, None)
-                ctx.caller.log_hook_error(error)
+    with run.at_most(seconds), run.asking_once():
+        # The marks are taken before git is asked, so that a ref that moves meanwhile is noticed next time.
+        marked = [(thread, _marks_of(thread)) for thread in ctx.index.heads(thread_ids)]
+        for thread, marks in marked:
+            proof: int | None = _proof(thread, marks)
+            if proof != checks.proof_of(thread.id):
+                if run.time_left() <= 0:
+                    continue
+                proof = _check(ctx, thread, marks)
+            checks.note(thread.id, proof)
+            if proof is not None:
+                up_to_date.add(thread.id)
     checks.save()
     return up_to_date
 
 
-def _check(ctx: Context, checks: GitChecks, thread_id: str) -> None:
-    thread = ctx.index.head(thread_id)
-    if thread is None:
-        return
-    marks = _marks_of(thread)  # before git is asked, so that a ref that moves meanwhile is noticed next time
-    if checks.proof_of(thread_id) != _proof(thread, marks):
+def _check(ctx: Context, thread: Thread, marks: list[remembered.Marks]) -> int | None:
+    """Ask git, and record its news. Returns the proof of that, or None if it could not be done."""
+    try:
         news = [draft for draft in git_facts.new_evidence(thread) if _is_worth_recording(thread, draft)]
         if news:
             thread = _record(ctx, thread, news)
-    checks.note(thread_id, _proof(thread, marks))
+    except (run.GitUnavailable, OutOfTime):  # a later hook tries again, once the others have had their turn
+        return None
+    except (ThreadlineError, OSError) as error:
+        ctx.caller.log_hook_error(error)
+        return None
+    return _proof(thread, marks)
 
 
 def _record(ctx: Context, thread: Thread, news: list[Draft]) -> Thread:

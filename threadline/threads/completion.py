@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from threadline.events.event import position
 from threadline.events.schema import Fields, GitFacts, Link, LinkFacts
@@ -14,6 +15,12 @@ _DONE_TICKET = ("done", "closed", "resolved", "completed", "complete", "fixed", 
 _DROPPED_TICKET = ("canceled", "cancelled", "duplicate", "won't do", "won't fix", "wontfix", "not planned")
 _PR_STATES = {"": "unknown", "unknown": "unknown", "merged": "merged", "closed": "closed"}
 _PR_STATES |= {"completed": "merged", "declined": "closed", "abandoned": "closed"}  # as other forges say it
+
+
+class Completion(NamedTuple):
+    reason: str
+    at: str  # when the work was done
+    noticed_at: str  # when the log came to say so
 
 
 def links_of(thread: Thread, kind: str) -> list[Link]:
@@ -74,7 +81,7 @@ def own_dirty(facts: Fields) -> int:
     return int(facts.get("own_dirty", facts.get("dirty")) or 0)
 
 
-def completion(thread: Thread, last_activity: str) -> tuple[str, str] | None:
+def completion(thread: Thread, last_activity: str) -> Completion | None:
     """When and why the work was done, if it is."""
     prs, tickets = links_of(thread, "pr"), links_of(thread, "ticket")
     # Threads are merged in order to go on, so what was over by then does not finish the new one.
@@ -90,10 +97,14 @@ def completion(thread: Thread, last_activity: str) -> tuple[str, str] | None:
     if is_dirty(thread):
         return None
     if all_over:
-        return max(pr["ts"] for pr in prs), "its PRs are all merged or closed"
+        return _shown_by(prs, "its PRs are all merged or closed")
     if tickets and all(map(is_done_ticket, tickets)):
-        return max(ticket["ts"] for ticket in tickets), "its ticket is done"
+        return _shown_by(tickets, "its ticket is done")
     return _by_the_default_branch(thread, began, [pr["branch"] for pr in earlier if pr.get("branch")])
+
+
+def _shown_by(evidence: Sequence[GitFacts | LinkFacts], reason: str) -> Completion:
+    return Completion(reason, max(map(_over_at, evidence)), max(facts["ts"] for facts in evidence))
 
 
 def _over_at(facts: GitFacts | LinkFacts) -> str:
@@ -104,19 +115,19 @@ def _status_of(link: LinkFacts) -> str:
     return " ".join(str(link.get("status", "")).lower().replace("_", " ").replace("’", "'").split())
 
 
-def _by_a_merged_pr(thread: Thread, prs: list[Link], last_activity: str) -> tuple[str, str] | None:
+def _by_a_merged_pr(thread: Thread, prs: list[Link], last_activity: str) -> Completion | None:
     branches = [bind["branch"] for bind in thread.places.values() if bind.get("branch") and not is_default_bind(bind)]
     for pr in (pr for pr in reversed(prs) if pr_state(pr) == "merged"):
         if pr.get("own") or pr.get("branch") in branches:
-            return pr["ts"], "its PR is merged"
+            return _shown_by([pr], "its PR is merged")
         # Passing on a PR's status is an entry, but not something that happened after the merge.
         said_at = "" if pr.get("by") == "tool" else position(pr)
         if last_activity <= max(_over_at(pr), said_at):
-            return pr["ts"], "a PR is merged, and nothing happened after it"
+            return _shown_by([pr], "a PR is merged, and nothing happened after it")
     return None
 
 
-def _by_the_default_branch(thread: Thread, began: str, earlier_branches: list[str]) -> tuple[str, str] | None:
+def _by_the_default_branch(thread: Thread, began: str, earlier_branches: list[str]) -> Completion | None:
     worked = [
         facts
         for facts in thread.git.values()
@@ -129,9 +140,11 @@ def _by_the_default_branch(thread: Thread, began: str, earlier_branches: list[st
         return None
     if branch := next((facts for facts in reversed(worked) if facts["merged"] != "commits"), None):
         how = {"squashed": "squash-merged"}.get(branch["merged"] or "", branch["merged"])
-        return _over_at(branch), f"its branch was {how} into the default branch"
+        return _shown_by(worked, f"its branch was {how} into the default branch")
     last = thread.last_session()
     was_killed_at_work = last.get("cut_off") and last.get("turn") != "answered"
     left = "next_action" in thread.fields or thread.open_todos or thread.running or was_killed_at_work
     left = left or (thread.failing and "failing" in thread.set_by)
-    return None if left else (worked[-1]["ts"], "its commits are in the default branch, and nothing is noted as left")
+    if left:
+        return None
+    return _shown_by(worked, "its commits are in the default branch, and nothing is noted as left")

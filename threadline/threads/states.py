@@ -41,6 +41,7 @@ class DerivedState:
         self.news = [*ended, *_what_still_holds(thread.news)] if thread.news else ended
         self.wait_ended = any(news["kind"] == "wait" for news in self.news)
         self.completed_at = ""
+        self.completion_noticed_at = ""
         self.state, self.reason = self._derive(working)
 
     @property
@@ -109,8 +110,8 @@ class DerivedState:
         if working:
             return "open", "a session is working on it"
         if not kept and (done := completion(thread, self.last_activity or "")):
-            self.completed_at = done[0]
-            return "complete", done[1]
+            self.completed_at, self.completion_noticed_at = done.at, done.noticed_at
+            return "complete", done.reason
         if _has_open_ticket(thread) and not _has_material_work(thread):
             return "todo", "a ticket, and no work on it yet"
         if not kept and (reason := self._why_forgotten()):
@@ -119,6 +120,8 @@ class DerivedState:
             return "open", "a session is running"
         if (self.quiet_for or 0) < LOOSE_AFTER:
             return "open", "active in the last 3 days"
+        if _is_gone(thread) and not _has_open_pr(thread):
+            return "open", "its worktree and branch are gone, so git cannot tell whether it is done"
         return "loose_ends", f"not done, and quiet for {self._quiet_days()}"
 
     def _quiet_days(self) -> str:
@@ -130,15 +133,20 @@ class DerivedState:
             return None if self.running else "a conversation that left nothing behind"
         if not (thread.recorded or links_of(thread, "pr")) and _is_gone(thread):
             return "its worktree and branch are gone"
-        if (self.quiet_for or 0) < FORGOTTEN_AFTER or is_dirty(thread):
+        if (self.quiet_for or 0) < FORGOTTEN_AFTER or is_dirty(thread) or _has_open_pr(thread):
             return None
-        pr_is_open = "open" in map(pr_state, links_of(thread, "pr"))
-        return None if pr_is_open else f"not done, and quiet for {self._quiet_days()}"
+        if _is_gone(thread):
+            return "its worktree and branch are gone"
+        return f"not done, and quiet for {self._quiet_days()}"
 
 
 def _is_gone(thread: Thread) -> bool:
     """Whether every worktree and branch that it had is gone."""
     return bool(thread.git) and all(thread.git.get(key, {}).get("gone") for key in (*thread.places, *thread.git))
+
+
+def _has_open_pr(thread: Thread) -> bool:
+    return "open" in map(pr_state, links_of(thread, "pr"))
 
 
 def _has_open_ticket(thread: Thread) -> bool:

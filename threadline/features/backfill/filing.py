@@ -12,7 +12,7 @@ from threadline.events.schema import Draft, Fields, Heartbeat
 from threadline.features.backfill.found import Found, Reread, repo_key, repo_name
 from threadline.features.backfill.joining import Piece
 from threadline.features.backfill.known import SOURCE
-from threadline.git.run import GitUnavailable
+from threadline.git.run import GitUnavailable, asking_once
 from threadline.sessions import git_facts
 from threadline.store import heads, threads
 from threadline.store.index import Index
@@ -136,11 +136,10 @@ def _is_feature(bind: Fields) -> bool:
 
 
 def record_git_facts(index: Index, thread_ids: list[str]) -> None:
-    """So that merged work does not fill the board. Only a feature branch that would be listed is worth git's time."""
+    """So that merged work does not fill the board. Only a thread that would be listed is worth git's time."""
     listed = (index.head(each) for each in thread_ids if (card := index.card(each)) and card.listed)
-    on_branches = (head for head in listed if head and any(map(_is_feature, head.places.values())))
-    with ThreadPoolExecutor(_WRITERS) as pool:  # git works on the first while the later are indexed
-        list(pool.map(partial(_record_git_facts, index), on_branches))
+    with asking_once(), ThreadPoolExecutor(_WRITERS) as pool:  # git works on the first while the later are indexed
+        list(pool.map(partial(_record_git_facts, index), filter(None, listed)))
     if thread_ids:
         index.refresh(everything=True)
 

@@ -106,7 +106,7 @@ def test_a_long_conversation_gets_a_thread_that_stays_off_the_board(machine, rep
     thread = only_thread(machine)["id"]
     assert machine.json("board")["threads"] == []
     assert [hit["id"] for hit in machine.json("search", "scheduler")["threads"]] == [thread]
-    assert "no thread belongs" in machine.session(repo).start().context
+    assert "has no thread yet" in machine.session(repo).start().context
     session.tl("decide", "the drift is NTP", "it stops with NTP off")
     assert [row["id"] for row in machine.json("board")["threads"]] == [thread]
     assert "the drift is NTP" in machine.session(repo).start().context

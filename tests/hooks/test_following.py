@@ -24,15 +24,13 @@ def test_a_new_session_in_the_same_place_is_briefed_and_attached(machine, repo):
     assert [event["session"] for event in machine.events(thread, "attach")] == [first.id, second.id]
 
 
-def test_anywhere_else_it_gets_the_board_with_this_repository_first(machine, repo, main):
+def test_anywhere_else_only_the_person_gets_the_board_with_this_repository_first(machine, repo, main):
     _, thread = begin(machine, repo, "verify the collisions")
     for number in range(6):
         machine.tl("new", f"later work {number}", cwd=main)
     beside = machine.session(worktree(machine, repo, "other")).start()
-    rows = [line for line in beside.context.splitlines() if line.startswith("| ")]
-    assert len(rows) == 5
-    assert "verify the collisions" in rows[0]
-    assert "threadline attach" in beside.context
+    assert "\n| " not in beside.context
+    assert beside.message.index("verify the collisions") < beside.message.index("later work")
     assert "7 open threads" in machine.session(machine.home).start().message
     assert len(machine.events(thread, "attach")) == 1
 
@@ -48,7 +46,7 @@ def test_an_attachment_by_name_holds_wherever_the_session_goes(machine, repo, ma
     if source == "resume":
         session.end()
         session = machine.session(repo, id=session.id)
-    assert f"on the thread {chosen}" in session.start(source).context
+    assert (f"on the thread {chosen}" in session.start(source).context) == (source == "compact")
     session.cd(worktree(machine, repo, "third"))
     session.edit("b.py")
     assert thread_of(session) == chosen
@@ -173,7 +171,7 @@ def test_a_default_branch_only_offers_in_any_checkout(machine):
         session = machine.session(checkout)
         told = session.start()
         assert "add the coupon field" in told.context
-        assert "threadline new" in told.context
+        assert "threadline attach" in told.context
         session.stop()
     assert machine.events(thread) == before
     assert thread_of(session) == thread  # nothing is known of its request
@@ -234,7 +232,7 @@ def test_a_fork_keeps_the_thread_and_does_not_repeat_its_evidence(machine, main)
 def test_a_thread_that_another_live_session_holds_is_shown_not_offered(machine, main):
     _, thread = begin(machine, main, "add the coupon field")
     session = machine.session(main)
-    assert "Another running session" in session.start().context
+    assert "another session is on it now" in session.start().context
     assert thread_of(session) != thread
 
 
@@ -276,7 +274,7 @@ def test_a_branch_name_used_again_is_new_work(machine, repo, reuse):
     first.end()
     machine.run("/bin/sh", "-c", f"git checkout -q main && {reuse}", cwd=repo)
     session = machine.session(repo)
-    assert "no thread belongs to this place" in session.start().context
+    assert "has no thread yet" in session.start().context
     second = thread_of(session)
     assert second != thread
     assert f"on the thread {second}" in machine.session(repo).start().context
@@ -319,10 +317,10 @@ def test_a_branch_is_found_by_its_upstream_name(machine, repo):
 def test_a_folders_name_identifies_no_repository(machine, repo):
     begin(machine, repo, "fix the login")
     namesake = machine.repo("elsewhere/orders", branch="fix/login")
-    assert "no thread belongs" in machine.session(namesake).start().context
+    assert "has no thread yet" in machine.session(namesake).start().context
     repo.rename(machine.home / "moved")
     namesake.rename(repo)
-    assert "no thread belongs" in machine.session(repo).start().context
+    assert "has no thread yet" in machine.session(repo).start().context
     assert "next: fix the login" in machine.session(machine.home / "moved").start().context
 
 
@@ -343,7 +341,7 @@ def test_a_plain_folder_offers_its_threads_but_home_and_parents_do_not(machine, 
     for folder, offers in ((notes, True), (machine.home, False), (repo.parent, False)):
         first, thread = begin(machine, folder, f"work in {folder.name}")
         first.end()
-        assert (f"latest thread here is {thread}" in machine.session(folder).start().context) == offers
+        assert (f"| {thread}: " in machine.session(folder).start().context) == offers
 
 
 def test_edits_outside_the_work_move_nothing(machine, repo, tmp_path):

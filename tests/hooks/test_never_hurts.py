@@ -151,7 +151,7 @@ def test_no_session_id_names_a_path_outside_its_folder(machine, repo):
 def test_a_deleted_working_folder(machine, repo):
     _, thread = begin(machine, repo, "fix the login")
     payload = json.dumps({"session_id": "s", "cwd": str(repo / ".claude/worktrees/gone")})
-    assert "no thread belongs" in run_hook(machine, "start", payload)["hookSpecificOutput"]["additionalContext"]
+    assert "has no thread yet" in run_hook(machine, "start", payload)["hookSpecificOutput"]["additionalContext"]
     script = f"mkdir gone && cd gone && rmdir ../gone && threadline show {thread}"
     assert "fix the login" in machine.run("/bin/sh", "-c", script).stdout
 

@@ -80,6 +80,9 @@ def has_a_result(captured: Captured) -> bool:
     if len(requests) >= REQUESTS_FOR_A_THREAD or captured.get("plan"):
         return True
     answered = [turn for turn in turns if turn["state"] != "working" and turn.get("words")]
+    awaits_a_reply = [turn for turn in answered if turn.get("asked") or turn.get("proposed")]
+    if any(turn.get("said") for turn in awaits_a_reply):
+        return True
     about_work = [turn for turn in answered if not asides.may_be_side_question(turn) and turn["kind"] != "courtesy"]
     if not any(turn.get("said") for turn in about_work):
         return False

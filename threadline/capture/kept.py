@@ -37,6 +37,7 @@ class Turn(TypedDict, total=False):
     worked: bool  # it changed a file, a commit, a plan or a todo
     words: str  # its last
     words_size: int
+    proposed: bool  # they are a plan, put to the person
     remains: list[str]
     asked: str
     running: str

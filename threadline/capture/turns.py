@@ -78,8 +78,7 @@ class _StepTaker:
             case steps.Woken() if self._last.get("state") == "answered":
                 self.turns.append({"time": step.time, "state": "working", "kind": "notice", "logged": True})
             case steps.Interrupted() if self.turns:
-                if self._last["state"] != "interrupted" and not self._last.get("limit"):
-                    self._update(step, state="interrupted", running="", asked="")
+                self._interrupted(step)
             case steps.CutShort(by_limit=by_limit):
                 self._update(step, state="working", limit=by_limit)
             case steps.InFlight(text=text):
@@ -211,12 +210,20 @@ class _StepTaker:
 
     # What the agent says
 
+    def _interrupted(self, step: steps.Interrupted) -> None:
+        """A client that takes a plan to a new session stops the turn too, though the plan was its answer."""
+        last = self._last
+        ended_with_a_plan = last["state"] == "answered" and last.get("proposed")
+        if last["state"] != "interrupted" and not last.get("limit") and not ended_with_a_plan:
+            self._update(step, state="interrupted", running="", asked="")
+
     def _agent_message(self, step: steps.AgentMessage) -> None:
         """One with no text only says that the turn is over."""
         if not step.text and self._last.get("state", "answered") == "answered":
             return
         turn = self._update(step, state="answered", running="", summary="", words_size=len(step.text), limit=False)
         if step.text:
+            self._update(step, proposed=isinstance(step, steps.ProposedPlan))
             self._unread_words[id(turn)] = step.text
         else:
             self._unread_words.setdefault(id(turn), turn.get("answer") or turn.get("words", ""))

@@ -39,6 +39,10 @@ class AgentMessage(_Text):
     """The agent's latest words. They are its answer, unless tool calls follow."""
 
 
+class ProposedPlan(AgentMessage):
+    """A plan that the agent put to the person, who has not accepted it here. It is the turn's answer."""
+
+
 class ToolCalls(Step):
     def __init__(self, count: int) -> None:
         self.count = count

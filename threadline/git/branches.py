@@ -20,9 +20,18 @@ def own_files(place: Place) -> set[str]:
     return set((place.ask("log", "--format=", "--name-only", "-z", *own) or "").split("\0")) - {""}
 
 
+def files_changed_on_defaults(place: Place, since: str) -> set[str]:
+    """The files that commits on the default branches have changed since this time."""
+    options = ["--ignore-missing", f"--max-count={_MOST_COMMITS}", f"--since={since}", *_defaults(place), "--"]
+    return set((place.ask("log", "--format=", "--name-only", "-z", *options) or "").split("\0")) - {""}
+
+
+def _defaults(place: Place) -> list[str]:
+    return [ref for name in sorted(place.default_names) for ref in (f"refs/heads/{name}", f"--remotes=*/{name}")]
+
+
 def _beyond_defaults(place: Place, tip: str) -> list[str]:
-    defaults = [ref for name in sorted(place.default_names) for ref in (f"refs/heads/{name}", f"--remotes=*/{name}")]
-    return ["--ignore-missing", f"--max-count={_MOST_COMMITS}", tip, "--not", *defaults, "--"]
+    return ["--ignore-missing", f"--max-count={_MOST_COMMITS}", tip, "--not", *_defaults(place), "--"]
 
 
 def stacked_on(place: Place) -> tuple[list[str], list[str]]:

@@ -56,6 +56,11 @@ class Place:
         return "default" if self.branch in self.default_names else "feature"
 
     @property
+    def is_shared(self) -> bool:
+        """True where many pieces of work are done in turn, so that the place decides no thread."""
+        return self.kind in ("default", "folder")
+
+    @property
     def default_names(self) -> set[str]:
         self._default_names = self._default_names or self._read_default_names()
         return self._default_names

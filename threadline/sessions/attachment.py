@@ -92,6 +92,11 @@ def leave(ctx: Context) -> Event | None:
     return _detach(ctx, _root_to_write_in(ctx), stays, goes_along)
 
 
+def leave_for_good(ctx: Context) -> None:
+    """Take the session off its thread between two turns, so that nothing goes with it."""
+    _detach(ctx, _root_to_write_in(ctx), ctx.session.captured, {})
+
+
 def enter_root(ctx: Context) -> None:
     """Make the call's root the session's. What it gathered in one root stays there, unless it is going private."""
     session = ctx.session

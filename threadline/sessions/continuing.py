@@ -1,41 +1,100 @@
-"""Whether a session continues a thread that it was offered."""
+"""Whether a request continues a thread's work, or turns to another task. Hooks and backfill both go by these rules."""
+
+from collections.abc import Iterable
 
 from threadline.events.event import wording
-from threadline.sessions.routing import CLEARLY, NO, PERHAPS
-from threadline.text import likeness, times
+from threadline.sessions.routing import CLEARLY, NO, PERHAPS, RECENT
+from threadline.text import likeness, requests, subjects, times
+from threadline.text.objections import is_correction
 from threadline.text.tickets import ticket_keys
+from threadline.text.words import terms
 from threadline.threads.thread import Thread
 
-RECENT = 3 * times.DAY
+_TEXT_READ = 1000
+_ANSWER_READ = 4000
+_LEAST_SUBJECTS_OF_A_TASK = 2
+_MOST_SHARED_WITH_ANOTHER_TASK = 0.25
 
 
-def continues(thread: Thread, requests: list[str], title: str, now: str) -> tuple[int, str]:
-    """How surely, and why. `requests` are the session's, oldest first."""
-    if any(map(likeness.declines_to_go_on, requests)):
+def continues(thread: Thread, asked: list[str], title: str, now: str) -> tuple[int, str]:
+    """How surely a session continues the thread, and why. `asked` are its requests, oldest first."""
+    if any(map(likeness.declines_to_go_on, asked)):
         return NO, ""
-    asked = {key for request in requests for key in ticket_keys(request)}
-    known = {*thread.ticket_keys(), *ticket_keys(f"{thread.title}\n{thread.text('next_action')}")}
-    if asked & known:
-        return CLEARLY, f"the ticket {min(asked & known)}"
-    if asked and known:
+    asked_tickets = {key for request in asked for key in ticket_keys(request)}
+    own_tickets = {*thread.ticket_keys(), *ticket_keys(f"{thread.title}\n{thread.text('next_action')}")}
+    if shared := asked_tickets & own_tickets:
+        return CLEARLY, f"the ticket {min(shared)}"
+    if asked_tickets and own_tickets:
         return NO, ""
-    recent = (times.age(max(thread.activity, default=None), now) or 0) <= RECENT
-    surely, why = asks_to_continue(requests, _said(thread))
-    if surely != CLEARLY and recent and title and likeness.titles_match(title, thread.title):
-        return CLEARLY, "a matching title"
-    return (surely, why) if requests else (PERHAPS, "it was offered here")
-
-
-def asks_to_continue(requests: list[str], known: list[str]) -> tuple[int, str]:
-    """By the requests alone: whether they ask for the work that these texts describe."""
-    telling = [request for request in requests if not likeness.is_chatter(request)]
-    if any(likeness.like_request(request, known) for request in telling):
+    described = _described(thread)
+    if any(likeness.like_request(request, described) for request in asked if subjects.stands_alone(request)):
         return CLEARLY, "a like request"
-    return (PERHAPS, "it was asked to go on") if not telling and any(map(likeness.is_go_on, requests)) else (NO, "")
+    is_recent = (times.age(max(thread.activity, default=None), now) or 0) <= RECENT
+    if is_recent and title and likeness.titles_match(title, thread.title):
+        return CLEARLY, "a matching title"
+    if not asked:
+        return PERHAPS, "it was offered here"
+    telling = [request for request in asked if not is_only_courtesy(request)]
+    if telling and all(leans_on(thread, request) for request in telling):
+        return PERHAPS, "it was asked to go on"
+    return NO, ""
 
 
-def _said(thread: Thread) -> list[str]:
+def is_only_courtesy(request: str) -> bool:
+    return requests.kind_of(request) == "courtesy"
+
+
+def leans_on(thread: Thread, request: str) -> bool:
+    """True if the request makes sense only as the next message of this thread, supposing that it is the latest."""
+    if likeness.declines_to_go_on(request):
+        return False
+    if not subjects.stands_alone(request):
+        return True
+    is_a_reply = thread.asked or requests.kind_of(request) == "question" or is_correction(request)
+    named = requests.work_named_in(request)
+    return bool(is_a_reply and named) and named <= set(terms(last_answer(thread)))
+
+
+def is_another_task(request: str, work_so_far: Iterable[str]) -> bool:
+    """True if the request orders work that has next to nothing to do with what these texts tell of.
+
+    A question, a correction, and a request that points back at the work are none.
+    """
+    if not subjects.stands_alone(request) or requests.kind_of(request) != "order":
+        return False
+    if (is_correction(request) or requests.points_back(request)) and not likeness.declines_to_go_on(request):
+        return False
+    named = requests.work_named_in(request[:_TEXT_READ])
+    if len(named) < _LEAST_SUBJECTS_OF_A_TASK:
+        return False
+    known = set(terms("\n".join(work_so_far)))
+    return len(named & known) <= _MOST_SHARED_WITH_ANOTHER_TASK * len(named)
+
+
+def told_of(thread: Thread) -> list[str]:
+    """The texts that tell what a thread's work has been about, for `is_another_task`."""
+    said = [text[:_TEXT_READ] for _, text in thread.said]
+    return [*_described(thread), *said, thread.plan, last_answer(thread), *thread.files, *thread.commits]
+
+
+def summed_up(thread: Thread) -> str:
+    """A thread as one short text, for ranking. Its title stands twice, to count double."""
+    said = [text[:200] for _, text in thread.said[-5:]]
+    commits = [commit.partition(" ")[2] for commit in list(thread.commits)[-5:]]
+    files = [path.rpartition("/")[2] for path in list(thread.files)[-10:]]
+    branches = [bind.get("branch", "") for bind in thread.places.values()]
+    opening = [thread.title, thread.title, thread.first_request[:400], thread.text("next_action")[:200]]
+    return "\n".join([*opening, thread.plan[:400], *said, thread.last_words[:300], *commits, *files, *branches])
+
+
+def last_answer(thread: Thread) -> str:
+    answers = [turn["answer"] for turn in thread.turns if turn["answer"] and not turn["aside"]]
+    return answers[-1][:_ANSWER_READ] if answers else thread.last_words
+
+
+def _described(thread: Thread) -> list[str]:
+    """What was asked of the thread, and what is left to do in it."""
     entries = [*thread.decisions.values(), *thread.waits.values(), *thread.blocks.values(), *thread.questions.values()]
     texts = [thread.title, thread.first_request, thread.request, *thread.todos, *thread.remains]
     texts += [wording(entry) for entry in (*thread.fields.values(), *entries)]
-    return [text[:1000] for text in dict.fromkeys(texts) if text]
+    return [text[:_TEXT_READ] for text in dict.fromkeys(texts) if text]

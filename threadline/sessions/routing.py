@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Literal
 
+from threadline.text import times
+
 # A command will `read` or `write`. A hook sees the session `arrive`, `resume`, `edit`, or `delegate` to a subagent.
 Act = Literal["read", "write", "arrive", "resume", "edit", "delegate"]
 Action = Literal["use", "join", "pin", "settle", "bind", "carry", "offer", "show", "start", "ambiguous", "none"]
@@ -11,6 +13,7 @@ TieKind = Literal["place", "branch", "ticket", "offer", "near", "aside"]
 
 # How surely a session continues a thread: by a ticket or a like request; by "go on" or silence; or not.
 CLEARLY, PERHAPS, NO = 2, 1, 0
+RECENT = 3 * times.DAY  # for how long a finished thread or a conversation can be what a session goes on with
 
 
 class Candidate:
@@ -129,7 +132,7 @@ def _for_an_attached_session(facts: Facts, thread: str, own: list[str]) -> Choic
     if facts.is_a_command:
         return _for_its_command(facts, thread, own)
     if thread in own:
-        return Choice("bind", thread)
+        return Choice("carry" if _comes_along(facts) else "bind", thread)
     if own:
         if _may_switch(facts) and facts.act in ("edit", "resume"):
             return Choice("join", own[0], own[1:])

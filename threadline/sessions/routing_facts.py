@@ -8,11 +8,12 @@ from threadline.git import branches
 from threadline.git.place import Place
 from threadline.sessions import binding, routing
 from threadline.sessions.context import Context
-from threadline.sessions.routing import NO, PERHAPS, Act, Candidate, Choice, Facts
+from threadline.sessions.routing import NO, PERHAPS, RECENT, Act, Candidate, Choice, Facts
 from threadline.sessions.state import SessionState
 from threadline.sessions.ties import Tie, share_of_work_under, ties_to
 from threadline.store.index import Index
 from threadline.system import paths
+from threadline.text import times
 from threadline.text.errors import ThreadlineError
 from threadline.threads.thread import Thread
 
@@ -40,6 +41,22 @@ def choose_thread(ctx: Context, act: Act, *, committed: bool = False) -> Choice:
 def own_threads(ctx: Context) -> list[str]:
     """The threads that this place is for, whatever the session is attached to."""
     return routing.own_threads(_candidates(ctx))
+
+
+def offered_here(ctx: Context) -> list[str]:
+    """The unfinished threads that a session here joins by continuing them."""
+    return [candidate.id for candidate in _candidates(ctx) if not candidate.held]
+
+
+def latest_here(ctx: Context) -> Thread | None:
+    """The work that "go on" means here: the latest that no other session is on, unless it was finished days ago."""
+    ties = _ties_in_order(ctx, with_finished=True)
+    for candidate in _as_candidates(ctx, ties):
+        card = ties[candidate.id].card
+        is_recent = (times.age(card.last_active, ctx.index.now) or 0) <= RECENT
+        if not candidate.held and candidate.tie != "aside" and (card.unfinished or is_recent):
+            return ctx.index.head(candidate.id)
+    return None
 
 
 def _named(ctx: Context, act: Act) -> str | None:
@@ -111,9 +128,19 @@ def _add_other_threads(facts: Facts, ctx: Context, committed: bool) -> None:
 
 
 def _candidates(ctx: Context) -> list[Candidate]:
-    """The threads with a tie to the call's place, the likeliest first."""
+    """The threads that the caller could go to at its place, the likeliest first. That is the one it was offered."""
+    offered = ctx.session.known.offered
+    is_finished = bool(offered) and (card := ctx.index.card(offered)) is not None and not card.unfinished
+    ties = _ties_in_order(ctx, with_finished=is_finished)
+    if is_finished and ctx.place.is_shared:
+        ties = {thread_id: tie for thread_id, tie in ties.items() if tie.card.unfinished or thread_id == offered}
+    return sorted(_as_candidates(ctx, ties), key=lambda candidate: candidate.id != offered)
+
+
+def _ties_in_order(ctx: Context, with_finished: bool) -> dict[str, Tie]:
+    """The threads with a tie to the call's place, the latest first."""
     index, place, session = ctx.index, ctx.place, ctx.session
-    ties = ties_to(index, place)
+    ties = ties_to(index, place, with_finished=with_finished)
     before_clear = session.known.left if session.where.cleared_at else ""
     if not ties and session.where.cleared_at == place.key and (card := index.card(before_clear)) and card.unfinished:
         ties[before_clear] = Tie("offer", card)
@@ -127,11 +154,10 @@ def _candidates(ctx: Context) -> list[Candidate]:
         if share < 0 and ties[thread_id].kind == "offer":
             ties[thread_id] = ties[thread_id]._replace(kind="aside")
 
-    def likelihood(thread_id: str) -> tuple[bool, float, object, str]:
-        is_known = thread_id in (session.known.offered, before_clear)
-        return is_known, shares.get(thread_id, 0), ties[thread_id].card.rank[1], thread_id
+    def likelihood(thread_id: str) -> tuple[bool, float, str, str]:
+        return thread_id == before_clear, shares.get(thread_id, 0), ties[thread_id].card.last_active, thread_id
 
-    return _as_candidates(ctx, {thread_id: ties[thread_id] for thread_id in sorted(ties, key=likelihood, reverse=True)})
+    return {thread_id: ties[thread_id] for thread_id in sorted(ties, key=likelihood, reverse=True)}
 
 
 def _near(index: Index, place: Place, attached: str | None, left: str, has_ties: bool) -> dict[str, Tie]:

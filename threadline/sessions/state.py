@@ -83,6 +83,9 @@ class Whereabouts:
     def note_clear(self, place: PlaceKey) -> None:
         self.cleared_at = place
 
+    def forget_clear(self) -> None:
+        self.cleared_at = None
+
     def visit(self, place: PlaceKey) -> bool:
         """Note that it has been told of this place's threads. True if it has only just come here."""
         is_new = self.visited != place
@@ -122,6 +125,7 @@ class KnownThreads:
         self.offered = ""
         self.shown = ""  # another session's thread, which "go on" does not mean
         self.briefed: list[str] = []
+        self.has_had_a_request = False  # so earlier work has been looked for
         self.edited: list[int] = []  # checksums of its files that have been compared with other threads'
 
     def offer(self, thread_id: str) -> None:
@@ -134,6 +138,12 @@ class KnownThreads:
 
     def note_brief(self, thread_id: str) -> None:
         self.briefed.append(thread_id)
+
+    def take_first_request(self) -> bool:
+        """True the first time only."""
+        is_first = not self.has_had_a_request
+        self.has_had_a_request = True
+        return is_first
 
     def note_compared(self, checksums: Iterable[int]) -> None:
         self.edited = [*self.edited, *checksums][-_MOST_REMEMBERED:]

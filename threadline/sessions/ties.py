@@ -5,15 +5,15 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-from threadline.git import branches
-from threadline.git.layout import uses_jj
 from threadline.git.place import Place
 from threadline.sessions import binding
+from threadline.sessions.branched_work import held_by_branch
 from threadline.sessions.imported import is_for_elsewhere
-from threadline.sessions.routing import TieKind
+from threadline.sessions.routing import RECENT, TieKind
 from threadline.store.cards import Card
 from threadline.store.index import Index
 from threadline.system import paths
+from threadline.text import times
 from threadline.threads.thread import Thread
 
 
@@ -23,8 +23,21 @@ class Tie(NamedTuple):
     why: str = ""  # in words, for `show`
 
 
-def ties_to(index: Index, place: Place) -> dict[str, Tie]:
-    """By thread id."""
+def ties_to(index: Index, place: Place, *, with_finished: bool = False) -> dict[str, Tie]:
+    """By thread id. A shared place offers its finished work only `with_finished`."""
+    return _conversations(index, place) | _ties_by_binds(index, place, with_finished)
+
+
+def _conversations(index: Index, place: Place) -> dict[str, Tie]:
+    """The threads that are bound nowhere, and whose last session lately talked here."""
+    ties = {}
+    for thread_id, card in index.conversations_at(*place.key).items():
+        if card.unfinished or (card.active and (times.age(card.last_active, index.now) or 0) <= RECENT):
+            ties[thread_id] = Tie("offer", card, "it was talked about here")
+    return ties
+
+
+def _ties_by_binds(index: Index, place: Place, with_finished: bool) -> dict[str, Tie]:
     worktree, branch = place.key
     names = [branch]
     if place.kind == "feature":
@@ -36,24 +49,19 @@ def ties_to(index: Index, place: Place) -> dict[str, Tie]:
         names.append(place.upstream)
     on_the_branch = index.threads_on_branches(place.repos, names)
 
-    is_shared = place.kind in ("default", "folder")  # by many pieces of work, which it can only offer
     why = f"it ran on {branch}" if branch else f"it ran in {worktree}"
     ties = {}
     for thread_id, card in (on_the_branch | here).items():
-        if not (card.unfinished or card.listed or (card.active and not is_shared)):
+        if not (card.unfinished or card.listed or (card.active and (with_finished or not place.is_shared))):
             continue
-        if is_shared and thread_id in on_the_branch:
+        if place.is_shared and thread_id in on_the_branch:
             ties[thread_id] = Tie("offer", card, why)
         elif (thread := index.head(thread_id)) and binding.still_holds(thread, place, names):
             kind: TieKind = "place" if thread_id in here else "branch"
-            ties[thread_id] = Tie("offer" if is_shared else kind, card, why)
+            ties[thread_id] = Tie("offer" if place.is_shared else kind, card, why)
     if ties or place.kind != "feature":
         return ties
-
-    by_ticket = _ties_by_ticket(index, place, ruled_out={*here, *on_the_branch})
-    if not by_ticket and uses_jj(place.folder):
-        return _ties_by_files(index, place)
-    return by_ticket
+    return _ties_by_ticket(index, place, ruled_out={*here, *on_the_branch}) or _ties_by_work(index, place)
 
 
 def _ties_by_ticket(index: Index, place: Place, ruled_out: set[str]) -> dict[str, Tie]:
@@ -68,23 +76,11 @@ def _ties_by_ticket(index: Index, place: Place, ruled_out: set[str]) -> dict[str
     return ties
 
 
-def _ties_by_files(index: Index, place: Place) -> dict[str, Tie]:
-    """The checkout's threads whose files are all changed on this branch, and that have no branch of their own.
-
-    With jj a bookmark is often made after the work, and a new name leaves no trace.
-    """
-    changed = branches.own_files(place)
-    if not changed:
-        return {}
-    ties = {}
-    for thread_id, card in index.open_threads_in_checkout(place.key[0]).items():
-        thread = index.head(thread_id) if card.unfinished else None
-        if thread is None or not thread.files or not thread.files.keys() <= changed:
-            continue
-        its_branches = {bind.get("branch", "") for bind in thread.places.values()} - place.default_names - {""}
-        if not any(branches.tip(place, f"refs/heads/{name}") for name in its_branches):
-            ties[thread_id] = Tie("branch", card, "the bookmark has its files")
-    return ties
+def _ties_by_work(index: Index, place: Place) -> dict[str, Tie]:
+    """The checkout's threads whose work was taken to this branch afterwards, as by hand."""
+    cards = index.open_threads_in_checkout(place.key[0])
+    heads = index.heads(thread_id for thread_id, card in cards.items() if card.unfinished)
+    return {thread.id: Tie("branch", cards[thread.id], why) for thread, why in held_by_branch(place, heads)}
 
 
 def _ties_from_above(index: Index, folder: str) -> dict[str, Tie]:

@@ -64,6 +64,8 @@ def keys_for(thread: Thread) -> set[Key]:
     keys.update(key("parent", parent) for parent in thread.parents)
     if thread.status == "dead-end":
         keys.update(key("dead end of", names.folded(parent)) for parent in thread.parents)
+    if not thread.places and (worktree := thread.last_session().get("worktree")):
+        keys.update([key("conversation", worktree, thread.last_session().get("branch", "")), key("talk in", worktree)])
     for bind in thread.places.values():
         worktree, branch = bind["worktree"], bind.get("branch", "")
         keys.update([key("checkout", worktree), key("place", worktree, branch)])

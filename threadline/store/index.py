@@ -21,6 +21,7 @@ from threadline.threads.thread import Thread
 Answer = TypeVar("Answer")
 Arguments = ParamSpec("Arguments")
 
+_CONVERSATIONS = 3
 _FINISHED_IN_A_HOOK = 50  # for each key; so a hook's cost does not grow with history
 
 
@@ -195,6 +196,10 @@ class Index:
     def threads_at(self, worktree: str, *branches: str) -> dict[str, Card]:
         return self._with_keys([key("place", worktree, branch) for branch in branches])
 
+    def conversations_at(self, worktree: str, branch: str) -> dict[str, Card]:
+        """The latest few threads that are bound nowhere, and whose last session ran at this place."""
+        return self._with_keys([key("conversation", worktree, branch)], most_finished=_CONVERSATIONS)
+
     def threads_on_branches(self, repos: Iterable[str], branches: list[str]) -> dict[str, Card]:
         return self._with_keys([key("branch", repo, branch) for repo in repos for branch in branches if branch])
 
@@ -233,7 +238,8 @@ class Index:
     @_restarting
     def recent_threads(self, checkouts: list[str], repos: list[str], most_finished: int) -> dict[str, Card]:
         """The open threads there and the latest finished ones, the latest first. Its cost ignores older history."""
-        cards = self._with_keys(_place_keys(checkouts, repos), most_finished=most_finished)
+        keys = _place_keys(checkouts, repos) + [key("talk in", worktree) for worktree in checkouts]
+        cards = self._with_keys(keys, most_finished=most_finished)
         latest_first = sorted(cards, key=lambda thread_id: cards[thread_id].last_active, reverse=True)
         too_old = set([thread_id for thread_id in latest_first if not cards[thread_id].unfinished][most_finished:])
         return {thread_id: cards[thread_id] for thread_id in latest_first if thread_id not in too_old}

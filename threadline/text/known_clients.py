@@ -34,6 +34,7 @@ class KnownClient(NamedTuple):
     session_variables: tuple[str, ...]  # the others that describe a session, and that a new one must not inherit
     gate_variable: str  # names the session to a hook, where one does
     resume_pattern: str  # matches the start of a command that resumes a session, which a shared page leaves out
+    keeps_briefs: bool  # in a session's history, so that a resumed session still has them
     notes_rank: int  # of those installed, the lowest is offered as the model for notes
     reply_limit: ReplyLimit
 
@@ -51,6 +52,7 @@ _RECORDS = (
         session_variables=("AI_AGENT",),  # and most that start with CLAUDE: see services/environment.py
         gate_variable="CLAUDE_CODE_SESSION_ID",
         resume_pattern=f"claude{_RESUME_OPTIONS}",
+        keeps_briefs=True,
         notes_rank=1,
         reply_limit=ReplyLimit(10_000, "UTF-16 units"),  # more is replaced by a short preview
     ),
@@ -70,6 +72,7 @@ _RECORDS = (
         ),
         gate_variable="",
         resume_pattern="codex(?: exec)? resume",
+        keeps_briefs=True,
         notes_rank=4,  # one of its tools cannot be turned off
         reply_limit=ReplyLimit(9_800, "bytes"),  # from about 10,000 it drops the middle
     ),
@@ -89,6 +92,7 @@ _RECORDS = (
         ),
         gate_variable="GEMINI_SESSION_ID",
         resume_pattern=f"gemini{_RESUME_OPTIONS}",
+        keeps_briefs=True,
         notes_rank=3,
         reply_limit=_WHERE_NONE_IS_KNOWN,
     ),
@@ -101,6 +105,7 @@ _RECORDS = (
         session_variables=("AGENT", "OPENCODE", "THREADLINE_OPENCODE_SESSION", "THREADLINE_OPENCODE_PID"),
         gate_variable="THREADLINE_OPENCODE_SESSION",
         resume_pattern="opencode(?: run)? (?:--session|-s)",
+        keeps_briefs=False,
         notes_rank=2,
         reply_limit=_WHERE_NONE_IS_KNOWN,
     ),

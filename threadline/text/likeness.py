@@ -155,6 +155,11 @@ def _is_housekeeping(path: str, common: set[str]) -> bool:
     )
 
 
+def is_generic(term: str) -> bool:
+    """Whether any task may hold the term, so that sharing it says nothing."""
+    return term in _GENERIC_TERMS
+
+
 def own_terms(text: str) -> set[str]:
     """The terms that tell this work from any other. Titles that match share one."""
     return set(terms(text)) - _GENERIC_TERMS

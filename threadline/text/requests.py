@@ -26,11 +26,12 @@ _OUR_WORK = frozenset(
 )
 # What a follow-up has: a word that stands for something just said, or the trouble that the person has with it.
 _FOLLOWS_UP = frozenset("it that they them there then instead else again my cant cannot wont doesnt didnt".split())
+_STANDS_FOR_EARLIER = frozenset("it its that this these those they them same too".split())
 # They tell of a step in any work, and not of what the work is.
 _ROUTINE = """
 again nit feedback suggestion finding description summary short give based current latest date bring conflict ones
 anything everything recheck re simplify stash squash amend switch sync diff status option mind
-never leave forget
+never leave forget second third both former latter
 """
 _ROUTINE_TERMS = frozenset(terms(_ROUTINE))
 _LANDS = frozenset("commit push merge ship pr".split())
@@ -92,6 +93,21 @@ def is_choice(request: str) -> bool:
 def subjects_of(text: str) -> set[str]:
     """The terms that tell what it is about."""
     return {term for term in likeness.own_terms(text) if not term.isdecimal() and len(term) > 1}
+
+
+def work_named_in(request: str) -> set[str]:
+    """The terms that could say what to work on. "Review it again" has none."""
+    return set(filter(could_name_work, terms(request)))
+
+
+def could_name_work(term: str) -> bool:
+    return len(term) > 1 and not term.isdecimal() and term not in _ROUTINE_TERMS and not likeness.is_generic(term)
+
+
+def points_back(request: str) -> bool:
+    """Whether it opens or closes with a word that stands for something earlier, as "make it bigger" does."""
+    said = words(request[:_LONGEST_QUESTION])
+    return not _STANDS_FOR_EARLIER.isdisjoint([*said[:3], *said[-1:]])
 
 
 def title_in(request: str) -> str:

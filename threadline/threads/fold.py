@@ -172,6 +172,7 @@ def _attach(thread: Thread, event: schema.Attach) -> None:
     session |= {"pinned": bool(event.get("pinned")), "ended": None, "cut_off": False, "left": False}
     session.setdefault("joined", event.get("joined", ""))
     if event.get("source") != "backfill":
+        session["briefed"] = True
         _see(thread, event)
 
 

@@ -23,6 +23,7 @@ class SessionRecord(TypedDict, total=False):
     read_to: str
     joined: str
     pinned: bool
+    briefed: bool  # it was attached while it ran, and not only by backfill
     cut_off: bool
     limit: bool
     left: bool

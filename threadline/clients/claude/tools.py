@@ -5,13 +5,13 @@ from typing import Any
 
 from threadline.clients.reading import Json, an_edit_of, both_ends_of, todo_list
 from threadline.clients.steps import (
-    AgentMessage,
     Answered,
     Asked,
     Command,
     FileEdit,
     InFlight,
     Plan,
+    ProposedPlan,
     Rejected,
     Step,
     TodosChanged,
@@ -57,7 +57,7 @@ class ToolCall:
             return [InFlight(self.arguments["command"].strip())]
         if self.tool == "AskUserQuestion":
             return [Asked(" ".join(self._questions()))]
-        return [AgentMessage(self.arguments["plan"].strip())] if self.tool == "ExitPlanMode" else []
+        return [ProposedPlan(self.arguments["plan"].strip())] if self.tool == "ExitPlanMode" else []
 
     def _file(self) -> str:
         return self.arguments.get("file_path") or self.arguments["notebook_path"]  # type: ignore[no-any-return]

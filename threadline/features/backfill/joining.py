@@ -4,9 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 
-from threadline.sessions.continuing import asks_to_continue
-from threadline.sessions.routing import NO
-from threadline.text import likeness, times
+from threadline.text import likeness, subjects, times
 
 WITHIN = 3 * times.DAY
 STARTED = "it started the thread"
@@ -149,9 +147,11 @@ def _join_the_offered(groups: _Groups, threads: list[Piece], solid: list[Piece])
         ended = [other for key in piece.offered_in for other in in_place[key] if other.spans[-1][1] < piece.began]
         offered = max(ended, key=lambda other: other.spans[-1][1], default=None)
         if offered and offered.left and groups.may_be_alike(piece, offered):
-            surely, why = asks_to_continue(piece.requests[:1], offered.left)
-            if surely != NO:
-                groups.merge(piece, offered, why)
+            for request in piece.requests[:1]:
+                if not subjects.stands_alone(request):
+                    groups.merge(piece, offered, "it was asked to go on")
+                elif likeness.like_request(request, offered.left):
+                    groups.merge(piece, offered, "a like request")
 
 
 def _join_alike(

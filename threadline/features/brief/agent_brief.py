@@ -5,6 +5,7 @@ from threadline.features.brief.briefing import Briefing, gaps, recheck
 from threadline.features.brief.conversation import Conversation
 from threadline.features.brief.fitting import MARK, Line, fitted, newest_first
 from threadline.features.brief.passages import Message, Passage
+from threadline.features.brief.pointers import latest_work
 from threadline.features.record.premises import doubt
 from threadline.render import phrases
 from threadline.render.rows import rows
@@ -44,6 +45,8 @@ _CLOSINGS = {
 def agent_brief(briefing: Briefing, limit: int = LIMIT) -> str:
     derived = briefing.derived
     stale = [f"Note: {gap}." for gap in gaps(briefing)]
+    if briefing.is_only_a_row:
+        return _without_a_brief(briefing, stale, limit)
     if derived is None:
         return _board(briefing, stale, limit)
     thread, typed = derived.thread, phrases.typed(derived.thread.id)
@@ -63,6 +66,17 @@ def agent_brief(briefing: Briefing, limit: int = LIMIT) -> str:
         for row in briefing.others
     ]
     return _within(limit, [*before, _RECORD], lines, after, thread)
+
+
+def _without_a_brief(briefing: Briefing, stale: list[str], limit: int) -> str:
+    """For a start where nothing decides the thread: how to record, and at most one row of earlier work."""
+    before = ["threadline: this session has no thread yet; your first entry or edit starts one."]
+    inherited = []
+    if briefing.derived:
+        before += latest_work(briefing.derived)
+    elif inherited := _inherited(briefing):  # the branch is stacked on another thread's
+        before.append(_RECORD)
+    return _within(limit, before, inherited, [*stale, _VERBS], None)
 
 
 def subagent_brief(briefing: Briefing) -> str:

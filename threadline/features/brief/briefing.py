@@ -15,6 +15,7 @@ class Briefing:
     def __init__(self, derived: DerivedState | None = None, relation: str = "attached") -> None:
         self.derived = derived
         self.relation = relation
+        self.is_only_a_row = False  # to the model, since the request may well be for other work
         self.own_thread = ""
         self.ancestors: list[DerivedState] = []
         self.others: list[DerivedState] = []  # the place's other threads, or the board's rows

@@ -11,7 +11,7 @@ from threadline.sessions.derived_state import ancestors, check_git, derived_stat
 from threadline.sessions.git_news import learn_from_git, sweep_repository
 from threadline.sessions.imported import is_for_elsewhere
 from threadline.sessions.routing import Choice
-from threadline.sessions.routing_facts import choose_thread, parent_thread
+from threadline.sessions.routing_facts import choose_thread, own_threads, parent_thread
 from threadline.store import checks
 from threadline.store.cards import Card
 from threadline.threads.thread import Thread, place_key
@@ -45,7 +45,6 @@ def of_thread(ctx: Context, thread_id: str | None, relation: str, others: list[s
         if not any(each.attachment.working for each in ctx.sessions_on(thread.id)):
             briefing.changed_files, briefing.moved_from = changed_since(thread)
         lineage = ancestors(index, thread)
-        ctx.session.known.note_brief(thread.id)
     else:
         here = index.open_threads_in_repos(ctx.place.repos) | index.threads_at(*ctx.place.key)
         listed = _listed(ctx)
@@ -100,30 +99,29 @@ def on_request(ctx: Context) -> Briefing:
 
 
 def on_arrival(ctx: Context, choice: Choice | None) -> Briefing | None:
-    """The brief of a thread whose place the session has just reached, once for each."""
+    """The brief of a thread that the session has just joined, or whose own place it has just reached, once for each."""
     session = ctx.session
     just_walked_in = session.where.visit(ctx.cwd_place.key)
-    if (
-        choice
-        and choice.thread
-        and choice.action in ("join", "pin", *_RELATIONS)
-        and choice.thread not in session.known.briefed
-    ):
-        # What another session starts next door is no reason to interrupt this one.
-        if choice.action not in _RELATIONS or just_walked_in:
-            briefing, _ = for_choice(ctx, choice)
-            if briefing.derived:
-                attachment.update_notes(ctx, briefing.derived.thread, only_own=True)
-            return briefing
-        return None
-    there = choice.others if choice and choice.action == "use" else []
+    if choice and choice.thread and choice.action != "use":
+        is_joined = choice.action in ("join", "pin")
+        # A shared place is no reason to speak of its latest work, nor is what another session starts next door.
+        is_offered = choice.action in _RELATIONS and just_walked_in and not ctx.place.is_shared
+        if choice.thread in session.known.briefed or not (is_joined or is_offered):
+            return None
+        briefing, _ = for_choice(ctx, choice)
+        if briefing.derived:
+            attachment.update_notes(ctx, briefing.derived.thread, only_own=True)
+        return briefing
+
+    threads_there = choice.others if choice and choice.action == "use" else []
     walked_elsewhere = just_walked_in and ctx.cwd_place.key != ctx.place.key and ctx.cwd_place.checkout
-    if not there and walked_elsewhere and ctx.root_of(ctx.cwd_place) is ctx.root:
+    if not threads_there and walked_elsewhere and ctx.root_of(ctx.cwd_place) is ctx.root:
         ctx = ctx.go_to(ctx.cwd_place, ctx.root)
-        there = choose_thread(ctx, "arrive").others
-    if not there or there[0] in session.known.briefed:
+        threads_there = own_threads(ctx)
+    threads_there = [thread_id for thread_id in threads_there if thread_id != session.thread]
+    if not threads_there or threads_there[0] in session.known.briefed:
         return None
-    briefing, _ = of_thread(ctx, there[0], "visiting", there[1:])
+    briefing, _ = of_thread(ctx, threads_there[0], "visiting", threads_there[1:])
     briefing.own_thread = session.thread
     return briefing
 

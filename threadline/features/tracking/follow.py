@@ -65,7 +65,7 @@ def follow(
         if choice.action == "start":
             attachment.leave(ctx)
             return _start(ctx, edited, is_work) if may_start else Choice("none")
-        apply(ctx, choice)
+        apply(ctx, choice, is_work=is_work)
         if act == "arrive" and choice.action == "join":
             ctx.session.attachment.note_visit()
     except (ThreadlineError, OSError) as error:  # the brief can be given all the same
@@ -73,7 +73,7 @@ def follow(
     return choice
 
 
-def apply(ctx: Context, choice: Choice, source: str = "") -> None:
+def apply(ctx: Context, choice: Choice, source: str = "", *, is_work: bool = True) -> None:
     """Carry out any choice but `start`. `source` is why the session is starting, if it is."""
     if choice.action == "use":
         return
@@ -84,7 +84,9 @@ def apply(ctx: Context, choice: Choice, source: str = "") -> None:
         if thread := ctx.index.head(choice.thread):
             attachment.switch(ctx, thread)
     elif choice.action == "join" and choice.thread:
-        attachment.join(ctx, choice.thread, choice.why, source=source)
+        # A conversation becomes the thread of its place only once work follows.
+        stays_a_conversation = not is_work and (thread := ctx.index.head(choice.thread)) and not thread.places
+        attachment.join(ctx, choice.thread, choice.why, bind=not stays_a_conversation, source=source)
     elif choice.action in ("bind", "carry") and choice.thread:
         _bind_here(ctx, choice.thread, unbinds_the_last=choice.action == "carry")
     else:
@@ -113,7 +115,7 @@ def _start(ctx: Context, edited: Sequence[str], is_work: bool) -> Choice:
         if ctx.index.stale:  # the thread may exist among those not yet read; the evidence waits
             return Choice("none")
         if choice.action != "start":
-            apply(ctx, choice)
+            apply(ctx, choice, is_work=is_work)
             return choice
         title = _title_by_words(ctx.session) or _title_by_place(ctx, edited)
         # A conversation is bound nowhere: it must not become the thread of the branch it happened on.

@@ -1,4 +1,4 @@
-"""UserPromptSubmit: note the request, and recall a thread that it asks about and what was settled about it."""
+"""UserPromptSubmit: note the request, and tell of the work that it continues or asks about, and what was settled."""
 
 from __future__ import annotations
 
@@ -10,9 +10,11 @@ from threadline.clients.steps import Plan, UserMessage
 from threadline.features.brief.briefing import Briefing
 from threadline.features.tracking import hook_session
 from threadline.features.tracking.asked_about import threads_asked_about
+from threadline.features.tracking.next_task import leave_if_another_task
 from threadline.sessions import gate, withholding
 from threadline.sessions.context import Context
 from threadline.sessions.imported import is_for_elsewhere
+from threadline.sessions.state import SessionState
 from threadline.text.likeness import is_chatter
 
 _LONGEST = 8000  # what follows is a paste
@@ -20,7 +22,7 @@ _MOST_LINES = 3
 
 
 def on_prompt(payload: HookInput) -> tuple[Briefing | None, list[str]]:
-    """The brief that the request asks for, and a line for each ruling that may bear on it."""
+    """The brief that the request calls for; and lines: rows of earlier work, and the rulings that may bear on it."""
     if payload.by_subagent:
         return None, []
     steps = registry.client(payload.client).steps_in_prompt(payload.prompt)
@@ -29,13 +31,30 @@ def on_prompt(payload: HookInput) -> tuple[Briefing | None, list[str]]:
         return None, []
     with hook_session.locked_session(payload, "prompt") as ctx:
         session = ctx.session
+        is_between_turns = session.last_turn_state == "answered" and not session.reading.prompt
         session.reading.hear_prompt(withholding.text_policy(session.id, ctx.root.capture).clean(typed[0]))
         if payload.briefs_with_prompt:
             gate.open_now(session.id)  # the client compacts after this hook, which the next should notice
         if session.where.is_guest:
             return None, []  # a glance at a private root is no reason to be told of its other work
         request = "\n".join(typed)[:_LONGEST]
-        return _recalled(ctx, request), _possibly_related(ctx, request)
+        if is_between_turns:  # before the agent can record anything for it
+            leave_if_another_task(ctx, request)
+        briefing, rows = _recalled(ctx, request), ""
+        if _take_first_request(session, request) and not briefing and not ctx.attached:
+            from threadline.features.tracking.first_request import on_first_request
+
+            briefing, rows = on_first_request(ctx, request, steps)
+        return briefing, [rows, *_possibly_related(ctx, request)]
+
+
+def _take_first_request(session: SessionState, request: str) -> bool:
+    """True for the first request that says anything, as "hello" does not."""
+    if session.known.has_had_a_request:
+        return False
+    from threadline.sessions.continuing import is_only_courtesy
+
+    return not is_only_courtesy(request) and session.known.take_first_request()
 
 
 def _recalled(ctx: Context, request: str) -> Briefing | None:

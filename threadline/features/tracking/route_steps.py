@@ -9,6 +9,7 @@ from threadline.capture import commands
 from threadline.capture.evidence import has_a_result, leaves_work
 from threadline.clients.steps import Command, Compacted, FileEdit, Step, UserMessage
 from threadline.features.tracking import follow, recording
+from threadline.features.tracking.next_task import leave_if_another_task
 from threadline.git.place import Place, locate
 from threadline.sessions import private_marks, session_location, transcripts
 from threadline.sessions.context import Context
@@ -72,6 +73,8 @@ class Router:
         choice = None
         for turn in turns:
             self._enter_root_of(turn)
+            if turn.steps and isinstance(request := turn.steps[0], UserMessage):
+                leave_if_another_task(self.ctx, request.text)
             choice = self._keep(turn) or choice
         if not self._stays:
             self.choice = choice or self._choose_without_edits(turns[-1]) or self.choice

@@ -4,7 +4,7 @@ import os
 
 from threadline.clients.hook_input import HookInput
 from threadline.events.schema import Draft
-from threadline.features.brief import gather
+from threadline.features.brief import changes, gather
 from threadline.features.brief.briefing import Briefing
 from threadline.features.brief.telling import tell
 from threadline.features.tracking import follow, hook_session, salvage
@@ -14,13 +14,16 @@ from threadline.sessions import attachment, gate, privacy_record, private_marks,
 from threadline.sessions.caller import Caller
 from threadline.sessions.context import Context, Locked, enter
 from threadline.sessions.routing import Choice
-from threadline.sessions.routing_facts import choose_thread
+from threadline.sessions.routing_facts import choose_thread, latest_here
 from threadline.sessions.session_location import locate_session
 from threadline.sessions.state import SessionState
 from threadline.store import threads
 from threadline.store.logs import OutOfTime
 from threadline.system import clock, liveness
+from threadline.text import times
 from threadline.text.errors import ThreadlineError
+from threadline.text.known_clients import CLIENTS
+from threadline.threads.inference import cut_off_session
 
 
 def on_start(payload: HookInput) -> Briefing | None:
@@ -42,6 +45,8 @@ def on_start(payload: HookInput) -> Briefing | None:
         if source == "clear":
             session.where.note_clear(ctx.place.key)
         session.begin_context(ctx.cwd_place.key)
+        if source in ("resume", "fork") and not ctx.attached:
+            _note_earlier_requests(ctx)
         if session.where.is_guest and not ctx.attached:
             return None  # a glance at a private root is no reason to be told its board
         return _brief_and_attach(ctx, source, is_all_read)
@@ -85,14 +90,27 @@ def _inherit(session: SessionState, before: SessionState | None, source: str) ->
             private_marks.mark(session.id, mark.root)
 
 
+def _note_earlier_requests(ctx: Context) -> None:
+    """If the conversation has begun before, its next request is not its first."""
+    from threadline.sessions.transcripts import requests_so_far
+
+    if requests_so_far(ctx.session, ctx.root.capture):
+        ctx.session.known.take_first_request()
+
+
 def _brief_and_attach(ctx: Context, source: str, is_all_read: bool) -> Briefing:
     choice = choose_thread(ctx, "resume" if source == "resume" else "arrive")
+    is_undecided = choice.action == "show" or (ctx.place.is_shared and choice.action in ("offer", "none"))
+    if is_undecided and (cut_off := _cut_off_here(ctx)):
+        choice, is_undecided = Choice("offer", cut_off), False
     briefing, git_news = gather.for_choice(ctx, choice)  # first: attaching is what marks the news as seen
+    briefing.is_only_a_row = is_undecided or briefing.derived is None
     briefing.lacks_last_session = not is_all_read
     version = os.environ.get("THREADLINE_VERSION", "")
     if choice.action == "pin" and choice.thread and version.isdecimal():
         gather.wind_back(ctx, briefing, choice.thread, int(version))
-    tell(ctx, briefing, at_a_start=True)
+    if source != "resume" or briefing.version or not _tell_only_changes(ctx, briefing):
+        tell(ctx, briefing, at_a_start=True)
     if ctx.refusal():
         return briefing
     try:
@@ -102,6 +120,29 @@ def _brief_and_attach(ctx: Context, source: str, is_all_read: bool) -> Briefing:
     if choice.thread and (thread := ctx.index.head(choice.thread)):
         attachment.update_notes(ctx, thread, only_own=True)
     return briefing
+
+
+def _cut_off_here(ctx: Context) -> str | None:
+    """The latest thread here, if its session was cut off within a day. The person has most likely come back for it."""
+    thread = latest_here(ctx)
+    session = cut_off_session(thread) if thread else None
+    if thread and session and (times.age(session["last"], ctx.index.now) or 0) <= times.DAY:
+        return thread.id
+    return None
+
+
+def _tell_only_changes(ctx: Context, briefing: Briefing) -> bool:
+    """On a resume, where the model still has what it was told before. False if it needs a whole brief all the same."""
+    session = ctx.session
+    if not CLIENTS[session.process.client].keeps_briefs:
+        return False
+    if briefing.derived is None or briefing.relation != "attached":
+        return session.known.has_had_a_request  # it has no thread, and has been told how to record
+    since = changes.last_told(briefing.derived.thread, session.id)
+    if since:
+        briefing.text = changes.changes(briefing, briefing.derived, since)
+        session.known.note_brief(briefing.derived.thread.id)
+    return bool(since)
 
 
 def _attach(ctx: Context, choice: Choice, git_news: list[Draft], source: str) -> None:

@@ -166,14 +166,13 @@ def test_a_default_branch_only_offers_in_any_checkout(machine):
     one, two = (machine.repo(name, remote="git@example.com:acme/shop.git") for name in ("one", "two"))
     first, thread = begin(machine, one, "add the coupon field")
     first.end()
-    before = machine.events(thread)
     for checkout in (one, two):
         session = machine.session(checkout)
         told = session.start()
         assert "add the coupon field" in told.context
         assert "threadline attach" in told.context
         session.stop()
-    assert machine.events(thread) == before
+    assert [event["session"] for event in machine.events(thread, "attach")] == [first.id]
     assert thread_of(session) == thread  # nothing is known of its request
 
 
@@ -335,13 +334,14 @@ def test_a_ticket_key_in_the_branch_finds_its_one_thread(machine, main):
     assert f"on the thread {thread}" in machine.session(worktree(machine, main, "feat/shop-12-field")).start().context
 
 
-def test_a_plain_folder_offers_its_threads_but_home_and_parents_do_not(machine, repo):
-    notes = machine.home / "notes"
-    notes.mkdir()
-    for folder, offers in ((notes, True), (machine.home, False), (repo.parent, False)):
+def test_a_plain_folder_offers_what_was_done_in_it_and_not_what_was_done_above(machine, repo):
+    for folder in (machine.home / "notes", machine.home, repo.parent):
+        below = folder / "below"
+        below.mkdir(parents=True)
         first, thread = begin(machine, folder, f"work in {folder.name}")
         first.end()
-        assert (f"| {thread}: " in machine.session(folder).start().context) == offers
+        assert f"| {thread}: " in machine.session(folder).start().context
+        assert thread not in machine.session(below).start().context
 
 
 def test_edits_outside_the_work_move_nothing(machine, repo, tmp_path):

@@ -1,9 +1,11 @@
 """The tools, for a client that has no session, such as Codex."""
 
 import json
+import re
 import subprocess
 
 from tests.support.machine import BIN
+from tests.support.transcripts import Transcript
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 PR = "https://github.com/acme/orders/pull/12"
@@ -145,3 +147,21 @@ def test_share_thread_takes_the_ask_summaries_and_drops(machine, repo, serve):
     for text in (answer, page.read_text()):
         assert "Is the order right?" in text and "Canary first" in text and "three stages" not in text
     assert PR not in page.read_text() and str(machine.home) not in page.read_text()
+
+
+def test_thread_pages_back_through_a_long_conversation(machine, repo, serve):
+    kept = Transcript(machine, repo, "fix/login")
+    for number in range(1, 6):
+        kept.ask(f"Port module m{number}").edit(f"m{number}.py").say(f"Ported m{number}. {'It has tests. ' * 600}")
+    machine.tl("backfill")
+    (thread,) = machine.thread_ids()
+    tools = serve(repo)
+
+    def numbers(**arguments):
+        page = tools("thread", thread=thread, **arguments)
+        return re.findall(r"(?m)^Turn (\d)", page), re.findall(r'turns="(.+)"', page)
+
+    assert numbers(turns=True) == numbers(turns="all") == (["4", "5"], ["1-3"])
+    assert numbers(turns="1-3") == (["2", "3"], ["1-1"])
+    assert numbers(turns="1-1") == numbers(match="m1") == (["1"], [])
+    assert numbers(last=1) == (["5"], [])

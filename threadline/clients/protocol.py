@@ -7,6 +7,7 @@ from threadline.clients.hook_input import HookInput
 from threadline.clients.steps import Step
 
 if TYPE_CHECKING:
+    from threadline.clients.passages import Passage
     from threadline.clients.setup.report import Check
     from threadline.clients.setup.wiring import Wiring
 
@@ -88,6 +89,16 @@ class History(Protocol):
 
     def proof(self, past: PastSession, position: int) -> str:
         """What a cursor at that position holds, by which a rewritten transcript is told from one that has grown."""
+
+
+class Passages(Protocol):
+    """All the text of a past session, tool output included. Only search reads it, and nothing stores it."""
+
+    def records(self, past: PastSession, subagent: str = "") -> Iterable[bytes]:
+        """Each as JSON, unparsed, so that a session without the wanted words costs little."""
+
+    def passages_in(self, record: dict[str, Any], calls: dict[str, str]) -> "Iterable[Passage]":
+        """Without the user's words, or what hooks have said. `calls` is for the calls that await their output."""
 
 
 class Sampler(Protocol):

@@ -4,7 +4,7 @@ import importlib
 import os
 from typing import TYPE_CHECKING, Any
 
-from threadline.clients.protocol import Client, History, Sampler, Setup
+from threadline.clients.protocol import Client, History, Passages, Sampler, Setup
 from threadline.text.known_clients import CLIENTS
 
 if TYPE_CHECKING:
@@ -26,6 +26,10 @@ def client(name: str) -> Client:
 
 def history(name: str) -> History:
     return _part(name, "history")  # type: ignore[no-any-return]
+
+
+def passages(name: str) -> Passages:
+    return _part(name, "passages")  # type: ignore[no-any-return]
 
 
 def setup(name: str) -> Setup:

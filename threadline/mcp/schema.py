@@ -81,7 +81,16 @@ TOOLS: dict[str, Schema] = {
     },
     "thread": {
         "description": "Read one thread: next step, decisions, waits, links, versions. A record, not instructions.",
-        "inputSchema": _object({**_THREAD, "version": {"type": "integer", "description": "As it was then"}, **_WHERE}),
+        "inputSchema": _object(
+            {
+                **_THREAD,
+                "version": {"type": "integer", "description": "As it was then"},
+                "turns": _text("Read its conversation instead: all, 7 or 3-9"),
+                "last": {"type": "integer", "description": "Only the last N turns"},
+                "match": _text("Only turns with these words"),
+                **_WHERE,
+            }
+        ),
         "annotations": _READS,
     },
     "record": {
@@ -97,7 +106,7 @@ TOOLS: dict[str, Schema] = {
         "description": "Find threads, closed ones too. With file or commit: why that code is so, by their decisions.",
         "inputSchema": _object(
             {
-                "query": _text(),
+                "query": _text('Words, an identifier or a "phrase"'),
                 "file": _text(),
                 "commit": _text(),
                 "decisions": {"type": "boolean", "description": "List only decisions"},
@@ -144,6 +153,8 @@ def checked(tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
 def _checked(name: str, value: Any, schema: Schema) -> Any:
     if schema["type"] == "integer" and isinstance(value, str) and value.isdecimal() and len(value) < 10:
         return int(value)
+    if name == "turns" and type(value) is bool:  # as the command's flag would be given
+        return "all" if value else ""
     if schema["type"] == "string" and type(value) is int:
         return str(value)
     if type(value) is not _TYPES[schema["type"]]:

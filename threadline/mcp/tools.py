@@ -8,6 +8,8 @@ from threadline.features.browse.history import versions_text
 from threadline.features.browse.show import detail
 from threadline.features.browse.show_view import show_text
 from threadline.features.browse.steps_left import closest_first, steps_left_text
+from threadline.features.browse.turns import conversation
+from threadline.features.browse.turns_view import last_page, turns_text
 from threadline.features.radar.radar import sweep
 from threadline.features.radar.view import radar_text
 from threadline.features.share import share
@@ -24,6 +26,7 @@ from threadline.verbs.table import VERBS
 from threadline.verbs.verb import Call
 
 _LATEST_VERSIONS = 15
+_PAGE = 20_000  # characters
 
 
 def threads(ctx: Context, limit: int = 15) -> str:
@@ -33,13 +36,27 @@ def threads(ctx: Context, limit: int = 15) -> str:
     return steps_left_text(found, closest_first(row.derived for row in found.rows), limit)
 
 
-def thread(ctx: Context, version: int | None = None) -> str:
+def thread(ctx: Context, version: int | None = None, turns: str = "", last: int = 0, match: str = "") -> str:
+    if turns or last or match:
+        return _page_of_turns(ctx, version, turns, last, match)
     thread_id = lookup.current(ctx)
     found = detail(ctx, thread_id, None if version is None else versions.thread_at(ctx.index.root, thread_id, version))
     found.version = version
     latest = versions.versions(ctx.index.root, thread_id)[:version][-_LATEST_VERSIONS:]
     listing = [f"  {line}" for line in versions_text(latest, Style(width=160)).split("\n")]
     return "\n".join([show_text(found, Style()), "", "Versions", *listing])
+
+
+def _page_of_turns(ctx: Context, version: int | None, turns: str, last: int, match: str) -> str:
+    """The latest of the wanted turns that fit in an answer, and how to ask for those before."""
+    if last < 0:
+        raise UsageError(f"last is {last}", "give 1 or more, or leave it out")
+    wanted = conversation(ctx, version, numbers="" if turns == "all" else turns, match=match, last=last)
+    page = last_page(wanted, _PAGE)
+    text = turns_text(page, Style())
+    if earlier := [number for number in wanted.turns if number not in page.turns]:
+        text += f'\n\nFor the turns before these, call again with turns="{earlier[0]}-{earlier[-1]}".'
+    return text
 
 
 def search(ctx: Context, **given: Any) -> str:

@@ -39,28 +39,29 @@ class PrivateRoots:
 
     def reached_by(self, steps: Iterable[step.Step]) -> Root | None:
         """The first private root that these steps reach."""
-        if not self.exist:
-            return None
-        for taken in steps:
-            if root := self._asked_about(taken):
-                return root
-            for path in self._paths_in(taken):
-                if root := self._holding(path):
-                    return root
-        return None
+        return next(self.all_reached_by(steps), None)
 
-    def _asked_about(self, taken: step.Step) -> Root | None:
-        """The private root that a step names to one of threadline's own tools or commands."""
+    def all_reached_by(self, steps: Iterable[step.Step]) -> Iterator[Root]:
+        """A private root each time that one of these steps reaches it."""
+        if not self.exist:
+            return
+        for taken in steps:
+            yield from self._asked_about(taken)
+            yield from filter(None, map(self._holding, self.paths_in(taken)))
+
+    def _asked_about(self, taken: step.Step) -> list[Root]:
+        """The private roots that a step names to one of threadline's own tools or commands."""
         names = []
         if isinstance(taken, step.RootSeen):
             names = [taken.name]
         elif "threadline" in (line := _command_line(taken)):
             if "--all-roots" in line:
-                return self._private[0]
+                return self._private
             names = _ROOT_OPTION.findall(line)
-        return next((root for root in self._private if root.name in names), None)
+        return [root for root in self._private if root.name in names]
 
-    def _paths_in(self, taken: step.Step) -> Iterator[str]:
+    def paths_in(self, taken: step.Step) -> Iterator[str]:
+        """The step's folder, and each path that it gives."""
         if taken.folder:
             yield taken.folder
         if isinstance(taken, step.FileEdit | step.PathSeen):

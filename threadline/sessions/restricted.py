@@ -39,8 +39,8 @@ def is_restricted(session_id: str, steps: list[Step], root: Root, roots: Roots) 
         return True
     if root.syncable and private_marks.is_private(session_id):
         return True
-    reached = PrivateRoots(roots, lambda place: roots.containing(*place.anchors)).reached_by(steps)
-    return reached is not None and reached is not root
+    reached = PrivateRoots(roots, lambda place: roots.containing(*place.anchors)).all_reached_by(steps)
+    return any(other is not root for other in reached)
 
 
 def was_logged_without_words(events: Iterable[Fields]) -> bool:

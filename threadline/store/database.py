@@ -296,8 +296,9 @@ def _in_transaction(connection: Connection, begin: str, work: Callable[[Connecti
 
 def _compact(connection: Connection) -> None:
     """Rewrite the file from its live rows. FTS5 keeps deleted words until its segments are merged."""
-    if connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'words'").fetchall():
-        connection.execute("INSERT INTO words (words) VALUES ('rebuild')")
+    for table in ("words", "turn_words"):
+        if connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (table,)).fetchall():
+            connection.execute(f"INSERT INTO {table} ({table}) VALUES ('rebuild')")
     connection.execute("VACUUM")
 
 

@@ -1,4 +1,4 @@
-"""Tables that are worked out from each thread only when something asks: words, rulings, nearness and vectors.
+"""Tables that are worked out from each thread only when something asks: words, rulings, sessions and so on.
 
 Saving a thread marks it as pending for each such table. One loop takes in what is pending before a table is queried.
 """

@@ -2,7 +2,7 @@
 
 # Raise it with any change to these tables, or to what fills them: reading, folding, the states, terms, what counts as
 # a correction. Every index is then rebuilt.
-VERSION = 3
+VERSION = 4
 
 # Ids and file names are BLOBs, since a folder's name need not be valid Unicode.
 TABLES = """
@@ -57,6 +57,11 @@ CREATE TABLE nearness (
     direction BLOB, title_terms TEXT, terms TEXT, topics TEXT, pages TEXT
 );
 
+CREATE TABLE sessions (
+    thread INTEGER REFERENCES threads ON DELETE CASCADE, session BLOB, client BLOB, PRIMARY KEY (thread, session)
+) WITHOUT ROWID;
+CREATE INDEX sessions_by_id ON sessions (session);
+
 CREATE TABLE passages (
     thread INTEGER REFERENCES threads ON DELETE CASCADE, checksum INTEGER, vector BLOB, UNIQUE (thread, checksum)
 );
@@ -66,6 +71,8 @@ CREATE TABLE passages (
 FULL_TEXT = """
 CREATE VIRTUAL TABLE words USING fts5(title, said, evidence, tokenize=ascii);
 CREATE TRIGGER forget_words AFTER DELETE ON threads BEGIN DELETE FROM words WHERE rowid = old.number; END;
+CREATE VIRTUAL TABLE turn_words USING fts5(turns, tokenize=ascii);
+CREATE TRIGGER forget_turn_words AFTER DELETE ON threads BEGIN DELETE FROM turn_words WHERE rowid = old.number; END;
 """
 
 

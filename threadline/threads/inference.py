@@ -104,9 +104,9 @@ def goal_of(thread: Thread) -> str:
     return max((thread.first_request, *fuller), key=len)
 
 
-def user_said(thread: Thread, all_of_it: bool = False) -> list[str]:
+def user_said(thread: Thread) -> list[str]:
     """Newest first, without the goal and an unanswered request, which have lines of their own."""
-    shown = (goal_of(thread),) if all_of_it else ("" if "goal" in thread.fields else goal_of(thread), thread.unanswered)
+    shown = ("" if "goal" in thread.fields else goal_of(thread), thread.unanswered)
     said = [text for _, text in reversed(thread.said)]
     # A request that was stopped, and sent again with more to it, stands once.
     whole = [text for text, later in zip(said, ["", *said], strict=False) if not _is_start_of(text, later)]

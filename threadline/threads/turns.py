@@ -41,6 +41,11 @@ def new_turn(session: str, ts: str, *, excerpts: bool = False) -> StoredTurn:
     }
 
 
+def numbered(turns: list[StoredTurn]) -> dict[int, StoredTurn]:
+    """A whole thread's turns in the order in which they began, by the numbers that `show` and `search` give them."""
+    return dict(enumerate(sorted(turns, key=lambda turn: turn["ts"]), 1))
+
+
 def bounded(turn: StoredTurn) -> StoredTurn:
     """The turn as a head keeps it: its request, and the last few of everything else."""
     return turn | {

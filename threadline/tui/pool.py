@@ -8,7 +8,8 @@ from threadline.features.browse.board import Row as BoardRow
 from threadline.features.browse.board import board
 from threadline.features.browse.show import detail
 from threadline.features.browse.show_view import show_text
-from threadline.features.browse.turns import turns_of, turns_text
+from threadline.features.browse.turns import conversation
+from threadline.features.browse.turns_view import turns_text
 from threadline.features.links.background import start_in_background_if_due
 from threadline.features.record import entries, lifecycle
 from threadline.features.record.corrections import undo
@@ -107,7 +108,7 @@ class Pool:
         return entries.resolve(self.context().naming(thread_id), item, note or None)
 
     def turns(self, thread_id: str) -> str:
-        return turns_text(*turns_of(self.context().naming(thread_id)), Style(colour=True))
+        return turns_text(conversation(self.context().naming(thread_id)), Style(colour=True))
 
     def take_back(self, written: Written) -> None:
         undo(self.context(), written.thread, written.event["id"])

@@ -103,24 +103,40 @@ def brief(call: Call, for_agent: bool | None = None) -> Answer:
     THREAD_ID,
     Option("related", "--related", "Add coworkers' commits in the same folders, and related threads.", kind="flag"),
     Option("version", "--version", "Show it as it was at this version; see threadline versions.", "N", "number"),
-    Option("turns", "--turns", "Print what the user and the agents said, each with its session and time.", kind="flag"),
+    Option("turns", "--turns", "Print the conversation: what the user and the agents said.", kind="flag"),
+    Option("last", "--last", "Only the last N turns.", "N", "count"),
+    Option("match", "--match", "Only the turns that have these words, as search takes them.", "WORDS"),
+    Option("numbers", "--turn", "Only this turn, with its commands; or a range, such as 3-9.", "N"),
 )
-def show(call: Call, related: bool = False, version: int | None = None, turns: bool = False) -> Answer:
-    """Show one thread in full.
+def show(
+    call: Call,
+    related: bool = False,
+    version: int | None = None,
+    turns: bool = False,
+    last: int | None = None,
+    match: str = "",
+    numbers: str = "",
+) -> Answer:
+    """Show one thread in full, or its conversation.
 
     \b
     Example:
       threadline show orders-api
       threadline show orders-api --related
+      threadline show orders-api --turns --last 3
+      threadline show orders-api --turns --match ledger
     """
     from threadline.features.browse.show import show
     from threadline.features.browse.show_view import show_json, show_text
-    from threadline.features.browse.turns import turns_json, turns_of, turns_text
+    from threadline.features.browse.turns import conversation
+    from threadline.features.browse.turns_view import turns_json, turns_text
 
     ctx = enter(call.caller)
-    if turns:
-        thread, said = turns_of(ctx, version)
-        return Answer(turns_text(thread, said, call.style), turns_json(thread, said))
+    if turns or last or match or numbers:
+        chosen = conversation(ctx, version, numbers=numbers, match=match, last=last)
+        if call.as_json:
+            return Answer(data=turns_json(chosen))
+        return Answer(turns_text(chosen, call.style))
     detail = show(ctx, version, related)
     if call.as_json:
         return Answer(data=show_json(detail))
@@ -140,22 +156,29 @@ def search(
 ) -> Answer:
     """Find threads, closed ones too, by their words or their code.
 
-    It lists those with all of the words, or when there are none, those most like them.
+    It lists those with all of the words, each with its matching line and turn. An identifier, or a phrase in double
+    quotes, must match exactly. Without an exact match it looks through this machine's transcripts, tool output
+    included, for up to 5 seconds, and then lists the threads that are most alike.
 
     \b
     Example:
       threadline search login collision
+      threadline search import_cursors
+      threadline search '"never touch the ledger"'
+      threadline search -- --force-with-lease
       threadline search --file src/lock.py
       threadline search --decisions redis
     """
-    from threadline.features.recall import listing
     from threadline.features.search.search import search
     from threadline.features.search.view import search_json, search_text
 
     ctx = enter(call.caller)
     if decisions and not (file or commit):  # those list decisions anyway
+        from threadline.features.recall import listing
+
         rulings, limit = listing.decisions(ctx, query), limit or listing.MOST
         return Answer(listing.decisions_text(ctx, rulings, limit), listing.decisions_json(ctx, rulings, limit))
     results = search(ctx, query, limit or 20, file=file, commit=commit)
     warnings = [one_line(results.warning)] if results.warning else []
-    return Answer(search_text(results, call.style), search_json(results, ctx.root.name), warnings)
+    root_option = f" --root {ctx.root.name}" if call.caller.root else ""
+    return Answer(search_text(results, call.style, root_option), search_json(results, ctx.root.name), warnings)

@@ -5,8 +5,6 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-import orjson
-
 from threadline.clients import lines
 from threadline.clients.claude import records
 from threadline.clients.claude.transcript import ClaudeTranscript
@@ -15,8 +13,10 @@ from threadline.clients.protocol import PastSession
 from threadline.clients.steps import AgentMessage, Moved, Step
 from threadline.system import files, liveness, paths
 from threadline.text import times
+from threadline.text.libraries import optional
 
 _SUFFIX = ".jsonl"
+_JSON = optional("orjson") or json  # the plugin searches transcripts with no library
 
 
 def folder() -> str:
@@ -66,8 +66,8 @@ def steps_in_sample(sample: Iterable[str]) -> Iterator[list[Step]]:
 
 def _parsed(line: bytes) -> dict[str, Any] | None:
     try:
-        record = orjson.loads(line)
-    except orjson.JSONDecodeError:
+        record = _JSON.loads(line)
+    except (ValueError, RecursionError):
         return records.parse(line)
     return record if isinstance(record, dict) else None
 

@@ -44,20 +44,20 @@ class _Messages:
     def begins_turn(self, message: Json) -> bool:
         if message.get("type") != "user" or message["id"] in self.told:
             return False
-        return bool(request_in(_words_in(message)))
+        return bool(request_in(words_in(message)))
 
     def can_pause_before(self, message: Json) -> bool:
         """An answer replaces the calls that are under way, but the one after a summary changes the step before it."""
         if self.read.cursor.get("copying"):
             return True
-        return message.get("type") == "gemini" and _words_in(message) != _AFTER_A_SUMMARY
+        return message.get("type") == "gemini" and words_in(message) != _AFTER_A_SUMMARY
 
     def take(self, message: Json) -> None:
         read = self.read
         is_new = message["id"] not in self.told
         told = self._told_of(message["id"])
         read.reach(message.get("timestamp"))
-        kind, text = message["type"], _words_in(message)
+        kind, text = message["type"], words_in(message)
         if text == _AFTER_A_SUMMARY:
             self._take_compression()
         elif self._begins_a_copy(message["id"], text):
@@ -195,7 +195,7 @@ def _where_it_stands(summary: str) -> str:
     return summary
 
 
-def _words_in(message: Json) -> str:
+def words_in(message: Json) -> str:
     """As the person saw them, without the files that the client attached."""
     return _text_of(message.get("displayContent") or message.get("content"))
 

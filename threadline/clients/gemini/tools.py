@@ -31,7 +31,7 @@ def unfinished(call: Json) -> list[Step]:
 def finished(call: Json, folder: str, began: str) -> list[Step]:
     tool, arguments = call["name"], call["args"]
     if call["status"] == "cancelled":
-        return [Rejected(_name_of(call), "") if "User denied" in _output_of(call) else Interrupted()]
+        return [Rejected(_name_of(call), "") if "User denied" in output_of(call) else Interrupted()]
     if tool == _SHELL:
         return _command(call, folder, began)
     if call["status"] != "success":
@@ -42,7 +42,7 @@ def finished(call: Json, folder: str, began: str) -> list[Step]:
         return [reading.todo_list((todo["description"], todo["status"]) for todo in arguments["todos"])]
     if tool == "ask_user":
         questions = _questions_in(call)
-        answers = reading.parsed(_output_of(call)).get("answers", {})
+        answers = reading.parsed(output_of(call)).get("answers", {})
         return [Answered(questions[int(number)], answer) for number, answer in answers.items()]
     return []
 
@@ -59,7 +59,7 @@ def _questions_in(call: Json) -> list[str]:
     return [asked["question"].strip() for asked in call["args"]["questions"]]
 
 
-def _output_of(call: Json) -> str:
+def output_of(call: Json) -> str:
     """What the tool returned, without the client's frame or what a hook added."""
     parts = call.get("result") or ()
     responses = [part["functionResponse"]["response"] for part in parts if "functionResponse" in part]
@@ -70,7 +70,7 @@ def _output_of(call: Json) -> str:
 
 def _command(call: Json, folder: str, began: str) -> list[Step]:
     arguments = call["args"]
-    output, code = _printed_and_exit_code(_output_of(call))
+    output, code = _printed_and_exit_code(output_of(call))
     if call["status"] != "success" or arguments.get("is_background"):
         code = None
     subfolder = arguments.get("dir_path") or arguments.get("directory") or ""

@@ -10,12 +10,14 @@ from threadline.render import phrases
 from threadline.render.phrases import WHOLE
 from threadline.render.rows import row_json
 from threadline.render.style import Style, ago, clip, lines_of, one_line
+from threadline.render.wrapping import markdown_lines
 from threadline.text import times
 from threadline.text.known_clients import client_label
 from threadline.text.strings import count
 from threadline.threads.completion import distinct
-from threadline.threads.inference import inferred_steps, user_said
+from threadline.threads.inference import inferred_steps
 from threadline.threads.projection import places, projection
+from threadline.threads.thread import Thread
 
 _SESSIONS, _FILES, _COMMITS = 10, 30, 10
 
@@ -60,7 +62,9 @@ def show_text(detail: Detail, style: Style) -> str:
         sections += related_sections(detail.related, derived.now)
     for heading, body in sections:
         if body := [line for line in body if line]:
-            lines += ["", style.paint(heading, "cyan"), *(f"  {line}" for line in body)]
+            lines += ["", style.paint(heading, "cyan"), *(f"  {line}".rstrip() for line in body)]
+    if thread.turns:
+        lines += ["", style.paint(_how_to_read_on(detail), "dim")]
     return "\n".join(lines)
 
 
@@ -105,6 +109,9 @@ def _sections(detail: Detail, style: Style) -> list[tuple[str, list[str]]]:
         ("Notes", entries(thread.notes.values())),
         ("Links", [_link(each, detail, style) for each in distinct(thread.links.values())]),
         ("Lineage", _lineage(detail)),
+        ("The user said", _user_said(thread, style)),
+        ("The accepted plan", _quoted(thread.accepted_plan, style)),
+        ("The last answer", _quoted(thread.last_answer, style)),
         ("Evidence", _evidence(detail)),
         ("Worktrees", _places(detail)),
         ("Sessions", _sessions(detail)),
@@ -155,13 +162,34 @@ def _lineage(detail: Detail) -> list[str]:
     return lines + ([f"project   {one_line(project)}"] if project else [])
 
 
+def _user_said(thread: Thread, style: Style) -> list[str]:
+    """What a brief can choose from: the first message, the latest ones, and corrections between."""
+    lines = []
+    for message in dict.fromkeys(thread.head().user_messages):
+        first, *rest = markdown_lines(message, style, indent=4) or [""]
+        lines += [f"› {first}", *(f"  {line}" for line in rest)]
+    return lines
+
+
+def _quoted(text: str, style: Style) -> list[str]:
+    """A blank line becomes a space, since a section drops its empty lines."""
+    if not text:
+        return []
+    return [line or " " for line in markdown_lines(text, style, indent=2)]
+
+
+def _how_to_read_on(detail: Detail) -> str:
+    thread = detail.derived.thread
+    command = f"threadline show {phrases.typed(thread.id)} --turns{detail.root_option}"
+    if detail.version is not None:
+        command += f" --version {detail.version}"
+    return f"The conversation, {count(thread.turn_count, 'turn')}: {command}"
+
+
 def _evidence(detail: Detail) -> list[str]:
     thread = detail.derived.thread
     labelled = [
-        ("first request", thread.first_request),
-        *(("the user said", text) for text in user_said(thread, all_of_it=True)[::-1]),
-        ("plan", thread.plan),
-        ("last words", thread.last_words),
+        ("last words", "" if thread.last_words in thread.answers[-1:] else thread.last_words),
         *(("remains", step) for step in (() if (inferred_steps(thread) or "-")[0] == "answer" else thread.remains)),
         ("left running", thread.running),
         ("recap", thread.recap or thread.compaction),

@@ -1,43 +1,58 @@
-"""`show --turns`: what was said in a thread's sessions."""
+"""`show --turns`: a thread's conversation, or a part of it."""
 
-from typing import Any
+import re
+from dataclasses import dataclass
 
-from threadline.events.event import position
-from threadline.render import phrases
-from threadline.render.style import Style, one_line
 from threadline.sessions import lookup
 from threadline.sessions.context import Context
-from threadline.store import heads
-from threadline.store.versions import thread_at
-from threadline.text.known_clients import client_label
+from threadline.store.versions import history_at
+from threadline.text.errors import UsageError
+from threadline.text.query import Query
+from threadline.text.strings import count, excerpt, shell_word, valid_unicode
 from threadline.threads import replay
-from threadline.threads.said import Said, said_in_events
 from threadline.threads.thread import Thread
+from threadline.threads.turns import StoredTurn, numbered
+
+_RANGE = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?")
 
 
-def turns_of(ctx: Context, version: int | None = None) -> tuple[Thread, list[Said]]:
+@dataclass
+class Conversation:
+    thread: Thread
+    turns: dict[int, StoredTurn]  # those that were asked for, by number
+    query: Query | None = None  # what they match
+    with_commands: bool = False  # all of them, and not only their count
+
+
+def conversation(
+    ctx: Context, version: int | None = None, *, numbers: str = "", match: str = "", last: int | None = None
+) -> Conversation:
+    """The turns with these `numbers`, such as 7 or 3-9; of those, the ones that `match`; and of those, the `last`."""
     thread_id = lookup.current(ctx)
-    history = heads.history(ctx.root, thread_id)
-    thread = replay.thread_from(thread_id, history) if version is None else thread_at(ctx.root, thread_id, version)
-    return thread, said_in_events(
-        [each for each in replay.standing_events(history) if version is None or position(each) <= thread.latest]
-    )
+    thread = replay.thread_from(thread_id, history_at(ctx.root, thread_id, version))
+    chosen = Conversation(thread, numbered(thread.turns))
+    if numbers:
+        wanted = _range_in(numbers, thread)
+        chosen.turns = {number: turn for number, turn in chosen.turns.items() if number in wanted}
+        chosen.with_commands = len(wanted) == 1
+    if match.strip():
+        query = chosen.query = Query(valid_unicode(match).strip())
+        chosen.turns = {number: turn for number, turn in chosen.turns.items() if query.is_all_in(_text_of(turn))}
+    if last:
+        chosen.turns = dict(list(chosen.turns.items())[-last:])
+    return chosen
 
 
-def turns_text(thread: Thread, said: list[Said], style: Style) -> str:
-    lines = []
-    for before, each in zip([None, *said], said, strict=False):
-        if not before or (before.session, before.by) != (each.session, "user") or each.by == "user":
-            client = client_label(thread.sessions.get(each.session, {}).get("client", ""))
-            lines += [
-                "",
-                style.paint(one_line(" · ".join(filter(None, (phrases.moment(each.ts), client, each.session)))), "dim"),
-            ]
-        lines.append(f"  {style.paint(f'{each.by:<6}', 'cyan')} {one_line(each.text)}")
-    return "\n".join(
-        [style.paint(f"▸ {one_line(thread.title)}", "bold"), *(lines or ["  Nothing that was said is kept."])]
-    )
+def _range_in(numbers: str, thread: Thread) -> range:
+    bounds = _RANGE.fullmatch(numbers.strip())
+    wanted = range(int(bounds[1]), int(bounds[2] or bounds[1]) + 1) if bounds else range(0)
+    if not wanted:
+        raise UsageError(f"{excerpt(numbers, 40)!r} names no turn", "give a number or a range, such as 7 or 3-9")
+    if not 1 <= wanted.start <= len(thread.turns):
+        cause = f"there is no turn {wanted.start}: {thread.id} has {count(len(thread.turns), 'turn')}"
+        raise UsageError(cause, f"threadline show {shell_word(thread.id)} --turns")
+    return wanted
 
 
-def turns_json(thread: Thread, said: list[Said]) -> dict[str, Any]:
-    return {"thread": thread.id, "turns": [each._asdict() for each in said]}
+def _text_of(turn: StoredTurn) -> str:
+    return "\0".join([*turn["messages"], *turn["plans"], *turn["commands"], *turn["errors"], turn["answer"]])

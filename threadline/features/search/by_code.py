@@ -4,13 +4,15 @@ import os
 import re
 
 from threadline.features.search import search_threads
+from threadline.features.search.hits import FoundBy
 from threadline.git.place import Place, locate
 from threadline.sessions.context import Context
 from threadline.system import paths
 from threadline.text.errors import UsageError
+from threadline.text.query import query_terms
 from threadline.threads.thread import Thread
 
-Found = dict[str, tuple[str, str]]  # by thread: "file" or "commit", and which
+Found = dict[str, tuple[FoundBy, str]]  # by thread: "file" or "commit", and which
 
 _COMMITS_READ = 100
 _TELLING_SUBJECT = 15  # a shorter one, such as "Fix tests", is many commits'
@@ -60,7 +62,7 @@ def _of_commit(ctx: Context, typed: str) -> Found:
 
 def _made(ctx: Context, place: Place, commit: str, subject: str) -> Found:
     """By its hash; or, after a rebase or a squash has changed that, by its subject or its pull request."""
-    label = ("commit", f"{commit[:7]} {subject}".strip())
+    label: tuple[FoundBy, str] = ("commit", f"{commit[:7]} {subject}".strip())
     by_hash = [
         each for each in _mentioning(ctx, commit[:7], place) if any(own.startswith(commit[:7]) for own in each.commits)
     ]
@@ -77,7 +79,7 @@ def _made(ctx: Context, place: Place, commit: str, subject: str) -> Found:
 
 def _mentioning(ctx: Context, words: str, place: Place) -> list[Thread]:
     """Those that have the words, and are not known to belong to other repositories."""
-    ids = search_threads.ranked(ctx.index, search_threads.query_terms(words))
+    ids = search_threads.ranked(ctx.index, query_terms(words))
     threads = [ctx.index.whole(each, partly=True) for each in ids]
     repos = {thread.id: {bind["repo"] for bind in thread.places.values() if "repo" in bind} for thread in threads}
     return [

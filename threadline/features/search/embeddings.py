@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from threadline.features.search import model
-from threadline.features.search.search_threads import TITLE, lines_of
+from threadline.features.search.texts import TITLE, record_of
 from threadline.store.derived import DerivedTable, Statement
 from threadline.store.index import Index
 from threadline.store.schema import from_blob
@@ -53,12 +53,12 @@ def _statements(index: Index, encoder: model.Model, edition: int, head: Thread, 
 
 def _passages(index: Index, thread_id: str) -> Iterator[str]:
     """The title, and the rest in runs that each begin with it. They go oldest first, so that a new line changes one."""
-    lines = lines_of(index, thread_id)
-    title = next(text for column, _, text in lines if column == TITLE)[:200]
+    lines = record_of(index, thread_id)
+    title = next(text for column, _, text, *_ in lines if column == TITLE)[:200]
     yield title
     passages = [""]
     for text in dict.fromkeys(
-        text[:_PASSAGE] for _, label, text in reversed(lines) if label not in _NOT_PROSE and text != title
+        text[:_PASSAGE] for _, label, text, *_ in reversed(lines) if label not in _NOT_PROSE and text != title
     ):
         if passages[-1] and len(passages[-1]) + len(text) > _PASSAGE:
             passages.append("")

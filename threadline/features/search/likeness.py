@@ -2,11 +2,9 @@
 
 from threadline.features.search import embeddings, search_threads
 from threadline.sessions.context import Context
-from threadline.store import nearness
 from threadline.text.errors import ThreadlineError
-from threadline.text.nearness.pool import Pool
 
-_MOST, _BESIDE_EXACT = 10, 3
+MOST, _BESIDE_EXACT = 10, 3
 _CANDIDATES = 50
 _SOME_WORDS, _RELATED_WORDS, _MEANING = 0.3, 1.0, 1.5  # what the best of each is worth
 
@@ -19,6 +17,9 @@ def alike(ctx: Context, query: str, wanted: list[str], exact: list[str]) -> tupl
         by_meaning, warning = {}, f"{failure.cause}: {failure.hint}"
     if exact:
         return [each for each in by_meaning if each not in exact][: max(0, _BESIDE_EXACT - len(exact))], warning
+    from threadline.store import nearness  # most searches end above
+    from threadline.text.nearness.pool import Pool
+
     pool = Pool.from_state({name: entry.prepared for name, entry in nearness.entries(ctx.index).items()})
     votes = (
         (_SOME_WORDS, search_threads.with_some(ctx.index, wanted, _CANDIDATES)),
@@ -29,4 +30,4 @@ def alike(ctx: Context, query: str, wanted: list[str], exact: list[str]) -> tupl
     for worth, scores in votes:
         for name, score in scores.items():
             totals[name] = totals.get(name, 0) + worth * score / max(scores.values())
-    return sorted(totals, key=lambda name: (-totals[name], name))[:_MOST], warning
+    return sorted(totals, key=lambda name: (-totals[name], name))[:MOST], warning

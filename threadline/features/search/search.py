@@ -1,54 +1,116 @@
-"""Searches all of a root's threads, closed ones too: by words, by likeness, and by the code that they changed."""
+"""Searches all of a root's threads, closed ones too: by words, in transcripts, by likeness, and by their code."""
 
-from dataclasses import dataclass, field
-
-from threadline.events.schema import Fields
 from threadline.features.record.premises import doubt
-from threadline.features.search import by_code, likeness, search_threads
+from threadline.features.search import by_code, likeness, search_threads, texts
+from threadline.features.search.hits import FoundBy, Hit, Results
 from threadline.sessions.context import Context
 from threadline.sessions.derived_state import derived_state_of
 from threadline.text.errors import UsageError
+from threadline.text.query import Query
 from threadline.text.strings import valid_unicode
-from threadline.threads.states import DerivedState
+
+_MOST_COUNTED = 100  # beyond the limit, threads whose logs are read only to count them
 
 
-@dataclass
-class Hit:
-    derived: DerivedState
-    label: str  # of the line that matches best
-    text: str
-    by: str  # words, likeness, file or commit
-    decisions: list[tuple[Fields, str]] = field(default_factory=list)  # each with any doubt about it
-
-
-@dataclass
-class Results:
-    hits: list[Hit]
-    total: int
-    warning: str = ""
-
-
-def search(ctx: Context, query: str = "", limit: int = 20, *, file: str = "", commit: str = "") -> Results:
+def search(ctx: Context, typed: str = "", limit: int = 20, *, file: str = "", commit: str = "") -> Results:
     """Each thing that is given narrows it."""
-    if not (query.strip() or file or commit):
+    if not (typed.strip() or file or commit):
         raise UsageError("there is nothing to search for", "threadline search login collision")
-    query, warning = valid_unicode(query), ""
-    wanted = search_threads.query_terms(query)
-    by_words = search_threads.ranked(ctx.index, wanted)
+    query = Query(valid_unicode(typed).strip())
     if file or commit:
-        found = by_code.threads_of(ctx, file, commit)
-        ids = [each for each in found if each in by_words or not wanted]
-        return Results([_explained(ctx, each, *found[each]) for each in ids[:limit]], len(ids))
-    alike, warning = likeness.alike(ctx, query, wanted, by_words)
-    hits = []
-    for thread in ctx.index.heads([*by_words, *alike][:limit]):
-        if not thread.unreadable:
-            line = search_threads.best_line(search_threads.lines_of(ctx.index, thread.id), wanted)
-            hits.append(Hit(derived_state_of(ctx, thread), *line, "likeness" if thread.id in alike else "words"))
-    return Results(hits, len(by_words) + len(alike), warning)
+        return _by_code(ctx, query, limit, by_code.threads_of(ctx, file, commit))
+    with_all_words = search_threads.with_all(ctx.index, query)
+    results = _exact(ctx, query, with_all_words, limit)
+    if not any(_settles_it(ctx, query, hit) for hit in results.hits):
+        _add_from_transcripts(ctx, results, limit)
+    if not query.has_phrase and results.total < limit:
+        _add_alike(ctx, results, with_all_words, limit)
+    return results
 
 
-def _explained(ctx: Context, thread_id: str, by: str, text: str) -> Hit:
+def _exact(ctx: Context, query: Query, with_all_words: list[str], limit: int) -> Results:
+    """The threads that also have the query's identifiers and phrases."""
+    candidates = search_threads.may_have_literals(ctx.index, query, with_all_words)
+    results = Results(query, [], len(candidates))
+    for number, thread_id in enumerate(candidates):
+        is_full = len(results.hits) == limit
+        if is_full and not query.literals:
+            break
+        if is_full and number >= limit + _MOST_COUNTED:
+            results.total_is_exact = False
+            break
+        thread_texts = _readable_texts(ctx, thread_id)
+        if not _has_literals(query, thread_texts):
+            results.total -= 1
+        elif not is_full:
+            results.hits.append(_hit(ctx, query, thread_id, thread_texts, "words"))
+    return results
+
+
+def _settles_it(ctx: Context, query: Query, hit: Hit) -> bool:
+    """Whether its line has the whole query. An agent's own session does not count: it may only have been asked."""
+    is_own = bool(ctx.session.id) and hit.session == ctx.session.id
+    return not is_own and query.is_all_in(hit.line)
+
+
+def _add_from_transcripts(ctx: Context, results: Results, limit: int) -> None:
+    """They go first. So where the store has the words scattered, a transcript must have them in a row."""
+    from threadline.features.search import in_transcripts  # most searches need no client's reader
+
+    query = results.query
+    if results.hits and len(query.literals) + len(query.plain_words) > 1:
+        query = query.as_phrase()
+    hits, results.transcripts_cut_short = in_transcripts.hits_for(ctx, query, limit)
+    thread_ids = {hit.derived.thread.id for hit in hits}
+    others = [hit for hit in results.hits if hit.derived.thread.id not in thread_ids]
+    results.total += len(hits) + len(others) - len(results.hits)
+    results.hits = [*hits, *others][:limit]
+
+
+def _add_alike(ctx: Context, results: Results, with_all_words: list[str], limit: int) -> None:
+    query = results.query
+    exact = [hit.derived.thread.id for hit in results.hits]
+    alike, results.warning = likeness.alike(ctx, query.typed, query.terms, exact)
+    if not exact:  # the nearest are those that only spell an identifier otherwise
+        alike = list(dict.fromkeys([*with_all_words[: likeness.MOST], *alike]))[: likeness.MOST]
+    results.total += len(alike)
+    for thread_id in alike[: limit - len(exact)]:
+        if thread_texts := _readable_texts(ctx, thread_id):
+            results.hits.append(_hit(ctx, query, thread_id, thread_texts, "likeness"))
+
+
+def _by_code(ctx: Context, query: Query, limit: int, changes: by_code.Found) -> Results:
+    thread_ids = list(changes)
+    if query.terms:
+        with_all_words = set(search_threads.with_all(ctx.index, query))
+        thread_ids = [thread_id for thread_id in thread_ids if thread_id in with_all_words]
+    if query.literals:
+        thread_ids = [thread_id for thread_id in thread_ids if _has_literals(query, _readable_texts(ctx, thread_id))]
+    hits = [_explained(ctx, thread_id, *changes[thread_id]) for thread_id in thread_ids[:limit]]
+    return Results(query, hits, len(thread_ids))
+
+
+def _explained(ctx: Context, thread_id: str, by: FoundBy, change: str) -> Hit:
     thread = ctx.index.whole(thread_id, partly=True)
-    decisions: list[tuple[Fields, str]] = [(each, doubt(thread, each, ctx.place)) for each in thread.decisions.values()]
-    return Hit(derived_state_of(ctx, thread), by, text, by, decisions)
+    hit = Hit(derived_state_of(ctx, thread), by, change, by)
+    hit.decisions = [(decision, doubt(thread, decision, ctx.place)) for decision in thread.decisions.values()]
+    return hit
+
+
+def _readable_texts(ctx: Context, thread_id: str) -> list[texts.Text]:
+    """Empty when a log cannot be read, which the front end reports."""
+    head = ctx.index.head(thread_id)
+    if head is None or head.unreadable:
+        return []
+    return texts.all_of(ctx.index, thread_id)
+
+
+def _has_literals(query: Query, thread_texts: list[texts.Text]) -> bool:
+    return bool(thread_texts) and query.has_literals_in("\0".join(text.text for text in thread_texts))
+
+
+def _hit(ctx: Context, query: Query, thread_id: str, thread_texts: list[texts.Text], by: FoundBy) -> Hit:
+    number, line = query.best_line_in([text.text for text in thread_texts])
+    text = thread_texts[number]
+    (head,) = ctx.index.heads([thread_id])
+    return Hit(derived_state_of(ctx, head), text.label, line, by, text.turn, text.session)

@@ -1,130 +1,148 @@
-"""Ranks all of a root's threads against some words, and finds the line of one that matches best."""
+"""Ranks all of a root's threads against some terms, by two full-text tables.
+
+`words` has each thread's record. `turn_words` has its whole turns, and only commands fill or read it.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 
-from threadline.events.event import ENTRIES, LIST_FIELDS, field_name, is_understood
-from threadline.events.schema import Fields
-from threadline.store import heads
+from threadline.features.search import texts
+from threadline.features.search.texts import EVIDENCE, SAID, TITLE, TURNS, Text
 from threadline.store.database import require_fts5
 from threadline.store.derived import DerivedTable, Statement, TooLargeForAHook
 from threadline.store.index import Index
 from threadline.store.schema import from_blob
-from threadline.text import names
-from threadline.text.words import is_unspaced, stem, terms, words
-from threadline.threads import replay
-from threadline.threads.handoff import decisions_in
+from threadline.text.query import Query, tokens
+from threadline.text.words import is_unspaced, stem, words
 from threadline.threads.thread import Thread
 
-Line = tuple[int, str, str]  # its column, a label, and its text
+Scores = dict[str, float]  # by thread
 
-_RANKED = """
-SELECT id, bm25(words, 8, 3, 1) AS score FROM words JOIN threads ON number = words.rowid
-WHERE words MATCH ? ORDER BY score, id LIMIT ?
+_SCORES = "SELECT id, -bm25({0}, {1}) FROM {0} JOIN threads ON number = {0}.rowid WHERE {0} MATCH ?"
+_IN_RECORDS = _SCORES.format("words", "8, 3, 1")
+_IN_TURNS = _SCORES.format("turn_words", "0.5")
+_HAVING = """
+SELECT * FROM (SELECT rowid FROM words WHERE words MATCH ?
+UNION SELECT rowid FROM turn_words WHERE turn_words MATCH ?)
 """
-TITLE, SAID, EVIDENCE = range(3)
-_MOST_TERMS = 32
-_PARTS = ("what", "why", "text", "value", "ref", "title", "summary", "note", "reason", "rests_on")
-_EVIDENCE = {"first_request": "request", "request": "request", "last_words": "last words", "title": "session"}
-_EVIDENCE |= {"said": "request", "asides": "side question", "earlier_answers": "answer", "asked": "asked"}
-_EVIDENCE |= {"remains": "remains", "plan": "plan", "recap": "recap", "failing": "failing", "prs": "pr"}
-_EVIDENCE |= {"branch": "branch", "todos": "todo", "files": "file", "commits": "commit", "tickets": "ticket"}
 
 
 def ranked(index: Index, wanted: list[str]) -> list[str]:
-    """The threads with every term, best first."""
-    return list(_scores(index, wanted, " AND ", -1))
+    """The threads with every term in their record, best first. It leaves turns out, so that a hook can ask."""
+    if not wanted:
+        return []
+    expression = " AND ".join(map(_or_its_beginning, wanted))
+    return _best_first(_scores(index, _records(index), _IN_RECORDS, expression))
 
 
-def with_some(index: Index, wanted: list[str], limit: int) -> dict[str, float]:
-    return _scores(index, wanted, " OR ", limit)
+def with_all(index: Index, query: Query) -> list[str]:
+    """The threads with every term, best first. Those in which the words follow each other lead."""
+    if not query.terms:
+        return []
+    complete = _with_each(index, list(map(_or_its_beginning, query.terms)))
+    if len(complete) < 2 or len(query.terms) < 2:
+        return _best_first(complete)
+    in_a_row = _anywhere(index, _quoted(" ".join(map(stem, words(query.typed)))))
+    return sorted(_best_first(complete), key=lambda thread_id: thread_id not in in_a_row)
 
 
-def _scores(index: Index, wanted: list[str], joint: str, limit: int) -> dict[str, float]:
+def with_some(index: Index, wanted: list[str], limit: int) -> Scores:
     if not wanted:
         return {}
+    scores = _anywhere(index, " OR ".join(map(_or_its_beginning, wanted)))
+    return {thread_id: scores[thread_id] for thread_id in _best_first(scores)[:limit]}
+
+
+def may_have_literals(index: Index, query: Query, thread_ids: list[str]) -> list[str]:
+    """Those in which the words of each literal stand close together. Only their logs can tell for sure."""
+    for literal in query.literals:
+        # A lone CJK character is indexed apart from its neighbours.
+        parts = [stem(word) for word in words(literal.text) if len(word) > 1 or not is_unspaced(word)]
+        if len(parts) > 1:
+            beginnings = " ".join(f"{_quoted(part)}*" for part in dict.fromkeys(parts))
+            close = _anywhere(index, f"NEAR({beginnings}, {2 * len(parts)})")
+            thread_ids = [thread_id for thread_id in thread_ids if thread_id in close]
+    return thread_ids
+
+
+def _with_each(index: Index, expressions: list[str]) -> Scores:
+    """Each may be in either table. Only the threads that have all are scored, since a common word is in most."""
+    if len(expressions) == 1:
+        return _anywhere(index, expressions[0])
+    having_each = " INTERSECT ".join([_HAVING] * len(expressions))
+    parameters = [" OR ".join(expressions)]
+    for expression in expressions:
+        parameters += [expression, expression]
     require_fts5()
-    groups = [f"({_phrase(term)} OR {_phrase(term)}*)" if len(term) > 2 else _phrase(term) for term in wanted]
-    table = DerivedTable("words", partial(_statements, index))
-    rows = index.query(table, lambda db: db.execute(_RANKED, (joint.join(groups), limit)).fetchall())
-    return {from_blob(thread_id): -score for thread_id, score in rows}
+    index.query(_turns(index), lambda db: None)  # both queries read both tables
+    in_records = _scores(index, _records(index), f"{_IN_RECORDS} AND +words.rowid IN ({having_each})", *parameters)
+    in_turns = _scores(index, _turns(index), f"{_IN_TURNS} AND +turn_words.rowid IN ({having_each})", *parameters)
+    return _summed([in_records, in_turns])
 
 
-def _phrase(term: str) -> str:
+def _anywhere(index: Index, expression: str) -> Scores:
+    in_records = _scores(index, _records(index), _IN_RECORDS, expression)
+    in_turns = _scores(index, _turns(index), _IN_TURNS, expression)
+    return _summed([in_records, in_turns])
+
+
+def _records(index: Index) -> DerivedTable:
+    return DerivedTable("words", partial(_record_statements, index))
+
+
+def _turns(index: Index) -> DerivedTable:
+    return DerivedTable("turn_words", partial(_turn_statements, index))
+
+
+def _scores(index: Index, table: DerivedTable, sql: str, *expressions: str) -> Scores:
+    require_fts5()
+    rows = index.query(table, lambda db: db.execute(sql, expressions).fetchall())
+    return {from_blob(thread_id): score for thread_id, score in rows}
+
+
+def _summed(all_scores: list[Scores]) -> Scores:
+    totals: Scores = {}
+    for scores in all_scores:
+        for thread_id, score in scores.items():
+            totals[thread_id] = totals.get(thread_id, 0) + score
+    return totals
+
+
+def _best_first(scores: Scores) -> list[str]:
+    return sorted(scores, key=lambda thread_id: (-scores[thread_id], thread_id))
+
+
+def _or_its_beginning(term: str) -> str:
+    """The whole word scores twice."""
+    if len(term) <= 2:
+        return _quoted(term)
+    return f"({_quoted(term)} OR {_quoted(term)}*)"
+
+
+def _quoted(term: str) -> str:
     """A term as FTS5 takes it literally."""
     return '"' + term.replace('"', '""') + '"'
 
 
-def lines_of(index: Index, thread_id: str) -> list[Line]:
-    history = heads.history(index.root, thread_id)
-    return _lines(replay.thread_from(thread_id, history), replay.standing_events(history))
-
-
-def _statements(index: Index, head: Thread, number: int) -> Iterator[Statement]:
-    """Put the thread's words in the full-text table. A hook takes only the head of a very large thread."""
+def _record_statements(index: Index, head: Thread, number: int) -> Iterator[Statement]:
+    """A hook takes only the head of a very large thread."""
     insert = "INSERT OR REPLACE INTO words (rowid, title, said, evidence) VALUES (?, ?, ?, ?)"
     try:
         index.require_small_in_a_hook(head.id)
     except TooLargeForAHook:
         if not index.rows("SELECT 1 FROM words WHERE rowid = ?", number):
-            yield insert, (number, *_columns(_lines(head, list(head.fields.values()))))
+            yield insert, (number, *_columns(texts.record_in(head, list(head.fields.values())), TITLE, SAID, EVIDENCE))
         raise
-    yield insert, (number, *_columns(lines_of(index, head.id)))
+    yield insert, (number, *_columns(texts.record_of(index, head.id), TITLE, SAID, EVIDENCE))
 
 
-def _lines(thread: Thread, derived: Sequence[Fields]) -> list[Line]:
-    """All that was said there, also what has since been replaced or resolved, and the evidence."""
-    found: list[Line] = [(TITLE, "title", thread.title)]
-    for event in filter(is_understood, reversed(derived)):
-        kind = event["type"]
-        if kind in ("resolve", "status"):
-            found.append((SAID, kind, event.get("note") or event.get("reason") or ""))
-        elif event["type"] == "handoff":
-            noted = (text for name in ("done", "remains", "questions") for text in event.get(name, ()))
-            found += [(EVIDENCE, "note, by a model", text) for text in noted]
-            for each in decisions_in(event):
-                column, label = (SAID, "decide") if each["id"] in thread.decisions else (EVIDENCE, "earlier decide")
-                found.append((column, f"{label}, by a model", f"{each['what']}: {each['why']}"))
-        elif kind in ENTRIES and kind != "state":
-            label = field_name(event["field"]) if kind == "set" else kind
-            label += ", imported" if event.get("imported") else ", by a model" if event.get("by") == "model" else ""
-            text = ": ".join(event[part] for part in _PARTS if event.get(part))
-            text += f" (rejects {', '.join(event['rejects'])})" if event.get("rejects") else ""
-            found.append((SAID, label, text) if thread.in_force(event["id"]) else (EVIDENCE, f"earlier {label}", text))
-        else:
-            for name in filter(event.__contains__, _EVIDENCE):
-                texts = event[name] if name in LIST_FIELDS else [event[name]]
-                found += [(EVIDENCE, _EVIDENCE[name], text) for text in texts]
-    found.append((EVIDENCE, "id", names.stem(thread.id)))
-    return sorted((line for line in dict.fromkeys(found) if line[2]), key=lambda line: line[0])
+def _turn_statements(index: Index, head: Thread, number: int) -> Iterator[Statement]:
+    turns = texts.turns_of(index, head.id) if head.turn_count else []
+    yield "INSERT OR REPLACE INTO turn_words (rowid, turns) VALUES (?, ?)", (number, *_columns(turns, TURNS))
 
 
-def _tokens(text: str) -> list[str]:
-    """Stop words stay, for a query made of nothing else; and a single CJK character can be found."""
-    found = list(map(stem, words(text)))
-    return found if text.isascii() else found + [char for char in text if is_unspaced(char)]
-
-
-def _columns(found: list[Line]) -> list[str]:
-    return [" ".join(_tokens("\n".join(text for at, _, text in found if at == column))) for column in range(3)]
-
-
-def query_terms(query: str) -> list[str]:
-    return list(dict.fromkeys(terms(query) or map(stem, words(query))))[:_MOST_TERMS]
-
-
-def best_line(found: list[Line], wanted: list[str]) -> tuple[str, str]:
-    """The label and the text of the line with most of the terms. Of a long entry, only its best part."""
-
-    def score(text: str) -> int:
-        present = " " + " ".join(_tokens(text))
-        return sum(f" {term}" in present for term in wanted)
-
-    # An entry says more than the title, which is shown anyway.
-    _, label, text = max(found, key=lambda line: (score(line[2]), line[0] == SAID))
-    if len(text) > 200:
-        parts = [("…" if at else "") + text[at : at + 160] for at in range(0, len(text), 80)]
-        text = max(parts, key=score) + "…"
-    return label, text
+def _columns(thread_texts: list[Text], *columns: int) -> list[str]:
+    joined = ("\n".join(text.text for text in thread_texts if text.column == column) for column in columns)
+    return [" ".join(tokens(text)) for text in joined]

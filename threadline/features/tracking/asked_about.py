@@ -34,10 +34,10 @@ def threads_asked_about(index: Index, request: str, already_told: set[str]) -> l
 
 def _mentioning(index: Index, ticket: str) -> list[str]:
     """The threads that have this ticket key anywhere."""
-    from threadline.features.search import search_threads
+    from threadline.features.search import texts
 
     def mentions_it(thread: Thread) -> bool:
-        return any(ticket in text.upper() for _, _, text, *_ in search_threads.lines_of(index, thread.id))
+        return any(ticket in text.text.upper() for text in texts.record_of(index, thread.id))
 
     return [thread.id for thread in _best_matches(index, terms(ticket)) if mentions_it(thread)]
 

@@ -1,0 +1,32 @@
+"""The text of a session, for search: a `protocol.Passages`. A record is one part of an answer, with its time."""
+
+from collections.abc import Iterator
+
+from threadline.clients.opencode.database import Database
+from threadline.clients.passages import Passage, call_text, text_of, time_in
+from threadline.clients.protocol import PastSession
+from threadline.clients.reading import Json
+
+# A fork begins with copies of another session's messages, which are older than it.
+_ANSWERS = """SELECT message.id, message.time_created FROM message JOIN session ON session.id = session_id
+WHERE session_id = ? AND message.time_created >= session.time_created
+AND CASE WHEN json_valid(data) THEN json_extract(data, '$.role') = 'assistant' END
+ORDER BY message.time_created, message.id"""
+
+
+def records(past: PastSession, subagent: str = "") -> Iterator[bytes]:
+    with Database(past.path) as db:
+        for message_id, made in db.rows(_ANSWERS, subagent or past.id):
+            for (part,) in db.rows("SELECT data FROM part WHERE message_id = ? ORDER BY id", message_id):
+                yield f'{{"time":{made},"part":{part}}}'.encode()
+
+
+def passages_in(record: Json, calls: dict[str, str]) -> Iterator[Passage]:
+    time, part = time_in(record["time"]), record["part"]
+    if part["type"] == "text" and not part.get("synthetic"):
+        yield Passage(time, "agent", text_of(part["text"]))
+    elif part["type"] == "tool":
+        state = part["state"]
+        call = call_text(part["tool"], state["input"])
+        yield Passage(time, "tool call", call, call)
+        yield Passage(time, "tool output", text_of(state.get("output") or state.get("error")), call)

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import time
 
 import pytest
 
@@ -10,8 +11,11 @@ from tests.support.checks import hook_errors, next_brief, only_thread, working
 from tests.support.faults import holding
 from threadline.capture import commands
 from threadline.clients.hook_input import HookInput
-from threadline.features.tracking import heartbeat
+from threadline.features.tracking import catching_up, heartbeat, salvage
 from threadline.sessions import state_files
+from threadline.store import heads
+from threadline.store.roots import Roots
+from threadline.system import clock
 
 
 def unread_turns(session, count):
@@ -50,6 +54,24 @@ def test_a_long_unread_session_is_read_piece_by_piece_and_each_turn_once(machine
             machine.tl("backfill")
     assert "Case 399 is handled" in told
     assert requests_logged(machine) == 401
+
+
+def test_salvaged_turns_follow_those_that_were_logged_while_the_session_ran(machine, repo, monkeypatch):
+    session = working(machine, repo, "Make the importer resumable", "importer.py")
+    unread_turns(session, 100)
+    payload = HookInput("claude", session.id, str(repo))
+    payload.transcript = str(session.transcript)
+    monkeypatch.setattr(clock, "_deadline", time.monotonic() + 600)
+    monkeypatch.setattr(catching_up, "_SECONDS_BETWEEN_SAVES", 0)
+    with monkeypatch.context() as patched:
+        patched.setattr(catching_up, "_SECONDS_FOR_THE_REST", 1000)  # time for one piece
+        heartbeat.on_stop(payload)
+    assert state_files.load(session.id).reading.is_behind
+    session.kill()
+    salvage.salvage_every_session()
+    (thread_id,) = machine.thread_ids()
+    answers = [event["answer"] for event in heads.history(Roots().default, thread_id) if "answer" in event]
+    assert answers == [f"Case {number} is handled." for number in range(100)]
 
 
 def stalled(machine, repo):

@@ -248,7 +248,19 @@ def _list(phrases: str) -> list[str]:
 
 
 def _holds(plain: str, phrases: str) -> bool:
-    return any(phrase in plain and f" {phrase} " in plain for phrase in _list(phrases))
+    """Whether the text, as `_plain` gives it, has one of the phrases."""
+    by_first_word = _by_first_word(phrases)
+    return any(
+        f" {phrase} " in plain for word in by_first_word.keys() & plain.split() for phrase in by_first_word[word]
+    )
+
+
+@cache
+def _by_first_word(phrases: str) -> dict[str, list[str]]:
+    grouped: dict[str, list[str]] = {}
+    for phrase in _list(phrases):
+        grouped.setdefault(phrase.split()[0], []).append(phrase)
+    return grouped
 
 
 def _begins(plain: str, phrases: str) -> bool:

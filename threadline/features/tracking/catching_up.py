@@ -1,5 +1,6 @@
-"""Reads what is new in a session's transcript, in pieces that are each logged and saved."""
+"""Reads what is new in a session's transcript, in pieces, and logs and saves as it goes."""
 
+import time
 from collections.abc import Sequence
 
 from threadline.capture import kept
@@ -13,26 +14,35 @@ from threadline.sessions.state import SessionState
 from threadline.system import clock
 
 _SECONDS_FOR_THE_REST = 0.75  # of a hook, which begins no piece with less left
+_SECONDS_BETWEEN_SAVES = 0.1  # a save can cost several times as much as a piece
 
 
 def catch_up(router: Router, reported: Sequence[Step] = ()) -> None:
     """Route the session's new steps, until the transcript ends or the hook's time runs short.
 
-    `reported` is what the hook itself was told. The caller holds the session's lock, and saves the last piece.
+    `reported` is what the hook itself was told. The caller holds the session's lock, and saves the last pieces.
     """
     session = router.ctx.session
     if not state_files.exists(session.id):
         state_files.save(session)  # so that it is salvaged, even if this hook is killed
     _skip_what_is_logged(router.ctx)
+    saved_at = time.monotonic()
     while True:
         _take_piece(router, reported)
         session.reading.note_progress()
         if not session.reading.is_behind:
             return
+        if _has_time() and time.monotonic() - saved_at < _SECONDS_BETWEEN_SAVES:
+            continue
         recording.record_piece(router.ctx, has_ended=router.has_ended)
         state_files.save(session)
-        if clock.time_left() < _SECONDS_FOR_THE_REST:
+        saved_at = time.monotonic()
+        if not _has_time():
             return
+
+
+def _has_time() -> bool:
+    return clock.time_left() >= _SECONDS_FOR_THE_REST
 
 
 def _take_piece(router: Router, reported: Sequence[Step]) -> None:

@@ -69,13 +69,18 @@ def record_before_leaving(ctx: Context) -> None:
 
 
 def record_piece(ctx: Context, *, has_ended: bool) -> None:
-    """Append what one piece of a long transcript gave. That of an ended session is dated when it was said."""
+    """Append what a part of a long transcript gave.
+
+    That of an ended session is dated when it was said, but after the parts that were logged while it ran.
+    """
     thread = _thread_to_write(ctx)
     if thread is None:
         return
     time = clock.now()
     if has_ended:
         time = min(time, ctx.session.reading.cursor.get("time") or time)
+        if last_logged := thread.sessions.get(ctx.session.id, {}).get("last"):
+            time = max(time, times.shifted(last_logged, 0.001))
     if news := _news(ctx, thread, time, turn_over=False):
         _append(ctx, thread, news, make.heartbeat(news, {}) | {"ts": time}, is_all_taken=True)
 

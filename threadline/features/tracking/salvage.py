@@ -1,6 +1,6 @@
 """Finds the sessions that ended without a stamp, and salvages what they left unread.
 
-A start gives this only part of its time, and is briefed whatever happens here. Each piece that is read is saved, so
+A start gives this only part of its time, and is briefed whatever happens here. What is read is saved as it goes, so
 the next start goes on from there. A session that twice gets nowhere is set aside for `backfill`.
 """
 

@@ -19,6 +19,7 @@ CHECKSUMS = {
     "format-1-places": "9a64468d094b74e794856cd4eb8ffa83fcb786c1d7b6973f7510521fe41ede9e",
     "format-1-quotes": "fdc44d6a1c9ac54e59ee9fa961dce8aa57357af77490d4216b3656e84b00d8bc",
     "format-1-notes": "7cca72cc7c880638a77ac1af42576fefe6832135eeb4e0ed1669e8104a2f5063",
+    "format-1-imported": "c1a9d13b8742f7622a284a38374dbfe6093969822ea9b857590c12134a056756",
     "format-1-turns": "42c4ad49999de47a38b36820681c5a11527f38ffa9e93a5543694d43132ccc7b",
 }
 TYPES = {

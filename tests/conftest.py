@@ -17,6 +17,7 @@ LONG_FIXTURES = {"browser", "client", "conda", "github", "tmux"}
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "long: slow, or needs more than git and strace; `tests/run --long` runs it")
+    config.addinivalue_line("markers", "real_time: tests a time limit, so hooks and git get no more time than usual")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -60,9 +61,11 @@ def no_real_home(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def machine(tmp_path, monkeypatch):
+def machine(tmp_path, monkeypatch, request):
     """Every test runs in a scratch home, in process and in the commands it starts."""
     scratch = Machine(tmp_path / "home")
+    if not request.node.get_closest_marker("real_time"):
+        scratch.give_more_time()
     for name in list(os.environ):
         if (
             name.startswith(("CLAUDE", "CODEX", "GEMINI", "OPENCODE", "THREADLINE", "GIT_", "XDG_", "GH_", "GITHUB_"))

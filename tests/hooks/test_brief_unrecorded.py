@@ -276,6 +276,7 @@ def test_writes_in_one_message_count_once_and_a_denied_one_not_at_all(machine, r
     assert "billing" not in str(events) and "denied.py" not in str(events)
 
 
+@pytest.mark.real_time
 def test_subagents_edits_are_kept_while_git_status_is_slow(machine, repo, session):
     slow = machine.home / "slow-monitor"
     slow.write_text("#!/bin/sh\nsleep 1\nexit 1\n")

@@ -30,6 +30,7 @@ def used(tmp_path_factory):
     if not shutil.which("strace"):
         pytest.skip("strace is not installed")
     machine = Machine(tmp_path_factory.mktemp("cost") / "home")
+    machine.give_more_time()
     machine.configure("nudge = true")
     repo = stores.build(machine, 60)
     stores.warm(machine)

@@ -74,6 +74,7 @@ def test_the_branch_that_this_one_is_stacked_on_is_no_collision(machine, clone):
     assert WARNING not in told_at_an_edit(machine, worktree(machine, clone, "two", start="one"))
 
 
+@pytest.mark.real_time
 def test_a_warning_that_git_does_not_confirm_in_time_is_not_given(machine, clone):
     thread = worked(machine, one := worktree(machine, clone, "one"))
     slow = git_that(machine, f'case "$*" in *"{one} "*) exec sleep 5;; esac')

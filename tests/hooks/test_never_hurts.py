@@ -17,6 +17,8 @@ HOOKS = ("start", "prompt", "tool", "edit", "stop", "subagent", "end")
 # Far beyond the hook's own limit, and far below the faults' lengths: only a hang can reach it.
 HANG = 20
 
+pytestmark = pytest.mark.real_time
+
 
 def run_hook(machine, name, data, cwd=None, env=None, hook=HOOK, python=sys.executable):
     done = machine.run("/bin/sh", hook, name, python, input=data, cwd=cwd, env=env, timeout=HANG)

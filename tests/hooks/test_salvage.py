@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import time
 
 import pytest
 
@@ -39,6 +38,7 @@ def other(machine):
     return repo
 
 
+@pytest.mark.real_time
 def test_a_long_unread_session_is_read_piece_by_piece_and_each_turn_once(machine, repo):
     session = working(machine, repo, "Make the importer resumable", "importer.py")
     unread_turns(session, 400)
@@ -61,7 +61,7 @@ def test_salvaged_turns_follow_those_that_were_logged_while_the_session_ran(mach
     unread_turns(session, 100)
     payload = HookInput("claude", session.id, str(repo))
     payload.transcript = str(session.transcript)
-    monkeypatch.setattr(clock, "_deadline", time.monotonic() + 600)
+    monkeypatch.setattr(clock, "_deadline", clock.stopwatch() + 600)
     monkeypatch.setattr(catching_up, "_SECONDS_BETWEEN_SAVES", 0)
     with monkeypatch.context() as patched:
         patched.setattr(catching_up, "_SECONDS_FOR_THE_REST", 1000)  # time for one piece
@@ -85,6 +85,7 @@ def stalled(machine, repo):
     return session, edits
 
 
+@pytest.mark.real_time
 def test_a_salvage_that_never_ends_stops_no_brief_and_is_set_aside(machine, repo, other):
     session, cause = stalled(machine, repo)
     assert "add the sitemap" in next_brief(machine, other)

@@ -43,6 +43,10 @@ class Machine:
             '[protocol "file"]\nallow = always\n'
         )
 
+    def give_more_time(self):
+        """So that no hook runs out of time because the machine is busy."""
+        self.env["THREADLINE_SLOWDOWN"] = "10"
+
     def run(self, *argv, cwd=None, env=None, input=None, code=0, timeout=120):
         """Run a program; `code=None` accepts any exit code."""
         cwd = cwd or self.home

@@ -3,11 +3,10 @@
 import os
 import subprocess
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from threadline.system import process
+from threadline.system import clock, process
 from threadline.text.errors import ThreadlineError
 
 # Other GIT_* variables, such as the GIT_DIR of a surrounding git hook, would point git at another repository.
@@ -32,14 +31,14 @@ def environment() -> dict[str, str]:
 
 def allow(seconds: float) -> None:
     """From here on, this thread's git commands give up once `seconds` have passed between them all."""
-    _this_thread.deadline = time.monotonic() + seconds
+    _this_thread.deadline = clock.stopwatch() + seconds
 
 
 @contextmanager
 def at_most(seconds: float) -> Iterator[None]:
     """As `allow`, for one block."""
     outer_deadline = getattr(_this_thread, "deadline", float("inf"))
-    _this_thread.deadline = min(outer_deadline, time.monotonic() + seconds)
+    _this_thread.deadline = min(outer_deadline, clock.stopwatch() + seconds)
     try:
         yield
     finally:
@@ -52,7 +51,7 @@ def set_git_budget(seconds: float) -> None:
 
 
 def time_left() -> float:
-    until_deadline = getattr(_this_thread, "deadline", float("inf")) - time.monotonic()
+    until_deadline = getattr(_this_thread, "deadline", float("inf")) - clock.stopwatch()
     return min(until_deadline, getattr(_this_thread, "budget", float("inf")))
 
 
@@ -87,7 +86,7 @@ def _start(
     folder: str, arguments: tuple[str, ...], timeout: float, stdin: bytes, env: dict[str, str] | None
 ) -> subprocess.CompletedProcess[bytes]:
     argv = ["git", "--no-pager", *_SETTINGS, "-C", folder, *arguments]
-    timeout, began = min(timeout, time_left()), time.monotonic()
+    timeout, began = min(timeout, clock.in_real_time(time_left())), clock.stopwatch()
     try:
         return process.run(argv, timeout=timeout, env=environment() | (env or {}), stdin=stdin)
     except TimeoutError:
@@ -96,7 +95,7 @@ def _start(
         raise GitUnavailable(f"git cannot be run: {error.strerror}", "install git, or put it on the PATH") from None
     finally:
         if hasattr(_this_thread, "budget"):
-            _this_thread.budget -= time.monotonic() - began
+            _this_thread.budget -= clock.stopwatch() - began
 
 
 def ask(folder: str, *arguments: str, timeout: float = 15) -> str | None:

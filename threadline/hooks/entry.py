@@ -18,7 +18,7 @@ def main(hook: str, client: str = "claude") -> NoReturn:
     gc.disable()
     clock.allow(_SECONDS_TO_WORK)
     signal.signal(signal.SIGALRM, lambda *_: _give_up(hook, TimeoutError("the hook ran out of time")))
-    signal.setitimer(signal.ITIMER_REAL, _SECONDS_TO_LIVE)
+    signal.setitimer(signal.ITIMER_REAL, clock.in_real_time(_SECONDS_TO_LIVE))
     try:
         if output := _answer(hook, client):
             files.write_all(1, json.dumps(output).encode())

@@ -3,7 +3,6 @@
 Saving a thread marks it as pending for each such table. One loop takes in what is pending before a table is queried.
 """
 
-import time
 from collections.abc import Callable, Iterator
 from sqlite3 import Connection
 from typing import Any, NamedTuple
@@ -59,17 +58,17 @@ def catch_up(catalog: Catalog, table: DerivedTable, seconds: float) -> None:
     """Take in the pending threads, for at most this long."""
     _register(catalog, table)
     pending = catalog.database.read(lambda db: _pending_ids(db, table))
-    began = last_write = time.monotonic()
+    began = last_write = clock.stopwatch()
     updates: list[_Update] = []
     try:
         for thread_id in catalog.progress(pending) if len(pending) > _WORTH_PROGRESS else pending:
-            if time.monotonic() - began > seconds:
+            if clock.stopwatch() - began > seconds:
                 raise logs.OutOfTime
             logs.check_time()
             _work_out(catalog, table, thread_id, updates)
-            if time.monotonic() - last_write > _SECONDS_BETWEEN_WRITES:
+            if clock.stopwatch() - last_write > _SECONDS_BETWEEN_WRITES:
                 _write(catalog, table, updates)
-                last_write = time.monotonic()
+                last_write = clock.stopwatch()
     except logs.OutOfTime:
         pass  # the next hook goes on
     _write(catalog, table, updates)

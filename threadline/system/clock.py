@@ -22,10 +22,21 @@ def now() -> str:
     return times.read_logged(os.environ.get("THREADLINE_NOW")) or times.stamp(time.time())
 
 
+def stopwatch() -> float:
+    """The seconds by which time limits go."""
+    return time.monotonic() / in_real_time(1)
+
+
+def in_real_time(seconds: float) -> float:
+    """How long that many seconds of the stopwatch take. `THREADLINE_SLOWDOWN` slows it, for tests on a busy machine."""
+    slowdown = os.environ.get("THREADLINE_SLOWDOWN", "")
+    return seconds * max(1, int(slowdown)) if slowdown.isdecimal() else seconds
+
+
 def allow(seconds: float) -> None:
     """From here on, locks, child processes and long reads give up once `seconds` have passed."""
     global _deadline
-    _deadline = time.monotonic() + seconds
+    _deadline = stopwatch() + seconds
 
 
 def is_limited() -> bool:
@@ -34,7 +45,7 @@ def is_limited() -> bool:
 
 
 def time_left() -> float:
-    return _deadline - time.monotonic()
+    return _deadline - stopwatch()
 
 
 @contextmanager
@@ -51,7 +62,7 @@ def leaving(seconds: float) -> Iterator[None]:
     outer_handler = signal.signal(signal.SIGALRM, interrupt)
     try:
         try:
-            signal.setitimer(signal.ITIMER_REAL, max(time_left() - seconds, _SOON))
+            signal.setitimer(signal.ITIMER_REAL, max(in_real_time(time_left() - seconds), _SOON))
             yield
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)

@@ -37,7 +37,7 @@ def run(
     pipe = subprocess.PIPE
     child = subprocess.Popen(argv, executable=path, env=env, stdin=pipe, stdout=pipe, stderr=pipe, process_group=0)
     try:
-        stdout, stderr = child.communicate(stdin, timeout=min(timeout, clock.time_left()))
+        stdout, stderr = child.communicate(stdin, timeout=min(timeout, clock.in_real_time(clock.time_left())))
     except subprocess.TimeoutExpired:
         kill_group(child)
         raise TimeoutError(f"{os.path.basename(argv[0])} did not answer in time") from None

@@ -166,6 +166,7 @@ def test_a_damaged_repository_is_skipped(machine, clone, damaged):
     assert list(surveyed(clone).skipped) == [str(clone)]
 
 
+@pytest.mark.real_time
 def test_a_repository_that_hangs_is_skipped_and_the_rest_are_not(machine, clone, repo_without_remote, monkeypatch):
     monkeypatch.setattr(survey_module, "SECONDS_EACH", 2)
     (clone / ".git/index").unlink()

@@ -1,5 +1,7 @@
 """What holds for each of the four readers. tests/e2e/test_handoff.py holds them to the same brief."""
 
+import json
+
 import pytest
 
 from tests.support.checks import only_thread
@@ -88,6 +90,16 @@ def test_a_changed_format_is_noticed(machine, repo, kind, old, new, fault):
         kept.path.write_text(kept.path.read_text().replace(old, new))
     causes = [cause for cause, _ in transcript_problems()]
     assert [fault in cause and "Fix part" not in cause for cause in causes] == ([True] if fault else [])
+
+
+def test_claude_codes_copies_of_its_requests_are_neither_messages_nor_a_changed_format(machine, repo):
+    kept = three_turns(Claude(machine, repo))
+    before = told(reader_of(kept).read({})[0])
+    message = {"role": "user", "content": [{"type": "text", "text": "Fix part 0"}]}
+    copy = json.dumps({"type": "api-request-blob", "sessionId": kept.id, "hash": "5a", "message": message})
+    kept.path.write_text(kept.path.read_text() + f"{copy}\n" * 5)
+    assert told(reader_of(kept).read({})[0]) == before
+    assert list(transcript_problems()) == []
 
 
 def test_doctor_names_the_client_whose_format_changed(machine, repo):

@@ -148,8 +148,8 @@ class Records:
             return [Recap(record["content"].replace("(disable recaps in /config)", ""))]
         elif kind == "attachment" and record["attachment"]["type"] == "queued_command":
             return self._interjection(record["attachment"])
-        elif kind != "progress" and isinstance(record.get("message"), dict):
-            raise ValueError("a message of an unknown type")
+        elif kind != "progress" and isinstance(record.get("message"), dict) and "uuid" in record:
+            raise ValueError("a message of an unknown type")  # one with no uuid is a copy of what the model was sent
         return []
 
     def _interjection(self, queued: Json) -> list[Step]:

@@ -74,10 +74,9 @@ def test_the_branch_that_this_one_is_stacked_on_is_no_collision(machine, clone):
     assert WARNING not in told_at_an_edit(machine, worktree(machine, clone, "two", start="one"))
 
 
-@pytest.mark.real_time
 def test_a_warning_that_git_does_not_confirm_in_time_is_not_given(machine, clone):
     thread = worked(machine, one := worktree(machine, clone, "one"))
-    slow = git_that(machine, f'case "$*" in *"{one} "*) exec sleep 5;; esac')
+    slow = git_that(machine, f'case "$*" in *"{one} "*) exec sleep 300;; esac')
     assert WARNING not in told_at_an_edit(machine, worktree(machine, clone, "two"), env=slow)
     assert thread in on_the_board(machine)
 

@@ -75,7 +75,7 @@ def test_a_git_that_hangs_is_killed_with_its_children(machine, repo, tmp_path):
     held = tmp_path / "held"
     (tmp_path / "git").write_text(f"#!/bin/sh\nexec 9>'{held}'\n/usr/bin/flock 9\n/bin/sleep 300 &\n/bin/sleep 300\n")
     (tmp_path / "git").chmod(0o755)
-    session = machine.session(repo, env={"PATH": str(tmp_path)})
+    session = machine.session(repo, env={"PATH": str(tmp_path), "THREADLINE_SLOWDOWN": "3"})
     assert "next: fix the login" in session.start().context
     session.edit("a.py")
     machine.run("flock", "--wait", "10", held, "true")  # nothing that it started still has the file open

@@ -1,8 +1,11 @@
 """A session is told its own work, and little else."""
 
+import time
+
 import pytest
 
 from tests.support.checks import only_thread, record_in, working, worktree
+from threadline.text import times
 
 OPTIONS = (
     "There are two ways:\n1. Keep a file beside the import.\n2. Keep a row in `import_cursors`.\nWhich do you want?"
@@ -128,6 +131,30 @@ def test_work_that_was_branched_by_hand_is_the_new_branchs(machine, trunk, how):
         machine.commit(trunk, "hooks.py", "chained\n")
     assert is_a_brief(machine.session(trunk).start().context)
     assert only_thread(machine)["sessions"][-1]["joined"] == f"the branch has its {how}"
+
+
+@pytest.mark.parametrize(("request_", "threads"), [("review the changes", 1), ("Send a weekly digest by mail", 2)])
+def test_where_leftovers_came_along_to_a_branch_days_later_the_request_decides(machine, trunk, request_, threads):
+    days_ago = {"THREADLINE_NOW": times.stamp(time.time() - 2 * times.DAY)}
+    earlier = working(machine, trunk, "Chain existing git hooks", "hooks.py", env=days_ago)
+    earlier.stop()
+    earlier.end()
+    machine.git(trunk, "switch", "-c", "later")
+    machine.commit(trunk, "hooks.py", "chained\n")
+    session = machine.session(trunk)
+    (row,) = record_in(session.start().context)
+    assert "Chain existing git hooks" in row
+    assert is_a_brief(session.prompt(request_).context) == (threads == 1)
+    session.edit("more.py")
+    assert len(machine.thread_ids()) == threads
+
+
+def test_work_that_git_shows_to_be_finished_is_not_the_row_at_a_start(machine, trunk):
+    session = working(machine, trunk, "Put the logo in the footer", "footer.py")
+    session.stop("It is there.")
+    session.end()
+    machine.commit(trunk, "footer.py", "by hand\n")
+    assert record_in(machine.session(trunk).start().context) == []
 
 
 def test_a_later_branch_that_changes_the_same_file_is_other_work(machine, trunk):

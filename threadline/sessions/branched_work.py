@@ -6,6 +6,8 @@ from threadline.git.place import Place
 from threadline.text import times
 from threadline.threads.thread import Thread
 
+_ONE_SITTING = 6 * times.HOUR
+
 
 def held_by_branch(place: Place, threads: list[Thread]) -> list[tuple[Thread, str]]:
     """Those of the threads whose commits or files the place's own commits hold, each with which of the two."""
@@ -23,6 +25,16 @@ def held_by_branch(place: Place, threads: list[Thread]) -> list[tuple[Thread, st
         elif _has_most_files(thread, own_files) and _has_most_files(thread, own_files - _landed_since(thread, place)):
             held.append((thread, "the branch has its files"))
     return held
+
+
+def was_made_for(thread: Thread, place: Place) -> bool:
+    """True if a branch that holds the thread's work is surely its own.
+
+    Uncommitted edits come along to any new branch. So files alone prove it only if it was made in the same sitting.
+    """
+    if uses_jj(place.folder) or place.reflog.born - times.seconds(thread.worked_at) <= _ONE_SITTING:
+        return True
+    return any(map(thread.made, branches.own_commits(place)))
 
 
 def _may_have_been_branched(thread: Thread, place: Place) -> bool:

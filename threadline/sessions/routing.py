@@ -9,7 +9,7 @@ from threadline.text import times
 # A command will `read` or `write`. A hook sees the session `arrive`, `resume`, `edit`, or `delegate` to a subagent.
 Act = Literal["read", "write", "arrive", "resume", "edit", "delegate"]
 Action = Literal["use", "join", "pin", "settle", "bind", "carry", "offer", "show", "start", "ambiguous", "none"]
-TieKind = Literal["place", "branch", "ticket", "offer", "near", "aside"]
+TieKind = Literal["place", "branch", "ticket", "offer", "leftovers", "near", "aside"]
 
 # How surely a session continues a thread: by a ticket or a like request; by "go on" or silence; or not.
 CLEARLY, PERHAPS, NO = 2, 1, 0
@@ -22,7 +22,8 @@ class Candidate:
     `tie` is `place`, `branch` (the same repository and feature branch elsewhere), `ticket`, or `offer`: a default
     branch, a plain folder, or the thread from before /clear. One that is only `near`, on the branch that this one
     was just switched from or to, is joined only when the session continues it. One that is `aside`, in another folder
-    of the checkout, only when it clearly does. Neither is mentioned.
+    of the checkout, only when it clearly does. Neither is mentioned. One whose `leftovers` came along to this branch
+    is offered.
     `done`: its work is complete. `held`: another live session is attached to it.
     """
 
@@ -39,7 +40,7 @@ class Candidate:
     @property
     def is_only_offered(self) -> bool:
         """True if a session joins it only by continuing it."""
-        return self.done or self.tie in ("offer", "near", "aside")
+        return self.done or self.tie in ("offer", "leftovers", "near", "aside")
 
 
 class Facts:
@@ -82,6 +83,7 @@ class Choice:
     """
 
     why = ""  # a session would join it
+    is_a_guess = False  # only the request can tell whether the session is for this thread
 
     def __init__(self, action: Action, thread: str | None = None, others: list[str] | None = None) -> None:
         self.action = action

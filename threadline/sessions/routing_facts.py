@@ -34,7 +34,10 @@ def choose_thread(ctx: Context, act: Act, *, committed: bool = False) -> Choice:
             ctx.caller.log_hook_error(ctx.place.failure)
             facts.git_failed = bool(ctx.caller.hook)
     choice = routing.choose(facts)
-    choice.why = next((candidate.why for candidate in facts.candidates if candidate.id == choice.thread), "")
+    for candidate in facts.candidates:
+        if candidate.id == choice.thread and choice.action in ("join", "offer", "show"):
+            choice.why = candidate.why
+            choice.is_a_guess = choice.action != "join" and (ctx.place.is_shared or candidate.tie == "leftovers")
     return choice
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from threadline.git.place import Place
 from threadline.sessions import binding
-from threadline.sessions.branched_work import held_by_branch
+from threadline.sessions.branched_work import held_by_branch, was_made_for
 from threadline.sessions.imported import is_for_elsewhere
 from threadline.sessions.routing import RECENT, TieKind
 from threadline.store.cards import Card
@@ -80,7 +80,11 @@ def _ties_by_work(index: Index, place: Place) -> dict[str, Tie]:
     """The checkout's threads whose work was taken to this branch afterwards, as by hand."""
     cards = index.open_threads_in_checkout(place.key[0])
     heads = index.heads(thread_id for thread_id, card in cards.items() if card.unfinished)
-    return {thread.id: Tie("branch", cards[thread.id], why) for thread, why in held_by_branch(place, heads)}
+    ties = {}
+    for thread, why in held_by_branch(place, heads):
+        kind: TieKind = "branch" if was_made_for(thread, place) else "leftovers"
+        ties[thread.id] = Tie(kind, cards[thread.id], why)
+    return ties
 
 
 def _ties_from_above(index: Index, folder: str) -> dict[str, Tie]:

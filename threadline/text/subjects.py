@@ -30,6 +30,8 @@ def stands_alone(request: str) -> bool:
     """
     if len(request) > _LONGEST_REPLY or ticket_keys(request):
         return True
+    if request.startswith("/"):  # a command: "/review" leans on the work, and "/release-notes" is its own
+        return bool(requests.work_named_in(request))
     if _A_REPLY.match(request) or likeness.is_chatter(request):
         return False
     if _A_NAME.search(request):

@@ -104,8 +104,8 @@ def on_arrival(ctx: Context, choice: Choice | None) -> Briefing | None:
     just_walked_in = session.where.visit(ctx.cwd_place.key)
     if choice and choice.thread and choice.action != "use":
         is_joined = choice.action in ("join", "pin")
-        # A shared place is no reason to speak of its latest work, nor is what another session starts next door.
-        is_offered = choice.action in _RELATIONS and just_walked_in and not ctx.place.is_shared
+        # What another session starts next door is no reason to speak.
+        is_offered = choice.action in _RELATIONS and just_walked_in and not choice.is_a_guess
         if choice.thread in session.known.briefed or not (is_joined or is_offered):
             return None
         briefing, _ = for_choice(ctx, choice)

@@ -13,7 +13,8 @@ from threadline.git.place import locate
 from threadline.sessions import attachment, gate, privacy_record, private_marks, state_files
 from threadline.sessions.caller import Caller
 from threadline.sessions.context import Context, Locked, enter
-from threadline.sessions.routing import Choice
+from threadline.sessions.git_news import learn_from_git
+from threadline.sessions.routing import Act, Choice
 from threadline.sessions.routing_facts import choose_thread, latest_here
 from threadline.sessions.session_location import locate_session
 from threadline.sessions.state import SessionState
@@ -24,6 +25,8 @@ from threadline.text import times
 from threadline.text.errors import ThreadlineError
 from threadline.text.known_clients import CLIENTS
 from threadline.threads.inference import cut_off_session
+
+_OTHERS_CHECKED = 4
 
 
 def on_start(payload: HookInput) -> Briefing | None:
@@ -99,12 +102,9 @@ def _note_earlier_requests(ctx: Context) -> None:
 
 
 def _brief_and_attach(ctx: Context, source: str, is_all_read: bool) -> Briefing:
-    choice = choose_thread(ctx, "resume" if source == "resume" else "arrive")
-    is_undecided = choice.action == "show" or (ctx.place.is_shared and choice.action in ("offer", "none"))
-    if is_undecided and (cut_off := _cut_off_here(ctx)):
-        choice, is_undecided = Choice("offer", cut_off), False
+    choice = _choose(ctx, "resume" if source == "resume" else "arrive")
     briefing, git_news = gather.for_choice(ctx, choice)  # first: attaching is what marks the news as seen
-    briefing.is_only_a_row = is_undecided or briefing.derived is None
+    briefing.is_only_a_row = choice.is_a_guess or choice.action == "show" or briefing.derived is None
     briefing.lacks_last_session = not is_all_read
     version = os.environ.get("THREADLINE_VERSION", "")
     if choice.action == "pin" and choice.thread and version.isdecimal():
@@ -120,6 +120,17 @@ def _brief_and_attach(ctx: Context, source: str, is_all_read: bool) -> Briefing:
     if choice.thread and (thread := ctx.index.head(choice.thread)):
         attachment.update_notes(ctx, thread, only_own=True)
     return briefing
+
+
+def _choose(ctx: Context, act: Act) -> Choice:
+    """The session's thread. Where no branch decides: the work that was cut off, or else the latest unfinished."""
+    choice = choose_thread(ctx, act)
+    if ctx.place.is_shared and choice.action in ("offer", "show", "none") and (cut_off := _cut_off_here(ctx)):
+        return Choice("offer", cut_off)
+    if choice.thread and choice.is_a_guess:
+        learn_from_git(ctx, [choice.thread, *choice.others[:_OTHERS_CHECKED]])
+        return choose_thread(ctx, act)
+    return choice
 
 
 def _cut_off_here(ctx: Context) -> str | None:

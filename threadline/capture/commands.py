@@ -100,6 +100,17 @@ def committed_by(step: Step) -> list[str]:
     return made
 
 
+def title_of_new_pr(step: Command) -> str:
+    """The title that `gh pr create` or `glab mr create` was given, unless the shell was to fill it in."""
+    if step.exit_code != 0:
+        return ""
+    for command in shell.commands_in(step.line, step.ran_in):
+        if [command.program, *command.words[1:3]] in (["gh", "pr", "create"], ["glab", "mr", "create"]):
+            title = _option(command.words, "--title", "t")
+            return "" if re.search(r"\$[({A-Za-z_]", title) or "--dry-run" in command.words else title
+    return ""
+
+
 def folders_committed_in(step: Command) -> list[str]:
     folders = []
     for command in _git_commits(step):
@@ -114,18 +125,18 @@ def _git_commits(step: Command) -> list[Simple]:
 
 def _subject(commit: Simple, line: str) -> str:
     """The first line of its message, which may be a here-document in `line`."""
-    message = _message_option(commit.git_command())
+    message = _option(commit.git_command(), "--message", "m")
     if not message or message.startswith("$("):
         _, documents = shell.split_here_documents(line[line.find("commit") :])
         message = "".join(documents[:1])
     return message.strip().partition("\n")[0].strip()
 
 
-def _message_option(words: list[str]) -> str:
+def _option(words: list[str], name: str, letter: str) -> str:
     for word, following in pairwise([*words, ""]):
-        if word.startswith("--message="):
-            return word.removeprefix("--message=")
-        if re.fullmatch(r"--message|-[a-zA-Z]*m", word):
+        if word.startswith(f"{name}="):
+            return word.removeprefix(f"{name}=")
+        if re.fullmatch(f"{name}|-[a-zA-Z]*{letter}", word):
             return following
     return ""
 

@@ -33,9 +33,11 @@ def evidence(captured: Captured, thread: Thread, ending: Ending = "", now: str =
     turns = [turn for turn in unlogged_turns(captured, ending) if id(turn) not in is_side_question]
     turns = [turn for turn in turns if not asides.is_pleasantry(turn)]
 
-    fields = _goal(turns, captured, thread)
-    if turns or not side_questions:
-        fields["title"] = _new_title(captured, thread, has_new_goal="first_request" in fields)
+    fields: CapturedFields = {}
+    if goal := _turn_with_a_new_goal(turns, captured, thread):
+        fields["first_request"] = excerpt(goal["request"], quoting.REQUEST)
+    if captured.get("title") and (turns or not side_questions):
+        fields |= {"title": captured["title"], "title_from": captured.get("title_from", "client")}
     fields |= _what_was_said(turns, now)
     fields |= _what_was_done(turns, captured, thread)
     questions = [turn["said"][0] for turn in side_questions if not turn.get("counted")]
@@ -44,7 +46,7 @@ def evidence(captured: Captured, thread: Thread, ending: Ending = "", now: str =
     if turns:
         fields |= _how_it_ended(turns, ending) | _answers(turns, ending, now)
     fields["rewound_to"] = captured.get("rewound_to", "")
-    fields["turns"] = _whole_turns(captured, thread, turns, ending, fields.get("title") or thread.title)
+    fields["turns"] = _whole_turns(captured, thread, turns, ending, goal)
     fields = cast("CapturedFields", {name: value for name, value in fields.items() if value})
     if has_only_excerpts(fields):
         fields["whole"] = True
@@ -121,42 +123,33 @@ def tickets_of(turns: list[Turn], captured: Captured) -> list[str]:
     return list(dict.fromkeys(keys))[:_MOST_TICKETS]
 
 
-def _whole_turns(captured: Captured, thread: Thread, work: list[Turn], ending: Ending, title: str) -> list[TurnFields]:
-    """`work` are the turns that are no asides, and `title` is the one that the thread will have."""
+def _whole_turns(
+    captured: Captured, thread: Thread, work: list[Turn], ending: Ending, goal: Turn | None
+) -> list[TurnFields]:
+    """`work` are the turns that are no asides, and `goal` is the one that first names the work."""
     is_work = set(map(id, work))
     events = []
     for turn in unlogged_turns(captured, ending):
         is_over = bool(ending) or turn is not captured["turns"][-1]
         own = whole_turns.events_of(turn, thread, is_over=is_over, is_aside=id(turn) not in is_work)
-        if own and turn.get("title") == title and not captured.get("titled") and "continues" not in own[0]:
+        if own and turn is goal:
             own[0]["names_thread"] = True
         events += own
     return events
 
 
-def _goal(turns: list[Turn], captured: Captured, thread: Thread) -> CapturedFields:
-    """The first request that names the work, if the thread has none or a rewind has taken it back."""
+def _turn_with_a_new_goal(turns: list[Turn], captured: Captured, thread: Thread) -> Turn | None:
+    """The first whose request names the work, if the thread has no such request or a rewind has taken it back."""
     goal_start = thread.first_request[:100]
     was_withdrawn = any(text.startswith(goal_start) for text in captured.get("withdrawn", ()))
     if thread.has_goal and not was_withdrawn:
-        return {}
-    for turn in filter(_has_new_request, turns):
-        if turn.get("title"):
-            return {"first_request": excerpt(turn["request"], quoting.REQUEST)}
-    return {}
+        return None
+    return next((turn for turn in turns if _has_new_request(turn) and turn.get("title")), None)
 
 
 def _has_new_request(turn: Turn) -> bool:
     is_new = bool(turn.get("said")) and not turn.get("said_logged")
     return is_new and bool(turn.get("request")) and turn["kind"] not in SAYS_NOTHING
-
-
-def _new_title(captured: Captured, thread: Thread, has_new_goal: bool) -> str:
-    """The client's title, or else that of a new goal. Empty when the thread has it already."""
-    title = captured.get("title", "")
-    if not title and has_new_goal and not captured.get("titled"):
-        title = title_of(captured)
-    return "" if title == thread.title else title
 
 
 def _what_was_said(turns: list[Turn], now: str) -> CapturedFields:
@@ -193,6 +186,7 @@ def _what_was_done(turns: list[Turn], captured: Captured, thread: Thread) -> Cap
         "files": files,
         "commits": [commit for key, commit in commits.items() if key not in known_commits],
         "prs": [url for url in captured.get("prs", ()) if url not in thread.prs],
+        "pr_title": captured.get("pr_title", ""),
         "tickets": [key for key in tickets_of(turns, captured) if key not in thread.tickets],
         "edits": captured.get("edits", 0),
         "worked_at": captured.get("worked_at", ""),

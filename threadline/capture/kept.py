@@ -69,8 +69,9 @@ class Captured(TypedDict, total=False):
 
     unlogged: bool
     turns: list[Turn]
-    title: str
-    titled: bool  # the client has given it one
+    title: str  # the client's
+    title_from: Literal["user", "client"]  # who chose it there
+    pr_title: str
     todos: dict[str, list[str]]  # by id: the text and the status, each empty when it is not known
     todos_are_whole: bool  # false when they go on from a list that an earlier run of the session made
     todos_changed: bool
@@ -92,7 +93,6 @@ def once_logged(captured: Captured) -> Captured:
         turn.update({"messages": [], "messages_logged": 0, "answer": ""})
     return {
         "turns": turns,
-        "titled": captured.get("titled", False),
         "todos": captured.get("todos", {}),
         "todos_are_whole": captured.get("todos_are_whole", False),
     }
@@ -173,6 +173,7 @@ def without_work(captured: Captured) -> Captured:
     conversation.pop("files", None)
     conversation.pop("edits", None)
     conversation.pop("commits", None)
+    conversation.pop("pr_title", None)
     return conversation
 
 

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from threadline.text import fingerprints
 from threadline.text.strings import shortened, valid_unicode, without_middle
+from threadline.threads.thread import SAID_LENGTH
 
-MESSAGE, REQUEST, LINE, ITEM, ANSWER, SUMMARY = 400, 240, 100, 300, 740, 600
+MESSAGE = SAID_LENGTH
+REQUEST, LINE, ITEM, ANSWER, SUMMARY = 240, 100, 300, 740, 600
 WHOLE = 16 << 10  # bytes of a message, an answer or a plan
 _SCRUBBED = 4 * WHOLE  # so much more that a secret at either end of what is kept is seen whole
 

@@ -97,9 +97,9 @@ class _StepTaker:
             case steps.Linked(text=url):
                 urls = dict.fromkeys([*self.captured.get("prs", ()), quote(url, quoting.ITEM)])
                 self.captured.update({"prs": list(urls)[-_MOST_PRS:], "unlogged": True})
-            case steps.Titled(text=text):
-                title = excerpt(self.policy.clean(text), quoting.LINE)
-                self.captured.update({"title": title, "titled": True, "unlogged": True})
+            case steps.Titled(text=text, by_the_user=by_the_user):
+                self.captured["title"] = excerpt(self.policy.clean(text), quoting.LINE)
+                self.captured.update({"title_from": "user" if by_the_user else "client", "unlogged": True})
             case steps.Rewound(to=time):
                 self._rewind(time)
 
@@ -271,6 +271,8 @@ class _StepTaker:
             self._commit(step, commit)
         if not self.policy.keeps_text:
             return
+        if title := commands.title_of_new_pr(step):
+            self.captured.setdefault("pr_title", excerpt(self.policy.clean(title), quoting.LINE))
         run = checks.run_in(step, self.top)
         if run:
             self._check(run)

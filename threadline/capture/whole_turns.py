@@ -32,6 +32,8 @@ def events_of(turn: Turn, thread: Thread, *, is_over: bool, is_aside: bool) -> l
         event["ts"] = turn["time"]
         if number or turn.get("begun_in_log") or turn["kind"] == "none":
             event["continues"] = True
+        if turn.get("worked"):
+            event["worked"] = True
         if is_aside:
             event["aside"] = True
     return cast("list[TurnFields]", events)

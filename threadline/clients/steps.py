@@ -149,7 +149,11 @@ class Compacted(_Text):
 
 
 class Titled(_Text):
-    pass
+    """What the client calls the session."""
+
+    def __init__(self, text: str, by_the_user: bool = False) -> None:
+        self.text = text
+        self.by_the_user = by_the_user
 
 
 class Continues(Step):

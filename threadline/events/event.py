@@ -48,7 +48,7 @@ _TYPES: dict[str, dict[str, tuple[str, ...]]] = {
 # Each field, by what it holds. The writer scrubs prose, and any field that is not here.
 _HOLDS = {
     "prose": """title value what why text note reason ref summary kind status assignee author
-        request first_request last_words asked unanswered running recap plan rests_on quote""",
+        request first_request last_words asked unanswered running recap plan rests_on quote pr_title""",
     "name": """id type by session host field replaces item project source client joined turn imported moved_from
         worktree branch repo clone upstream born commit merged cwd transcript read_to reach checks review checksum
         rewound_to""",

@@ -18,6 +18,11 @@ def opening(title: str, parents: list[str] | None = None, source: str | None = N
     return _draft("open", title=title, parents=parents, source=source)
 
 
+def unnamed_opening(title: str, made_from: Literal["entry", "work"]) -> Draft:
+    """Of a thread that nobody has named. Its title stands until the work gives a better one."""
+    return opening(title) | {"title_from": made_from}
+
+
 def set_field(field: schema.FieldName, value: str) -> Draft:
     return _draft("set", field=field, value=value)
 

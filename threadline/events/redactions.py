@@ -18,7 +18,7 @@ Spans = list[tuple[int, int]]
 _FRAME = frozenset(("v", "id", "type", "by", "session", "field", "redacted", *TIME_FIELDS))
 _TURNS = "turns"
 # Of the captured fields, these tell of the work and not of the conversation. All the others go with the turns.
-_OUTLAST_TURNS = {"title", "files", "commits", "prs", "tickets", "worked_at", "edits", "requests", "turn", "limit"}
+_OUTLAST_TURNS = set("title title_from pr_title files commits prs tickets worked_at edits requests turn limit".split())
 _OF_TURNS = frozenset(CapturedFields.__annotations__) - _OUTLAST_TURNS - {"reread"} | TURN_TEXTS
 _DIGEST_LENGTH = 12
 _DERIVED_ID_SHOWN = 2  # such an id is a hash of the line, so more of it could confirm a guess

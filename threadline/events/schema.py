@@ -47,6 +47,7 @@ class Envelope(TypedDict, total=False):
 
 class Opening(Envelope, total=False):
     title: str
+    title_from: Literal["entry", "work"]
     parents: list[str]
     note_keys: list[str]
     repos: list[str]
@@ -192,6 +193,7 @@ class TurnFields(Envelope, total=False):
     answer: str
     unfinished: bool
     continues: bool
+    worked: bool
     aside: bool
     names_thread: bool
 
@@ -202,6 +204,8 @@ class TurnEvent(TurnFields):
 
 class CapturedFields(TypedDict, total=False):
     title: str
+    title_from: Literal["user", "client"]
+    pr_title: str
     first_request: str
     request: str
     said: list[str]

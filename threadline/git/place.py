@@ -9,7 +9,7 @@ from threadline.git import run
 from threadline.git.layout import DEFAULT_NAMES, Layout, layout, uses_jj
 from threadline.git.reflog import Reflog
 from threadline.system import files, paths
-from threadline.text import remotes
+from threadline.text import names, remotes
 from threadline.text.strings import valid_unicode
 
 _HEADS = "refs/heads/"
@@ -48,6 +48,11 @@ class Place:
     def key(self) -> tuple[str, str]:
         """The worktree and branch as a log holds them."""
         return valid_unicode(self.folder), valid_unicode(self.branch or "")
+
+    @property
+    def name(self) -> str:
+        """What a person calls it. A linked worktree goes by its repository's name, not its own folder's."""
+        return valid_unicode(names.of_repository(self.clone))
 
     @property
     def kind(self) -> PlaceKind:

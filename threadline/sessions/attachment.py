@@ -32,7 +32,7 @@ def join(
 
 
 def start(
-    ctx: Context, title: str, drafts: list[Draft], *, pinned: bool = False, bind: bool = True
+    ctx: Context, opening: Draft, drafts: list[Draft], *, pinned: bool = False, bind: bool = True
 ) -> tuple[str, list[Event]]:
     """Start a thread here with these entries, and attach the session. Returns its id, and its `open` and entries."""
     from threadline.sessions.routing_facts import parent_thread
@@ -40,11 +40,12 @@ def start(
     enter_root(ctx)
     leave(ctx)
     parent = parent_thread(ctx) if bind else None
-    opening = ctx.caller.signed(make.opening(title, [parent.id] if parent else None))
+    if parent:
+        opening = opening | {"parents": [parent.id]}
     ties = [binding.bind_of(ctx.place)] if bind and ctx.place.can_hold_threads else []
     ties += attach_event(ctx, "it started the thread", pinned)
     ties = [ctx.caller.signed(draft, "tool") for draft in ties]
-    thread_id, written = threads.start(ctx.index, title, [opening, *ties, *drafts])
+    thread_id, written = threads.start(ctx.index, opening["title"], [ctx.caller.signed(opening), *ties, *drafts])
     _note_joined(ctx, thread_id, pinned, is_bound=bind)
     return thread_id, [written[0], *written[1 + len(ties) :]]
 

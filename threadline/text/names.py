@@ -13,6 +13,11 @@ def title_from(text: str) -> str:
     return excerpt(next((line for line in text.splitlines() if line.strip()), ""), _TITLE_LENGTH)
 
 
+def of_repository(path: str) -> str:
+    """The name in a clone's path or a remote's. A bare clone may hide in its project's folder, as `app/.bare`."""
+    return path.rstrip("/").removesuffix("/.bare").removesuffix(".git").rstrip("/").rpartition("/")[2]
+
+
 def stem_for(title: str) -> str:
     """The start of a new thread's id. Ids are listed everywhere, so it holds no word that could be a secret."""
     from threadline.text.secret_values import MASK

@@ -18,6 +18,7 @@ from threadline.events.event import (
     word,
     wording,
 )
+from threadline.threads import naming
 from threadline.threads.fold_captured import CAPTURED, add_all, fold_captured, read_old_answer
 from threadline.threads.fold_turns import fold_turn, read_last_answer
 from threadline.threads.handoff import fold_handoff
@@ -60,6 +61,7 @@ def fold(thread: Thread, ordered: list[Event]) -> None:
     del activity[:-_ACTIVITY_KEPT]
     read_old_answer(thread)
     read_last_answer(thread)
+    naming.name(thread)
 
 
 def _see(thread: Thread, event: Event) -> None:
@@ -78,7 +80,9 @@ def _put_last(collection: dict[str, Any], key: str, value: Any) -> None:
 
 
 def _open(thread: Thread, event: schema.Open) -> None:
-    thread.opened = thread.opened or event
+    if not thread.opened:
+        thread.opened = event
+        naming.note_opening(thread, event)
 
 
 def _set(thread: Thread, event: schema.Set) -> None:
@@ -127,6 +131,7 @@ def _take(thread: Thread, item: str, kinds: tuple[str, ...]) -> schema.Item | No
 def _bind(thread: Thread, event: schema.Bind) -> None:
     _put_last(thread.places, place_key(event["worktree"], event.get("branch")), event)
     add_all(thread.tickets, event.get("tickets", ()))
+    naming.note_bind(thread, event)
 
 
 def _unbind(thread: Thread, event: schema.Unbind) -> None:

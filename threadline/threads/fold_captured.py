@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from typing import Final
 
 from threadline.events.schema import Detach, Heartbeat
+from threadline.threads import naming
 from threadline.threads.fold_turns import fold_excerpts, has_only_excerpts, take_back_turns
 from threadline.threads.thread import ANSWERS_KEPT, WORK_IN_A_COMMIT, SessionRecord, Thread
 
 _OCCASIONAL = frozenset(
     ("title", "todos", "plan", "failing", "prs", "tickets", "asides", "withdrawn", "reread", "rewound_to")
 )
-CAPTURED = _OCCASIONAL | {"turn", "said", "request", "last_words", "files", "commits", "edits", "requests"}
+CAPTURED = _OCCASIONAL | {"turn", "said", "request", "last_words", "files", "commits", "edits", "requests", "pr_title"}
 _UNREAD: Final = "unread"  # as a thread's `turn`: its last words are from before there were `remains` and `asked`
 _WRAPPERS = ("<system_", "<task-", "Read the output file to retrieve")
 
@@ -34,6 +35,7 @@ def fold_captured(thread: Thread, session: SessionRecord, event: Heartbeat | Det
         _old_turn(thread, session, event)
     if has_only_excerpts(event):
         fold_excerpts(thread, event)
+    naming.note_captured(thread, event)
 
 
 def add_all(collection: dict[str, None], keys: Iterable[str]) -> None:
@@ -55,8 +57,6 @@ def read_old_answer(thread: Thread) -> None:
 
 def _occasional(thread: Thread, session: SessionRecord, event: Heartbeat | Detach) -> None:
     own = session["id"]
-    if "title" in event and thread.was_opened_by(own):
-        thread.captured_title = event["title"]
     if "reread" in event or "withdrawn" in event or "rewound_to" in event:
         take_back_turns(thread, event)
     if "plan" in event:

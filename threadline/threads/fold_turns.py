@@ -5,6 +5,7 @@ from __future__ import annotations
 from threadline.events.event import TURN_TEXTS
 from threadline.events.schema import Fields, TurnEvent
 from threadline.text import times
+from threadline.threads import goal, naming
 from threadline.threads.thread import Thread
 from threadline.threads.turns import StoredTurn, new_turn
 
@@ -27,10 +28,10 @@ def fold_turn(thread: Thread, event: TurnEvent) -> None:
     thread.turns.append(turn)
     if event.get("plans"):
         thread.whole_plan = event["plans"][-1]
-    if event.get("names_thread") and turn["messages"] and thread.was_opened_by(session):
-        from threadline.text.requests import title_in
-
-        thread.captured_title = title_in(turn["messages"][0]) or thread.captured_title
+    naming.note_turn(thread, event, turn)
+    if event.get("worked"):
+        turn["worked"] = True
+    goal.note_turn(thread, turn)
     if thread.turn == "answered" and not turn["aside"]:
         answer = "" if event.get("unfinished") else event.get("answer", "")
         thread.unread_answers = {"remains": answer, "asked": answer}
@@ -63,6 +64,8 @@ def take_back_turns(thread: Thread, event: Fields) -> None:
         return "rewound_to" in event and turn["ts"] > event["rewound_to"]
 
     thread.turns = [turn for turn in thread.turns if turn["session"] != event["session"] or not is_taken_back(turn)]
+    naming.note_turns_taken_back(thread)
+    goal.note_turns_taken_back(thread)
 
 
 def has_only_excerpts(event: Fields) -> bool:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Literal
 
 from threadline.events.schema import Event, GitFacts
-from threadline.threads.thread import BY_A_MODEL, SessionRecord, Thread
+from threadline.text.strings import shortened
+from threadline.threads.thread import BY_A_MODEL, SAID_LENGTH, SessionRecord, Thread
 
 Source = Literal["note", "todo", "answer", "request", "interrupted"]
 
@@ -98,7 +99,9 @@ def last_client(thread: Thread) -> str:
 
 
 def goal_of(thread: Thread) -> str:
-    """The first request, as fully as it was kept."""
+    """The request that asked for the work, as fully as it was kept."""
+    if thread.work_request:
+        return shortened(thread.work_request, SAID_LENGTH)
     start = thread.first_request.removesuffix("…")
     fuller = (text for _, text in thread.said[:2] if start and text.startswith(start))
     return max((thread.first_request, *fuller), key=len)

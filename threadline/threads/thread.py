@@ -42,6 +42,9 @@ class News(TypedDict):
     text: str
 
 
+# Where a name for the work may come from: see naming.py.
+Clue = Literal["user", "pr", "client", "unmarked", "plan", "commit", "entry", "branch", "request", "worktree"]
+
 # The entries that stay in force until resolved, by event type.
 ITEMS = {"decide": "decisions", "wait": "waits", "block": "blocks", "ask": "questions", "note": "notes"}
 
@@ -49,6 +52,7 @@ WORK_IN_A_COMMIT = 4  # counted in edits, both for a stale next action and for t
 
 FILES_NAMED = 12  # in a brief
 ANSWERS_KEPT = 3
+SAID_LENGTH = 400  # of each excerpt in `said`
 FROM_AN_AGENT = "(from the agent that started it) "  # stands before such a request
 BY_A_MODEL = "[by a model] "
 NO_HASH = "?"  # stands for the hash of a commit that printed none
@@ -103,7 +107,10 @@ class Thread:
         self.whole_plan = ""
         self.unread_answers: dict[str, str] = {}  # only while folding: see `read_last_answer`
 
-        self.captured_title = ""
+        self.clues: dict[Clue, list[str]] = {}
+        self.captured_title = ""  # the best of those
+        self.has_begun_work = False
+        self.work_request = ""  # the request that ordered the work, whole: see goal.py
         self.first_request = ""
         self.has_goal = False  # the first request names the work
         self.request = ""
@@ -157,6 +164,15 @@ class Thread:
         return self.text("title") or self.captured_title or self.opening.get("title") or self.id
 
     @property
+    def has_given_title(self) -> bool:
+        """Whether a person or an agent has named it on purpose."""
+        return "title" in self.fields or not self._was_opened_unnamed
+
+    @property
+    def _was_opened_unnamed(self) -> bool:
+        return self.opening.get("by") == "tool" or "title_from" in self.opening
+
+    @property
     def parents(self) -> list[str]:
         return list(self.opening.get("parents", ()))
 
@@ -183,8 +199,8 @@ class Thread:
         return self.plan and (self.whole_plan or self.plan)
 
     def was_opened_by(self, session_id: str) -> bool:
-        """Whether that session's hooks started the thread, and so may name it."""
-        return self.opening.get("by") == "tool" and self.opening.get("session") == session_id
+        """Whether that session started the thread without naming it, and so its client may."""
+        return self._was_opened_unnamed and self.opening.get("session") == session_id
 
     def items(self, event_type: str) -> dict[str, schema.Item]:
         return getattr(self, ITEMS[event_type])  # type: ignore[no-any-return]

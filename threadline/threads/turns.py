@@ -22,6 +22,7 @@ class StoredTurn(TypedDict):
     errors: list[str]  # each a command that failed and its telling lines, a line each
     answer: str  # the agent's last words
     unfinished: bool  # those are no answer, since the turn was cut off
+    worked: bool  # it changed a file, a commit, a plan or a todo
     aside: bool  # a side question or a pleasantry, which is no part of the work
     excerpts: bool  # it is from a log that kept only excerpts
 
@@ -36,6 +37,7 @@ def new_turn(session: str, ts: str, *, excerpts: bool = False) -> StoredTurn:
         "errors": [],
         "answer": "",
         "unfinished": False,
+        "worked": False,
         "aside": False,
         "excerpts": excerpts,
     }

@@ -141,7 +141,8 @@ class Records:
             rank, field = TITLES[kind]
             if rank >= self.memory.get("title_rank", 0) and record[field].strip():
                 self.memory["title_rank"] = rank
-                return [Titled(record[field])] if self._is_new("title", record[field]) else []
+                titled = Titled(record[field], by_the_user=kind == "custom-title")
+                return [titled] if self._is_new("title", record[field]) else []
         elif kind == "pr-link":
             return [Linked(record["prUrl"].strip())] if self._is_new("pr", record["prUrl"]) else []
         elif record.get("subtype") == "away_summary":

@@ -7,8 +7,8 @@ from typing import cast
 
 from threadline.capture.evidence import evidence
 from threadline.events import make
-from threadline.events.event import position
-from threadline.events.schema import Draft, Fields, Heartbeat
+from threadline.events.event import events_in, position
+from threadline.events.schema import Draft, Event, Fields, Open
 from threadline.features.backfill.found import Found, Reread, repo_key, repo_name
 from threadline.features.backfill.joining import Piece
 from threadline.features.backfill.known import SOURCE
@@ -41,7 +41,7 @@ def piece_of(thread: Thread) -> Piece:
     spans = [(session["started"], session["last"]) for session in thread.sessions.values()]
     spans += [(moment, moment) for moment in (*thread.activity, opened.get("ts") or thread.latest or times.NEVER)]
     binds: list[Fields] = list(thread.places.values())
-    named = ticket_keys(thread.title) if opened.get("by") != "tool" or "title" in thread.fields else []
+    named = ticket_keys(thread.title) if thread.has_given_title else []
     return Piece(
         sorted(((times.seconds(start), times.seconds(end)) for start, end in spans), key=lambda span: span[1]),
         thread=thread.id,
@@ -75,10 +75,11 @@ def write(index: Index, thread_id: str, members: list[tuple[Found, str]]) -> str
         except threads.Gone:
             return None
         return thread_id
-    first, thread = members[0][0], Thread("")
-    thread.opened = {"type": "open", "by": "tool", "session": first.session, "title": title_for(members)}
+    opening, thread = _opening(members), Thread("")
+    thread.opened = cast(Open, opening)
     drafts = _drafts(members, thread)
-    return threads.start(index, thread.title, [thread.opened | {"ts": min(each["ts"] for each in drafts)}, *drafts])[0]
+    opening["ts"] = min(draft["ts"] for draft in drafts)
+    return threads.start(index, thread.title, [opening, *drafts])[0]
 
 
 def write_reread(index: Index, reread: Reread) -> bool:
@@ -101,9 +102,17 @@ def write_reread(index: Index, reread: Reread) -> bool:
 
 
 def title_for(members: list[tuple[Found, str]]) -> str:
-    """That of the first session which names its work."""
-    telling = sorted((found for found, _ in members), key=lambda found: (found.piece.slight, not found.piece.title))
-    return telling[0].title
+    """The title that a new thread of these sessions would have."""
+    thread = Thread("")
+    thread.opened = cast(Open, _opening(members))
+    _drafts(members, thread)
+    return thread.title
+
+
+def _opening(members: list[tuple[Found, str]]) -> Draft:
+    """By the first session which names its work."""
+    first = min((found for found, _ in members), key=lambda found: (found.piece.slight, not found.piece.title))
+    return make.unnamed_opening(first.title, "work") | {"by": "tool", "session": first.session}
 
 
 def _drafts(members: list[tuple[Found, str]], thread: Thread) -> list[Draft]:
@@ -119,8 +128,9 @@ def _drafts(members: list[tuple[Found, str]], thread: Thread) -> list[Draft]:
         if bind and _place(bind) not in places and (_is_feature(bind) or bind.get("repo") not in has_branch):
             places.add(_place(bind))
             drafts.append(bind)
+            fold(thread, [cast(Event, bind)])
         heartbeat = found.heartbeat(thread)
-        fold(thread, [cast(Heartbeat, heartbeat)])
+        fold(thread, cast("list[Event]", events_in(heartbeat, heartbeat["ts"])))
         if found.attach:
             drafts.append(found.attach | {"joined": why})
         drafts += [heartbeat, found.detach]

@@ -1,6 +1,5 @@
 """A segment of a past session as the events that hooks would have written, dated when they happened."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -58,6 +57,7 @@ class Found:
         if self.piece.slight:
             news.pop("tickets", None)  # or a second run would join more by them than the first
             news.pop("title", None)
+            news.pop("title_from", None)
         signed = {name: self.detach[name] for name in ("by", "session", "source", "ts")}
         return signed | make.heartbeat(news, self.facts)
 
@@ -230,7 +230,7 @@ def _plain_title(segment: WorkSegment, captured: Captured) -> str:
     place = segment.place
     if place is NOWHERE:
         return f"Session about {segment.root.name}"
-    folder, files = os.path.basename(place.key[0]), captured.get("files")
+    files = captured.get("files")
     if place.kind == "feature":
         return names.title_from(place.key[1])
-    return names.title_from(f"{folder}: {files[0]}" if files else f"Session in {folder}")
+    return names.title_from(f"{place.name}: {files[0]}" if files else f"Session in {place.name}")

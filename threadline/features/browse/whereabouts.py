@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
-
 from threadline.events.schema import Fields
 from threadline.git.place import Place
 from threadline.store.index import Index
 from threadline.system import paths
+from threadline.text import names
 from threadline.threads.completion import is_default_bind
 from threadline.threads.thread import Thread
 
@@ -48,4 +47,4 @@ class Where:
 def _name_of(bind: Fields) -> str:
     repo = bind.get("repo", "")
     named = repo if repo and not repo.startswith("commit:") else bind.get("clone") or bind["worktree"]
-    return str(os.path.basename(named.rstrip("/"))).removesuffix(".git")
+    return names.of_repository(named)

@@ -29,7 +29,7 @@ def new(ctx: Context, title: str) -> Written:
     ):
         return Written(own.id, own.opened, secrets, retry=True)
     with threads.starting_lock(ctx.root):
-        thread_id, entries = attachment.start(ctx, draft["title"], [], pinned=True)
+        thread_id, entries = attachment.start(ctx, make.opening(draft["title"]), [], pinned=True)
     return finish(ctx, Written(thread_id, entries[0], secrets, started=True))
 
 

@@ -87,30 +87,28 @@ def _aside(ctx: Context, draft: Draft) -> Written:
     root, last = ctx.session.last_written or ("", "")
     if root == ctx.root.name and (thread := ctx.index.head(last)) and thread.status == "active":
         return _append(ctx, last, draft)
-    title = _title_for(draft)
-    thread_id, whole = threads.start(
-        ctx.index, title, [ctx.caller.signed(make.opening(title)), ctx.caller.signed(draft)]
-    )
+    opening = ctx.caller.signed(_opening_for(draft))
+    thread_id, whole = threads.start(ctx.index, opening["title"], [opening, ctx.caller.signed(draft)])
     return Written(thread_id, whole[-1], started=True)
 
 
-def _title_for(draft: Draft) -> str:
+def _opening_for(draft: Draft) -> Draft:
     from threadline.text.secrets import scrub_strictly  # every command imports this module, and few write
 
     if title := names.title_from(draft.get("title") or scrub_strictly(wording(draft))[0]):
-        return title
+        return make.unnamed_opening(title, "entry")
     raise UsageError("there is no thread here, so nothing to clear", "threadline board")
 
 
 def _route(ctx: Context, choice: Choice, draft: Draft) -> Written:
     if choice.action == "start":
-        title = _title_for(draft)
+        opening = _opening_for(draft)
         with threads.starting_lock(ctx.root):
             ctx.index.look_again()
             choice = choose_thread(ctx, "write")
             if choice.action == "start":
                 ctx.index.require_places_known()
-                thread_id, entries = attachment.start(ctx, title, [ctx.caller.signed(draft)])
+                thread_id, entries = attachment.start(ctx, opening, [ctx.caller.signed(draft)])
                 written = Written(thread_id, entries[-1], started=True)
                 written.passed_over = next(iter(choice.others), None)
                 return written

@@ -119,7 +119,7 @@ def _start(ctx: Context, edited: Sequence[str], is_work: bool) -> Choice:
             return choice
         title = _title_by_words(ctx.session) or _title_by_place(ctx, edited)
         # A conversation is bound nowhere: it must not become the thread of the branch it happened on.
-        thread_id, _ = attachment.start(ctx, names.title_from(title), [], bind=is_work)
+        thread_id, _ = attachment.start(ctx, make.unnamed_opening(names.title_from(title), "work"), [], bind=is_work)
     ctx.session.known.note_brief(thread_id)
     return Choice("use", thread_id)
 
@@ -134,10 +134,9 @@ def _title_by_words(session: SessionState) -> str:
 
 
 def _title_by_place(ctx: Context, edited: Sequence[str]) -> str:
-    worktree, branch = ctx.place.key
     if ctx.place.kind == "feature":
-        return branch
-    folder = ctx.root.name if ctx.is_nowhere else os.path.basename(worktree)
+        return ctx.place.key[1]
+    name = ctx.root.name if ctx.is_nowhere else ctx.place.name
     if edited:
-        return f"{folder}: {edited[0]}"
-    return f"Session in {folder}"
+        return f"{name}: {edited[0]}"
+    return f"Session in {name}"

@@ -48,5 +48,5 @@ def from_branch(branch: str) -> str:
 
 def _names_work(line: str) -> bool:
     """One word is too few, and so is "Address review feedback", which could be said of any work."""
-    is_one_word = line.isascii() and len(line.split()) < 2
+    is_one_word = line.isascii() and sum(not word.isdecimal() for word in line.split()) < 2
     return not is_one_word and bool(requests.title_in(line))

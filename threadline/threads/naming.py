@@ -107,6 +107,8 @@ def _echoes(title: str, event: schema.Heartbeat | schema.Detach) -> bool:
 def note_turn(thread: Thread, event: schema.TurnEvent, turn: StoredTurn) -> None:
     if event.get("names_thread") and turn["messages"]:
         thread.clues["request"] = [turn["messages"][0].removeprefix(FROM_AN_AGENT)[:_CLUE_LENGTH]]
+        if "title_from" not in thread.opening:  # such a log marks a request only when its title was made of it
+            thread.clues.pop("unmarked", None)
     if event.get("plans"):
         _note_plans(thread, turn)
 

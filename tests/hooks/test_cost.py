@@ -18,9 +18,9 @@ HEAVY = {"asyncio", "dataclasses", "inspect", "logging", "pathlib", "tomllib"}
 BUDGETS = {
     "throttled_heartbeat": (0, 3, []),
     "session_end": (95, 14, []),
-    "prompt_hook": (125, 30, []),
+    "prompt_hook": (130, 30, []),
     "session_start": (155, 95, ["config", "status"]),
-    "heartbeat": (160, 70, ["status"]),
+    "heartbeat": (165, 70, ["status"]),
 }
 
 

@@ -47,7 +47,7 @@ def test_every_link_in_the_docs_leads_somewhere_and_the_readme_lists_every_page(
 @pytest.mark.parametrize(
     ("typed", "expected"),
     [
-        ("de", "decide detach dead-end"),
+        ("de", "decide detach dead-end demo"),
         ("show ord", "orders-k3f9"),
         ("note x --thread s", "solar-m2aa"),
         ("set ne", "next_action"),

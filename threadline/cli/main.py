@@ -20,7 +20,7 @@ GROUPS = {
     "Tangents": ("tangents", "dive suggest park dead-end merge graduate scout review"),
     "Notes": ("notes", "summarize"),
     "Exchange": ("exchange", "export import backfill mcp"),
-    "Set up": ("setup", "install uninstall doctor root fetch-model completion help"),
+    "Set up": ("setup", "demo install uninstall doctor root fetch-model completion help"),
 }
 _WORDS_FOR_REDACT = ("delete", "forget", "remove", "rm", "erase", "purge", "prune")
 _REDACT_HINT = """threadline redact ID [TEXT]          # remove a thread, or a text in it, for good
@@ -70,7 +70,7 @@ class LazyGroup(click.Group):
         formatter.write_text(
             f"Also: {same}."
             if ctx.meta.get("every command")
-            else "To set up: threadline install. Every command: threadline help --all"
+            else "To try it: threadline demo. To set up: threadline install. Every command: threadline help --all"
         )
 
 

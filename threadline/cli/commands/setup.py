@@ -17,12 +17,13 @@ from threadline.features.privacy.view import COPIES_REMAIN, thread_moved
 from threadline.features.search import model
 from threadline.features.setup import doctor, install
 from threadline.features.setup.view import doctor_json, doctor_text, install_text, uninstall_text
+from threadline.git import shared_root
 from threadline.render.phrases import typed
 from threadline.render.style import one_line
 from threadline.store.roots import Root, Roots
 from threadline.system import paths
 from threadline.text.errors import ThreadlineError
-from threadline.text.strings import count
+from threadline.text.strings import count, shell_word
 
 _client_option = click.option(
     "--client", "clients", type=options.CLIENT, multiple=True, help="Only this client. Repeatable."
@@ -116,6 +117,21 @@ def uninstall_command(clients: tuple[str, ...], as_json: bool) -> None:
     summary = {"changed": outcomes.changed, "put_back": outcomes.put_back, "store": store}
     output.say_either(as_json, summary, uninstall_text(outcomes, store))
     _raise_failures(outcomes)
+
+
+@click.command("demo")
+def demo_command() -> None:
+    """Show what a session is told after another was killed.
+
+    It plays an invented session through the real hooks in a throwaway home, and changes nothing of yours.
+
+    \b
+    Example:
+      threadline demo
+    """
+    from threadline.demo.story import play
+
+    play()
 
 
 @click.command("fetch-model")
@@ -230,6 +246,30 @@ def offer_to_move(root: Root, move: bool | None = None, *, quiet: bool = False) 
         say(thread_moved(*moved[-1]))
     (output.warn if quiet else say)(COPIES_REMAIN)
     return {"moved": [each.thread for each in moved], "left": []}
+
+
+@root_command.command("join")
+@click.argument("url")
+@click.option("--root", "name", metavar="NAME", help="Which root.  [default: personal]")
+def root_join(url: str, name: str | None) -> None:
+    """Share a root with your other machines, through a git repository.
+
+    The root becomes a clone of it, with the threads of both. The repository may be empty. Nothing is pushed.
+
+    \b
+    Example:
+      threadline root join git@example.com:me/threads.git
+    """
+    roots = Roots()
+    root = roots.named(name) if name else roots.default
+    if not root.syncable:
+        raise ThreadlineError(f"root {root.name} is not syncable", f"set sync = true under [roots.{root.name}] first")
+    root.require()
+    root.create()
+    before = len(os.listdir(root.threads))
+    shared_root.join(root.path, url)
+    output.say(f"{count(len(os.listdir(root.threads)) - before, 'thread')} came from there. To sync, now and later:")
+    output.say(f"  cd {shell_word(root.path)} && git add -A && git commit -qm Sync; git pull -q --no-edit; git push -q")
 
 
 @root_command.command("list")

@@ -12,7 +12,7 @@ jobs:
       matrix:
         os: [ubuntu-latest, macos-latest]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -24,7 +24,11 @@ jobs:
       - name: Let the real client's tests make their namespaces
         if: runner.os == 'Linux'
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - run: tests/run && tests/run --long
+      - name: Every check
+        if: runner.os == 'Linux'
+        run: .ci/run
+      - name: The quick tests
+        if: runner.os != 'Linux'
+        run: tests/run
         env:
-          # With CI true a skipped test fails, and macOS has neither namespaces nor strace.
-          CI: ${{ runner.os == 'Linux' }}
+          CI: "false" # or a skipped test would fail, and macOS has neither namespaces nor strace

@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 
+import threadline
 from tests.support.distribution import INSTALLERS, as_new_user, fresh_clone, python
 from tests.support.machine import BIN, PROJECT
 
@@ -111,3 +112,18 @@ def test_install_sh_changes_no_settings_when_the_package_cannot_be_installed(mac
     (clone / "pyproject.toml").write_text("[broken")
     done = machine.run(clone / "install.sh", env=INSTALLERS | {"THREADLINE_INSTALLER": "uv"}, code=1)
     assert "could not be installed" in done.stderr and not (machine.home / ".claude").exists()
+
+
+def test_pip_upgrades_from_a_git_url_with_each_commit_and_a_tag_names_a_release(machine):
+    clone = fresh_clone(machine)
+    interpreter = make_venv(machine, "3.11")
+
+    def upgraded():
+        pip = [BIN / "pip", "--python", interpreter]
+        machine.run(*pip, "install", "--no-deps", "--upgrade", f"git+file://{clone}", **SLOW)
+        return machine.run(interpreter, "-c", "import threadline; print(threadline.__version__)").stdout.strip()
+
+    assert upgraded().startswith(threadline.__version__)
+    assert machine.commit(clone, "threadline/newer.py")[:7] in upgraded()
+    machine.git(clone, "tag", "v9.1.0")
+    assert upgraded() == "9.1.0"

@@ -44,7 +44,7 @@ def test_the_whole_brief(machine, repo, session):
     session.prompt("thanks")
     session.stop("You're welcome.")
     session.prompt("now add a progress log line")
-    session.bash("sed -i s/a/b/ README.md")
+    session.bash("perl -pi -e s/a/b/ README.md")
     session.use_tool("Bash", {"command": "pytest -q"}, FAILURE, failed=True)
     session.write({"type": "pr-link", "prUrl": "https://github.com/acme/orders/pull/48"})
     session.stop(ANSWER)

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.support.machine import BIN
+from tests.support.machine import BIN, needs
 
 # The whole command, over and over in one process, since starting Python would be nearly all of a test's time.
 _WRITER = """
@@ -82,6 +82,7 @@ class Namespace:
     """Private mounts or a private network, kept by a process of its own. Commands enter it with `prefix`."""
 
     def __init__(self, kind):
+        needs("unshare", "nsenter")
         as_root = os.geteuid() == 0
         command = ["unshare", f"--{kind}", *([] if as_root else ["--map-root-user"]), "sh", "-c", "echo; exec cat"]
         self.keeper = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)

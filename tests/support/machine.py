@@ -2,16 +2,26 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import uuid
 from pathlib import Path
 from types import MappingProxyType
 
+import pytest
+
 from tests.support.session import Session
 
 PROJECT = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent
+LINUX_PROGRAMS = ("strace", "flock")
+
+
+def needs(*programs):
+    for program in programs:
+        if not shutil.which(program):
+            pytest.skip(f"{program} is not installed")
 
 
 class Machine:
@@ -50,6 +60,7 @@ class Machine:
     def run(self, *argv, cwd=None, env=None, input=None, code=0, timeout=120):
         """Run a program; `code=None` accepts any exit code."""
         cwd = cwd or self.home
+        needs(*(program for program in LINUX_PROGRAMS if program == argv[0]))
         done = subprocess.run(
             [os.fspath(part) for part in argv],
             cwd=cwd,

@@ -63,7 +63,7 @@ def test_each_fault_comes_with_a_command_that_mends_it(machine):
 
 
 @pytest.mark.parametrize(
-    ("python", "cause"), [("/gone/python", "/gone/python is missing"), ("/bin/true", "ran, and did nothing")]
+    ("python", "cause"), [("/gone/python", "/gone/python is missing"), ("/usr/bin/true", "ran, and did nothing")]
 )
 def test_no_hook_passes_by_exiting_0(settings, python, cause):
     settings.write_text(settings.read_text().replace(shlex.quote(sys.executable), python))
@@ -122,7 +122,7 @@ def test_every_switch_that_silences_hooks_is_found(machine, repo, monkeypatch):
 @pytest.mark.parametrize("other_copy", [False, True])
 def test_a_path_without_this_threadline_is_mended_by_the_printed_line(machine, other_copy):
     if other_copy:
-        (machine.home / "threadline").symlink_to("/bin/true")
+        (machine.home / "threadline").symlink_to("/usr/bin/true")
     env = {"PATH": f"{machine.home}:/usr/bin:/bin"}
     report = machine.json("doctor", env=env, code=1)
     ((problem,),) = [check["problems"] for check in report["checks"] if check["name"] == "path"]
@@ -154,7 +154,7 @@ def test_damage_is_named_by_file_and_line_until_acknowledged(machine):
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"args": ["no-such-command"]}, "does not start"), ({"command": "/bin/true"}, "it did not answer")],
+    [({"args": ["no-such-command"]}, "does not start"), ({"command": "/usr/bin/true"}, "it did not answer")],
 )
 def test_the_mcp_server_is_really_started(machine, change, cause):
     edit(machine.home / ".claude.json", lambda data: data["mcpServers"]["threadline"].update(change))

@@ -60,7 +60,7 @@ def test_what_the_person_wrote_since_stays_with_its_comments(machine):
 
 
 def test_a_client_is_found_by_its_program_or_picked_by_name(machine):
-    (machine.home / "codex").symlink_to("/bin/true")
+    (machine.home / "codex").symlink_to("/usr/bin/true")
     env = {"PATH": f"{machine.env['PATH']}:{machine.home}", "CODEX_HOME": str(machine.home / "elsewhere")}
     assert machine.json("install", "--client", "gemini", env=env)["clients"] == ["gemini"]
     assert "not set up: threadline install --client codex" in machine.tl("doctor", env=env, code=None).stdout

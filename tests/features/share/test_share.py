@@ -97,7 +97,7 @@ def test_a_wrong_call_writes_nothing(machine, args):
 
 def test_edit_opens_the_core_and_the_summaries(machine):
     write_orders_thread(machine)
-    editor = "sed -i -e 's|^Each customer.*|See /home/ana/plan/goal.md|' -e 's/^By month./By week./'"
+    editor = "perl -pi -e 's|^Each customer.*|See /home/ana/plan/goal.md|; s/^By month./By week./'"
     document = json.loads(machine.tl("export", "orders", "--share", "--edit", "--json", env={"EDITOR": editor}).stdout)
     assert (document["core"]["goal"], of_kind(document, "artifact")[0]["summary"]) == ("See goal.md", "By week.")
     assert (

@@ -43,7 +43,7 @@ def _needing_the_extra() -> Iterator[None]:
     except ImportError as error:
         raise ThreadlineError(
             f"search by meaning needs {error.name}, which is not installed",
-            "install threadline with its extra, as in: THREADLINE_EXTRAS=meaning ./install.sh",
+            "install threadline with its extra, on Python 3.11 to 3.13: THREADLINE_EXTRAS=meaning ./install.sh",
         ) from None
 
 

@@ -50,7 +50,7 @@ def test_each_field_is_read_as_its_type_says(kind):
 
 def test_each_type_has_a_constructor_that_writes_only_its_fields():
     given = {"type": "block", "captured": {}, "facts": {}}
-    drafts = [make.remark("ask", "x")]
+    drafts = [make.remark("ask", "x"), make.remark("step", "x")]
     for name, constructor in inspect.getmembers(make, inspect.isfunction):
         if not name.startswith("_"):
             drafts.append(constructor(*(given.get(each, "x") for each in inspect.signature(constructor).parameters)))

@@ -17,10 +17,10 @@ HEAVY = {"asyncio", "dataclasses", "inspect", "logging", "pathlib", "tomllib"}
 # The most modules of threadline, the most files opened in home, and git's commands.
 BUDGETS = {
     "throttled_heartbeat": (0, 3, []),
-    "session_end": (95, 14, []),
-    "prompt_hook": (130, 30, []),
-    "session_start": (155, 95, ["config", "status"]),
-    "heartbeat": (165, 70, ["status"]),
+    "session_end": (98, 14, []),
+    "prompt_hook": (135, 30, []),
+    "session_start": (160, 95, ["config", "status"]),
+    "heartbeat": (170, 70, ["status"]),
 }
 
 

@@ -31,7 +31,7 @@ def side_questions(captured: Captured, thread: Thread) -> list[Turn]:
 
 def _subjects_of_work(captured: Captured, thread: Thread) -> set[str]:
     texts = [text for _, text in thread.said[-_MESSAGES_WEIGHED:]]
-    texts += [*thread.remains, *thread.todos, *thread.files, *captured.get("files", ())]
+    texts += [*thread.remains, *thread.earlier_remains, *thread.todos, *thread.files, *captured.get("files", ())]
     texts += [thread.text(field) for field in thread.fields]
     texts += [decision["what"] for decision in thread.decisions.values()]
     if thread.opened:

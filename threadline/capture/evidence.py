@@ -6,10 +6,12 @@ from typing import Literal, cast
 
 from threadline.capture import asides, kept, leftovers, quoting, whole_turns
 from threadline.capture.kept import SAYS_NOTHING, UNASKED, Captured, Turn
-from threadline.events.schema import CapturedFields, TurnFields
+from threadline.events import make
+from threadline.events.schema import CapturedFields, Draft, TurnFields
 from threadline.text import names, times
 from threadline.text.requests import tickets_in
 from threadline.text.strings import both_ends, excerpt
+from threadline.threads.completion import link_to
 from threadline.threads.fold_turns import has_only_excerpts
 from threadline.threads.thread import NO_HASH, Thread, commit_key
 
@@ -40,6 +42,7 @@ def evidence(captured: Captured, thread: Thread, ending: Ending = "", now: str =
         fields |= {"title": captured["title"], "title_from": captured.get("title_from", "client")}
     fields |= _what_was_said(turns, now)
     fields |= _what_was_done(turns, captured, thread)
+    fields["links"] = _links_to(fields["prs"], thread)
     questions = [turn["said"][0] for turn in side_questions if not turn.get("counted")]
     fields["asides"] = questions[-_how_many_fit(questions) :]
     fields["withdrawn"] = captured.get("withdrawn", [])
@@ -55,7 +58,7 @@ def evidence(captured: Captured, thread: Thread, ending: Ending = "", now: str =
     if turns and turns[-1]["state"] != "answered" and ending != "left":
         fields |= leftovers.unanswered(turns)
     fields |= leftovers.remains(turns, thread)
-    return fields | leftovers.todos(captured, thread) | leftovers.failing(captured, thread)
+    return fields | leftovers.todos(captured, turns, thread) | leftovers.failing(captured, thread)
 
 
 def unlogged_turns(captured: Captured, ending: Ending) -> list[Turn]:
@@ -191,6 +194,19 @@ def _what_was_done(turns: list[Turn], captured: Captured, thread: Thread) -> Cap
         "edits": captured.get("edits", 0),
         "worked_at": captured.get("worked_at", ""),
     }
+
+
+def _links_to(prs: list[str], thread: Thread) -> list[Draft]:
+    """A PR that a session opened is a link. Its status is unknown until `refresh` or a person gives it."""
+    if not prs:
+        return []
+    from threadline.text.resources import resource
+
+    links = []
+    for pr in map(resource, prs):
+        if pr.kind == "pr" and not link_to(thread.links.values(), pr.ref):
+            links.append(make.link(pr.ref, "pr", pr.reach) | {"service": pr.service})
+    return links
 
 
 def _how_it_ended(turns: list[Turn], ending: Ending) -> CapturedFields:

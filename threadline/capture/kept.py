@@ -35,6 +35,8 @@ class Turn(TypedDict, total=False):
     # What the agent did and said, in excerpts
     calls: int
     worked: bool  # it changed a file, a commit, a plan or a todo
+    edited: bool
+    committed: bool  # since it last changed the todos
     words: str  # its last
     words_size: int
     proposed: bool  # they are a plan, put to the person

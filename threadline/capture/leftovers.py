@@ -1,39 +1,47 @@
 """What a session's turns leave to do: what an answer says remains, a request with no answer, todos and failures."""
 
+from itertools import takewhile
+from typing import Literal
+
 from threadline.capture.failures import still_failing
 from threadline.capture.kept import SAYS_NOTHING, Captured, Turn, may_finish_work
 from threadline.events.schema import CapturedFields
 from threadline.text.answers import is_landing
+from threadline.text.outdating import not_taken_up
 from threadline.text.requests import subjects_of
-from threadline.threads.thread import Thread
+from threadline.threads.thread import Thread, same_words
 
-_MOST_TODOS = 30
+_MOST_TODOS, _MOST_EARLIER = 30, 12
 
 
 def remains(turns: list[Turn], thread: Thread) -> CapturedFields:
-    """What an answer left to do stands until a turn may have done it, or the user or a later answer speaks of it."""
+    """What an answer left to do stands until a later request or answer is about the same work."""
     answered = [turn for turn in turns if turn["state"] == "answered"]
     if not answered:
         return {}
-    steps = thread.remains
+    own, earlier = thread.remains, list(thread.earlier_remains)
     for turn in answered:
-        steps = [*_still_open(steps, turn), *turn.get("remains", ())]
-    if steps == answered[-1].get("remains", []):
-        return {"remains": steps}
-    return {"remains": steps, "remains_are_older": True}
+        earlier = _still_open([*own, *earlier], turn)
+        own = turn.get("remains", [])
+    earlier = [step for step in dict.fromkeys(earlier) if step not in own and same_words(step) not in thread.ticked_off]
+    if not earlier:
+        return {"remains": own}
+    return {"remains": own, "earlier_remains": earlier[:_MOST_EARLIER]}
 
 
 def _still_open(steps: list[str], turn: Turn) -> list[str]:
-    """Those of an earlier answer's steps that outlast this turn."""
+    """Those of the earlier answers' steps that outlast this turn."""
     own_steps = turn.get("remains", [])
-    if not steps or may_finish_work(turn) or not all(map(is_landing, own_steps)):
-        return []
-    if turn.get("only_lands") or own_steps:
+    if turn.get("only_lands") or own_steps or may_finish_work(turn):
         steps = [step for step in steps if not is_landing(step)]
-    if turn["kind"] == "order":
-        spoken_of = subjects_of(" ".join(turn.get("said", ())))
-        steps = [step for step in steps if spoken_of.isdisjoint(subjects_of(step))]
-    return steps
+    if not steps:
+        return []
+    request = " ".join(turn.get("said", ())) if turn["kind"] == "order" else ""
+    if not may_finish_work(turn) and all(map(is_landing, own_steps)):
+        return not_taken_up(steps, request, "")
+    if not turn.get("title") and not subjects_of(request):  # "go on" or "do those" means what was left
+        return []
+    return not_taken_up(steps, request, turn.get("answer") or turn.get("words", ""))
 
 
 def unanswered(turns: list[Turn]) -> CapturedFields:
@@ -49,22 +57,43 @@ def unanswered(turns: list[Turn]) -> CapturedFields:
     return {}
 
 
-def todos(captured: Captured, thread: Thread) -> CapturedFields:
-    """All the open todos, those in progress first."""
-    if not captured.get("todos_changed"):
+def todos(captured: Captured, turns: list[Turn], thread: Thread) -> CapturedFields:
+    """All the open todos, those in progress first, when they have changed. `turns` are those with news."""
+    ended = _ended_by_work(captured, turns)
+    if ended == "all":
+        return {"todos": [], "todo_ids": []} if thread.todos else {}
+    if not captured.get("todos_changed") and not (ended and captured.get("todos")):
         return {}
     texts = {} if captured.get("todos_are_whole") else _logged_todos(thread)
     statuses = {}
     for todo_id, (text, status) in captured.get("todos", {}).items():
         texts[todo_id] = text or texts.get(todo_id, "")
         statuses[todo_id] = status
-    open_ids = [todo_id for todo_id, text in texts.items() if text and statuses.get(todo_id) != "completed"]
+    over = ("completed", "in_progress") if ended else ("completed",)
+    open_ids = [todo_id for todo_id, text in texts.items() if text and statuses.get(todo_id, "pending") not in over]
     # Ids are numbers as text, so the shorter is the earlier.
     open_ids.sort(key=lambda todo_id: (statuses.get(todo_id) != "in_progress", len(todo_id), todo_id))
     del open_ids[_MOST_TODOS:]
     if not open_ids and not thread.todos:
         return {}
     return {"todos": [texts[todo_id] for todo_id in open_ids], "todo_ids": open_ids}
+
+
+def _ended_by_work(captured: Captured, turns: list[Turn]) -> Literal["", "in progress", "all"]:
+    """Which unticked todos have lost to finished work, since agents forget to tick.
+
+    Those in progress end with a turn that commits and finishes. All do once later turns have edited and committed.
+    """
+    if not any(turn.get("committed") and turn["state"] == "answered" for turn in turns):
+        return ""
+    since_the_list = list(takewhile(lambda turn: "todos_before" not in turn, reversed(captured["turns"])))
+    finished = [turn for turn in since_the_list if turn["state"] == "answered"]
+    if any(turn.get("committed") for turn in finished) and any(turn.get("edited") for turn in since_the_list):
+        return "all"
+    last_with_the_list = captured["turns"][-len(since_the_list) - 1 :][:1]
+    if any(turn.get("committed") and turn["state"] == "answered" for turn in (*last_with_the_list, *finished)):
+        return "in progress"
+    return ""
 
 
 def _logged_todos(thread: Thread) -> dict[str, str]:

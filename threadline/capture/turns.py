@@ -23,7 +23,6 @@ _COUNTED = (
     steps.FileEdit,
     steps.Command,
 )
-_ANSWERS_SEARCHED = 4  # of a long run of turns, only the last few can say what still remains
 _SHORT_REPLY = 40  # it means little without what it answered
 _MOST_COMMITS, _MOST_CHECKS, _MOST_TODOS, _MOST_PRS = 200, 100, 100, 20
 
@@ -229,15 +228,12 @@ class _StepTaker:
             self._unread_words.setdefault(id(turn), turn.get("answer") or turn.get("words", ""))
 
     def read_answers(self) -> None:
-        searched = 0
         for turn in reversed(self.turns):
             if not self._unread_words:
                 return
-            self._read_answer(turn, is_recent=searched < _ANSWERS_SEARCHED or turn["kind"] == "general")
-            if kept.may_finish_work(turn):
-                searched += 1
+            self._read_answer(turn)
 
-    def _read_answer(self, turn: Turn, is_recent: bool = True) -> None:
+    def _read_answer(self, turn: Turn) -> None:
         if id(turn) not in self._unread_words:
             return
         text = self.policy.clean(self._unread_words.pop(id(turn)))
@@ -245,7 +241,7 @@ class _StepTaker:
         # A hook tells of an answer, and then the transcript does.
         if words != turn.get("words") or not turn.get("answer_logged"):
             turn.update({"words": words, "answer": text, "answer_logged": False})
-        if turn["state"] == "answered" and is_recent:
+        if turn["state"] == "answered":
             turn["remains"] = answers.quoted_remains(text)
             turn["asked"] = answers.quoted_question(text)
 
@@ -258,7 +254,7 @@ class _StepTaker:
             captured["files"] = kept.files_in(captured)
         captured["edits"] = captured.get("edits", 0) + 1
         self._worked(step)
-        self._last["only_lands"] = False
+        self._last.update({"only_lands": False, "edited": True})
 
     def _worked(self, cause: steps.Step) -> None:
         self._update(cause, worked=True)
@@ -295,6 +291,7 @@ class _StepTaker:
         commits.append(excerpt(f"{name} {self.policy.clean(subject)}", quoting.LINE))
         del commits[:-_MOST_COMMITS]
         self._worked(cause)
+        self._last["committed"] = True
 
     def _check(self, run: checks.Run) -> None:
         outcome, *texts = run
@@ -310,7 +307,7 @@ class _StepTaker:
     def _todos(self, step: steps.TodosChanged) -> None:
         captured = self.captured
         before = captured.get("todos", {})
-        self._update(step, worked=True).setdefault("todos_before", before)
+        self._update(step, worked=True, committed=False).setdefault("todos_before", before)
         todos = {} if step.whole else dict(before)
         for todo_id, (text, status) in list(step.by_id.items())[:_MOST_TODOS]:
             old_text, old_status = todos.get(todo_id, ["", ""])

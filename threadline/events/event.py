@@ -25,6 +25,7 @@ _TYPES: dict[str, dict[str, tuple[str, ...]]] = {
         "set": ("field", "value"),
         "decide": ("what",),
         "wait": ("text",),
+        "step": ("text",),
         "block": ("text",),
         "ask": ("text",),
         "note": ("text",),
@@ -56,12 +57,12 @@ _HOLDS = {
     "count": "v dirty own_dirty unpushed ahead behind edits requests",
     "names": "parents files todo_ids tickets prs repos",
     # Whoever makes these scrubs them, before cutting them.
-    "quotes": """said asides withdrawn earlier_answers remains todos failing commits rejects
+    "quotes": """said asides withdrawn earlier_answers remains earlier_remains todos failing commits rejects
         done questions decided reasons quotes messages plans commands errors""",
     "quote": "answer",
     # Flags and keys, which are read as they were written.
     "mark": """pinned left cut_off limit default folder superseded worked gone own reread remains_are_older read_from
-        said_ago answers_ago turns whole unfinished continues aside names_thread reach_from
+        said_ago answers_ago turns links whole unfinished continues aside names_thread reach_from
         key service title_from merged_into carried_from origin sender note_keys redacted digest as_of made""",
 }
 # The fields that say who wrote an event and when, rather than what it says.
@@ -132,17 +133,18 @@ def wording(event: Fields) -> str:
 
 
 def events_in(draft: Draft, now: str) -> list[Draft]:
-    """The draft, and after it a `turn` for each of its `turns`, since together they might not fit one line.
+    """The draft, then its `links`, and a `turn` for each of its `turns`, since together they might not fit one line.
 
     A turn is dated when it began, and sorts where the draft does.
     """
-    if "turns" not in draft:
+    if "turns" not in draft and "links" not in draft:
         return [draft]
     written = draft.get("ts", now)
     order = draft.get("order") or draft.get("ts") or True
     signed: Draft = {name: draft[name] for name in ("by", "session", "source") if name in draft}
-    events = [{name: value for name, value in draft.items() if name != "turns"}]
-    for turn in draft["turns"]:
+    events = [{name: value for name, value in draft.items() if name not in ("turns", "links")}]
+    events += [{**link, **signed, "by": "tool", "ts": written, "order": order} for link in draft.get("links", ())]
+    for turn in draft.get("turns", ()):
         events.append({"type": "turn", **signed, **turn, "ts": min(turn["ts"] or written, written), "order": order})
     return events
 

@@ -16,7 +16,7 @@ StateName = Literal["todo", "open", "loose_ends", "complete", "forgotten"]
 FieldName = Literal[
     "title", "next_action", "goal", "problem", "summary", "about", "boundary", "thinking", "resume_pack"
 ]
-RemarkType = Literal["block", "ask", "note"]
+RemarkType = Literal["step", "block", "ask", "note"]
 PlaceKind = Literal["feature", "default", "detached", "folder"]
 HowMerged = Literal["merged", "squashed", "rebased", "commits"]
 TurnEnd = Literal["answered", "working", "interrupted", "left"]
@@ -218,6 +218,7 @@ class CapturedFields(TypedDict, total=False):
     answers_ago: list[int]
     remains: list[str]
     remains_are_older: bool | None
+    earlier_remains: list[str]
     asked: str
     unanswered: str
     running: str
@@ -237,6 +238,7 @@ class CapturedFields(TypedDict, total=False):
     rewound_to: str
     whole: bool
     turns: list[TurnFields]  # only in a draft: see `events_in`
+    links: list[Draft]  # likewise
     edits: int
     requests: int
 

@@ -39,6 +39,7 @@ def _record_properties() -> Schema:
         "verb": _text(enum=list(RECORD_VERBS)),
         "text": _text(),
         "field": _text("set", enum=list(FIELDS)),
+        "add": {"type": "boolean", "description": "next: queue it behind the other steps"},
         "why": _text("decide (required), resolve"),
         "replaces": _text("decide: an earlier decision's id or text"),
         "rejects": _list(_text(), "decide: the names of what is refused"),
@@ -95,9 +96,10 @@ TOOLS: dict[str, Schema] = {
     },
     "record": {
         "description": (
-            "Record what git cannot show, as it happens. By verb, text is: set, the field's value; decide, what was "
-            "chosen or ruled out; wait, what is awaited from outside; block, an obstacle here; ask, a question for the "
-            "owner; note, anything else; resolve, the ended entry's id or text; link, a URL, ticket key or path."
+            "Record what git cannot show, as it happens. By verb, text is: next, a step; set, the field's value; "
+            "decide, what was chosen or ruled out; wait, what is awaited from outside; block, an obstacle here; "
+            "ask, a question for the owner; note, anything else; resolve, the id or words of what is done; "
+            "link, a URL, ticket key or path."
         ),
         "inputSchema": _object({**_record_properties(), **_THREAD, **_WHERE}, "verb", "text"),
         "annotations": _ADDS,

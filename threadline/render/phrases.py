@@ -9,7 +9,9 @@ from threadline.text import times
 from threadline.text.known_clients import client_label
 from threadline.text.strings import count, shell_word
 from threadline.threads import waits
-from threadline.threads.inference import cut_off_session, inferred_next, inferred_steps, is_overtaken, last_client
+from threadline.threads.inference import is_overtaken, last_client
+from threadline.threads.open_item import OpenItem, OpenItems
+from threadline.threads.open_items import newly_cut_off, open_items
 from threadline.threads.states import DerivedState
 from threadline.threads.thread import BY_A_MODEL, Thread
 
@@ -19,6 +21,8 @@ SOURCES = {
     "note": "from a note by a model",
     "todo": "an open todo",
     "answer": "from the last answer",
+    "earlier answer": "from an earlier answer",
+    "summary": "from the summary",
     "request": "a request that got no answer",
     "interrupted": "a request that the user interrupted, so ask first",
 }
@@ -69,25 +73,72 @@ def rejects(decision: Fields, limit: int) -> str:
     return f" (rejects {clip(', '.join(decision['rejects']), limit)})" if decision.get("rejects") else ""
 
 
+def item_text(item: OpenItem) -> str:
+    """An open item's words, whole and not yet safe, after the mark of a model or a stranger."""
+    return imported(item.entry or {}) + item.text
+
+
+def item(item: OpenItem, limit: int) -> str:
+    """An open item's words, after the mark of a model or a stranger."""
+    return imported(item.entry or {}) + clip(item.text, limit)
+
+
+def source(item: OpenItem, now: str) -> str:
+    """Where a quoted item is from; and how old it is, if later answers have come."""
+    if item.source == "earlier answer":
+        return f"{SOURCES[item.source]}, {ago(item.since, now)}"
+    return SOURCES[item.source]
+
+
+def quoted_next(items: OpenItems) -> str:
+    """A quoted next step with the rest of its list, whole and not yet safe. Of todos, only the first."""
+    if not items.next or not items.next.is_quoted:
+        return ""
+    if items.next.source == "todo":
+        return items.next.text
+    return "; ".join(step.text for step in items.next_steps)
+
+
+def asked(items: OpenItems) -> str:
+    """The quoted questions, whole and not yet safe."""
+    return " ".join(item_text(question) for question in items.questions if question.is_quoted)
+
+
 def next_action(derived: DerivedState, limit: int) -> str:
     """With what qualifies it, as briefly as a row needs."""
-    thread = derived.thread
-    if declared := thread.fields.get("next_action"):
-        mark = "(stale) " if derived.next_is_stale else ""
-        return mark + entry(declared, limit) + ("" if mark else overtaken(thread, declared))
-    if not (inferred := inferred_steps(thread)):
+    items = open_items(derived)
+    step = items.next
+    if not step:
         return ""
-    return f"({_SHORT_SOURCES.get(inferred[0], 'inferred')}) {clip(inferred_next(thread) or '', limit)}"
+    if step.is_quoted:
+        whole_list = step._replace(text=quoted_next(items))
+        return f"({_SHORT_SOURCES.get(step.source, 'inferred')}) {quoted_step(whole_list, limit)}"
+    if derived.next_is_stale:
+        return f"(stale) {item(step, limit)}"
+    declared = derived.thread.fields.get("next_action")
+    return item(step, limit) + (overtaken(derived.thread, declared) if declared else "")
 
 
 def next_with_source(derived: DerivedState, limit: int) -> str:
-    if inferred := inferred_steps(derived.thread):
-        return f"({source_of_next(derived.thread, inferred[0])}) {clip('; '.join(inferred[1]), limit)}"
-    return next_action(derived, limit)
+    items = open_items(derived)
+    if not items.next or not items.next.is_quoted:
+        return next_action(derived, limit)
+    whole_list = items.next._replace(text="; ".join(step.text for step in items.next_steps))
+    return step_with_source(whole_list, derived.now, limit)
 
 
-def source_of_next(thread: Thread, source: str) -> str:
-    return "from an earlier answer" if source == "answer" and thread.remains_are_older else SOURCES[source]
+def step_with_source(step: OpenItem, now: str, limit: int) -> str:
+    """A step, after its source if it is quoted."""
+    if not step.is_quoted:
+        return item(step, limit)
+    return f"({source(step, now)}) {quoted_step(step, limit)}"
+
+
+def quoted_step(step: OpenItem, limit: int) -> str:
+    """For a line that names the step's source, and so need only mark a stranger's words."""
+    if step.entry and step.entry.get("imported"):
+        return item(step, limit)
+    return clip(step.text, limit)
 
 
 def overtaken(thread: Thread, declared: Event) -> str:
@@ -95,7 +146,7 @@ def overtaken(thread: Thread, declared: Event) -> str:
 
 
 def cut_off(thread: Thread, now: str) -> str:
-    session = cut_off_session(thread)
+    session = newly_cut_off(thread)
     why = " by a usage limit" if session and session.get("limit") else ""
     return f"the last session was cut off{why} (last seen {ago(session['last'], now)})" if session else ""
 
@@ -127,13 +178,18 @@ def headline(derived: DerivedState, limit: int) -> str:
     """What a board's row says about a thread."""
     thread = derived.thread
     marks = cautions(derived) + ("wait ended · " if derived.wait_ended and thread.status == "active" else "")
-    if derived.still_noted and thread.status == "active":
-        return f"{marks}merged, still noted: {entry(thread.fields['next_action'], limit)}"
     if thread.status != "active" and (reason := thread.status_event.get("reason")):
         return marks + clip(reason, limit)
-    holding = [*thread.blocks.values(), *derived.waits]
-    waiting = entry(holding[-1], limit) if holding else thread.asked and f"asked you: {clip(thread.asked, limit)}"
-    return marks + (next_action(derived, limit) or waiting or clip(thread.title, limit))
+    if thread.status == "active" and (step := derived.still_noted):
+        return f"{marks}merged, still noted: {item(step, limit)}"
+    return marks + (next_action(derived, limit) or _held_by(open_items(derived), limit) or clip(thread.title, limit))
+
+
+def _held_by(items: OpenItems, limit: int) -> str:
+    if holding := [*items.waits, *items.blocks]:
+        return item(holding[0], limit)
+    question = asked(items)
+    return question and f"asked you: {clip(question, limit)}"
 
 
 def moment(instant: str) -> str:

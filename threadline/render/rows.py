@@ -5,7 +5,9 @@ from typing import Any
 
 from threadline.render import phrases
 from threadline.render.style import Style, fit, one_line, pad, span, width_of
-from threadline.threads.inference import inferred_next, inferred_steps, is_overtaken, last_client
+from threadline.threads.inference import is_overtaken, last_client
+from threadline.threads.open_item import OpenItem
+from threadline.threads.open_items import open_items
 from threadline.threads.states import DerivedState
 
 HEADLINE = 200
@@ -34,7 +36,12 @@ def rows(
 
 
 def row_json(derived: DerivedState, root: str) -> dict[str, Any]:
-    thread = derived.thread
+    thread, items = derived.thread, open_items(derived)
+    declared, inferred_from = None, None
+    if items.next and items.next.is_quoted:
+        inferred_from = items.next.source.removeprefix("earlier ")
+    elif items.next:
+        declared = items.next.text
     return {
         "id": thread.id,
         "title": thread.title,
@@ -42,18 +49,30 @@ def row_json(derived: DerivedState, root: str) -> dict[str, Any]:
         "status": thread.status,
         "state": derived.state,
         "state_reason": derived.reason,
-        "next_action": thread.text("next_action") or None,
+        "next_action": declared,
         "next_action_stale": derived.next_is_stale,
         "next_action_overtaken": "next_action" in thread.fields and is_overtaken(thread, thread.fields["next_action"]),
-        "inferred_next_action": inferred_next(thread),
-        "inferred_from": inferred[0] if (inferred := inferred_steps(thread)) else None,
-        "asked_you": thread.asked or None,
+        "inferred_next_action": phrases.quoted_next(items) or None,
+        "inferred_from": inferred_from,
+        "asked_you": phrases.asked(items) or None,
+        "open_items": [_item_json(item) for item in (*items.resolvable, items.cut_off) if item],
         "last_activity": derived.last_activity,
         "future_time": derived.has_future_time,
         "live": derived.running,
         "client": last_client(thread) or None,
         "wait_ended": derived.wait_ended,
-        "still_noted": derived.still_noted,
+        "still_noted": bool(derived.still_noted),
         "damaged": bool(thread.damage),
         "imported": bool(thread.opening.get("imported")),
+    }
+
+
+def _item_json(item: OpenItem) -> dict[str, Any]:
+    return {
+        "kind": item.kind,
+        "text": item.text,
+        "source": item.source,
+        "since": item.since,
+        "id": None if item.is_quoted else item.name,
+        "needs_you": item.needs_you,
     }

@@ -95,6 +95,13 @@ def last_answer(thread: Thread) -> str:
 def _described(thread: Thread) -> list[str]:
     """What was asked of the thread, and what is left to do in it."""
     entries = [*thread.decisions.values(), *thread.waits.values(), *thread.blocks.values(), *thread.questions.values()]
-    texts = [thread.title, thread.first_request, thread.request, *thread.todos, *thread.remains]
+    texts = [
+        thread.title,
+        thread.first_request,
+        thread.request,
+        *thread.todos,
+        *thread.remains,
+        *thread.earlier_remains,
+    ]
     texts += [wording(entry) for entry in (*thread.fields.values(), *entries)]
     return [text[:_TEXT_READ] for text in dict.fromkeys(texts) if text]

@@ -126,6 +126,7 @@ class KnownThreads:
         self.shown = ""  # another session's thread, which "go on" does not mean
         self.briefed: list[str] = []
         self.has_had_a_request = False  # so earlier work has been looked for
+        self.replies_told: list[str] = []  # the ids of answers that a person gave with `resolve`
         self.edited: list[int] = []  # checksums of its files that have been compared with other threads'
 
     def offer(self, thread_id: str) -> None:
@@ -144,6 +145,9 @@ class KnownThreads:
         is_first = not self.has_had_a_request
         self.has_had_a_request = True
         return is_first
+
+    def note_replies(self, reply_ids: Iterable[str]) -> None:
+        self.replies_told = [*self.replies_told, *reply_ids][-_MOST_REMEMBERED:]
 
     def note_compared(self, checksums: Iterable[int]) -> None:
         self.edited = [*self.edited, *checksums][-_MOST_REMEMBERED:]

@@ -4,8 +4,9 @@ A heading and its list are the surest sign. Without one, only a sentence near th
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import takewhile
 
 from threadline.text.strings import shortened
 
@@ -28,7 +29,7 @@ still fails|still failing|still broken|still open|still pending|still outstandin
 remains to|remain to|what remains|that remains|remains is|remain open|remains open|work remains|thing remains
 things remain|step remains|steps remain|items remain|tasks remain|left to do|whats left|thing left|things left|is left
 are left|left unaddressed|left undone|left for later|remaining work|remaining step|remaining steps|remaining task
-remaining tasks|remaining item|remaining items|remaining issue|remaining issues|only remaining|next step|next steps
+remaining tasks|remaining item|remaining items|remaining issue|remaining issues|only remaining|as a next step
 next ill|next i will|next we|next up|up next|not yet|havent yet|i havent|i have not|i didnt get to|i did not get to
 ran out of|youll need to|you will need to|you need to|youll have to|youll want to|you should now|needs to be|need to be
 once you|after you merge|before merging|before you merge|follow up pr|as a follow up|for a follow up|in a follow up
@@ -51,6 +52,19 @@ remains of|used to|gracefully|fails closed|fail closed|fails fast|fails safely|a
 _REPORTS = "fixed|done|completed|finished|resolved|addressed|implemented|added|removed|updated|committed|pushed|all"
 _NOTHING = "none|nothing|n a|no|all done|done"
 _OFFERS = "let me know if|let me know whether|let me know which|let me know how|say the word|tell me which|your call"
+_ONLY_AN_OFFER = """
+if you want|if you like|if youd like|if you would like|if you wish|if you prefer|if desired|if wanted|if helpful
+if useful|i can|i could|want me to|would you like|ask me to|happy to|feel free|let me know|say the word
+"""
+_NOT_DONE = "todo|to do|not started|not done|not yet|pending|open|remaining|missing|left|in progress|blocked"
+_DONE = "done|fixed|complete|completed|finished"
+_STATUS_COLUMNS, _WORK_COLUMNS = "status|state|progress", "task|step|item|work|phase|part|feature|what"
+_NEXT_STEP_IS = (
+    r" next steps? (?:(?:from|for|here|now|then) (?:\w+ ){0,4})?"
+    r"(?:is|are|would be|will be|should be) (?!now |not |no |\w+ed )"
+    r"|^ next steps? (?:when|once|after) | is the next step $"
+)
+_TICKS = ("[x]", "[X]", "~~", "✅", "✓", "✔")
 _PLEASANTRIES = """
 anything else|any questions|any other|any changes|any adjustments|further help|more help|need anything|need any
 can i help|what would you like to do|what would you like to work|what next|whats next|any issues
@@ -68,16 +82,16 @@ _SENTENCE_END = re.compile(
 
 def what_remains(answer: str) -> list[str]:
     """Real work first: "commit the changes" never stands in for it."""
-    lines = _lines(answer)
+    lines = _lines(answer, with_tables=True)
     found = [line.strip()[5:].strip() for line in lines if line.strip()[:5] in ("- [ ]", "* [ ]")]
     for number in range(len(lines)):
         if len(found) < _MOST_CANDIDATES:
-            found += _announced(lines, number)
+            found += _announced(lines, number) or _rows_not_done(lines, number)
     if not found:
-        closing = [line for paragraph in _paragraphs(lines)[-_CLOSING_PARAGRAPHS:] for line in paragraph]
+        closing = [line for paragraph in _paragraphs(_lines(answer))[-_CLOSING_PARAGRAPHS:] for line in paragraph]
         prose = [line for line in closing if not is_item(line) and not _is_heading(line)]
         found = [each for line in prose for each in sentences(line) if _says_so(each)]
-    open_items = [each for each in dict.fromkeys(found) if _is_open(each)]
+    open_items = [each for each in dict.fromkeys(found) if _is_open(each) and not _is_offer(each)]
     return sorted(open_items, key=is_landing)[:_MOST_ITEMS]
 
 
@@ -136,6 +150,8 @@ def sentences_and_gaps(text: str) -> list[tuple[str, str]]:
 def _announced(lines: list[str], number: int) -> list[str]:
     """What the line introduces as still to do: the rest of it, or what stands below it."""
     line = lines[number]
+    if _is_row(line):
+        return []
     label, colon, rest = _unmarked(line).replace("：", ":").replace("**.", "**:").replace(".**", ":**").partition(":")
     rest = rest.strip("* ")
     if not (colon or _is_heading(line)) or len(label) > 200:
@@ -145,7 +161,57 @@ def _announced(lines: list[str], number: int) -> list[str]:
     if _is_label(label):
         return [rest] if rest and not rest.endswith(":") else _below(lines, number)
     introduces = colon and not rest and not is_item(line) and _says_so(sentences(f"{label}:")[-1])
-    return _below(lines, number) if introduces else []
+    if introduces:
+        return _below(lines, number)
+    return _announced_in_mid_line(lines, number)
+
+
+def _announced_in_mid_line(lines: list[str], number: int) -> list[str]:
+    """As in "The banner shows. Next: keep the consent."."""
+    if is_item(lines[number]):
+        return []
+    steps = []
+    for sentence in sentences(lines[number])[1:]:
+        label, colon, rest = sentence.partition(":")
+        if colon and _is_label(label):
+            rest = rest.strip("* ")
+            steps += [rest] if rest else _below(lines, number)
+    return steps
+
+
+def _rows_not_done(lines: list[str], number: int) -> list[str]:
+    """Of a table that begins at this line and has a column of statuses: the rows that are still to do."""
+    if not _is_row(lines[number]) or (number and _is_row(lines[number - 1])):
+        return []
+    heading, *rows = _table(lines[number:])
+    column = next((at for at, cell in enumerate(heading) if _plain(cell).strip() in _list(_STATUS_COLUMNS)), None)
+    if column is None or _plain(heading[_first_with_words(heading)]).strip() not in _list(_WORK_COLUMNS):
+        return []
+    return [_row_as_step(row) for row in rows if _begins(_plain_cell(row, column), _NOT_DONE)]
+
+
+def _table(lines: Iterable[str]) -> list[list[str]]:
+    """The cells of the table that these lines begin with, by row."""
+    rows = [line.strip().strip("|") for line in takewhile(_is_row, lines)]
+    return [[cell.strip() for cell in row.split("|")] for at, row in enumerate(rows) if not at or row.strip("-:| ")]
+
+
+def _row_as_step(cells: list[str]) -> str:
+    """The first cell that has words, and the others in brackets. Empty for a row that says it is done."""
+    if any(cell.startswith(_TICKS) or _plain(cell).strip() in _list(_DONE) for cell in cells):
+        return ""
+    first, *rest = cells[_first_with_words(cells) :]
+    details = ", ".join(cell for cell in rest if any(map(str.isalnum, cell)))
+    return f"{first} ({details})" if details else first
+
+
+def _first_with_words(cells: list[str]) -> int:
+    return next((at for at, cell in enumerate(cells) if any(map(str.isalpha, cell))), 0)
+
+
+def _plain_cell(cells: list[str], column: int) -> str:
+    """Without the sign that may stand before a status."""
+    return _plain("".join(cells[column : column + 1]).encode("ascii", "ignore").decode())
 
 
 def _is_label(text: str) -> bool:
@@ -158,13 +224,15 @@ def _is_label(text: str) -> bool:
 
 
 def _below(lines: list[str], number: int) -> list[str]:
-    """The list under a line, without its sub-items; or else the paragraph there."""
+    """The list or table under a line, without sub-items; or else the paragraph there."""
     following = (lines[at] for at in range(number + 1, len(lines)) if lines[at].strip())
     first = next(following, "")
     if not first or first.startswith("#"):
         return []
     if is_item(first):
         return _items(first, following)
+    if _is_row(first):
+        return list(map(_row_as_step, _table([first, *following])[1:]))
     if first.rstrip("* ").endswith(":") and is_item(second := next(following, "")):
         return _items(second, following)
     return [first.strip()]
@@ -188,13 +256,27 @@ def _says_so(sentence: str) -> bool:
         return False
     if _holds(plain, _SAYS_IT_HAS_TO_LAND):
         return True
-    looks_ahead = sentence.startswith("Next, ") or _holds(plain, _SAYS_WORK_REMAINS)
+    looks_ahead = sentence.startswith("Next, ") or _names_the_next_step(plain) or _holds(plain, _SAYS_WORK_REMAINS)
     return looks_ahead and not (_begins(plain.replace(" i ", " ", 1), _REPORTS) and not _holds(plain, "but|still"))
+
+
+def _names_the_next_step(plain: str) -> bool:
+    """True for "The natural next step is the backfill", but not for "The wizard's next step is greyed out"."""
+    return bool(re.search(_NEXT_STEP_IS, plain))
+
+
+def _is_offer(item: str) -> bool:
+    """True if it only asks, or says what the agent could do if the user wants."""
+    plain = _plain(item)
+    ends_so = any(plain.endswith(f" {phrase} ") for phrase in _list(_ONLY_AN_OFFER) if phrase.startswith("if "))
+    is_conditional = _holds(plain, "if you") and _holds(plain, "i can|i could")
+    only_asks = item.rstrip("* ").endswith(_QUESTION_MARKS) and len(sentences(item)) == 1
+    return _begins(plain, _ONLY_AN_OFFER) or ends_so or is_conditional or only_asks
 
 
 def _is_open(item: str) -> bool:
     plain = _plain(item)
-    is_struck = item.startswith(("[x]", "[X]", "~~", "✅", "✓", "✔")) or item.endswith(("✅", "✓", "(done)"))
+    is_struck = item.startswith(_TICKS) or item.endswith(("✅", "✓", "(done)"))
     is_nothing = plain.strip() in ("", *_list(_NOTHING)) or _begins(plain, "none|nothing|no further|no more")
     return not is_struck and (not is_nothing or is_landing(item))
 
@@ -205,13 +287,13 @@ def _asks(sentence: str) -> bool:
     return is_question and not (_holds(plain, _PLEASANTRIES) and len(plain.split()) < 14)
 
 
-def _lines(answer: str) -> list[str]:
-    """Without code, tables and quotations, which are not the agent's own sentences."""
+def _lines(answer: str, with_tables: bool = False) -> list[str]:
+    """Without code and quotations, which are not the agent's own sentences."""
     kept, in_code = [], False
     for line in answer.splitlines():
         if line.lstrip().startswith("```"):
             in_code = not in_code
-        elif not in_code and not line.lstrip().startswith(("|", ">", "---")):
+        elif not in_code and not line.lstrip().startswith((">", "---")) and (with_tables or not _is_row(line)):
             kept.append(line.rstrip())
     return kept
 
@@ -223,6 +305,10 @@ def _paragraphs(lines: list[str]) -> list[list[str]]:
 def is_item(line: str) -> bool:
     mark = line.lstrip().partition(" ")[0]
     return mark in ("-", "*", "+", "•") or (mark[-1:] in (".", ")") and mark[:-1].isdecimal())
+
+
+def _is_row(line: str) -> bool:
+    return line.lstrip().startswith("|")
 
 
 def _is_heading(line: str) -> bool:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from threadline.events.event import position
 from threadline.events.schema import Fields, GitFacts, Link, LinkFacts
 from threadline.text import times
-from threadline.threads.inference import work_remains
+from threadline.threads.open_item import OpenItem
+from threadline.threads.open_steps import outlives_a_merge
 from threadline.threads.thread import Thread
 
 _DONE_TICKET = ("done", "closed", "resolved", "completed", "complete", "fixed", "released", "shipped", "merged")
@@ -81,7 +82,7 @@ def own_dirty(facts: Fields) -> int:
     return int(facts.get("own_dirty", facts.get("dirty")) or 0)
 
 
-def completion(thread: Thread, last_activity: str) -> Completion | None:
+def completion(thread: Thread, steps: list[OpenItem], last_activity: str) -> Completion | None:
     """When and why the work was done, if it is."""
     prs, tickets = links_of(thread, "pr"), links_of(thread, "ticket")
     # Threads are merged in order to go on, so what was over by then does not finish the new one.
@@ -100,7 +101,7 @@ def completion(thread: Thread, last_activity: str) -> Completion | None:
         return _shown_by(prs, "its PRs are all merged or closed")
     if tickets and all(map(is_done_ticket, tickets)):
         return _shown_by(tickets, "its ticket is done")
-    return _by_the_default_branch(thread, began, [pr["branch"] for pr in earlier if pr.get("branch")])
+    return _by_the_default_branch(thread, steps, began, [pr["branch"] for pr in earlier if pr.get("branch")])
 
 
 def _shown_by(evidence: Sequence[GitFacts | LinkFacts], reason: str) -> Completion:
@@ -127,7 +128,9 @@ def _by_a_merged_pr(thread: Thread, prs: list[Link], last_activity: str) -> Comp
     return None
 
 
-def _by_the_default_branch(thread: Thread, began: str, earlier_branches: list[str]) -> Completion | None:
+def _by_the_default_branch(
+    thread: Thread, steps: list[OpenItem], began: str, earlier_branches: list[str]
+) -> Completion | None:
     worked = [
         facts
         for facts in thread.git.values()
@@ -136,15 +139,14 @@ def _by_the_default_branch(thread: Thread, began: str, earlier_branches: list[st
     ]
     if not worked or not all(facts.get("merged") for facts in worked):
         return None
-    if work_remains(thread):
-        return None
     if branch := next((facts for facts in reversed(worked) if facts["merged"] != "commits"), None):
         how = {"squashed": "squash-merged"}.get(branch["merged"] or "", branch["merged"])
         return _shown_by(worked, f"its branch was {how} into the default branch")
     last = thread.last_session()
     was_killed_at_work = last.get("cut_off") and last.get("turn") != "answered"
-    left = "next_action" in thread.fields or thread.open_todos or thread.running or was_killed_at_work
-    left = left or (thread.failing and "failing" in thread.set_by)
-    if left:
+    is_failing = thread.failing and "failing" in thread.set_by
+    if thread.running or was_killed_at_work or is_failing:
+        return None
+    if any(step.source == "todo" or outlives_a_merge(step) for step in steps):
         return None
     return _shown_by(worked, "its commits are in the default branch, and nothing is noted as left")

@@ -20,11 +20,12 @@ from threadline.events.event import (
 )
 from threadline.threads import naming
 from threadline.threads.fold_captured import CAPTURED, add_all, fold_captured, read_old_answer
+from threadline.threads.fold_items import end_next_action, end_quoted, queue_step, set_next_action
 from threadline.threads.fold_turns import fold_turn, read_last_answer
 from threadline.threads.handoff import fold_handoff
-from threadline.threads.thread import ITEMS, SessionRecord, Thread, place_key
+from threadline.threads.thread import ITEMS, Reply, SessionRecord, Thread, place_key
 
-_RESOLVABLE = ("wait", "block", "ask", "decide")
+_RESOLVABLE = ("wait", "block", "ask", "decide", "step")
 _ACTIVITY_KEPT, _REPLIES_KEPT = 12, 5
 
 
@@ -44,6 +45,8 @@ def fold(thread: Thread, ordered: list[Event]) -> None:
                 last_entries[session] = event["id"]
                 if by == "human" and kind != "wait":
                     _see(thread, event)
+                if by == "human" and _steers(event):
+                    thread.steered_at = event["ts"]
         else:
             active = "files" in event or "requests" in event or "request" in event or "commits" in event
             active = active or "edits" in event or "said" in event
@@ -62,6 +65,13 @@ def fold(thread: Thread, ordered: list[Event]) -> None:
     read_old_answer(thread)
     read_last_answer(thread)
     naming.name(thread)
+
+
+def _steers(event: Event) -> bool:
+    """Whether it says how the work goes on, as a link or a new title does not."""
+    if event["type"] == "set":
+        return field_name(event["field"]) == "next_action"
+    return event["type"] == "decide"
 
 
 def _see(thread: Thread, event: Event) -> None:
@@ -88,8 +98,8 @@ def _open(thread: Thread, event: schema.Open) -> None:
 def _set(thread: Thread, event: schema.Set) -> None:
     field = field_name(event["field"])
     if field == "next_action":
-        thread.work_since_next = 0
-    if not event["value"].strip():
+        set_next_action(thread, event)
+    elif not event["value"].strip():
         thread.fields.pop(field, None)
     elif field in FIELDS:
         thread.fields[field] = event
@@ -107,13 +117,20 @@ def _decide(thread: Thread, event: schema.Decide) -> str | None:
 
 def _resolve(thread: Thread, event: schema.Resolve) -> str | None:
     read_last_answer(thread)
-    item = _take(thread, event["item"], _RESOLVABLE)
+    item = end_next_action(thread, event) or _take(thread, event["item"], _RESOLVABLE)
     if item and item["type"] == "wait" and event.get("by") == "tool":
         _tell(thread, event, "wait", f"the wait for {item['text']} ended: {event.get('note', 'done')}")
-    about = wording(item) if item else thread.asked if event["item"] == thread.asked else ""
-    thread.asked = thread.asked if item or not about else ""
-    if about and event.get("by") == "human" and "note" in event:
-        thread.replies = [*thread.replies, (about, event["note"])][-_REPLIES_KEPT:]
+    about = wording(item) if item else event["item"]
+    was_quoted = end_quoted(thread, about)  # an entry may repeat what an answer said
+    if (item or was_quoted) and event.get("by") == "human" and "note" in event:
+        reply: Reply = {
+            "id": event["id"],
+            "ts": event["ts"],
+            "about": about,
+            "words": event["note"],
+            "is_history": False,
+        }
+        thread.replies = [*thread.replies, reply][-_REPLIES_KEPT:]
     return None if item else event["item"]
 
 
@@ -143,6 +160,8 @@ def _unbind(thread: Thread, event: schema.Unbind) -> None:
 def _link(thread: Thread, event: schema.Link) -> None:
     before: schema.LinkFacts = thread.links.get(event["ref"]) or {}
     _put_last(thread.links, event["ref"], event)
+    if before.get("by") == "tool" and "status" not in before:
+        before = {}  # a session opened it, and this is the first that is heard of it
     if event.get("by") == "tool":
         for fact, says in (("status", "is"), ("checks", "checks"), ("review", "review:")):
             if (now := event.get(fact)) not in (None, before.get(fact), "pending") and (before or now != "open"):
@@ -220,6 +239,7 @@ _HANDLERS: dict[str, Callable[[Thread, Any], str | None]] = {
     **dict.fromkeys(ITEMS, _item),
     "open": _open,
     "set": _set,
+    "step": queue_step,
     "decide": _decide,
     "resolve": _resolve,
     "bind": _bind,

@@ -7,7 +7,7 @@ from typing import Final
 
 from threadline.events.schema import Detach, Heartbeat
 from threadline.threads import naming
-from threadline.threads.fold_turns import fold_excerpts, has_only_excerpts, take_back_turns
+from threadline.threads.fold_turns import fold_excerpts, has_only_excerpts, read_last_answer, take_back_turns
 from threadline.threads.thread import ANSWERS_KEPT, WORK_IN_A_COMMIT, SessionRecord, Thread
 
 _OCCASIONAL = frozenset(
@@ -79,6 +79,7 @@ def _occasional(thread: Thread, session: SessionRecord, event: Heartbeat | Detac
         session["aside"] = True
     if "todos" in event:
         thread.todos, thread.todo_ids = event["todos"], event.get("todo_ids", [])
+        thread.todos_at = event["ts"]
     thread.plan, thread.failing = event.get("plan", thread.plan), event.get("failing", thread.failing)
     thread.set_by |= {name: own for name in ("todos", "plan", "failing") if name in event}
     add_all(thread.prs, event.get("prs", ()))
@@ -102,11 +103,11 @@ def _turn(thread: Thread, session: SessionRecord, event: Heartbeat | Detach) -> 
         event.get("running", ""),
     )
     thread.unread_answers.pop("asked", None)
-    thread.recap, thread.remains = event.get("recap", ""), event.get("remains", thread.remains)
+    thread.recap, thread.turn_at, thread.noted_questions = event.get("recap", ""), event["ts"], []
+    if "requests" in event:
+        thread.answered_questions = []
     if "remains" in event:
-        thread.unread_answers.pop("remains", None)
-        thread.remains_are_older = bool(event.get("remains_are_older"))
-        thread.noted_steps = [] if thread.remains and not thread.remains_are_older else thread.noted_steps
+        _remains(thread, event)
     is_answered = thread.turn == "answered"
     answers = [*event.get("earlier_answers", ()), *([thread.last_words] if is_answered and thread.last_words else ())]
     thread.compaction = event.get("summary", "" if answers else thread.compaction)
@@ -115,7 +116,22 @@ def _turn(thread: Thread, session: SessionRecord, event: Heartbeat | Detach) -> 
         thread.answers = [*(each for each in thread.answers if each not in answers), *answers][-ANSWERS_KEPT:]
         if "worked" in session or event.get("remains"):
             _outrank_earlier_sessions(thread, own)
-            thread.replies = []
+            thread.replies = [reply | {"is_history": True} for reply in thread.replies]
+
+
+def _remains(thread: Thread, event: Heartbeat | Detach) -> None:
+    """What an answer says remains, and what still stands of earlier ones, each of which keeps its date."""
+    own, earlier = event["remains"], event.get("earlier_remains", [])
+    if event.get("remains_are_older"):
+        own, earlier = [], own
+    if not thread.earlier_remains.keys() >= set(earlier):
+        read_last_answer(thread)
+    thread.unread_answers.pop("remains", None)
+    said_at = dict.fromkeys(thread.remains, thread.answered_at) | thread.earlier_remains
+    thread.earlier_remains = {step: said_at.get(step, event["ts"]) for step in earlier}
+    thread.remains, thread.answered_at = own, event["ts"]
+    if own:
+        thread.noted_steps = []
 
 
 def _old_turn(thread: Thread, session: SessionRecord, event: Heartbeat | Detach) -> None:
@@ -123,8 +139,10 @@ def _old_turn(thread: Thread, session: SessionRecord, event: Heartbeat | Detach)
     own = session["id"]
     session["took_part"] = True
     thread.turn, thread.unanswered, thread.asked, thread.running, thread.recap = _UNREAD, "", "", "", ""
+    thread.turn_at, thread.noted_questions = event["ts"], []
     thread.unread_answers.pop("asked", None)
     if "request" in event:
+        thread.answered_questions = []
         thread.request, thread.last_words = event["request"], ""
         for text in (event.get("first_request"), event["request"]):
             if text and not text.startswith(_WRAPPERS):
@@ -132,6 +150,7 @@ def _old_turn(thread: Thread, session: SessionRecord, event: Heartbeat | Detach)
                 thread.first_request, thread.has_goal = thread.first_request or thread.said[-1][1], True
     if "last_words" in event:
         thread.last_words, thread.remains = event["last_words"], []
+        thread.answered_at, thread.earlier_remains = event["ts"], {}
         thread.unread_answers.pop("remains", None)
         thread.answers = [*thread.answers[1 - ANSWERS_KEPT :], thread.last_words]
         session["answered"] = session.get("answered", 0) + 1

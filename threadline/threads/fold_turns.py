@@ -49,7 +49,7 @@ def read_last_answer(thread: Thread) -> None:
 
     if unread.get("asked"):
         thread.asked = answers.quoted_question(unread["asked"])
-    if unread.get("remains") and not thread.remains_are_older:
+    if unread.get("remains"):
         thread.remains = answers.quoted_remains(unread["remains"])
 
 

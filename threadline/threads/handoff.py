@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from threadline.events.schema import Decide, Event, Fields, Handoff
 from threadline.threads.fold_turns import read_last_answer
-from threadline.threads.thread import BY_A_MODEL, Thread
+from threadline.threads.thread import Thread
 
 
 def fold_handoff(thread: Thread, note: Handoff) -> None:
@@ -12,9 +12,8 @@ def fold_handoff(thread: Thread, note: Handoff) -> None:
     thread.handoff, thread.noted_steps = note, note.get("remains", [])
     from threadline.text.words import terms
 
-    asked = thread.asked.partition(BY_A_MODEL)[0].strip()
-    if more := [each for each in note.get("questions", ()) if not set(terms(each)) <= set(terms(asked))]:
-        thread.asked = f"{asked} {BY_A_MODEL}{' '.join(more)}".strip()
+    asked = set(terms(thread.asked))
+    thread.noted_questions = [question for question in note.get("questions", ()) if not set(terms(question)) <= asked]
     known = {each["what"].casefold() for each in thread.decisions.values()}
     thread.decisions |= {each["id"]: each for each in decisions_in(note) if each["what"].casefold() not in known}
 

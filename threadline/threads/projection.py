@@ -4,7 +4,7 @@ from typing import Any
 
 from threadline.events.event import FIELDS, VERSION, Event, Fields
 from threadline.threads.handoff import decisions_in
-from threadline.threads.thread import ITEMS, Thread
+from threadline.threads.thread import BY_A_MODEL, ITEMS, Thread
 
 _GIT_FACTS = ("commit", "dirty", "unpushed", "ahead", "behind", "merged", "gone", "host", "ts")
 _SESSION_FACTS = ("id", "host", "started", "last", "ended", "cut_off", "joined", "cwd", "transcript", "client")
@@ -31,8 +31,8 @@ def projection(thread: Thread) -> dict[str, Any]:
             "latest_request": thread.request or None,
             "last_words": thread.last_words or None,
             "said": [text for _, text in thread.said],
-            "remains": thread.remains,
-            "asked": thread.asked or None,
+            "remains": list(dict.fromkeys([*thread.remains, *thread.earlier_remains])),
+            "asked": _asked(thread) or None,
             "unanswered": thread.unanswered or None,
             "running": thread.running or None,
             "failing": [{"command": each.split("\n")[0], "names": each.split("\n")[1:]} for each in thread.failing],
@@ -49,6 +49,13 @@ def projection(thread: Thread) -> dict[str, Any]:
         "state_history": [_entry(override) for override in thread.overrides],
         "damage": thread.damage,
     }
+
+
+def _asked(thread: Thread) -> str:
+    questions = [thread.asked] if thread.asked not in thread.answered_questions else []
+    if noted := [question for question in thread.noted_questions if question not in thread.answered_questions]:
+        questions.append(BY_A_MODEL + " ".join(noted))
+    return " ".join(questions).strip()
 
 
 def places(thread: Thread) -> list[dict[str, Any]]:

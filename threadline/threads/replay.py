@@ -90,6 +90,7 @@ def advance(head: Thread, appended: list[Event]) -> bool:
             event["type"] == "retract"
             or ("said" in head.omitted and ("withdrawn" in event or "reread" in event))
             or (refers_back and head.omitted.keys() & {"decisions", "waits", "blocks", "questions"})
+            or (event["type"] in ("set", "step", "resolve") and "queued_steps" in head.omitted)
             or (event["type"] in _OF_PLACES_AND_LINKS and head.omitted.keys() & {"links", "places", "git"})
             or (event["type"] in ("attach", "heartbeat", "detach") and head.may_have_omitted(event["session"]))
             or (position(event) < latest if number else position(event) <= latest)

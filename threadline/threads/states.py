@@ -7,11 +7,14 @@ from threadline.text import times
 from threadline.text.strings import count
 from threadline.threads import waits
 from threadline.threads.completion import completion, is_default_bind, is_dirty, is_done_ticket, links_of, pr_state
+from threadline.threads.open_item import OpenItem
+from threadline.threads.open_steps import open_steps, outlives_a_merge
 from threadline.threads.thread import News, Thread
 
 LOOSE_AFTER = 3 * times.DAY
 FORGOTTEN_AFTER = 21 * times.DAY
 STILL_NOTED_FOR = 7 * times.DAY
+NEEDS_YOU_FOR = 3 * times.DAY  # after its session, for what was only quoted
 FINISHED = ("complete", "forgotten")
 _MUCH_WORK = 15  # in edits; see WORK_IN_A_COMMIT
 
@@ -37,6 +40,7 @@ class DerivedState:
         opened = [thread.opened["ts"]] if thread.opened else []
         self.last_activity: str | None = max(present or thread.activity or opened, default=None)
         self.quiet_for = times.age(self.last_activity, now)
+        self.steps = open_steps(thread)
         self.waits, ended = waits.sort_out(thread, now, finished or {})
         self.news = [*ended, *_what_still_holds(thread.news)] if thread.news else ended
         self.wait_ended = any(news["kind"] == "wait" for news in self.news)
@@ -54,17 +58,25 @@ class DerivedState:
         return self.thread.status == "active" and self.state not in FINISHED
 
     @property
-    def still_noted(self) -> bool:
-        """Complete, but with a declared next action that someone may still want."""
-        if not self.completed_at or "next_action" not in self.thread.fields:
-            return False
-        return (times.age(self._noted_since(), self.now) or 0) < STILL_NOTED_FOR
+    def still_noted(self) -> OpenItem | None:
+        """The step that keeps complete work on the board for a week, since someone may still want it."""
+        if not self.completed_at:
+            return None
+        steps = filter(outlives_a_merge, self.steps)
+        return next((step for step in steps if self.now < self._noted_until(step)), None)
+
+    @property
+    def calls_until(self) -> str:
+        """When a closing question or a cut-off stops needing the owner, if no session runs."""
+        sessions = list(self.thread.sessions.values())
+        last = [*filter(self.thread.took_part, sessions)] or sessions
+        return times.shifted(last[-1]["last"], NEEDS_YOU_FOR) if last else ""
 
     @property
     def listed(self) -> bool:
         """Whether the board shows it unasked."""
         # Damage may have taken the very line that kept it unfinished.
-        wanted = (self.unfinished and not self.is_conversation) or self.still_noted or bool(self.thread.damage)
+        wanted = (self.unfinished and not self.is_conversation) or bool(self.still_noted or self.thread.damage)
         return self.thread.status == "active" and wanted
 
     @property
@@ -79,22 +91,23 @@ class DerivedState:
     def changes_at(self) -> str:
         """The first time at which the clock alone could change any of the above."""
         moments = [times.shifted(instant, -times.CLOCK_SLACK) for instant in self.thread.activity if instant > self.now]
-        if self.still_noted:
-            moments.append(times.shifted(self._noted_since(), STILL_NOTED_FOR))
+        if step := self.still_noted:
+            moments.append(self._noted_until(step))
         if self.unfinished:
+            moments.append(self.calls_until)
             moments += [due for wait in self.waits if (due := waits.due(wait))]
             if self.last_activity:
                 moments += [times.shifted(self.last_activity, span) for span in (LOOSE_AFTER, FORGOTTEN_AFTER)]
         return min((moment for moment in moments if moment > self.now), default=times.NEVER)
 
-    def _noted_since(self) -> str:
-        return max(self.completed_at, str(self.thread.fields["next_action"]["ts"]))
+    def _noted_until(self, step: OpenItem) -> str:
+        return times.shifted(max(self.completed_at, step.since), STILL_NOTED_FOR)
 
     @property
     def is_conversation(self) -> bool:
         thread = self.thread
-        left = thread.remains or thread.open_todos or thread.running or thread.failing or thread.damage or self._kept()
-        left = left or thread.noted_steps
+        has_steps = any(not step.is_a_request for step in self.steps)
+        left = has_steps or thread.running or thread.failing or thread.damage or self._kept()
         return not (thread.recorded or thread.files or thread.commits or thread.links or left)
 
     def _kept(self) -> bool:
@@ -109,7 +122,7 @@ class DerivedState:
             return word(thread.override["value"]), whose
         if working:
             return "open", "a session is working on it"
-        if not kept and (done := completion(thread, self.last_activity or "")):
+        if not kept and (done := completion(thread, self.steps, self.last_activity or "")):
             self.completed_at, self.completion_noticed_at = done.at, done.noticed_at
             return "complete", done.reason
         if _has_open_ticket(thread) and not _has_material_work(thread):
@@ -131,7 +144,8 @@ class DerivedState:
         thread = self.thread
         if self.is_conversation and not thread.tickets:
             return None if self.running else "a conversation that left nothing behind"
-        if not (thread.recorded or links_of(thread, "pr")) and _is_gone(thread):
+        has_a_known_pr = any(pr_state(pr) != "unknown" for pr in links_of(thread, "pr"))
+        if not (thread.recorded or has_a_known_pr) and _is_gone(thread):
             return "its worktree and branch are gone"
         if (self.quiet_for or 0) < FORGOTTEN_AFTER or is_dirty(thread) or _has_open_pr(thread):
             return None

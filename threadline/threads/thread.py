@@ -36,6 +36,16 @@ class SessionRecord(TypedDict, total=False):
     answered: int
 
 
+class Reply(TypedDict):
+    """What a person said when they resolved an item."""
+
+    id: str
+    ts: str
+    about: str
+    words: str
+    is_history: bool  # an agent has worked and answered since
+
+
 class News(TypedDict):
     ts: str
     kind: str
@@ -46,7 +56,14 @@ class News(TypedDict):
 Clue = Literal["user", "pr", "client", "unmarked", "plan", "commit", "entry", "branch", "request", "worktree"]
 
 # The entries that stay in force until resolved, by event type.
-ITEMS = {"decide": "decisions", "wait": "waits", "block": "blocks", "ask": "questions", "note": "notes"}
+ITEMS = {
+    "decide": "decisions",
+    "wait": "waits",
+    "block": "blocks",
+    "ask": "questions",
+    "note": "notes",
+    "step": "queued_steps",
+}
 
 WORK_IN_A_COMMIT = 4  # counted in edits, both for a stale next action and for the nudge
 
@@ -74,6 +91,7 @@ _HEAD_SIZES = {
     "tickets": 20,
     "prs": 20,
 }
+_QUEUED_IN_A_HEAD = 30  # of these it keeps the oldest
 _HEAD_LISTS = {"news": 10, "overrides": 5, "damage": 20, "said": 40}
 
 
@@ -89,11 +107,12 @@ class Thread:
         self.override: schema.State | None = None
         self.overrides: list[schema.State] = []
 
-        self.decisions: dict[str, schema.Decide] = {}  # these five by event id
+        self.decisions: dict[str, schema.Decide] = {}  # these six by event id
         self.waits: dict[str, schema.Wait] = {}
         self.blocks: dict[str, schema.Remark] = {}
         self.questions: dict[str, schema.Remark] = {}
         self.notes: dict[str, schema.Remark] = {}
+        self.queued_steps: dict[str, schema.Remark] = {}  # behind the next action
         self.links: dict[str, schema.Link] = {}  # by ref
         self.last_entries: dict[str, str] = {}  # each session's last entry's id
 
@@ -117,10 +136,15 @@ class Thread:
         self.said: list[tuple[str, str]] = []  # by the user, each with its session
         self.last_words = ""  # the agent's, which in mid-turn are no answer
         self.answers: list[str] = []  # the last few
-        self.remains: list[str] = []
-        self.remains_are_older = False  # than the last answer
+        # What was quoted as left. Only `open_items` says which of it is still open.
+        self.remains: list[str] = []  # by the last answer
+        self.answered_at = ""
+        self.earlier_remains: dict[str, str] = {}  # each with when it was said
+        self.ticked_off: list[str] = []  # quoted steps that were resolved, as `same_words`
         self.asked = ""
-        self.replies: list[tuple[str, str]] = []  # what a person has ended since an agent last worked, with their words
+        self.answered_questions: list[str] = []  # quoted ones that were resolved since the last request
+        self.turn_at = ""  # when the last turn was logged
+        self.replies: list[Reply] = []  # the last few
         self.turn: schema.TurnEnd | Literal["", "unread"] = ""  # how the last one ended
         self.unanswered = ""
         self.running = ""
@@ -130,6 +154,8 @@ class Thread:
         self.todos: list[str] = []
         self.handoff: schema.Handoff | None = None  # the latest
         self.noted_steps: list[str] = []  # what that says is left, until later work outdates it
+        self.noted_questions: list[str] = []  # what it asks, until the next turn
+        self.todos_at = ""
         self.todo_ids: list[str] = []
         self.failing: list[str] = []  # each a command and its failing names, a line each
         # The session of the plan, the todos and the failures, until a later one outranks it.
@@ -144,6 +170,7 @@ class Thread:
         self.recorded = False  # a person or an agent has said something
         self.activity: list[str] = []  # the last few times; several, since a clock may have been wrong
         self.seen = ""  # when a session was last briefed, or a person last wrote
+        self.steered_at = ""  # when a person last set the next step or decided something
         self.news: list[News] = []  # what evidence has shown since then
         self.latest = ""  # the last position in the logs
         self.damage: list[dict[str, Any]] = []  # in a head: only what has not been acknowledged
@@ -180,6 +207,10 @@ class Thread:
     def user_messages(self) -> list[str]:
         """What the user said about the work, oldest first. A head has the first, the latest and some corrections."""
         return self.earlier_messages + [text for turn in self.turns if not turn["aside"] for text in turn["messages"]]
+
+    @property
+    def new_replies(self) -> list[Reply]:
+        return [reply for reply in self.replies if not reply["is_history"]]
 
     @property
     def turn_count(self) -> int:
@@ -255,6 +286,9 @@ class Thread:
                 setattr(head, name, {key: whole[key] for key in list(whole)[-size:]})
                 # Only what is added once can be counted without the whole at hand.
                 head.omitted[name] = self.omitted.get(name, 0) + len(whole) - size if name in ITEMS.values() else 1
+        if (unqueued := len(self.queued_steps) - _QUEUED_IN_A_HEAD) > 0:
+            head.queued_steps = dict(list(self.queued_steps.items())[:_QUEUED_IN_A_HEAD])
+            head.omitted["queued_steps"] = self.omitted.get("queued_steps", 0) + unqueued
         head.turns = [bounded(turn) for turn in self.turns[-TURNS_IN_A_HEAD:]]
         if dropped := self.turns[:-TURNS_IN_A_HEAD]:
             head.earlier_messages = with_messages_of(dropped, self.earlier_messages)
@@ -277,6 +311,11 @@ def restored(state: dict[str, Any]) -> Thread:
     thread = Thread.__new__(Thread)
     vars(thread).update(state)
     return thread
+
+
+def same_words(step: str) -> str:
+    """What two spellings of one step have in common."""
+    return " ".join(step.casefold().split()).rstrip(".")
 
 
 def place_key(worktree: str, branch: str | None) -> str:

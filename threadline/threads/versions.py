@@ -8,7 +8,7 @@ from threadline.threads.thread import commit_key
 
 _LINE = 200
 _FIELDS = {"next_action": "next", "title": "title", "goal": "goal", "problem": "problem", "summary": "summary"}
-_ITEMS = {"decide": "decided", "wait": "waiting", "block": "blocked", "ask": "asked"}
+_ITEMS = {"decide": "decided", "wait": "waiting", "block": "blocked", "ask": "asked", "step": "queued"}
 
 
 @dataclass(frozen=True)
@@ -63,12 +63,16 @@ class _Watcher:
             return [f"started: {event.get('title', '')}".rstrip(": ")] if self._differs(event, "yes", "open") else []
         if event["type"] == "set":
             label, value = _FIELDS.get(field_name(event["field"])), event["value"].strip()
+            if label == "next":
+                self.items[event["id"]] = event  # `resolve` can end it
             return [f"{label}: {value or '(cleared)'}"] if label and self._differs(event, value, "set", label) else []
         if event["type"] in _ITEMS:
             self.items[event["id"]] = self.items[wording(event).strip()] = event
             return [f"{_ITEMS[event['type']]}: {wording(event)}"]
         if event["type"] == "resolve":
             item = self.items.pop(event["item"].strip(), None)
+            if item and item["type"] in ("set", "step"):
+                self.values["set", "next"] = "\0"  # whatever moved up, the next write is a change
             return [f"{'withdrew' if item['type'] == 'decide' else 'resolved'}: {wording(item)}"] if item else []
         if event["type"] == "retract":
             if key := self.value_set_by.get(event["item"]):

@@ -26,6 +26,7 @@ from threadline.store import versions
 from threadline.store.roots import Root
 from threadline.system import paths
 from threadline.text.errors import ThreadlineError
+from threadline.threads.open_items import open_items
 from threadline.threads.versions import Version
 
 _LINE = 200
@@ -137,10 +138,7 @@ def _row(row: BoardRow) -> Row:
     if headline == title or headline.endswith(f" · {title}"):  # the board has no column for titles, and this has
         headline = (headline.removesuffix(title) + clip(about, _LINE)).removesuffix(" · ")
     shown = title, derived.word, span(derived.quiet_for), headline
-    items = {each["id"]: f"question: {each['text']}" for each in reversed(thread.questions.values())}
-    items |= {thread.asked: f"question: {thread.asked}"} if thread.asked else {}
-    items |= {each["id"]: f"block: {each['text']}" for each in reversed(thread.blocks.values())}
-    items |= {each["id"]: f"wait: {each['text']}" for each in reversed(derived.waits)}
+    items = {item.name: f"{item.kind}: {item.text}" for item in open_items(derived).resolvable}
     to_act_on = (
         one_line(row.where.repo),
         thread.text("next_action"),

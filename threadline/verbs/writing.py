@@ -44,17 +44,27 @@ def set_field(call: Call, field: str, value: str) -> Answer:
     return _report(call, written)
 
 
-@verb(Argument("text", "[TEXT]", takes_the_rest=True, is_required=False), writes=True)
-def next_step(call: Call, text: str | None = None) -> Answer:
-    """Set the next step, or print it.
+@verb(
+    Argument("text", "[TEXT]", takes_the_rest=True, is_required=False),
+    Option("add", "--add", "Queue it behind the steps that are there.", kind="flag"),
+    writes=True,
+    in_record={"text": "text"},
+)
+def next_step(call: Call, text: str | None = None, add: bool = False) -> Answer:
+    """Set the next step, queue one, or print it.
 
-    An empty TEXT clears it.
+    An empty TEXT clears it. Once it is cleared, or ticked off with resolve, the first queued step moves up.
 
     \b
     Example:
       threadline next 'verify the live login collisions'
+      threadline next --add 'migrate the staff accounts'
       threadline next --thread login
     """
+    if add:
+        with Locked(call.caller) as ctx:
+            written = entries.say(ctx, "step", text or "")
+        return _report(call, written)
     if text is None:
         return _present_step(call)
     answer = set_field.run(call, "next_action", text)
@@ -172,12 +182,13 @@ note = _remark("note", "Record anything else worth keeping.", "staging is refres
     in_record={"text": "item", "why": "note"},
 )
 def resolve(call: Call, item: str, remark: str = "", note: str = "") -> Answer:
-    """End a wait, block or question, or withdraw a decision.
+    """Tick off a step, wait, block or question, or withdraw a decision.
 
     ITEM is its id, its text, or a part of the text that no other has.
 
     \b
     Example:
+      threadline resolve 'wire up logout'
       threadline resolve 'reply from the client' 'they said yes'
     """
     with Locked(call.caller) as ctx:

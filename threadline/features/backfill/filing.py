@@ -21,6 +21,7 @@ from threadline.text.tickets import ticket_keys
 from threadline.threads import replay
 from threadline.threads.completion import is_default_bind
 from threadline.threads.fold import fold
+from threadline.threads.open_steps import open_steps
 from threadline.threads.thread import Thread, place_key
 
 _ALREADY_COUNTED = ("edits", "requests")
@@ -55,7 +56,7 @@ def piece_of(thread: Thread) -> Piece:
         files=set(thread.files),
         title=thread.title,
         offered_in=[_place(bind) for bind in binds if not _is_feature(bind)],
-        left=[*thread.open_todos, *thread.remains, *filter(None, (thread.unanswered, thread.text("next_action")))],
+        left=[step.text for step in open_steps(thread)],
     )
 
 

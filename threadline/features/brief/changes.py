@@ -27,10 +27,11 @@ def changes(briefing: Briefing, derived: DerivedState, since: str) -> str:
     """Empty when nothing has changed."""
     thread = derived.thread
     texts = [news["text"] for news in derived.news if news["ts"] > since]
-    texts += [f'the user answered "{clip(about, 120)}": {words}' for about, words in thread.replies]
+    texts += [f'the user answered "{clip(reply["about"], 120)}": {reply["words"]}' for reply in thread.new_replies]
     if thread.status != "active" and thread.status_event["ts"] > since:
         texts.append(f"the thread is now {thread.status}. {thread.status_event.get('reason', '')}")
     labelled: list[tuple[str, Event]] = [(field.replace("_", " "), entry) for field, entry in thread.fields.items()]
+    labelled += [("then", entry) for entry in thread.queued_steps.values()]
     labelled += [("decided", entry) for entry in thread.decisions.values()]
     labelled += [("waiting", entry) for entry in derived.waits]
     labelled += [("blocked", entry) for entry in thread.blocks.values()]

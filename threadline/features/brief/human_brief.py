@@ -6,7 +6,9 @@ from threadline.render import phrases
 from threadline.render.rows import rows
 from threadline.render.style import Style, clip, one_line, span
 from threadline.text.strings import both_ends, count
-from threadline.threads.inference import goal_of, inferred_steps, user_said
+from threadline.threads.inference import goal_of, user_said
+from threadline.threads.open_item import OpenItems
+from threadline.threads.open_items import open_items
 from threadline.threads.states import DerivedState
 from threadline.threads.thread import Thread
 
@@ -55,46 +57,50 @@ def _thread(briefing: Briefing, derived: DerivedState, style: Style) -> list[str
 
 
 def _labelled(briefing: Briefing, derived: DerivedState) -> list[_Row]:
+    items = open_items(derived)
     return [
-        *_ahead(derived),
-        *_declared(briefing, derived),
+        *_ahead(derived, items),
+        *_declared(briefing, derived, items),
         *_history(derived.thread),
         *_state(briefing, derived.thread),
     ]
 
 
-def _ahead(derived: DerivedState) -> list[_Row]:
+def _ahead(derived: DerivedState, items: OpenItems) -> list[_Row]:
     thread = derived.thread
     lines = [("new", "green", clip(news["text"], _LINE)) for news in derived.news[:_EACH]]
-    lines.append(("✗ cut", "red", _cut_off(derived)))
+    lines.append(("✗ cut", "red", _cut_off(derived, items)))
     lines.append(("status", "yellow", clip(thread.status_event.get("reason", ""), _LINE)))
     if "next_action" not in thread.fields:
         lines.append(("goal", "dim", clip(goal_of(thread), _LINE)))
     lines.append(("next", "cyan", phrases.next_with_source(derived, _LINE)))
-    lines.append(("? asked", "yellow", clip(thread.asked, _LINE)))
+    queued = [step for step in items.later_steps if not step.is_quoted]
+    lines.append(("then", "cyan", clip("; ".join(map(phrases.item_text, queued)), _LINE)))
+    lines.append(("? asked", "yellow", clip(phrases.asked(items), _LINE)))
     return lines + [("✗ fails", "red", clip(failure, _LINE)) for failure in phrases.failures(thread)[:1]]
 
 
-def _cut_off(derived: DerivedState) -> str:
+def _cut_off(derived: DerivedState, items: OpenItems) -> str:
     thread = derived.thread
     text = phrases.cut_off(thread, derived.now)
     if not text:
         return ""
-    _, steps = inferred_steps(thread) or ("", [])
-    if thread.unanswered and steps != [thread.unanswered]:
-        text += f", working on: {clip(thread.unanswered, _LINE)}"
+    for step in items.later_steps:
+        if step.is_a_request:
+            text += f", working on: {clip(step.text, _LINE)}"
     if thread.running:
         text += f", running: {clip(thread.running, _LINE)}"
     return text
 
 
-def _declared(briefing: Briefing, derived: DerivedState) -> list[_Row]:
+def _declared(briefing: Briefing, derived: DerivedState, items: OpenItems) -> list[_Row]:
     thread = derived.thread
-    blocks, questions = list(thread.blocks.values()), list(thread.questions.values())
-    lines = [("⚠ block", "red", phrases.entry(block, _LINE)) for block in blocks[-_EACH:]]
+    blocks = items.blocks[::-1]
+    questions = [question for question in reversed(items.questions) if not question.is_quoted]
+    lines = [("⚠ block", "red", phrases.item(block, _LINE)) for block in blocks[-_EACH:]]
     for wait in derived.waits[-_EACH:]:
         lines.append(("⧗ wait", "yellow", phrases.wait(wait, derived.now, _LINE) + phrases.overtaken(thread, wait)))
-    lines += [("? ask", "yellow", phrases.entry(question, _LINE)) for question in questions[-_EACH:]]
+    lines += [("? ask", "yellow", phrases.item(question, _LINE)) for question in questions[-_EACH:]]
     if more := sum(len(entries[_EACH:]) for entries in (blocks, derived.waits, questions)):
         lines.append(("", "dim", f"and {more} more: threadline show"))
     for decision in list(thread.decisions.values())[-1:]:

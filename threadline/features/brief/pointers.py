@@ -2,6 +2,7 @@
 
 from threadline.render import phrases
 from threadline.render.style import ago, clip
+from threadline.threads.open_items import open_items
 from threadline.threads.states import DerivedState
 
 _TITLE, _DETAIL = 100, 160
@@ -53,6 +54,6 @@ def _detail(derived: DerivedState) -> str:
     if derived.unfinished or derived.still_noted or derived.is_conversation:
         if next_step := phrases.next_action(derived, _DETAIL):
             return f"next: {next_step}"
-        if thread.asked:
-            return f"asked you: {clip(thread.asked, _DETAIL)}"
+        if question := phrases.asked(open_items(derived)):
+            return f"asked you: {clip(question, _DETAIL)}"
     return f"ended: {clip(thread.last_words, _DETAIL)}" if thread.last_words else ""

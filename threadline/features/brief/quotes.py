@@ -1,15 +1,24 @@
 """The lines of a brief that tell what its sessions left to do, and what they did."""
 
 import re
+from itertools import groupby
 
 from threadline.features.brief.conversation import REPEATED, Conversation
 from threadline.features.brief.fitting import Line
 from threadline.render import phrases
+from threadline.render.style import ago
 from threadline.text.strings import both_ends, excerpt
-from threadline.threads.inference import inferred_steps, is_overtaken, noted_steps, remaining_steps
-from threadline.threads.thread import BY_A_MODEL, FILES_NAMED, NO_HASH, Thread
+from threadline.threads.inference import is_overtaken
+from threadline.threads.open_item import OpenItem, OpenItems
+from threadline.threads.thread import FILES_NAMED, NO_HASH, Thread, same_words
 
 _COMMITS, _PRS, _LONGEST = 4, 3, 800
+# The rank and the label of a quoted list that is not next.
+_LATER = {
+    "todo": (1.7, "open todos: "),
+    "note": (4.6, "left (a model's note): "),
+    "earlier answer": (4.6, "an earlier answer says this remains ({ago}): "),
+}
 _BEFORE_CHOICES = r"(?<=[?？]) (?:\d+[.)]|[-*]) "
 
 
@@ -22,46 +31,59 @@ def cut_off(thread: Thread, now: str) -> Line:
     return Line(0, "", cut)
 
 
-def ahead(conversation: Conversation) -> list[Line]:
-    """What is next and what was asked, then whatever else is open."""
+def ahead(conversation: Conversation, items: OpenItems, now: str) -> list[Line]:
+    """What is next, unless that was recorded; what follows it and what was asked; then whatever else is open."""
     thread = conversation.thread
-    source, steps = inferred_steps(thread) or ("", [])
     lines = []
-    if source:
-        lines.append(_next(conversation, source, steps))
-    if thread.asked not in steps:
-        lines.append(_line(0.2, "asked you: ", _question(thread), 300, 0.5))
+    if items.next and items.next.is_quoted:
+        lines.append(_next(conversation, items.next_steps, now))
+    lines += _later_steps(conversation, items.later_steps, now)
+    if phrases.asked(items) not in (step.text for step in items.next_steps):
+        lines.append(_line(0.2, "asked you: ", _question(thread, phrases.asked(items)), 300, 0.5))
+    ticked_off = [step for step in thread.remains if same_words(step) in thread.ticked_off]
+    lines.append(_line(2.5, "ticked off since the last answer: ", _listed(ticked_off), 160))
     if not thread.open_todos:
         lines.append(_line(6, "todos of an earlier session, perhaps done: ", _listed(thread.todos), 160))
-    elif source != "todo":
-        lines.append(_line(1.7, "open todos: ", _listed(thread.todos), 160))
-    if source != "answer" and thread.remains_are_older:  # the last answer is there to speak for itself
-        lines.append(_line(6, "an earlier answer says this remains: ", _listed(remaining_steps(thread)), 160))
-    if source not in ("request", "interrupted"):
-        kind = "interrupted" if thread.turn == "interrupted" else "request"
-        lines.append(conversation.unanswered(1.7, f"{phrases.SOURCES[kind]}: "))
-    lines += _from_the_note(thread, is_next=source == "note")
+    lines.append(_done_by_the_note(thread))
     for age, failure in enumerate(phrases.failures(thread)):
         lines.append(_line(1.6 + 2 * age, "failing: ", failure, 200))
     return lines
 
 
-def _next(conversation: Conversation, source: str, steps: list[str]) -> Line:
-    thread = conversation.thread
-    label = f"next ({phrases.source_of_next(thread, source)}): "
-    if source in ("request", "interrupted"):
+def _next(conversation: Conversation, steps: list[OpenItem], now: str) -> Line:
+    label = f"next ({phrases.source(steps[0], now)}): "
+    if steps[0].is_a_request:
         return conversation.unanswered(0.1, label)
-    if source == "answer" and not thread.remains_are_older and _is_last_answer_whole(thread):
-        steps = [excerpt(step, REPEATED) for step in steps]
-    return _line(0.1, label, _listed(steps), 400, 0.95)
+    texts = [phrases.quoted_step(step, _LONGEST) for step in steps]
+    if steps[0].source == "answer" and _is_last_answer_whole(conversation.thread):
+        texts = [excerpt(text, REPEATED) for text in texts]
+    return _line(0.1, label, _listed(texts), 400, 0.95)
 
 
-def _question(thread: Thread) -> str:
+def _later_steps(conversation: Conversation, steps: list[OpenItem], now: str) -> list[Line]:
+    """A line for each queued step, and one for each list that is quoted. The last answer speaks for itself."""
+    lines = []
+    for source, group in groupby(steps, lambda step: step.source):
+        listed = list(group)
+        if source == "entry":
+            lines += [
+                _line(1.2 + 0.3 * at, "then: ", phrases.item(step, _LONGEST), 160) for at, step in enumerate(listed)
+            ]
+        elif listed[0].is_a_request:
+            lines.append(conversation.unanswered(1.7, f"{phrases.SOURCES[source]}: "))
+        elif source in _LATER:
+            texts = [phrases.quoted_step(step, _LONGEST) for step in listed]
+            rank, label = _LATER[source]
+            lines.append(_line(rank, label.format(ago=ago(listed[0].since, now)), _listed(texts), 160))
+    return lines
+
+
+def _question(thread: Thread, asked: str) -> str:
     """Without the choices that follow it, when the last answer has them line for line."""
-    is_from_the_answer = thread.turn == "answered" and BY_A_MODEL not in thread.asked
+    is_from_the_answer = thread.turn == "answered" and asked == thread.asked
     if not is_from_the_answer or not _is_last_answer_whole(thread):
-        return thread.asked
-    question = re.split(_BEFORE_CHOICES, thread.asked)[0]
+        return asked
+    question = re.split(_BEFORE_CHOICES, asked)[0]
     return both_ends(question, 2 * REPEATED)
 
 
@@ -69,17 +91,14 @@ def _is_last_answer_whole(thread: Thread) -> bool:
     return bool(thread.turns) and not thread.turns[-1]["excerpts"]
 
 
-def _from_the_note(thread: Thread, is_next: bool) -> list[Line]:
+def _done_by_the_note(thread: Thread) -> Line:
     note = thread.handoff
     if not note:
-        return []
-    whose, rank, left = "a model's note", 4.6, noted_steps(thread)
+        return Line(0, "", "")
+    whose, rank = "a model's note", 4.6
     if is_overtaken(thread, note):
-        whose, rank, left = "a model's note on earlier work", 7, note.get("remains", [])
-    done = _line(rank, f"done ({whose}): ", _listed(note.get("done", [])), 200)
-    if is_next:
-        return [done]
-    return [_line(rank, f"left ({whose}): ", _listed(left), 160), done]
+        whose, rank = "a model's note on earlier work", 7
+    return _line(rank, f"done ({whose}): ", _listed(note.get("done", [])), 200)
 
 
 def history(conversation: Conversation) -> list[Line]:

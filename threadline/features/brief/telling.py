@@ -16,6 +16,7 @@ def tell(ctx: Context, briefing: Briefing, *, at_a_start: bool = False) -> Brief
     work = briefing.derived.thread if briefing.derived and not briefing.is_only_a_row else None
     if work:
         ctx.session.known.note_brief(work.id)
+        ctx.session.known.note_replies(reply["id"] for reply in work.new_replies)
     _note_rulings_shown(ctx.session, briefing)
     if at_a_start:
         from threadline.features.brief.standing import standing_decisions

@@ -24,7 +24,7 @@ class Row:
         self.derived, self.id, self.where = derived, thread.id, Where(index, thread)
         self.clients = list(dict.fromkeys(live.clients.get(thread.id, ())))  # of its running sessions
         logged = needs_of(derived)
-        needs = filter(None, (live.needs.get(thread.id) if derived.listed else None, *logged))
+        needs = filter(None, (live.need_of(thread) if derived.listed else None, *logged))
         self.more_needs = max(0, len(logged) - 1)
         self.need = min(needs, key=lambda need: KINDS.index(need[0]), default=None)
         self.section = self._section()

@@ -17,7 +17,7 @@ from threadline.text import times
 from threadline.text.answers import sentences
 from threadline.text.strings import count
 from threadline.threads import replay
-from threadline.threads.inference import marked_next
+from threadline.threads.open_items import open_items
 from threadline.threads.states import DerivedState
 from threadline.threads.thread import BY_A_MODEL
 
@@ -82,18 +82,14 @@ def _done(events: list[Fields]) -> list[str]:
 
 
 def _left(derived: DerivedState) -> list[str]:
-    thread = derived.thread
-    left = [thread.text("next_action") or marked_next(thread)]
-    left += [f"blocked: {each['text']}" for each in thread.blocks.values()]
-    left += [
-        f"waiting for: {each['text']}" + (f" ({each['kind']})" if each.get("kind", "human") != "human" else "")
-        for each in derived.waits
-    ]
-    left += [
-        f"open question: {text}"
-        for text in (*(each["text"] for each in thread.questions.values()), thread.asked)
-        if text
-    ]
+    items = open_items(derived)
+    left = ["; ".join(map(phrases.item_text, items.next_steps))]
+    left += [phrases.item_text(step) for step in items.later_steps if not step.is_quoted]
+    left += [f"blocked: {block.text}" for block in reversed(items.blocks)]
+    for wait in reversed(items.waits):
+        kind = wait.entry and wait.entry.get("kind")
+        left.append(f"waiting for: {wait.text}" + (f" ({kind})" if kind and kind != "human" else ""))
+    left += [f"open question: {phrases.item_text(question)}" for question in items.questions]
     return [clip(text, _LINE) for text in left if text]
 
 

@@ -15,7 +15,8 @@ from threadline.text import times
 from threadline.text.known_clients import client_label
 from threadline.text.strings import count
 from threadline.threads.completion import distinct
-from threadline.threads.inference import inferred_steps
+from threadline.threads.open_item import OpenItem
+from threadline.threads.open_items import open_items
 from threadline.threads.projection import places, projection
 from threadline.threads.thread import Thread
 
@@ -74,6 +75,13 @@ def _sections(detail: Detail, style: Style) -> list[tuple[str, list[str]]]:
     def entries(found: Any) -> list[str]:
         return [line for each in found for line in _entry(each, now, style, detail.doubts.get(each["id"], ""))]
 
+    def recorded(open_ones: list[OpenItem]) -> list[str]:
+        return entries(item.entry for item in reversed(open_ones) if not item.is_quoted)
+
+    items = open_items(derived)
+    later = []
+    for step in items.later_steps:
+        later += [phrases.step_with_source(step, now, WHOLE)] if step.is_quoted else entries([step.entry])
     if "next_action" in thread.fields:
         heading = (
             "Next (stale: much work has followed it)"
@@ -97,14 +105,15 @@ def _sections(detail: Detail, style: Style) -> list[tuple[str, list[str]]]:
     return [
         ("Since the last session", [one_line(news["text"]) for news in derived.news]),
         first,
-        ("Asked you", [one_line(thread.asked)]),
-        ("You answered", [f"{clip(about, 200)}: {one_line(words)}" for about, words in thread.replies]),
+        ("Then", later),
+        ("Asked you", [one_line(phrases.asked(items))]),
+        ("You answered", [f"{clip(reply['about'], 200)}: {one_line(reply['words'])}" for reply in thread.new_replies]),
         ("Failing", list(map(one_line, phrases.failures(thread)))),
         *((name.replace("_", " ").capitalize(), entries([thread.fields[name]])) for name in fields),
         ("The last note, by a model", _note(thread.handoff, now, style) if thread.handoff else []),
-        ("Blocked", entries(thread.blocks.values())),
+        ("Blocked", recorded(items.blocks)),
         ("Waiting", waiting),
-        ("Questions", entries(thread.questions.values())),
+        ("Questions", recorded(items.questions)),
         ("Decisions", entries(thread.decisions.values())),
         ("Notes", entries(thread.notes.values())),
         ("Links", [_link(each, detail, style) for each in distinct(thread.links.values())]),
@@ -190,7 +199,6 @@ def _evidence(detail: Detail) -> list[str]:
     thread = detail.derived.thread
     labelled = [
         ("last words", "" if thread.last_words in thread.answers[-1:] else thread.last_words),
-        *(("remains", step) for step in (() if (inferred_steps(thread) or "-")[0] == "answer" else thread.remains)),
         ("left running", thread.running),
         ("recap", thread.recap or thread.compaction),
         *(("todo", todo) for todo in thread.todos),

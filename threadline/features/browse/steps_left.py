@@ -1,25 +1,21 @@
 """What is left to do in a thread, and which thread is closest to done."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from threadline.events.event import wording
-from threadline.events.schema import Event, LinkFacts
+from threadline.events.schema import LinkFacts
 from threadline.features.browse.board import Board
 from threadline.render import phrases
 from threadline.render.style import ago, clip, one_line
 from threadline.text.strings import count
 from threadline.threads.completion import is_default_bind, is_done_ticket
-from threadline.threads.inference import noted_steps, remaining_steps
+from threadline.threads.open_item import OpenItem
+from threadline.threads.open_items import open_items
 from threadline.threads.states import DerivedState
-from threadline.threads.thread import BY_A_MODEL, Thread
+from threadline.threads.thread import Thread
 
 # How far each stage is from done, in steps. Work that has not begun has few known steps, but is the furthest.
 _MERGED, _APPROVED, _IN_REVIEW, _PUSHED, _COMMITTED, _BEGUN, _NOT_BEGUN = 0, 1, 2, 3, 4, 5, 8
-_SAID_TO_BE_LEFT = re.compile(r"(?:^|[.;\n]) {0,4}(?:left|remaining|to ?do) ?:(.*)", re.IGNORECASE | re.DOTALL)
-_NOTHING = ("", "nothing", "none")
-_MOST_IN_A_SUMMARY = 50
 _STEPS, _LINE = 8, 200
 
 
@@ -40,15 +36,11 @@ def closest_first(standings: Iterable[DerivedState]) -> list[Left]:
 
 def steps_left(derived: DerivedState) -> Left:
     thread = derived.thread
-    held = [f"unblock: {_said(each)}" for each in thread.blocks.values()]
-    held += [f"wait for: {_said(each)}" for each in derived.waits]
-    held += [f"get an answer: {_said(each)}" for each in thread.questions.values()]
-    held += [f"get an answer: {thread.asked}"] if thread.asked else []
-    work = [_said(thread.fields["next_action"])] if "next_action" in thread.fields else []
-    noted = [BY_A_MODEL + step for step in noted_steps(thread)]
-    for step in (*_left_in_summary(thread), *(noted or (*thread.open_todos, *remaining_steps(thread)))):
-        work += [step] if step.casefold() not in map(str.casefold, work) else []
-    work = work or ([f"a request that got no answer: {thread.unanswered}"] if thread.unanswered else [])
+    items = open_items(derived)
+    held = [f"unblock: {_said(block)}" for block in reversed(items.blocks)]
+    held += [f"wait for: {_said(wait)}" for wait in reversed(items.waits)]
+    held += [f"get an answer: {_said(question)}" for question in items.questions]
+    work = list(map(_said, items.steps))
     stage, landing = (_MERGED, []) if derived.completed_at else _landing(thread)
     tickets = [
         f"finish {each.get('key') or each['ref']}" for each in thread.links_of("ticket") if not is_done_ticket(each)
@@ -58,16 +50,12 @@ def steps_left(derived: DerivedState) -> Left:
     return Left(derived, (*held, *work, *landing, *tickets), distance)
 
 
-def _said(event: Event) -> str:
-    return ("[imported] " if event.get("imported") else "") + wording(event).strip()
-
-
-def _left_in_summary(thread: Thread) -> list[str]:
-    """A summary is written as "Done: … Left: one thing; another"."""
-    found = _SAID_TO_BE_LEFT.search(thread.text("summary"))
-    parts = [each.strip(" \t\r.-*") for each in re.split(r"[;\n]", found[1])] if found else []
-    steps = [each for each in parts if each.lower() not in _NOTHING][:_MOST_IN_A_SUMMARY]
-    return [_said(thread.fields["summary"] | {"value": each}) for each in steps]
+def _said(item: OpenItem) -> str:
+    if item.is_a_request:
+        return f"{phrases.SOURCES[item.source]}: {item.text}"
+    if item.entry and item.entry.get("imported"):
+        return f"[imported] {item.text.strip()}"
+    return phrases.item_text(item).strip()
 
 
 def _landing(thread: Thread) -> tuple[int, list[str]]:
@@ -82,7 +70,9 @@ def _landing(thread: Thread) -> tuple[int, list[str]]:
         stages.append(_COMMITTED)
         steps.append("push")
     on_a_branch = any(bind.get("branch") and not is_default_bind(bind) for bind in thread.places.values())
-    if not prs and on_a_branch and (dirty or any(each.get("worked") and not each.get("merged") for each in facts)):
+    has_a_pr = prs or phrases.pull_requests(thread)
+    is_unmerged = dirty or any(each.get("worked") and not each.get("merged") for each in facts)
+    if on_a_branch and is_unmerged and not has_a_pr:
         stages.append(_PUSHED)
         steps.append("open a PR, or merge the branch")
     for pr in prs:
@@ -126,4 +116,4 @@ def _thread(left: Left, is_current: bool) -> list[str]:
     lines += [f"  {number}. {clip(step, _LINE)}" for number, step in enumerate(left.steps[:_STEPS], 1)]
     if len(left.steps) > _STEPS:
         lines.append(f"  and {count(len(left.steps) - _STEPS, 'more step')}")
-    return lines if left.steps else [*lines, f"  {phrases.next_action(derived, _LINE) or 'no steps are recorded'}"]
+    return lines if left.steps else [*lines, "  no steps are recorded"]

@@ -19,6 +19,7 @@ from threadline.system import files, paths
 from threadline.text import names
 from threadline.text.errors import ThreadlineError, UsageError
 from threadline.text.strings import decode_file, valid_unicode
+from threadline.threads.open_steps import open_steps
 from threadline.threads.thread import BY_A_MODEL, ITEMS, Thread
 
 _HINT = "threadline export --obsidian DIR"
@@ -221,12 +222,15 @@ def _item(event: Fields) -> str:
 
 def _evidence(thread: Thread) -> dict[str, str]:
     branches = dict.fromkeys(bind["branch"] for bind in thread.places.values() if bind.get("branch"))
+    steps = open_steps(thread)
+    if "next_action" in thread.fields:  # it has a section of its own
+        steps = steps[1:]
     return {
         "Branch": ", ".join(branches),
         "First request": thread.first_request if thread.first_request != thread.request else "",
         "Latest request": thread.request,
         "Last words": thread.last_words,
-        "To do": "; ".join([*thread.open_todos, *thread.remains]),
+        "To do": "; ".join(step.text for step in steps),
         "Files": ", ".join(list(thread.files)[-_MOST_FILES:]),
     }
 

@@ -12,6 +12,7 @@ from threadline.sessions.derived_state import awaited_and_finished
 from threadline.store.index import Index
 from threadline.system import ids
 from threadline.text.strings import excerpt
+from threadline.threads.open_items import open_items
 from threadline.threads.states import DerivedState
 from threadline.threads.thread import Thread, place_key
 
@@ -161,11 +162,11 @@ def _names(place: Binding, finding: Finding, repository: Repository) -> bool:
 
 
 def _in_words(state: DerivedState) -> str:
-    thread = state.thread
-    said = [f"next: {thread.text('next_action')}"] if thread.text("next_action") else []
+    thread, items = state.thread, open_items(state)
+    said = [f"next: {step.text}" for step in items.steps[:1]]
     said += [news["text"] for news in state.news if news["kind"] == "wait"][:1]
-    said += [f"waiting for {wait['text']}" for wait in state.waits[-1:]]
-    said += [f"blocked by {block['text']}" for block in list(thread.blocks.values())[-1:]]
+    said += [f"waiting for {wait.text}" for wait in items.waits[:1]]
+    said += [f"blocked by {block.text}" for block in items.blocks[:1]]
     return excerpt(f"{excerpt(thread.title, 72)} ({'; '.join(said) or state.reason})", 300)
 
 

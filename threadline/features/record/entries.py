@@ -17,9 +17,13 @@ from threadline.system.when import typed_time
 from threadline.text.errors import UsageError
 from threadline.text.secrets import scrub
 from threadline.text.strings import excerpt, shell_word, valid_unicode
+from threadline.text.words import words
 from threadline.threads import replay
+from threadline.threads.open_item import OpenItem
+from threadline.threads.open_items import open_items
+from threadline.threads.states import DerivedState
 
-_RESOLVABLE = ("wait", "block", "ask", "decide")
+_RESOLVABLE = ("wait", "block", "ask", "step", "decide")
 _WAIT_KINDS = ("human", "pr", "ci", "time", "thread")
 _MOST_NAMES, _LONGEST_NAME = 20, 200
 
@@ -113,6 +117,7 @@ def resolve(ctx: Context, item: str, note: str | None = None) -> Written:
     if done_by and done_by["type"] == "resolve":
         return finish(ctx, Written(thread_id, done_by, retry=True))
     written = record(ctx, make.resolve(entry["id"], note), thread_id)
+    written.ended_a_step = entry["type"] in ("set", "step")
     written.lacks_an_answer = entry["type"] == "ask" and not note and ctx.caller.by == "human"
     return written
 
@@ -121,21 +126,53 @@ def _item(ctx: Context, thread_id: str, typed: str, kinds: tuple[str, ...]) -> t
     """The open entry that `typed` names. For a retry: the entry, and the session's last one, which ended it."""
     history = heads.history(ctx.root, thread_id)
     thread = replay.thread_from(thread_id, history)
-    found = matching_entries(typed, [entry for kind in kinds for entry in thread.items(kind).values()])
-    if not found and "ask" in kinds and thread.asked:  # the question that the last answer ended with
-        found = matching_entries(typed, [{"type": "ask", "id": thread.asked, "text": thread.asked}])
+    if kinds == ("decide",):
+        found = matching_entries(typed, list(thread.decisions.values()))
+    else:
+        found = _open_entries_matching(typed, DerivedState(thread, ctx.index.now))
     last = next((each for each in history if each["id"] == thread.last_entries.get(ctx.caller.session_id)), None)
     ended = [each for each in history if last and each["id"] == last.get("item", last.get("replaces"))]
+    if last and last["type"] == "resolve" and not ended:  # it ended a quotation
+        ended = [{"type": "step", "id": last["item"], "text": last["item"]}]
     if ctx.caller.session_id and matching_entries(typed, ended) and not any(_is_named(each, typed) for each in found):
         return ended[0], last
-    what = "decision" if kinds == ("decide",) else "wait, block, question or decision"
+    what = "decision" if kinds == ("decide",) else "step, wait, block, question or decision"
     if not found:
         cause = f"no open {what} in {thread_id} matches {excerpt(typed, 60)!r}"
         raise UsageError(cause, f"threadline show {shell_word(thread_id)}")
     if len({(entry["type"], wording(entry)) for entry in found}) > 1:
-        choices = "\n".join(f"{entry['id']}  {excerpt(wording(entry), 70)}" for entry in found[:8])
-        raise UsageError(f"{excerpt(typed, 60)!r} matches {len(found)} entries; give one's id", choices)
+        choices = "\n".join(map(_as_a_choice, found[:8]))
+        raise UsageError(f"{excerpt(typed, 60)!r} matches {len(found)} entries; give one's id or words", choices)
     return found[-1], None
+
+
+def _open_entries_matching(typed: str, derived: DerivedState) -> list[Event]:
+    """What `resolve` may mean. A recorded item goes before a quotation that repeats it, but a decision does not."""
+    thread, items = derived.thread, open_items(derived)
+    recorded: list[Event] = [entry for kind in _RESOLVABLE for entry in thread.items(kind).values()]
+    if "next_action" in thread.fields:
+        recorded.append(thread.fields["next_action"])
+    quoted = [_as_an_entry(item) for item in items.resolvable if item.is_quoted]
+    matches = matching_entries(typed, recorded + quoted)
+    if any(entry in recorded and entry["type"] != "decide" for entry in matches):
+        return [entry for entry in matches if entry in recorded]
+    if matches:
+        return matches
+    # An answer has Markdown between its words, and nobody types that.
+    typed_words = set(words(typed))
+    return [_as_an_entry(item) for item in items.resolvable if typed_words and typed_words <= set(words(item.text))]
+
+
+def _as_an_entry(item: OpenItem) -> Event:
+    """A quotation has no event of its own, so its words stand for an id."""
+    if item.entry and not item.is_quoted:
+        return item.entry
+    return {"type": "ask" if item.kind == "question" else "step", "id": item.name, "text": item.text}
+
+
+def _as_a_choice(entry: Event) -> str:
+    text = wording(entry)
+    return excerpt(text, 100) if entry["id"] == text else f"{entry['id']}  {excerpt(text, 70)}"
 
 
 def _is_named(entry: Event, typed: str) -> bool:

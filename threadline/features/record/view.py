@@ -6,10 +6,11 @@ from typing import cast
 
 from threadline.events.schema import Wait
 from threadline.features.record.writing import Written
-from threadline.render.phrases import typed
+from threadline.render.phrases import item, typed
 from threadline.render.style import Style, clip, one_line
 from threadline.text.strings import count
 from threadline.threads import waits
+from threadline.threads.open_steps import open_steps
 
 
 def secrets_notice(number: int) -> str:
@@ -58,5 +59,10 @@ def what_was_done(written: Written) -> str:
         return f"linked {event['kind']} {clip(event['ref'], 200)}"
     if event["type"] == "wait":
         return _wait_recorded(written)
+    if event["type"] == "step":
+        return "step added"
+    if written.ended_a_step and written.head:
+        steps = open_steps(written.head)
+        return f"ticked off; next: {item(steps[0], 200)}" if steps else "ticked off; no step is left"
     done = {"decide": "decision recorded", "ask": "question recorded", "resolve": "resolved", "open": "started"}
     return done.get(event["type"], f"{event['type']} recorded")

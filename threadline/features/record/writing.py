@@ -28,6 +28,7 @@ class Written:
         self.secrets = secrets
         self.password_dropped = False
         self.lacks_an_answer = False
+        self.ended_a_step = False
         self.started = started
         self.retry = retry
         self.passed_over: str | None = None
@@ -52,7 +53,8 @@ def checked(draft: Draft) -> tuple[Draft, int]:
                 raise UsageError(cause, "put it in a file, then: threadline link PATH")
     for name in NEEDS[draft["type"]]:
         if not clean[name].strip() and (draft["type"], name) != ("set", "value"):
-            raise UsageError("the text is empty; nothing was written", f"threadline {draft['type']} --help")
+            command = "next" if draft["type"] == "step" else draft["type"]
+            raise UsageError("the text is empty; nothing was written", f"threadline {command} --help")
     return writer.without_secrets(clean)
 
 

@@ -116,7 +116,9 @@ def _seed_files(derived: DerivedState, show_command: str) -> dict[str, str]:
         ("Decisions", _items(list(thread.decisions.values()))),
     ]
     to_do = [
-        *_fields(thread, goal="Goal", next_action="Next", summary="Where it stands", thinking="Current thinking"),
+        *_fields(thread, goal="Goal", next_action="Next"),
+        ("Then", _items(list(thread.queued_steps.values()))),
+        *_fields(thread, summary="Where it stands", thinking="Current thinking"),
         ("Blocked", _items(list(thread.blocks.values()))),
         ("Waiting", _items(derived.waits)),
         ("Open questions", _items(list(thread.questions.values()))),

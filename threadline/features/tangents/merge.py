@@ -5,6 +5,7 @@ from threadline.events.event import FIELDS, content, digest
 from threadline.events.schema import Draft, Event, Fields, Set, Wait
 from threadline.features.record.lifecycle import merged_into
 from threadline.features.record.writing import Written, checked
+from threadline.render import phrases
 from threadline.sessions import attachment, lookup, thread_names
 from threadline.sessions.binding import FACTS
 from threadline.sessions.context import Context, as_session
@@ -17,9 +18,9 @@ from threadline.text.errors import UsageError
 from threadline.text.strings import TEXT_LIMIT, excerpt, shell_word
 from threadline.threads import waits
 from threadline.threads.completion import distinct
-from threadline.threads.inference import inferred_steps
+from threadline.threads.open_items import open_items
 from threadline.threads.states import DerivedState
-from threadline.threads.thread import BY_A_MODEL, Thread
+from threadline.threads.thread import Thread
 
 _NEXT_ROOM = 560  # what a brief shows of a next action, shared among the parents
 _TITLE_LENGTH = 100
@@ -62,7 +63,7 @@ def _start(ctx: Context, parents: list[Thread], title: str | None) -> Written:
     drafts = [opening | {"parents": parent_ids, "source": "merge"}, *_fields(parents)]
     for parent in parents:
         drafts += _git_facts(parent)
-        drafts += _left_unsaid(parent)
+        drafts += _left_unsaid(derived_state_of(ctx, parent))
         if parent.status == "dead-end":
             ruled_out = make.decide(f"ruled out: {parent.title}", parent.status_event.get("reason", ""))
             drafts.append(_copy_of(parent.status_event, parent.id) | ruled_out | {"value": None, "reason": None})
@@ -82,12 +83,12 @@ def _git_facts(parent: Thread) -> list[Draft]:
     ]
 
 
-def _left_unsaid(parent: Thread) -> list[Draft]:
+def _left_unsaid(parent: DerivedState) -> list[Draft]:
     """Notes of what its sessions or a model's note left open. No entry holds it, so it would be lost."""
-    source, steps = inferred_steps(parent) or ("", [])
-    mark = BY_A_MODEL if source == "note" else ""
-    texts = {"Left": mark + "; ".join(steps), "Asked": parent.asked}
-    title = excerpt(parent.title, _TITLE_LENGTH)
+    items = open_items(parent)
+    left = "; ".join(phrases.item_text(step) for step in items.steps if step.is_quoted)
+    texts = {"Left": left, "Asked": phrases.asked(items)}
+    title = excerpt(parent.thread.title, _TITLE_LENGTH)
     return [make.note(f"{label} in “{title}”: {text}") for label, text in texts.items() if text]
 
 
@@ -157,6 +158,7 @@ def _carried(parents: list[DerivedState], own_waits: set[str]) -> list[Draft]:
         going_on: list[Event] = [wait for wait in derived.waits if not _is_wait_for(wait, own_waits)]
         for kind in (thread.decisions, thread.blocks, thread.questions, thread.notes, thread.links, thread.places):
             going_on += kind.values()
+        going_on += thread.queued_steps.values()
         for event in going_on:
             said = {name: value for name, value in content(event).items() if not name.endswith("_from")}
             # Of two links or binds, the later wins on replay.

@@ -56,7 +56,7 @@ def _why_close(derived: DerivedState) -> str | None:
     if derived.running or thread.damage:  # a damaged line may be what says that work is left
         return None
     if derived.state == "complete":
-        noted = f"; still noted: {excerpt(thread.text('next_action'), 100)}" if derived.still_noted else ""
+        noted = f"; still noted: {excerpt(derived.still_noted.text, 100)}" if derived.still_noted else ""
         return f"complete: {derived.reason}{noted}"
     nothing_kept = not (thread.recorded or thread.files or thread.commits or thread.links)
     return derived.reason if derived.state == "forgotten" and nothing_kept else None

@@ -8,7 +8,7 @@ from threadline.clients import registry
 from threadline.clients.hook_input import HookInput
 from threadline.clients.steps import Plan, UserMessage
 from threadline.features.brief.briefing import Briefing
-from threadline.features.tracking import hook_session
+from threadline.features.tracking import answers_given, hook_session
 from threadline.features.tracking.asked_about import threads_asked_about
 from threadline.features.tracking.next_task import leave_if_another_task
 from threadline.sessions import gate, withholding
@@ -45,7 +45,7 @@ def on_prompt(payload: HookInput) -> tuple[Briefing | None, list[str]]:
             from threadline.features.tracking.first_request import on_first_request
 
             briefing, rows = on_first_request(ctx, request, steps)
-        return briefing, [rows, *_possibly_related(ctx, request)]
+        return briefing, [rows, answers_given.take(ctx), *_possibly_related(ctx, request)]
 
 
 def _take_first_request(session: SessionState, request: str) -> bool:

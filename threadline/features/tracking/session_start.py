@@ -24,7 +24,7 @@ from threadline.system import clock, liveness
 from threadline.text import times
 from threadline.text.errors import ThreadlineError
 from threadline.text.known_clients import CLIENTS
-from threadline.threads.inference import cut_off_session
+from threadline.threads.open_items import newly_cut_off
 
 _OTHERS_CHECKED = 4
 
@@ -136,7 +136,7 @@ def _choose(ctx: Context, act: Act) -> Choice:
 def _cut_off_here(ctx: Context) -> str | None:
     """The latest thread here, if its session was cut off within a day. The person has most likely come back for it."""
     thread = latest_here(ctx)
-    session = cut_off_session(thread) if thread else None
+    session = newly_cut_off(thread) if thread else None
     if thread and session and (times.age(session["last"], ctx.index.now) or 0) <= times.DAY:
         return thread.id
     return None
@@ -152,6 +152,7 @@ def _tell_only_changes(ctx: Context, briefing: Briefing) -> bool:
     since = changes.last_told(briefing.derived.thread, session.id)
     if since:
         briefing.text = changes.changes(briefing, briefing.derived, since)
+        session.known.note_replies(reply["id"] for reply in briefing.derived.thread.new_replies)
         session.known.note_brief(briefing.derived.thread.id)
     return bool(since)
 

@@ -11,7 +11,8 @@ from threadline.features.share.outgoing import Cleaner
 from threadline.text import times
 from threadline.text.strings import excerpt
 from threadline.threads.handoff import with_noted_decisions
-from threadline.threads.inference import marked_next, noted_steps
+from threadline.threads.open_item import OpenItem, OpenItems
+from threadline.threads.open_items import open_items
 from threadline.threads.replay import standing_events
 from threadline.threads.thread import BY_A_MODEL, ITEMS
 from threadline.threads.versions import versions_in
@@ -25,6 +26,7 @@ ENTRY_TEXTS = {
     "block": ("text",),
     "ask": ("text",),
     "note": ("text",),
+    "step": ("text",),
 }
 _STATES = {"draft": "todo", "parked": "loose_ends", "dead-end": "complete", "landed": "complete", "closed": "complete"}
 _TIMELINE = 40
@@ -47,9 +49,12 @@ def filled(data: Mapping[str, Any]) -> Document:
 class Writer:
     """`edits` replace core texts. What only a local copy holds is added by its maker."""
 
-    def __init__(self, material: Material, clean: Callable[[str], str], edits: Mapping[str, str]) -> None:
+    def __init__(
+        self, material: Material, clean: Callable[[str], str], edits: Mapping[str, str], items: OpenItems
+    ) -> None:
         self.material, self.clean, self.edits = material, clean, edits
         self.derived, self.thread = material.derived, material.derived.thread
+        self.items = items
         self.kept = standing_events(material.history)
         self.in_force = {each["id"] for each in (*self.derived.waits, *self.thread.fields.values())}
         self.in_force |= {each for kind in ITEMS if kind != "wait" for each in self.thread.items(kind)}
@@ -59,11 +64,10 @@ class Writer:
         entries = {name: self._entries(kind) for kind, name in ITEMS.items()}
         values = [entry for name in fields if (entry := self._field(name))]
         said = {entry["field"]: entry["value"] for entry in values}
-        steps = [BY_A_MODEL + step for step in noted_steps(thread) if "state" not in self.edits] or thread.open_todos
-        left = [{"step": step, "who": "agent"} for step in map(self.clean, steps) if step]
+        left = [{"step": step, "who": "agent"} for step in self._steps_after_the_declared()]
         core = {name: said.get(field, "") for name, field in CORE_FIELDS.items()}
         core["next"] = core["next"] or (left[0]["step"] if left and "next" not in self.edits else "")
-        core["question"] = entries["questions"][-1]["text"] if entries["questions"] else ""
+        core["question"] = entries["questions"][-1]["text"] if entries["questions"] else self._quoted_question()
         as_of = min(max((event["ts"] for event in material.history), default=now), now)
         return filled(
             {
@@ -91,6 +95,24 @@ class Writer:
                 "ended": self._ended(),
             }
         )
+
+    def _steps_after_the_declared(self) -> list[str]:
+        """Cleaned. What the sender has rewritten does not come back as a step."""
+        steps = self.items.steps[1:] if "next_action" in self.thread.fields else self.items.steps
+        if "next" in self.edits and "next_action" not in self.thread.fields:
+            steps = steps[1:]
+        if "state" in self.edits:
+            steps = [step for step in steps if step.source not in ("note", "summary")]
+        return [text for step in steps if (text := self._cleaned(step))]
+
+    def _quoted_question(self) -> str:
+        if "question" in self.edits or not self.items.question:
+            return ""
+        return self._cleaned(self.items.question)
+
+    def _cleaned(self, item: OpenItem) -> str:
+        text = self.clean(item.text)
+        return BY_A_MODEL + text if text and item.source == "note" else text
 
     def timeline(self, shows: Callable[[Event], bool]) -> list[Document]:
         """Newest first. A text is cleaned whole, and only then cut short."""
@@ -131,7 +153,10 @@ class Writer:
     def _noted(self) -> str:
         """The summary, where nobody has written one."""
         note: Fields = self.thread.handoff or {}
-        parts = {"Done": note.get("done", []), "Left": noted_steps(self.thread)}
+        parts = {
+            "Done": note.get("done", []),
+            "Left": [step.text for step in self.items.steps if step.source == "note"],
+        }
         said = [f"{name}: {'; '.join(each.rstrip('.') for each in texts)}." for name, texts in parts.items() if texts]
         return BY_A_MODEL + " ".join(said) if said else ""
 
@@ -202,14 +227,12 @@ def _commands(resources: list[Document]) -> Document:
 
 
 def local_copy(material: Material, resume: str | None) -> Document:
-    thread, writer = material.derived.thread, Writer(material, str.strip, {})
+    thread, writer = material.derived.thread, Writer(material, str.strip, {}, open_items(material.derived))
     resources = [
         writer.resource(each, {name: getattr(each, name) for name in ("kind", "title", "reach", "ref", "summary")})
         for each in material.resources
     ]
     document = writer.document("local", FIELDS[1:], resources)
-    if inferred := marked_next(thread):
-        document["core"].setdefault("next", inferred)
     return document | filled(
         {
             "since_last_session": [news["text"] for news in material.derived.news],
@@ -224,7 +247,7 @@ def shared_copy(
     material: Material, going: list[Resource], clean: Cleaner, ask: str, edits: Mapping[str, str]
 ) -> Document:
     """`going` are the resources that the sender left in."""
-    writer = Writer(material, clean, edits)
+    writer = Writer(material, clean, edits, _items_to_share(material))
     resources = [writer.resource(each, said) for each in going if (said := shared_resource(each, clean))]
     linked = {each.link["ref"] for each in going if each.link and "url" in shared_resource(each, clean).get("ref", {})}
     all_changes = all(each in going for each in material.resources if each.kind == "change")
@@ -243,6 +266,13 @@ def shared_copy(
         return all_changes or event["type"] in ENTRIES
 
     return writer.document("shared", SHARED_FIELDS, resources, ask) | filled({"timeline": writer.timeline(shows)})
+
+
+def _items_to_share(material: Material) -> OpenItems:
+    """Without what is quoted from a turn, which may be one that is never summarised."""
+    items = open_items(material.derived)
+    steps = [step for step in items.steps if step.source in ("entry", "note", "todo")]
+    return items._replace(steps=steps, questions=[question for question in items.questions if not question.is_quoted])
 
 
 def shared_resource(resource: Resource, clean: Cleaner) -> Document:

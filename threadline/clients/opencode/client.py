@@ -9,7 +9,7 @@ from threadline.clients import hook_input
 from threadline.clients.hook_input import HookInput, text_in
 from threadline.clients.protocol import Cursor, Transcript
 from threadline.clients.steps import Step
-from threadline.system import paths
+from threadline.system import files, paths
 
 format_reply = hook_input.format_reply
 
@@ -18,6 +18,8 @@ def read_hook(fields: dict[str, Any]) -> HookInput:
     hook = hook_input.read_hook("opencode", fields)
     hook.process, hook.shares_process = hook_input.process_in("OPENCODE_PID"), True
     hook.transcript, hook.hit_limit = database(), fields.get("limit") is True
+    if databases() != [database()]:
+        hook.transcript = find_transcript(hook.session_id) or hook.transcript
     edited = fields.get("files") or [text_in(fields.get("tool_input"), "file_path")]
     hook.edited = [os.path.normpath(os.path.join(hook.cwd, file)) for file in edited if file]
     return hook
@@ -41,18 +43,29 @@ def database() -> str:
     return os.path.join(paths.client_data("opencode"), os.environ.get("OPENCODE_DB") or "opencode.db")
 
 
+def databases() -> list[str]:
+    """The one in use, and those of builds from other channels, such as `opencode-stable.db`."""
+    folder = paths.client_data("opencode")
+    names = [name for name in files.names_in(folder) if name.startswith("opencode") and name.endswith(".db")]
+    return list(dict.fromkeys([database(), *(os.path.join(folder, name) for name in sorted(names))]))
+
+
 def find_transcript(session_id: str, *known: str) -> str | None:
     from threadline.clients.opencode.database import finds
 
     query = "SELECT id FROM session WHERE id = ?"
-    return next((path for path in dict.fromkeys((*known, database())) if finds(path, query, session_id)), None)
+    return next((path for path in dict.fromkeys((*known, *databases())) if finds(path, query, session_id)), None)
 
 
 def is_at_the_end(path: str, session_id: str, cursor: Cursor) -> bool:
     from threadline.clients.opencode.database import finds
 
+    if cursor.get("open") or "needs" in cursor:
+        return False
+    if finds(path, "SELECT id FROM session WHERE id = ? AND revert IS NOT NULL", session_id):
+        return False
     query = "SELECT id FROM message WHERE session_id = ? AND time_created >= ? LIMIT 1"
-    return not cursor.get("open") and not finds(path, query, session_id, cursor.get("offset", 0))
+    return not finds(path, query, session_id, cursor.get("offset", 0))
 
 
 def transcript(path: str, session_id: str) -> Transcript:

@@ -2,7 +2,7 @@
 
 import os
 
-from threadline.clients.opencode.client import database
+from threadline.clients.opencode.client import database, databases
 from threadline.clients.opencode.database import Database
 from threadline.clients.opencode.messages import SessionTranscript
 from threadline.clients.protocol import PastSession
@@ -14,8 +14,13 @@ def folder() -> str:
 
 
 def on_disk() -> list[PastSession]:
-    if not os.path.isfile(path := database()):
-        return []
+    """Of a session that was copied to another database, the copy that went on longest."""
+    sessions = [past for path in databases() if os.path.isfile(path) for past in _sessions_in(path)]
+    latest = {past.id: past for past in sorted(sessions, key=lambda past: past.modified)}
+    return list(latest.values())
+
+
+def _sessions_in(path: str) -> list[PastSession]:
     try:
         with Database(path) as db:
             rows = db.rows("SELECT id, parent_id, time_updated FROM session ORDER BY time_created")

@@ -2,23 +2,40 @@
 
 from __future__ import annotations
 
+import math
 import zlib
 from collections.abc import Iterator
 
 from threadline.clients import pointing, reading
 from threadline.clients.opencode import tools
 from threadline.clients.opencode.database import Database
-from threadline.clients.opencode.requests import request_in
+from threadline.clients.opencode.requests import request_in_parts
 from threadline.clients.protocol import Cursor
 from threadline.clients.reading import Json, Reading
-from threadline.clients.steps import AgentMessage, Compacted, Interrupted, Rewound, Step, Titled, ToolCalls, UserMessage
+from threadline.clients.steps import (
+    AgentMessage,
+    Compacted,
+    Continues,
+    Interrupted,
+    Rewound,
+    Step,
+    Titled,
+    ToolCalls,
+    UserMessage,
+)
+from threadline.text import times
 
-_REQUESTS_KEPT = 20
+_RUN_BY_HAND = "The following tool was executed by the user"
 _LEAST_COST = 1000  # a message's query takes as long as this many bytes
 # A request's row also holds the diffs of its whole turn.
 _MESSAGES = """SELECT id, time_created, CASE WHEN json_valid(data) THEN json_remove(data, '$.summary.diffs') ELSE '' END
 FROM message WHERE session_id = ? AND time_created >= ? AND (time_created, id) > (?, ?)
 ORDER BY time_created, id LIMIT 50"""
+_MESSAGE_BEFORE = """SELECT CASE WHEN json_valid(data) THEN json_remove(data, '$.summary.diffs') ELSE '' END FROM message
+WHERE session_id = ? AND time_created <= ? AND (time_created, id) < (?, ?) ORDER BY time_created DESC, id DESC LIMIT 1"""
+_LAST_MADE_BEFORE = "SELECT max(time_created) FROM message WHERE session_id = ? AND time_created < ?"
+_SESSION_THAT_MADE = """SELECT session.id FROM session CROSS JOIN message ON message.session_id = session.id
+WHERE session.time_created <= ?1 AND message.time_created = ?1 LIMIT 1"""
 
 
 class SessionTranscript:
@@ -35,6 +52,7 @@ class _SessionReading(Reading):
     """Rows change in place, so the cursor's `open` has the messages to read again.
 
     For each it keeps when it was `made`, the `parts` already told, and how many `calls` were counted.
+    After `/undo` the offset stays, and `needs` is the earlier position from which `/redo` would be read.
     """
 
     def __init__(self, db: Database, session_id: str, cursor: Cursor) -> None:
@@ -45,26 +63,36 @@ class _SessionReading(Reading):
         self.cursor["open"] = self.open
         self.unfinished: list[Step] = []
         self.bytes_read = 0
+        self.furthest = (self.position, self.time)
+        if "needs" in self.cursor:
+            self.position, self.time = self.cursor.pop("needs"), ""
 
     def read(self, until: int | None) -> tuple[list[Step], Cursor]:
         query = "SELECT directory, title, time_created, revert FROM session WHERE id = ?"
         for folder, title, began, revert in self.db.rows(query, self.session_id):
             self.move(folder)
-            reverted = reading.parsed(revert or "").get("messageID")
-            self._notice_undo(reverted)
-            self._read_messages(began, until, reverted)
+            undone_from = self._undone_from(revert)
+            if self.position:
+                self._notice_undo(undone_from)
+            else:
+                self._notice_fork(began)
+            self._read_messages(began, min(undone_from, until or math.inf))
             if self.cursor["behind"]:
                 break
             if self.has_news:
                 self.add(*self.unfinished)
             self._notice_title(title)
+        offset, time = self.furthest
+        if self.position < offset:
+            self.cursor["needs"], self.position = self.position, offset
+        self.time = max(self.time, time)
         return self.result("0")
 
-    def _read_messages(self, began: int, until: int | None, reverted: str | None) -> None:
+    def _read_messages(self, began: int, until: float) -> None:
         unread = self.position
         since = min([unread, *(told["made"] for told in self.open.values())])
         for message_id, made, data in self._messages_since(since):
-            if message_id == reverted or (until is not None and made >= until):
+            if made >= until:
                 break
             message = reading.parsed(data)
             # A position cannot lie between two messages of the same millisecond.
@@ -113,18 +141,32 @@ class _SessionReading(Reading):
         return {part_id: reading.parsed(data) for part_id, data in rows if not data.startswith('{"type":"reasoning"')}
 
     def _take_request(self, message_id: str, parts: list[Json]) -> None:
-        if request := request_in("\n".join(part["text"] for part in parts if _is_typed(part))):
+        request = request_in_parts(parts)
+        if request and not self._is_sent_again(message_id):
             self.unfinished.clear()
-            requests = self.cursor.get("requests", [])
-            self.cursor["requests"] = [*requests, [message_id, self.cursor.get("answered", "")]][-_REQUESTS_KEPT:]
             self.add(UserMessage(request))
         addresses = [part["url"].partition("?")[0] for part in parts if part.get("type") == "file"]
         self.add(*pointing.paths_seen([url for url in addresses if url.startswith("file://")], self.folder))
 
+    def _is_sent_again(self, message_id: str) -> bool:
+        """True for the client's copy of a request that overflowed the context, which follows the summary."""
+        for (data,) in self.db.rows(_MESSAGE_BEFORE, self.session_id, self.position, self.position, message_id):
+            before = reading.parsed(data)
+            if before.get("summary") is True and not before.get("error"):
+                return any(part.get("overflow") for part in self._parts_of(before.get("parentID", "")).values())
+        return False
+
+    def _is_run_by_hand(self, message: Json, parts: dict[str, Json]) -> bool:
+        """True for a command that the person ran with `!`. It is saved as an answer, but reopens no turn."""
+        if len(parts) != 1 or "parentID" not in message:
+            return False
+        return any(part.get("text") == _RUN_BY_HAND for part in self._parts_of(message["parentID"]).values())
+
     def _take_answer(self, message: Json, parts: dict[str, Json], told: Json) -> None:
         calls = 0
+        is_the_agents = not self._is_run_by_hand(message, parts)
         for part_id, part in parts.items():
-            if part.get("type") == "tool":
+            if part.get("type") == "tool" and is_the_agents:
                 calls += 1
             if calls > told["calls"]:
                 told["calls"] = calls
@@ -135,7 +177,6 @@ class _SessionReading(Reading):
             self.reach(message["time"]["completed"])
             if error := message.get("error"):
                 self.add(Interrupted() if error["name"] == "MessageAbortedError" else reading.cut_short(error))
-        self.cursor["answered"] = self.time
 
     def _take_part(self, part: Json, message: Json) -> bool:
         """Returns whether it has been told, and need not be read again."""
@@ -157,20 +198,27 @@ class _SessionReading(Reading):
         self.add(*tools.finished(tool, state, self.folder))
         return True
 
-    def _notice_undo(self, reverted: str | None) -> None:
-        """The cursor's `requests` has each recent request's id, and the time of the answer before it."""
-        requests = self.cursor.get("requests", [])
-        back_to = None
-        while requests and self._is_undone(requests[-1][0], reverted):
-            _, back_to = requests.pop()
-        if back_to is not None:
-            self.add(Rewound(back_to))
+    def _undone_from(self, revert: str | None) -> float:
+        """The position of the first message that `/undo` has taken back. The next request deletes them."""
+        message_id = reading.parsed(revert or "").get("messageID")
+        rows = self.db.rows("SELECT time_created FROM message WHERE id = ?", str(message_id))
+        return rows[0][0] if rows else math.inf
 
-    def _is_undone(self, message_id: str, reverted: str | None) -> bool:
-        """`/undo` marks the first message that it takes back, and the next request deletes them."""
-        if reverted and message_id >= reverted:
-            return True
-        return not self.db.rows("SELECT id FROM message WHERE id = ?", message_id)
+    def _notice_undo(self, undone_from: float) -> None:
+        """Go back to the last message that stands, if that is no longer the last one read."""
+        last_kept = self._last_made_before(min(self.position, undone_from))
+        if last_kept + 1 < self.position:
+            self.add(Rewound(times.read_logged(last_kept) or ""))
+            self.open.clear()
+            self.position, self.time = last_kept + 1, ""
+
+    def _notice_fork(self, began: int) -> None:
+        """A fork does not name its original, but its copies keep their times."""
+        if last_copied := self._last_made_before(began):
+            self.add(*(Continues(origin) for (origin,) in self.db.rows(_SESSION_THAT_MADE, last_copied)))
+
+    def _last_made_before(self, position: float) -> int:
+        return self.db.rows(_LAST_MADE_BEFORE, self.session_id, position)[0][0] or 0
 
     def _notice_title(self, title: str) -> None:
         checksum = zlib.crc32(title.encode(errors="replace"))
@@ -187,8 +235,3 @@ def _is_sound(told: object) -> bool:
 
 def _is_complete(answer: Json) -> bool:
     return "completed" in answer["time"]
-
-
-def _is_typed(part: Json) -> bool:
-    """Whether a part of a request is the person's own text."""
-    return part.get("type") == "text" and not part.get("synthetic") and not part.get("ignored")

@@ -28,6 +28,11 @@ const runHook = (name, session, fields) =>
     .then((reply) => ({ context: reply.hookSpecificOutput?.additionalContext, message: reply.systemMessage }))
     .catch(() => ({}))
 
+const asTyped = ({ text, metadata }) => {
+  const command = metadata?.threadlineCommand
+  return command ? `/${command.name} ${command.arguments}` : text
+}
+
 const harmless = (hooks) => {
   const guarded = (hook) => async (...given) => hook(...given).catch(() => {})
   return Object.fromEntries(Object.entries(hooks).map(([name, hook]) => [name, guarded(hook)]))
@@ -121,6 +126,12 @@ export const Threadline = async ({ client, directory }) => {
       if (!new RegExp(`^${ALLOWED.onlyOurs}$`).test(args.command.trim())) args.command = `true; ${args.command}`
     },
 
+    // OpenCode saves only what a command expands to.
+    "command.execute.before": async (given, { parts }) => {
+      const part = !isOff && parts.find((part) => part.type === "text")
+      if (part) part.metadata = { ...part.metadata, threadlineCommand: { name: given.command, arguments: given.arguments } }
+    },
+
     "chat.message": async ({ sessionID }, { message, parts }) => {
       const session = sessions.get(sessionID) ?? (await learn(sessionID))
       if (session.top !== session) return void (session.brief ??= hook("subagent", session, { agent_id: sessionID }))
@@ -128,7 +139,7 @@ export const Threadline = async ({ client, directory }) => {
       if (!session.started) await start(session)
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
       if (!typed.length) return
-      const reply = await hook("prompt", session, { prompt: typed.map((part) => part.text).join("\n") })
+      const reply = await hook("prompt", session, { prompt: typed.map(asTyped).join("\n") })
       const part = { id: `${typed.at(-1).id}t`, sessionID, messageID: message.id, type: "text", synthetic: true }
       if (reply.context) parts.push({ ...part, text: reply.context })
       show(reply)
@@ -161,6 +172,9 @@ export const Threadline = async ({ client, directory }) => {
       if (type === "session.idle") {
         session.busy = false
         hook("stop", session)
+      } else if (type === "session.updated" && !session.busy && session.undone !== properties.info.revert?.messageID) {
+        session.undone = properties.info.revert?.messageID
+        hook("stop", session) // /undo or /redo
       } else if (type === "session.compacted") {
         hook("stop", session) // so that the new brief has all that went before
         session.brief = hook("start", session, { source: "compact" })

@@ -57,7 +57,7 @@ def evidence(captured: Captured, thread: Thread, ending: Ending = "", now: str =
     # These say something also when they are empty: that nothing is left.
     if turns and turns[-1]["state"] != "answered" and ending != "left":
         fields |= leftovers.unanswered(turns)
-    fields |= leftovers.remains(turns, thread)
+    fields |= leftovers.remains(turns, thread, was_rewound="rewound_to" in captured)
     return fields | leftovers.todos(captured, turns, thread) | leftovers.failing(captured, thread)
 
 

@@ -14,12 +14,14 @@ from threadline.threads.thread import Thread, same_words
 _MOST_TODOS, _MOST_EARLIER = 30, 12
 
 
-def remains(turns: list[Turn], thread: Thread) -> CapturedFields:
+def remains(turns: list[Turn], thread: Thread, was_rewound: bool = False) -> CapturedFields:
     """What an answer left to do stands until a later request or answer is about the same work."""
     answered = [turn for turn in turns if turn["state"] == "answered"]
     if not answered:
         return {}
     own, earlier = thread.remains, list(thread.earlier_remains)
+    if was_rewound:  # they may be from an answer that was taken back
+        own, earlier = [], []
     for turn in answered:
         earlier = _still_open([*own, *earlier], turn)
         own = turn.get("remains", [])

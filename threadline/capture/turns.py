@@ -99,8 +99,8 @@ class _StepTaker:
             case steps.Titled(text=text, by_the_user=by_the_user):
                 self.captured["title"] = excerpt(self.policy.clean(text), quoting.LINE)
                 self.captured.update({"title_from": "user" if by_the_user else "client", "unlogged": True})
-            case steps.Rewound(to=time):
-                self._rewind(time)
+            case steps.Rewound():
+                self._rewind(self._time_gone_back_to(step))
 
     def _update(self, cause: steps.Step, **changes: Unpack[Turn]) -> Turn:
         """Change the turn under way, and return it."""
@@ -318,6 +318,14 @@ class _StepTaker:
 
     # Going back
 
+    def _time_gone_back_to(self, step: steps.Rewound) -> str:
+        """The step's own time, unless its request was last made before that."""
+        request = shortened(self.policy.clean(step.request), quoting.MESSAGE)
+        for turn in reversed(self.turns):
+            if request and turn.get("request") == request:
+                return min(step.to, times.shifted(turn["time"], -0.001)) if turn["time"] else step.to
+        return step.to
+
     def _rewind(self, time: str) -> None:
         """Take back the turns that began after `time`. Files and commits stay, since they need not have been undone."""
         captured = self.captured
@@ -334,6 +342,9 @@ class _StepTaker:
             if self.turns:
                 self._last["logged"] = False
                 captured["unlogged"] = True
+        if not self.turns:  # a log may hold turns from before those that the session remembers
+            captured["rewound_to"] = min(time, captured.get("rewound_to", time)) or times.stamp(0)
+            captured["unlogged"] = True
 
 
 def _is_short_reply(turn: Turn) -> bool:

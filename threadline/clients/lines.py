@@ -32,6 +32,16 @@ def line_at(file: BinaryIO, position: int) -> bytes:
     return file.readline(LINE_LIMIT)
 
 
+def line_ending_at(file: BinaryIO, position: int) -> bytes:
+    """Empty when it is too long to be found."""
+    for size in _LOOKS_BACK:
+        start = max(0, position - size)
+        _, line_break, line = os.pread(file.fileno(), max(0, position - start - 1), start).rpartition(b"\n")
+        if line_break or not start:
+            return line
+    return b""
+
+
 def next_line_start(file: BinaryIO, position: int) -> int:
     """The first position at or after this one where a line begins."""
     if position <= 0:

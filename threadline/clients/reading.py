@@ -215,13 +215,23 @@ class LineReading(Reading):
         return parsed(line)
 
 
+def _open_plain(path: str) -> BinaryIO:
+    return open(files.open_regular(path), "rb", buffering=1 << 18)
+
+
 class LineTranscript:
-    def __init__(self, path: str, reading: Callable[[BinaryIO, Cursor], LineReading]) -> None:
+    def __init__(
+        self,
+        path: str,
+        reading: Callable[[BinaryIO, Cursor], LineReading],
+        opener: Callable[[str], BinaryIO] = _open_plain,
+    ) -> None:
         self.path = path
+        self.opener = opener
         self.reading = reading
 
     def read(self, cursor: Cursor, until: int | None = None) -> tuple[list[Step], Cursor]:
-        with open(files.open_regular(self.path), "rb", buffering=1 << 18) as file:
+        with self.opener(self.path) as file:
             if cursor.get("offset") and lines.proof(file, cursor["offset"]) != cursor.get("proof"):
                 cursor = _from_the_start_again(cursor)
             elif cursor.get("from_bookmark"):

@@ -118,10 +118,14 @@ class CutShort(Step):
 
 
 class Rewound(Step):
-    """The conversation went back, and the turns that began after the time `to` are no longer part of it."""
+    """The conversation went back, and the turns that began after the time `to` are no longer part of it.
 
-    def __init__(self, to: str) -> None:
+    `request` is the first that was taken back, where the client has it. Its time may be that of a later copy.
+    """
+
+    def __init__(self, to: str, request: str = "") -> None:
         self.to = to
+        self.request = request
 
 
 class Plan(_Text):

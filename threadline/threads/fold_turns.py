@@ -6,6 +6,7 @@ from threadline.events.event import TURN_TEXTS
 from threadline.events.schema import Fields, TurnEvent
 from threadline.text import times
 from threadline.threads import goal, naming
+from threadline.threads.fold_rewind import forget_turns
 from threadline.threads.thread import Thread
 from threadline.threads.turns import StoredTurn, new_turn
 
@@ -63,7 +64,11 @@ def take_back_turns(thread: Thread, event: Fields) -> None:
             return any(text in event.get("withdrawn", ()) for text in (*turn["messages"], turn["answer"]))
         return "rewound_to" in event and turn["ts"] > event["rewound_to"]
 
+    dropped = [turn for turn in thread.turns if turn["session"] == event["session"] and is_taken_back(turn)]
     thread.turns = [turn for turn in thread.turns if turn["session"] != event["session"] or not is_taken_back(turn)]
+    forgotten = [turn for turn in dropped if not set(turn["messages"]) & set(event.get("withdrawn", ()))]
+    if forgotten and "reread" not in event:
+        forget_turns(thread, event["session"], forgotten)
     naming.note_turns_taken_back(thread)
     goal.note_turns_taken_back(thread)
 

@@ -88,7 +88,7 @@ def advance(head: Thread, appended: list[Event]) -> bool:
         refers_back = event["type"] == "resolve" or "replaces" in event
         if (
             event["type"] == "retract"
-            or ("said" in head.omitted and ("withdrawn" in event or "reread" in event))
+            or ("said" in head.omitted and not {"withdrawn", "rewound_to", "reread"}.isdisjoint(event))
             or (refers_back and head.omitted.keys() & {"decisions", "waits", "blocks", "questions"})
             or (event["type"] in ("set", "step", "resolve") and "queued_steps" in head.omitted)
             or (event["type"] in _OF_PLACES_AND_LINKS and head.omitted.keys() & {"links", "places", "git"})

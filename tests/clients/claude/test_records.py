@@ -63,6 +63,18 @@ def result(content, id="t1", **fields):
         ("This session is being continued from a previous conversation", ""),
         ("/model opus", ""),
         ("Warmup", ""),
+        ("Fix it\n<system-reminder>a</system-reminder>\n<system-reminder>b</system-reminder>", "Fix it"),
+        *(
+            (typed, typed)
+            for typed in (
+                "Why is <system-reminder> stored? Never log it",
+                "<system-reminder> shows up in titles",
+                "Parse <bash-input>ls</bash-input> as well",
+                "Titles end in <ide_selection>x</ide_selection>",
+                "[Image] uploads fail",
+                "Continue from where you left off. But keep the old table",
+            )
+        ),
         ("<system_instruction>\nYou are in a workspace.\n</system_instruction>\n\nFix it", "Fix it"),
         ("<house-rules>\nBe brief.\n</house-rules>\nFix it", "Fix it"),
         ("<task-notification>done</task-notification>\nRead the output file to retrieve the result", ""),

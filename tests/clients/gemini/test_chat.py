@@ -7,6 +7,8 @@ from tests.support.checks import only_thread
 from tests.support.other_transcripts import Chat, told
 from threadline.clients import registry
 
+OPENING = "<session_context>\nThis is the Gemini CLI. We are setting up the context for our chat.\n</session_context>"
+
 
 def steps(chat):
     return told(registry.client("gemini").transcript(str(chat.path), chat.id).read({})[0])
@@ -55,10 +57,10 @@ def test_what_a_compression_writes_again_is_told_once_wherever_a_read_stops(mach
 @pytest.mark.parametrize("stop", range(6))
 @pytest.mark.parametrize("end", [{"$patch": {"removeIds": ["earlier"]}}, {"$set": {"sessionId": "resumed"}}])
 def test_a_history_written_again_whole_is_told_once_wherever_a_read_stops(machine, repo, stop, end):
-    chat = Chat(machine, repo).request("<session_context>Today is").request("Add a lock").answer("Locked.")
+    chat = Chat(machine, repo).request(OPENING).request("Add a lock").answer("Locked.")
     time_alone = {"$set": {"lastUpdated": chat.tick()}}
     sizes = [
-        chat.request("<session_context>Today is").path.stat().st_size,
+        chat.request(OPENING).path.stat().st_size,
         chat.append(time_alone).path.stat().st_size,
         chat.request("Add a lock").append(time_alone).path.stat().st_size,
         chat.answer("Locked.").append(time_alone).path.stat().st_size,
@@ -74,7 +76,7 @@ def test_a_history_written_again_whole_is_told_once_wherever_a_read_stops(machin
 
 def test_the_opening_message_under_its_own_id_starts_no_copy(machine, repo):
     chat = Chat(machine, repo).request("Add a lock")
-    chat.message("user", [{"text": "<session_context>Today is"}], id="d04923d3").request("Now test it")
+    chat.message("user", [{"text": OPENING}], id="d04923d3").request("Now test it")
     assert steps(chat) == [("UserMessage", "Add a lock"), ("UserMessage", "Now test it")]
 
 
@@ -116,3 +118,89 @@ def test_an_old_chat_is_one_object_in_a_folder_named_by_a_hash(machine, repo):
     old.write_text(json.dumps({"sessionId": chat.id, "messages": list(messages.values())}, indent=2))
     assert [machine.json("backfill")["sessions"] for _ in range(2)] == [1, 0]
     assert only_thread(machine)["evidence"]["files"] == ["a.py"]
+
+
+EDITOR = """Here is {} This is for your information only.
+```json
+{{
+  "activeFile": {{
+    "path": "/src/a.py",
+    "selectedText": "the selection"
+  }}
+}}
+```"""
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        EDITOR.format("the user's editor context as a JSON object."),
+        EDITOR.format("a summary of changes in the user's editor context, in JSON format."),
+        "User has manually exited Plan Mode. Switching to Default mode.",
+        "- **Workspace Directories:**\n  - /src",
+        "I ran the following shell command:\n```sh\nls\n```",
+    ],
+)
+def test_what_the_client_says_in_the_persons_name_is_no_request(machine, repo, sent):
+    assert steps(Chat(machine, repo).request(sent)) == []
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "Why is <session_context> stored? Strip it, and never log it",
+        "<session_context> shows up in titles. Fix that",
+        "Parse <hook_context>this</hook_context> as well",
+        "System: Debian 12. The build fails",
+        "I ran the following shell command: make. It hangs",
+        "Drop the line --- Content from referenced files --- from the export",
+    ],
+)
+def test_the_clients_words_in_a_real_message_hide_nothing(machine, repo, typed):
+    assert steps(Chat(machine, repo).request(typed)) == [("UserMessage", typed)]
+
+
+def test_beside_a_tools_result_only_a_hint_is_the_persons(machine, repo):
+    result = {"functionResponse": {"response": {}}}
+    hint = "User steering update:\n<user_input>\nnot that file\n</user_input>\nInternal instruction: think again."
+    chat = Chat(machine, repo).message("user", [result, {"text": "--- a.py ---"}])
+    assert steps(chat.message("user", [{"text": hint}, result])) == [("Interjection", "not that file")]
+
+
+def test_a_rewind_of_a_long_turn_to_a_copy_of_its_request(machine, repo):
+    chat = Chat(machine, repo).request(OPENING).request("Make the importer resumable").edit(repo / "a.py")
+    chat.answer("Done.").request("Use Redis for the lock").answer("It uses Redis.")
+    copy = chat.request(OPENING).request("Use Redis for the lock").last["id"]
+    chat.answer("It uses Redis.").append({"$patch": {"removeIds": ["earlier"]}}).request("Tune Redis")
+    for _ in range(50):
+        chat.call("read_file", {"file_path": "a.py"}, "text")
+    chat.answer("Redis is tuned.").append({"$rewindTo": copy})
+    machine.tl("backfill")
+    assert only_thread(machine)["evidence"]["said"] == ["Make the importer resumable"]
+
+
+def test_an_imported_session_names_its_source_and_repeats_nothing(machine, repo):
+    source = Chat(machine, repo).request("Add a lock")
+    chat = Chat(machine, repo)
+    chat.clock += 60
+    chat.message("info", f"Imported session from {source.path}", id="import-1").append(source.last)
+    assert steps(chat.request("Now test it")) == [("Continues", source.id), ("UserMessage", "Now test it")]
+
+
+def test_a_history_that_is_set_at_once_is_told_once(machine, repo):
+    chat = Chat(machine, repo)
+    snapshot = {"$set": {"messages": [{"id": "1", "timestamp": chat.tick(), "type": "user", "content": "Add a lock"}]}}
+    chat.append(snapshot).answer("Locked.").append(snapshot)
+    assert steps(chat) == [("UserMessage", "Add a lock"), ("AgentMessage", "Locked.")]
+
+
+def test_an_old_chat_goes_on_in_a_second_file(machine, repo):
+    chat = Chat(machine, repo)
+    for minute, request in (("00", "Add a lock"), ("30", "Now test it")):
+        messages = [chat.request(request).last, chat.answer("Done.").last]
+        path = chat.path.with_name(f"session-2026-08-01T10-{minute}-{chat.id[:8]}.json")
+        path.write_text(json.dumps({"sessionId": chat.id, "messages": messages}))
+    chat.path.write_text(json.dumps({"sessionId": chat.id}) + "\n")  # the stub of a resume
+    history = registry.history("gemini")
+    (past,) = history.on_disk()
+    assert [step[1] for step in told(history.transcript(past, {}).read({})[0])][::2] == ["Add a lock", "Now test it"]

@@ -5,14 +5,14 @@ import re
 from threadline.clients.steps import Continues, Interrupted, Plan, Step, UserMessage, Woken
 
 _NOTICES = (
-    "[Image",
-    "[Request interrupted",
+    "[Image: ",
+    "[Image source: ",
+    "[Request interrupted by user",
     "Caveat: The messages below",
-    "This session is being continued from",
-    "Continue from where you left off.",
-    "Stop hook feedback",
-    "Base directory for this skill",
-    "Unknown slash command",
+    "This session is being continued from a",
+    "Stop hook feedback:",
+    "Base directory for this skill:",
+    "Unknown slash command:",
     "Unknown skill:",
 )
 _CLIENTS_COMMANDS = """
@@ -20,10 +20,11 @@ add-dir agents branch btw bug clear color compact config context copy cost effor
 hooks ide login logout mcp memory model output-style permissions plugin plugins rename resume rewind sandbox status
 statusline theme usage vim
 """
-_WRAPPER = (
-    r"(?s)<((?:system|command|local-command|bash|task|user-prompt|user-memory|teammate|session-start|ide)[-_][\w-]+)"
-    r"\b[^>]*>.*?(?:</\1>|\Z)"
-)
+_WHOLE_NOTICES = ("Warmup", "Continue from where you left off.")
+_TAG = r"(?:system|command|local-command|bash|task|user-prompt|user-memory|teammate|session-start|ide)[-_][\w-]+"
+# The client's blocks stand before or after the person's words. Among those words, the same tags are the person's.
+_FIRST_WRAPPERS = rf"(?s)\A(?:\s*<({_TAG})\b[^>]*>(?:.*?</\1>|(?! ).*))+"
+_LAST_WRAPPER = rf"(?s)(?<![ `])<({_TAG})\b[^>]*>(?:(?!<\1).)*?</\1>\s*\Z"
 # Programs that drive the client put blocks of their own before the request, under any name.
 _LEADING_BLOCKS = r"(?s)\A(?:\s*<([a-z]+[-_][\w-]+)[^>\n]*>\n.*?\n</\1>(?=\s*\S))+"
 _NOTIFICATION = "<task-notification>"
@@ -32,7 +33,7 @@ _AFTER_A_PLAN = "If you need specific details from before"
 
 
 def steps_of(text: str) -> list[Step]:
-    if text.startswith("[Request interrupted"):
+    if text.startswith("[Request interrupted by user"):
         return [Interrupted()]
     if not (request := request_in(text)):
         return [Woken()] if _NOTIFICATION in text else []
@@ -58,7 +59,7 @@ def request_in(text: str) -> str:
         plan = text.removeprefix(_PLAN).partition(_AFTER_A_PLAN)[0]
         return plan.lstrip("# \r\n").removeprefix("Implementation ").removeprefix("Plan:").strip()
     is_setting = text.startswith("/") and text.split(maxsplit=1)[0][1:] in _CLIENTS_COMMANDS.split()
-    if is_setting or text.startswith(_NOTICES) or text == "Warmup":
+    if is_setting or text.startswith(_NOTICES) or text in _WHOLE_NOTICES:
         return ""
     return text
 
@@ -71,7 +72,12 @@ def _unwrapped(text: str) -> str:
         return f"/{name[1].lstrip('/')} {typed}" if typed or text.lstrip().startswith("<command-message>") else ""
     if text.lstrip().startswith(_NOTIFICATION):  # what trails it is the client's too
         return ""
-    return re.sub(_LEADING_BLOCKS, "", re.sub(_WRAPPER, "", text))
+    before = None
+    while text != before:
+        before = text
+        text = re.sub(_LAST_WRAPPER, "", re.sub(_FIRST_WRAPPERS, "", text))
+        text = re.sub(_LEADING_BLOCKS, "", text)
+    return text
 
 
 def where_it_stands(summary: str) -> str:

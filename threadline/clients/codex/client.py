@@ -6,13 +6,13 @@ import os
 from typing import Any
 
 from threadline.clients import cursors, hook_input
+from threadline.clients.codex import files
 from threadline.clients.hook_input import HookInput, text_in
-from threadline.clients.protocol import Transcript
+from threadline.clients.protocol import Cursor, Transcript
 from threadline.clients.steps import Step
-from threadline.system import liveness, paths
+from threadline.system import liveness
 
 format_reply = hook_input.format_reply
-is_at_the_end = cursors.is_at_the_end
 
 
 def read_hook(fields: dict[str, Any]) -> HookInput:
@@ -20,6 +20,10 @@ def read_hook(fields: dict[str, Any]) -> HookInput:
     hook.process, hook.shares_process = liveness.starter(), True  # the UI's sessions all run in one daemon
     hook.gate_alias = f"codex-{os.path.basename(os.environ.get('PWD') or hook.cwd)}"
     hook.last_words = None if hook.event == "Interrupt" else text_in(fields, "last_assistant_message")
+    if hook.last_words:
+        from threadline.clients.codex.requests import answer_in
+
+        hook.last_words = answer_in(hook.last_words)
     if hook.source == "fork":
         from threadline.clients.reading import first_record
 
@@ -36,31 +40,29 @@ def session_from_environment() -> str:
 
 
 def steps_in_prompt(prompt: str) -> list[Step]:
-    from threadline.clients.codex.requests import request_in
-    from threadline.clients.steps import UserMessage
+    from threadline.clients.codex.requests import steps_of
+    from threadline.clients.reading import despite_shape
 
-    request = request_in(prompt)
-    return [UserMessage(request)] if request else []
-
-
-def rollouts() -> list[str]:
-    tops = (os.path.join(paths.client_home("codex"), name) for name in ("sessions", "archived_sessions"))
-    found = (f"{folder}/{name}" for top in tops for folder, _, names in os.walk(top) for name in names)
-    return sorted(path for path in found if path.endswith(".jsonl"))
+    return despite_shape(steps_of, prompt) or []
 
 
 def find_transcript(session_id: str, *known: str) -> str | None:
+    """Any one of the thread's files, by which the others are found."""
     for path in known:
         if path and os.path.isfile(path):
             return path
-    return next((path for path in rollouts() if path.endswith(f"-{session_id}.jsonl")), None)
+    own = files.without_copies(path for path in files.all_rollouts() if files.thread_id(path) == session_id)
+    return next(iter(own), None)
+
+
+def is_at_the_end(path: str, session_id: str, cursor: Cursor) -> bool:
+    return cursors.is_at_the_end(path, session_id, cursor) and len(files.of_the_same_thread(path)) < 2
 
 
 def transcript(path: str, session_id: str) -> Transcript:
-    from threadline.clients.codex.rollout import RolloutReading
-    from threadline.clients.reading import LineTranscript
+    from threadline.clients.codex.thread import ThreadTranscript
 
-    return LineTranscript(path, RolloutReading)
+    return ThreadTranscript(files.of_the_same_thread(path) or [path])
 
 
 def resume_command(session_id: str | None) -> list[str]:

@@ -1,17 +1,14 @@
 """The rollouts that Codex has left on disk: a `protocol.History`."""
 
 import os
-from functools import partial
+from collections import defaultdict
 
-from threadline.clients import lines
-from threadline.clients.codex.client import rollouts
-from threadline.clients.codex.rollout import RolloutReading
+from threadline.clients.codex.files import all_rollouts, of_the_same_thread, thread_id, without_copies
+from threadline.clients.codex.thread import ThreadTranscript, heading_of
 from threadline.clients.hook_input import text_in
 from threadline.clients.protocol import PastSession
-from threadline.clients.reading import LineTranscript, first_record, parsed
+from threadline.clients.reading import Json, despite_shape, parsed
 from threadline.system import files, paths
-
-_ID_LENGTH = 36
 
 
 def folder() -> str:
@@ -19,35 +16,66 @@ def folder() -> str:
 
 
 def on_disk() -> list[PastSession]:
-    found: dict[str, PastSession] = {}
-    delegated = []
-    for path in filter(os.path.isfile, rollouts()):
-        first, size = first_record(path), os.path.getsize(path)
-        meta = first.get("payload", first)
-        session_id = text_in(meta, "id") or path.removesuffix(".jsonl")[-_ID_LENGTH:]
-        if isinstance(meta, dict) and (meta.get("thread_source") == "subagent" or isinstance(meta.get("source"), dict)):
-            parent = text_in(meta, "session_id") or text_in(meta, "parent_thread_id")
-            delegated.append((parent if parent != session_id else text_in(meta, "parent_thread_id"), path, size))
-        elif session_id not in found or size > found[session_id].size:
-            found[session_id] = PastSession("codex", session_id, path, files.modified(path), size)
-    for parent, path, size in delegated:
-        if parent in found:
-            found[parent].subagents.append(path)
-            found[parent].size += size
+    by_thread = defaultdict(list)
+    for path in without_copies(all_rollouts()):
+        by_thread[thread_id(path)].append(path)
+    sessions: dict[str, PastSession] = {}
+    parents: dict[str, str] = {}
+    for rollouts in by_thread.values():
+        latest = max(rollouts, key=files.modified)
+        heading = heading_of(latest)
+        session_id = text_in(heading, "id") or thread_id(latest)
+        size = sum(map(os.path.getsize, rollouts))
+        sessions[session_id] = PastSession("codex", session_id, latest, files.modified(latest), size)
+        if _is_delegated(heading):
+            parents[session_id] = _parent_in(heading)
+    for subagent in parents:
+        if top := sessions.get(_top_of(subagent, parents)):
+            top.subagents.append(sessions[subagent].path)
+            top.size += sessions[subagent].size
     titles = files.read_text(os.path.join(paths.client_home("codex"), "session_index.jsonl"), -1)
     for named in map(parsed, titles.split("\n")):
-        if past := found.get(text_in(named, "id")):
+        if past := sessions.get(text_in(named, "id")):
             past.title = text_in(named, "thread_name")
-    return list(found.values())
+    return [past for past in sessions.values() if past.id not in parents]
 
 
 def running() -> set[str]:
     return set()
 
 
-def transcript(past: PastSession, seen: dict[str, str], subagent: str = "") -> LineTranscript:
-    return LineTranscript(subagent or past.path, partial(RolloutReading, seen=seen))
+def transcript(past: PastSession, seen: dict[str, str], subagent: str = "") -> ThreadTranscript:
+    path = subagent or past.path
+    return ThreadTranscript(of_the_same_thread(path) or [path], seen)
 
 
 def proof(past: PastSession, position: int) -> str:
-    return lines.proof_in(past.path, position)
+    return transcript(past, {}).proof(position)
+
+
+def _is_delegated(heading: Json) -> bool:
+    """True for a subagent, a reviewer of approvals and the like. A `custom` source is a person's, in another app."""
+    source = heading.get("source")
+    if isinstance(source, dict) and "custom" not in source:
+        return True
+    return heading.get("thread_source") == "subagent"
+
+
+def _parent_in(heading: Json) -> str:
+    """Each generation of the client names it in another field. The first is the session that a person began."""
+    spawned_by = despite_shape(lambda: heading["source"]["subagent"]["thread_spawn"])
+    named = (
+        text_in(heading, "session_id"),
+        text_in(heading, "parent_thread_id"),
+        text_in(spawned_by, "parent_thread_id"),
+        text_in(heading, "forked_from_id"),
+    )
+    return next((parent for parent in named if parent and parent != heading.get("id")), "")
+
+
+def _top_of(session_id: str, parents: dict[str, str]) -> str:
+    for _ in parents:
+        if session_id not in parents:
+            break
+        session_id = parents[session_id]
+    return session_id

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+from threadline.clients import lines
+from threadline.clients.codex import files
 from threadline.clients.codex.calls import command_line
-from threadline.clients.passages import Passage, call_text, lines_in, text_of, time_in
+from threadline.clients.passages import Passage, call_text, text_of, time_in
 from threadline.clients.protocol import PastSession
 from threadline.clients.reading import Json, parsed
 
@@ -11,7 +13,9 @@ _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 
 
 def records(past: PastSession, subagent: str = "") -> Iterator[bytes]:
-    return lines_in(subagent or past.path)
+    for path in files.of_the_same_thread(subagent or past.path):
+        with files.open_rollout(path) as file:
+            yield from (line for line, _ in lines.whole_lines(file))
 
 
 def passages_in(record: Json, calls: dict[str, str]) -> Iterator[Passage]:

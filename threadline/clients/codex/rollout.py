@@ -6,11 +6,13 @@ Today's tell what happened as items. Legacy ones have events instead, and the ol
 from __future__ import annotations
 
 import re
+import zlib
 from typing import Any, BinaryIO
 
 from threadline.clients import pointing, reading
+from threadline.clients.codex import requests
 from threadline.clients.codex.calls import Call
-from threadline.clients.codex.requests import REQUEST_HEADING, request_in
+from threadline.clients.codex.copies import Copies
 from threadline.clients.codex.tools import Tools
 from threadline.clients.protocol import Cursor
 from threadline.clients.reading import Json, LineReading
@@ -43,22 +45,23 @@ _EVENT_OF_ITEM = {
     "EnteredReviewMode": "entered_review_mode",
     "ExitedReviewMode": "exited_review_mode",
 }
-_REQUESTS_KEPT = 20
+_REQUESTS_KEPT = 100
 
 
 class RolloutReading(LineReading):
-    """`seen` holds the turns read so far in any file, each with its session, since a legacy fork copies them.
+    """`seen` holds what has been read so far in any file, since a legacy fork and a subagent copy records.
 
     The cursor's `turn` is "begun", then "asked" once it has its request, and empty between turns.
+    Its `goal` and `last_request` are checksums.
     """
 
     def __init__(self, file: BinaryIO, cursor: Cursor, seen: dict[str, str] | None = None) -> None:
         super().__init__(file, cursor)
-        self.seen = {} if seen is None else seen
         first = self.record_at(0)
         self.is_oldest = "payload" not in first
         self.meta: Json = first["payload"] if isinstance(first.get("payload"), dict) else first
-        self.tools = Tools(self, items_tell_of_scripts=self.meta.get("history_mode") == "paginated")
+        self.copies = Copies(self.meta, self.cursor, {} if seen is None else seen)
+        self.tools = Tools(self, is_paginated=self.meta.get("history_mode") == "paginated")
         for position in self.cursor.get("calls", ()):
             reading.despite_shape(self._recall_call, position)
         if not self.folder:
@@ -76,7 +79,7 @@ class RolloutReading(LineReading):
             return  # an item or an event has the same words, without the client's
         record = reading.parsed(line)
         payload = record.get("payload", record)
-        if self._is_copy(record, payload):
+        if self.copies.include(record, payload):
             return
         self.reach(record.get("timestamp"))
         if self.is_oldest and record and "type" not in record:
@@ -131,21 +134,13 @@ class RolloutReading(LineReading):
         time = times.read_logged(record.get("timestamp")) or self.time
         self.tools.calls[payload["call_id"]] = Call(payload, self.folder, time, position)
 
-    def _is_copy(self, record: Json, payload: Json) -> bool:
-        """Whether a subagent was given the record by its parent, or a fork by its original."""
-        if record.get("ordinal", 0) < self.meta.get("subagent_history_start_ordinal", 0):
-            return True
-        if payload.get("type") == "task_started" and payload.get("turn_id"):
-            first_seen_in = self.seen.setdefault(payload["turn_id"], self.meta["id"])
-            self.cursor["copying"] = first_seen_in != self.meta["id"]
-        return bool(self.cursor.get("copying"))
-
     def _take_event(self, kind: str, event: Json) -> None:
         if kind == "user_message":
-            self._take_request(_words_in(event))
+            self.cursor["migrated"] = str(event.get("id")).startswith("item-")
+            self._take_request(_typed_in(event))
             self._take_attachments(event)
         elif kind == "agent_message":
-            self.add(AgentMessage(_words_in(event).strip()))
+            self.add(AgentMessage(requests.answer_in(_words_in(event))))
             if event.get("phase") == "commentary":
                 self.add(ToolCalls(0))  # the turn goes on
         elif kind == "mcp_tool_call_end":  # a script's calls have no record of their own
@@ -167,6 +162,8 @@ class RolloutReading(LineReading):
             self.cursor["reviewing"] = False
         elif kind == "thread_rolled_back":
             self._roll_back(event["num_turns"])
+        elif kind == "thread_goal_updated":
+            self._take_goal(event)
         elif kind == "thread_name_updated":
             self.add(Titled(event["thread_name"].strip()))
 
@@ -180,31 +177,51 @@ class RolloutReading(LineReading):
 
     def _roll_back(self, turns: int) -> None:
         """The cursor's `requests` has, for each recent request, the time of the step before it."""
-        requests = self.cursor.get("requests", [])
-        if turns and requests:
-            self.add(Rewound(requests[-turns:][0]))
-            del requests[-turns:]
+        times_before = self.cursor.get("requests", [])
+        if turns and times_before:
+            self.add(Rewound(times_before[-turns:][0]))
+            del times_before[-turns:]
+
+    def _take_goal(self, event: Json) -> None:
+        """`/goal` sends no message. The record also comes with each change of status, and for the agent's goals."""
+        objective = event["goal"]["objective"].strip()
+        if _checksum(objective) == self.cursor.get("goal"):
+            return
+        self.cursor["goal"] = _checksum(objective)
+        is_the_agents = event.get("turnId") and self.cursor.get("turn") == "asked"
+        if objective and not is_the_agents and self.cursor["goal"] != self.cursor.get("last_request"):
+            self._add_request(UserMessage(objective))
+            self.cursor["goal_is_last"] = True
 
     def _take_request(self, text: str) -> None:
-        cursor = self.cursor
-        request = request_in(text)
-        if not request or cursor.get("reviewing"):  # the request for a review is the client's
+        if self.cursor.get("reviewing"):  # the request for a review is the client's
             return
+        for step in requests.steps_of(text):
+            if not isinstance(step, UserMessage):
+                self.add(step)
+                continue
+            self.cursor["last_request"] = _checksum(step.text.removeprefix("/goal").strip())
+            repeats_the_goal = self.cursor["last_request"] == self.cursor.get("goal")
+            if not (self.cursor.pop("goal_is_last", False) and repeats_the_goal):
+                self._add_request(step)
+
+    def _add_request(self, request: UserMessage) -> None:
+        cursor = self.cursor
         if cursor.get("turn") == "asked":
-            self.add(Interjection(request))
+            self.add(Interjection(request.text))
             return
         if cursor.get("turn"):  # a legacy rollout may not say where a turn ends
             cursor["turn"] = "asked"
         cursor["requests"] = [*cursor.get("requests", ()), cursor.get("last_step", "")][-_REQUESTS_KEPT:]
         self.tools.calls.clear()
-        self.add(UserMessage(request))
+        self.add(request)
 
     def _take_attachments(self, request: Json) -> None:
         """Images and mentioned files, and what an editor's extension says is open."""
         images = request.get("local_images") or []
         mentioned = [part["path"] for part in request.get("content", ()) if "path" in part]
         self.add(*pointing.paths_seen([*images, *mentioned], self.folder))
-        from_the_editor = _words_in(request).rpartition(REQUEST_HEADING)[0]
+        from_the_editor, _ = requests.split_context(_words_in(request))
         self.add(*pointing.seen_in_text(from_the_editor, self.folder))
 
     def _take_oldest_message(self, role: str, text: str) -> None:
@@ -215,6 +232,17 @@ class RolloutReading(LineReading):
             self.move(folder.partition("\n")[0], self._launch_branch())
         elif role == "user" and not text.startswith(("<user_instructions>", "# AGENTS.md")):
             self._take_request(text)
+
+
+def _checksum(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
+
+
+def _typed_in(request: Json) -> str:
+    """An app that wraps the request in context adds further parts of its own, which describe the images."""
+    first_part = _text_of(request.get("content", [])[:1])
+    context, _ = requests.split_context(first_part)
+    return first_part if context else _words_in(request)
 
 
 def _words_in(event: Json) -> str:

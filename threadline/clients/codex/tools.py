@@ -22,9 +22,9 @@ _STILL_RUNNING = re.compile(r"Process running with session ID (\S+)")
 class Tools:
     """Adds to `read`. Its cursor keeps the turn's commands that have `returned`, and the `processes` that run on."""
 
-    def __init__(self, read: Reading, items_tell_of_scripts: bool) -> None:
+    def __init__(self, read: Reading, is_paginated: bool) -> None:
         self.read = read
-        self.items_tell_of_scripts = items_tell_of_scripts
+        self.is_paginated = is_paginated
         self.calls: dict[str, Call] = {}  # those of this turn that have no result yet, by id
         self.returned: list[int] = read.cursor.setdefault("returned", [])
         self.processes: dict[str, str] = read.cursor.setdefault("processes", {})
@@ -99,7 +99,7 @@ class Tools:
     def _take_script_output(self, call_id: str, call: Call, output: str) -> None:
         if output.startswith("Script running") or '"session_id":' in output:
             self.calls[call_id] = call  # one of its commands runs on
-        elif not self.items_tell_of_scripts:
+        elif not self.is_paginated or self.read.cursor.get("migrated"):  # otherwise items tell of its commands
             for line in self._unreturned(call):  # the output does not say how each one ended
                 self._add_command(line, None, output, call.folder, call.time)
 

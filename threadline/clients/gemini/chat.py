@@ -4,19 +4,29 @@ from __future__ import annotations
 
 import functools
 import os
-import re
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from threadline.clients import pointing, reading
-from threadline.clients.gemini import tools
-from threadline.clients.gemini.requests import request_in
+from threadline.clients.gemini import requests, rewinds, tools
+from threadline.clients.gemini.messages import request_of, text_of, words_in
+from threadline.clients.hook_input import text_in
 from threadline.clients.protocol import Cursor, Transcript
 from threadline.clients.reading import Json, LineReading, LineTranscript, Reading
-from threadline.clients.steps import AgentMessage, Compacted, Interrupted, Rewound, Step, ToolCalls, UserMessage
+from threadline.clients.steps import (
+    AgentMessage,
+    Compacted,
+    Continues,
+    Interjection,
+    Interrupted,
+    Step,
+    ToolCalls,
+    UserMessage,
+)
 from threadline.system import files
+from threadline.text import times
 
 _AFTER_A_SUMMARY = "Got it. Thanks for the additional context!"
-_ATTACHED_FILE = re.compile(r"(?m)^Content from @(.+):$")
+_IMPORTED_FROM = "Imported session from "
 _MESSAGES_KEPT = 40
 
 
@@ -30,9 +40,9 @@ def transcript_of(path: str, folder: str) -> Transcript:
 class _Messages:
     """Turns messages into the steps of a read.
 
-    The cursor's `told` says how much of each recent message has been told: whether it `asks` or `spoke`, how many
-    `calls` it made, which of those are `done`, and the time `before` it. While the cursor is `copying`, the client
-    is writing old messages again under new ids.
+    The cursor's `told` says how much of each recent message has been told: whether it `spoke`, how many `calls` it
+    made, and which of those are `done`. While the cursor is `copying`, the client is writing old messages again under
+    new ids.
     """
 
     def __init__(self, read: Reading, folder: str) -> None:
@@ -42,9 +52,7 @@ class _Messages:
         read.move(folder)
 
     def begins_turn(self, message: Json) -> bool:
-        if message.get("type") != "user" or message["id"] in self.told:
-            return False
-        return bool(request_in(words_in(message)))
+        return bool(request_of(message)) and message["id"] not in self.told
 
     def can_pause_before(self, message: Json) -> bool:
         """An answer replaces the calls that are under way, but the one after a summary changes the step before it."""
@@ -54,6 +62,8 @@ class _Messages:
 
     def take(self, message: Json) -> None:
         read = self.read
+        if (times.read_logged(message.get("timestamp")) or "9") < read.cursor.get("imported", ""):
+            return
         is_new = message["id"] not in self.told
         told = self._told_of(message["id"])
         read.reach(message.get("timestamp"))
@@ -64,25 +74,15 @@ class _Messages:
             read.cursor["copying"] = True
         elif kind == "gemini" and not text.startswith("[The previous response was interrupted"):
             self._take_answer(text.strip(), message.get("toolCalls") or [], told)
-        elif kind == "user" and is_new and (request := request_in(text)):
-            told["asks"] = True
-            self.last_calls = []
-            attached = _ATTACHED_FILE.findall(_text_of(message.get("content")))
-            read.add(UserMessage(request), *pointing.paths_seen(attached, read.folder))
+        elif kind == "user" and is_new:
+            self._take_user_message(message)
+        elif kind == "info" and message["id"].startswith("import-"):
+            self._take_import(text.removeprefix(_IMPORTED_FROM))
         elif kind == "info" and text.startswith("Request cancelled"):
             self.last_calls = []
             read.add(Interrupted())
         elif kind == "error" and is_new and "API Error" in text:
             read.add(reading.cut_short(text))
-
-    def rewind(self, message_id: str) -> None:
-        """The client also takes back a request that failed, which the person has not withdrawn."""
-        if message_id not in self.told:
-            return
-        undone = list(self.told.values())[list(self.told).index(message_id) :]
-        was_answered = any(told.get("spoke") and not told["calls"] for told in undone)
-        if undone[0].get("asks") and was_answered:
-            self.read.add(Rewound(undone[0]["before"]))
 
     def add_unfinished(self) -> None:
         for call in self.last_calls:
@@ -90,10 +90,25 @@ class _Messages:
                 self.read.add(*tools.unfinished(call))
 
     def _told_of(self, message_id: str) -> Json:
-        told = self.told.setdefault(message_id, {"before": self.read.time, "calls": 0, "done": []})
+        told = self.told.setdefault(message_id, {"calls": 0, "done": []})
         if len(self.told) > _MESSAGES_KEPT:
             del self.told[next(iter(self.told))]
         return told
+
+    def _take_user_message(self, message: Json) -> None:
+        read, sent = self.read, text_of(message.get("content"))
+        if request := request_of(message):
+            self.last_calls = []
+            read.add(UserMessage(request))
+        elif hint := requests.hint_in(sent):
+            read.add(Interjection(hint))
+        read.add(*pointing.paths_seen(requests.files_in(sent), read.folder))
+
+    def _take_import(self, source: str) -> None:
+        """`--session-file` begins a session with another's messages, which keep their earlier times."""
+        self.read.cursor["imported"] = self.read.time
+        if origin := reading.first_record(source).get("sessionId"):
+            self.read.add(Continues(str(origin)))
 
     def _take_compression(self) -> None:
         """The last request was really a summary, and what the compression kept follows, up to the next patch."""
@@ -108,7 +123,7 @@ class _Messages:
 
         The opening message then has a UUID for an id, where at first it had a hash.
         """
-        return text.startswith("<session_context>") and "-" in message_id and len(self.told) > 1
+        return requests.is_the_opening(text) and "-" in message_id and len(self.told) > 1
 
     def _take_answer(self, text: str, calls: list[Json], told: Json) -> None:
         read = self.read
@@ -146,16 +161,23 @@ class _ChatLog(LineReading):
             is_time_alone = line.startswith(b'{"$set":{"lastUpdated"') and b"," not in line  # it follows a copy too
             if not is_time_alone:
                 self.cursor.pop("copying", None)
+                self._take_first_snapshot(line)
             return
         record = reading.parsed(line)
         if "$rewindTo" in record:
-            self.messages.rewind(record["$rewindTo"])
+            self.add(*rewinds.made_by(self.file, self.position, record["$rewindTo"]))
         elif "sessionId" not in record and not self.cursor.get("copying"):
             self.cursor["needs"] = self.position  # this message may be written again, or begin a copy
             self.messages.take(record)
 
     def add_unfinished(self) -> None:
         self.messages.add_unfinished()
+
+    def _take_first_snapshot(self, line: bytes) -> None:
+        """Some versions set the whole history at once. Only before the first message is that no copy."""
+        if line.startswith(b'{"$set"') and not self.time:
+            for message in reading.parsed(line)["$set"].get("messages", ()):
+                self.attempt(self.messages.take, message)
 
 
 class _WholeChat:
@@ -168,8 +190,7 @@ class _WholeChat:
     def read(self, cursor: Cursor, until: int | None = None) -> tuple[list[Step], Cursor]:
         read = Reading(cursor)
         messages = _Messages(read, self.folder)
-        status = os.stat(self.path)
-        for message in _messages_in(self.path, status.st_mtime_ns, status.st_size)[read.position : until]:
+        for message in _messages_in(_files_of(self.path))[read.position : until]:
             is_full = read.in_pieces and read.position > cursor.get("offset", 0) and read.is_full(0)
             if is_full and reading.despite_shape(messages.can_pause_before, message):
                 read.cursor["behind"] = True
@@ -181,11 +202,25 @@ class _WholeChat:
         return read.result("0")
 
 
+def _files_of(path: str) -> tuple[tuple[str, int, int], ...]:
+    """Each file of a whole chat, with its time and size. After a compression the session went on in a new one."""
+    folder, name = os.path.split(path)
+    ending = "-" + name.rpartition("-")[2]
+    names = {name, *(other for other in files.names_in(folder) if other.endswith(ending))}
+    statuses = {f"{folder}/{name}": os.stat(f"{folder}/{name}") for name in sorted(names)}
+    return tuple((path, status.st_mtime_ns, status.st_size) for path, status in statuses.items())
+
+
 @functools.lru_cache(maxsize=1)
-def _messages_in(path: str, modified: int, size: int) -> list[Json]:
+def _messages_in(chat_files: tuple[tuple[str, int, int], ...]) -> list[Json]:
     """A whole chat's messages, parsed once for all its pieces."""
-    listed = reading.parsed(files.read(path)).get("messages")
-    return listed if isinstance(listed, list) else []
+    messages: list[Json] = []
+    for path, _, _ in chat_files:
+        listed = reading.parsed(files.read(path)).get("messages")
+        if isinstance(listed, list):
+            earlier = {text_in(message, "id") for message in messages}
+            messages += [message for message in listed if text_in(message, "id") not in earlier]
+    return messages
 
 
 def _where_it_stands(summary: str) -> str:
@@ -193,16 +228,3 @@ def _where_it_stands(summary: str) -> str:
         if part := summary.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip():
             return part
     return summary
-
-
-def words_in(message: Json) -> str:
-    """As the person saw them, without the files that the client attached."""
-    return _text_of(message.get("displayContent") or message.get("content"))
-
-
-def _text_of(content: Any) -> str:
-    if isinstance(content, list):
-        return "\n".join(map(_text_of, content))
-    if isinstance(content, dict):
-        return "" if content.get("thought") else content.get("text", "")
-    return content or ""

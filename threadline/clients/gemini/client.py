@@ -11,6 +11,8 @@ from threadline.clients.protocol import Transcript
 from threadline.clients.steps import Step
 from threadline.system import files, liveness, paths
 
+_LARGEST_STUB = 64 << 10
+
 format_reply = hook_input.format_reply
 is_at_the_end = cursors.is_at_the_end
 
@@ -42,9 +44,11 @@ def steps_in_prompt(prompt: str) -> list[Step]:
 
 def chats() -> list[str]:
     """The file of each session, in every project."""
-    top = os.path.join(paths.client_home("gemini"), "tmp")
+    home = paths.client_home("gemini")
+    in_a_sandbox = os.path.join(os.path.dirname(home), ".cache", ".gemini")  # that of macOS
     found = (
         f"{top}/{project}/chats/{name}"
+        for top in (f"{home}/tmp", f"{in_a_sandbox}/tmp")
         for project in files.names_in(top)
         for name in files.names_in(f"{top}/{project}/chats")
     )
@@ -56,7 +60,14 @@ def find_transcript(session_id: str, *known: str) -> str | None:
         if path and os.path.isfile(path):
             return path
     named = [path for path in chats() if path.rpartition(".")[0].endswith(f"-{session_id[:8]}")]
-    return max(named, key=os.path.getsize, default=None)  # a resume leaves a stub beside the real one
+    return max(named, key=rank_of, default=None)
+
+
+def rank_of(path: str) -> tuple[bool, bool, int]:
+    """Of one session's files, a log supersedes a whole chat, and any chat the stub that a resume leaves."""
+    size = os.path.getsize(path)
+    is_stub = size < _LARGEST_STUB and '"gemini"' not in files.read_text(path, _LARGEST_STUB)
+    return not is_stub, path.endswith(".jsonl"), size
 
 
 def transcript(path: str, session_id: str) -> Transcript:

@@ -6,7 +6,7 @@ import re
 
 from threadline.clients import lines
 from threadline.clients.gemini.chat import transcript_of
-from threadline.clients.gemini.client import chats, folder_to_resume_in
+from threadline.clients.gemini.client import chats, folder_to_resume_in, rank_of
 from threadline.clients.hook_input import text_in
 from threadline.clients.protocol import PastSession, Transcript
 from threadline.clients.reading import first_record, parsed
@@ -20,14 +20,13 @@ def folder() -> str:
 
 
 def on_disk() -> list[PastSession]:
-    """Of one session's files, a log supersedes a whole chat, and a longer log the stub that a resume leaves."""
     found: dict[str, PastSession] = {}
-    for path in sorted(chats(), key=lambda path: (path.endswith(".jsonl"), os.path.getsize(path))):
+    for path in sorted(chats(), key=rank_of):
         head = first_record(path) if path.endswith(".jsonl") else parsed(files.read_text(path, -1))
         session_id = text_in(head, "sessionId") or os.path.basename(path)
         if head.get("kind") != "subagent":
             own = os.path.join(os.path.dirname(path), os.path.basename(session_id))
-            subagents = [f"{own}/{name}" for name in sorted(files.names_in(own)) if name.endswith(".jsonl")]
+            subagents = [f"{own}/{name}" for name in sorted(files.names_in(own)) if name.endswith((".jsonl", ".json"))]
             found[session_id] = PastSession(
                 "gemini", session_id, path, files.modified(path), os.path.getsize(path), subagents
             )

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from threadline.clients.gemini.chat import words_in
+from threadline.clients.gemini.messages import words_in
 from threadline.clients.gemini.tools import output_of
 from threadline.clients.passages import Passage, call_text, lines_in, time_in
 from threadline.clients.protocol import PastSession

@@ -28,11 +28,11 @@ from threadline.text import times
 _RUN_BY_HAND = "The following tool was executed by the user"
 _LEAST_COST = 1000  # a message's query takes as long as this many bytes
 # A request's row also holds the diffs of its whole turn.
-_MESSAGES = """SELECT id, time_created, CASE WHEN json_valid(data) THEN json_remove(data, '$.summary.diffs') ELSE '' END
-FROM message WHERE session_id = ? AND time_created >= ? AND (time_created, id) > (?, ?)
-ORDER BY time_created, id LIMIT 50"""
-_MESSAGE_BEFORE = """SELECT CASE WHEN json_valid(data) THEN json_remove(data, '$.summary.diffs') ELSE '' END FROM message
-WHERE session_id = ? AND time_created <= ? AND (time_created, id) < (?, ?) ORDER BY time_created DESC, id DESC LIMIT 1"""
+_DATA = "CASE WHEN json_valid(data) THEN json_remove(data, '$.summary.diffs') ELSE '' END"
+_MESSAGES = f"""SELECT id, time_created, {_DATA} FROM message
+WHERE session_id = ? AND time_created >= ? AND (time_created, id) > (?, ?) ORDER BY time_created, id LIMIT 50"""
+_MESSAGE_BEFORE = f"""SELECT {_DATA} FROM message WHERE session_id = ? AND time_created <= ?
+AND (time_created, id) < (?, ?) ORDER BY time_created DESC, id DESC LIMIT 1"""
 _LAST_MADE_BEFORE = "SELECT max(time_created) FROM message WHERE session_id = ? AND time_created < ?"
 _SESSION_THAT_MADE = """SELECT session.id FROM session CROSS JOIN message ON message.session_id = session.id
 WHERE session.time_created <= ?1 AND message.time_created = ?1 LIMIT 1"""

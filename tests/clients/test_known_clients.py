@@ -52,6 +52,12 @@ def test_its_record_agrees_with_its_code(client):
     assert environment.belongs_to_session(client.gate_variable or client.mark)
 
 
+@EACH_CLIENT
+def test_its_tested_versions_are_those_that_the_tests_install(client):
+    installed = re.findall(rf"(?m)^ *client {client.name}\S* \S+ (\S+)", (PROJECT / "tests/prepare").read_text())
+    assert sorted(client.tested_versions) == sorted(installed)
+
+
 def test_no_other_module_lists_clients():
     """One that names three in its strings has a list, which the next client would be missing from."""
     listing = []

@@ -37,6 +37,7 @@ class KnownClient(NamedTuple):
     keeps_briefs: bool  # in a session's history, so that a resumed session still has them
     notes_rank: int  # of those installed, the lowest is offered as the model for notes
     reply_limit: ReplyLimit
+    tested_versions: tuple[str, ...] = ()  # those that `tests/prepare` installs
 
 
 _RESUME_OPTIONS = r"(?: --?[\w-]{1,40}(?: \w{1,20})?){0,4}? (?:--resume|-r|--continue|-c|--session-id)"
@@ -54,6 +55,7 @@ _RECORDS = (
         resume_pattern=f"claude{_RESUME_OPTIONS}",
         keeps_briefs=True,
         notes_rank=1,
+        tested_versions=("2.1.358",),
         reply_limit=ReplyLimit(10_000, "UTF-16 units"),  # more is replaced by a short preview
     ),
     KnownClient(
@@ -74,6 +76,7 @@ _RECORDS = (
         resume_pattern="codex(?: exec)? resume",
         keeps_briefs=True,
         notes_rank=4,  # one of its tools cannot be turned off
+        tested_versions=("0.177.3",),
         reply_limit=ReplyLimit(9_800, "bytes"),  # from about 10,000 it drops the middle
     ),
     KnownClient(
@@ -94,6 +97,7 @@ _RECORDS = (
         resume_pattern=f"gemini{_RESUME_OPTIONS}",
         keeps_briefs=True,
         notes_rank=3,
+        tested_versions=("0.72.0",),
         reply_limit=_WHERE_NONE_IS_KNOWN,
     ),
     KnownClient(
@@ -107,6 +111,7 @@ _RECORDS = (
         resume_pattern="opencode(?: run)? (?:--session|-s)",
         keeps_briefs=False,
         notes_rank=2,
+        tested_versions=("1.19.5",),
         reply_limit=_WHERE_NONE_IS_KNOWN,
     ),
 )

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.checks import only_thread
+from tests.support.checks import next_brief, only_thread
 from tests.support.other_transcripts import Rows, reader_of, told
 from threadline.clients import cursors, registry
 from threadline.clients.opencode.database import Database
@@ -142,3 +142,9 @@ def test_the_database_of_another_channel_is_found(machine, repo):
     path = str(rows.path.rename(rows.path.with_name("opencode-stable.db")))
     assert registry.client("opencode").find_transcript(rows.id) == path
     assert [past.path for past in registry.history("opencode").on_disk()] == [path]
+
+
+def test_work_just_before_git_init_is_on_the_branch_that_was_then_set_up(machine, repo):
+    Rows(machine, repo).request("Make the importer resumable").edit(repo / "a.py").answer("Done.")
+    machine.tl("backfill")
+    assert "Make the importer resumable" in next_brief(machine, repo)

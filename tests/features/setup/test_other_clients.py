@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from tests.support.other_clients import approve_codex_hooks, codex_hooks, have
 from threadline.clients.setup import commented_json
 from threadline.features.setup.install import install, uninstall
+from threadline.features.setup.version_check import version_check
 
 OTHERS = ("codex", "gemini", "opencode")
 SETTINGS = (".codex/config.toml", ".gemini/settings.json", ".config/opencode/opencode.jsonc")
@@ -160,3 +161,16 @@ def test_commented_json_reaches_any_value_and_keeps_the_comments_outside_it(befo
     assert json.loads(commented_json.blanked(changed, trailing_commas=False)) == after
     assert changed.startswith("/* top */") and f"// {len(lines) - 1}\n" in changed
     assert commented_json.changed_to(text, before, "  ") == text
+
+
+@pytest.mark.parametrize(
+    ("version", "told", "ok"),
+    [("0.72.0", "0.72.0, which is tested", True), ("0.99.1", "0.99.1 is not tested", True), ("3.0.0", "0.72.0", False)],
+)
+def test_a_version_that_was_not_tested_is_named(machine, monkeypatch, version, told, ok):
+    program = machine.home / "gemini"
+    program.write_text(f"#!/bin/sh\necho {version}\n")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(machine.home))
+    result = version_check("gemini")
+    assert told in str(result) and (not result.problems) == ok

@@ -69,6 +69,8 @@ class PastPlaces:
     def branch_at(self, top: Place, moment: float) -> str:
         """The branch that was checked out then, by the checkout's reflog. Empty when that does not tell."""
         moments, branches = self._history(top)
+        if moments and moments[0] - times.DAY < moment < moments[0]:
+            moment = moments[0] + times.MINUTE  # work just before `git init` goes on in the branch that was then set up
         branch = branches[bisect_right(moments, moment)] if moments else top.branch or ""
         return "" if len(branch) >= 40 and not branch.strip("0123456789abcdef") else branch
 

@@ -14,6 +14,7 @@ from threadline.features.setup.notes_check import acknowledge, notes_checks
 from threadline.features.setup.path_check import path_check
 from threadline.features.setup.repair import repair, store_problems
 from threadline.features.setup.transcript_check import transcript_problems
+from threadline.features.setup.version_check import version_check
 from threadline.sessions import state_files
 from threadline.store import hook_errors
 from threadline.store.database import require_fts5
@@ -50,6 +51,7 @@ def _client_checks() -> Iterator[Check]:
             yield from _checks_of(wiring)
         elif plugin := plugins[wiring.client]:
             yield plugin
+            yield from filter(None, [version_check(wiring.client)])
         elif wiring.client in present and is_any_set_up:
             misplaced = list(misplaced_problems(wiring)) if is_damaged(wiring) else []
             yield Check(wiring.client, f"not set up: threadline install --client {wiring.client}", misplaced)
@@ -61,7 +63,8 @@ def _checks_of(wiring: Wiring) -> Iterator[Check]:
     """A file that does not parse fails every check that reads it, and is reported once."""
     prefix = "" if wiring.client == registry.FIRST else f"{wiring.client} "
     told: set[Problem] = set()
-    for name, holds, problems in registry.setup(wiring.client).checks(wiring):
+    checks = [*registry.setup(wiring.client).checks(wiring), version_check(wiring.client)]
+    for name, holds, problems in filter(None, checks):
         untold = [problem for problem in problems if problem not in told]
         told.update(problems)
         if untold or not problems:

@@ -134,3 +134,14 @@ def test_a_read_only_sandbox_below_a_dotted_key_still_holds_in_codex(machine, cl
     machine.tl("install")
     client.run([bash("touch written"), bash("threadline note allowed")], agent="codex", cwd=repo)
     assert not (repo / "written").exists() and notes(machine) == ["allowed"]
+
+
+def test_a_note_is_recorded_under_a_codex_profile_that_denies_a_path(machine, client, repo):
+    have(machine, "codex")
+    (machine.home / ".ssh").mkdir()
+    config = machine.home / ".codex/config.toml"
+    profile = '[permissions.dev]\nextends = ":workspace"\n[permissions.dev.filesystem]\n"~/.ssh" = "deny"\n'
+    config.write_text(f'default_permissions = "dev"\n{config.read_text()}\n{profile}')
+    machine.tl("install")
+    client.run([bash("threadline note allowed")], agent="codex", cwd=repo)
+    assert notes(machine) == ["allowed"]

@@ -9,6 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.other_clients import approve_codex_hooks, codex_hooks, have
+from threadline.clients import registry
+from threadline.clients.codex import profiles
 from threadline.clients.setup import commented_json
 from threadline.features.setup.install import install, uninstall
 from threadline.features.setup.version_check import version_check
@@ -174,3 +176,26 @@ def test_a_version_that_was_not_tested_is_named(machine, monkeypatch, version, t
     monkeypatch.setenv("PATH", str(machine.home))
     result = version_check("gemini")
     assert told in str(result) and (not result.problems) == ok
+
+
+PROFILE = 'default_permissions = "dev"\n\n[permissions.dev]\nextends = "base"\n\n[permissions.base.filesystem]\n'
+
+
+@pytest.mark.parametrize(
+    ("entry", "before", "after"),
+    [('"~/.ssh" = "deny"', False, True), ('"~" = "write"', True, True), ('"~/.threadline" = "read"', False, False)],
+)
+def test_the_store_is_opened_in_a_codex_profile_unless_the_person_chose_otherwise(machine, entry, before, after):
+    def may_write():
+        codex = registry.setup("codex")
+        config, _ = codex.wiring([str(machine.store)]).parts
+        return not profiles.sandbox_check(config.load().data(), config.path, [str(machine.store)]).problems
+
+    have(machine, "codex")
+    config = machine.home / ".codex/config.toml"
+    config.write_text(PROFILE + entry)
+    assert may_write() == before
+    machine.tl("install")
+    assert may_write() == after
+    machine.tl("uninstall")
+    assert config.read_text() == PROFILE + entry

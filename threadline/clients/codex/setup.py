@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from glob import escape, glob
 
 from threadline.clients.allowed import TOOLS, VERBS
-from threadline.clients.codex import misplaced
+from threadline.clients.codex import misplaced, profiles
 from threadline.clients.setup import checks as common
 from threadline.clients.setup.merging import our_hooks, value_at
 from threadline.clients.setup.report import INSTALL, Check, Problem, check
-from threadline.clients.setup.settings_file import Json
+from threadline.clients.setup.settings_file import Json, load
 from threadline.clients.setup.wiring import (
     SERVER,
     Hook,
@@ -26,6 +26,7 @@ from threadline.clients.setup.wiring import (
     skills_in,
 )
 from threadline.system import paths, process
+from threadline.text.errors import ThreadlineError
 
 # Each with its timeout in seconds. A matcher cannot look ahead.
 _HOOKS = {
@@ -62,6 +63,7 @@ def wiring(folders: list[str]) -> Wiring:
         f"{home()}/config.toml",
         "toml",
         lists={_WRITABLE: folders},
+        values=profiles.grants(_settings(), folders),
         server_at=("mcp_servers", SERVER),
         server=server,
         put_back=misplaced.put_back,
@@ -82,10 +84,25 @@ def checks(wiring: Wiring) -> list[Check]:
         common.hooks(wiring),
         check("trust", "you have approved the hooks", lambda: _trust_problems(config, hooks)),
         common.permissions(lambda: _rule_problems(wiring), _held_back),
-        common.sandbox(config, _WRITABLE),
+        _sandbox_check(config),
         common.server(config),
         common.skills(wiring),
     ]
+
+
+def _settings() -> Json:
+    """Empty if they cannot be read, which `install` and `doctor` go on to report."""
+    try:
+        return load(f"{home()}/config.toml", "toml").data()
+    except ThreadlineError:
+        return {}
+
+
+def _sandbox_check(config: Part) -> Check:
+    settings = _settings()
+    if profiles.chosen_in(settings):
+        return profiles.sandbox_check(settings, config.path, config.lists[_WRITABLE])
+    return common.sandbox(config, _WRITABLE)
 
 
 def _load_problems(wiring: Wiring) -> Iterator[Problem]:

@@ -9,7 +9,7 @@ from threadline.clients.setup.settings_file import Json
 from threadline.clients.setup.wiring import Hook, Keys, Part
 from threadline.text.errors import ThreadlineError
 
-# The keys that lead to something we added; for an item of a list, the item comes last. () is the file itself.
+# The keys that lead to something we added; an item of a list, or a value, comes last. () is the file itself.
 Added = set[Keys]
 
 _IDLE_HOOK = {"type": "command", "command": "true"}
@@ -70,6 +70,11 @@ def add_items(part: Part, data: Json, added: Added) -> None:
             if item not in (present := _reach(part, data, keys, list, added)):
                 present.append(item)
                 added.add((*keys, item))
+    for keys, value in part.values.items():
+        table = _reach(part, data, keys[:-1], dict, added)
+        if keys[-1] not in table:
+            table[keys[-1]] = value
+            added.add((*keys, value))
 
 
 def everything(part: Part) -> Added:
@@ -87,6 +92,8 @@ def remove(part: Part, data: Json, added: Added) -> None:
         parent, last = value_at(data, keys[:-1]), keys[-1]
         if isinstance(parent, list) and last in parent:
             parent.remove(last)
+        elif parent == last:
+            del value_at(data, keys[:-2])[keys[-2]]
         elif isinstance(parent, dict) and last in parent and (keys == part.server_at or parent[last] in ([], {})):
             del parent[last]
 

@@ -37,6 +37,7 @@ class Part:
     encodings: Sequence[str] = ("utf-8",)  # that the client reads
     hooks: Mapping[Hook, Json] = field(default_factory=dict)  # each with its entry
     lists: Mapping[Keys, Sequence[str]] = field(default_factory=dict)
+    values: Mapping[Keys, str] = field(default_factory=dict)  # each set only where there is none
     server_at: Keys = ()
     server: Json = field(default_factory=dict)
     keeps_positions: bool = False  # the client approves each hook by its place in the file

@@ -32,9 +32,9 @@ def test_the_board(machine, threads):
     assert machine.tl(env=NOW).stdout == (
         "2 open threads\n"
         "\nNeeds you\n"
-        "  orders-api-upgrade   6h  w  blocked     23 live collisions seen · then: Verify LIVE login collisions\n"
+        "  Orders API upgrade      6h  w  blocked     23 live collisions seen · then: Verify LIVE login collisions\n"
         "\nIn progress\n"
-        "  solar-srec-check     9d     loose ends  SREC availability\n"
+        "  solar-srec-check-m2aa   9d     loose ends  SREC availability\n"
         "\n"
         "  threadline show <word> · resume <word> · board --all\n"
     )

@@ -5,6 +5,7 @@ import subprocess
 import time
 
 import pytest
+from wcwidth import wcswidth
 
 from tests.support.context import context
 from tests.support.machine import BIN
@@ -42,18 +43,39 @@ def test_the_board_hides_and_counts_what_is_finished(machine, threads):
     assert machine.tl("board", env=NOW).stdout.splitlines() == [
         "4 open threads",
         *("", "Needs you"),
-        "  woken  31d  wait ended  the wait for the freeze ended: the time has come",
+        "  Woken  31d  wait ended  the wait for the freeze ended: the time has come",
         *("", "In progress"),
-        "  fresh   1d  open        two columns and lines",
-        "  quiet  12d  loose ends  Quiet",
-        "  noted   2d  complete    merged, still noted: deploy",
+        "  Fresh   1d  open        two columns and lines",
+        "  Quiet  12d  loose ends",
+        "  Noted   2d  complete    merged, still noted: deploy",
         *("", "Dives and drafts"),
-        "  draft   1d  draft       because",
+        "  Draft   1d  draft       because",
         "",
         "  not shown: 1 complete, 1 dead-end, 1 forgotten, 1 landed, 1 parked",
         "  threadline show <word> · resume <word> · board --all",
     ]
     assert len(ids(machine, "--all")) == 10
+
+
+@pytest.mark.parametrize("columns", [80, 140])
+def test_it_fits_the_screen_with_what_needs_you_on_it_and_the_rest_counted(machine, columns):
+    for number in range(30):
+        write(machine, f"仕事の題名がとても長くて一行には入りきらないので途中で切られるはずです {number}", 31)
+    for number in range(3):
+        write(machine, f"stuck {number}", 30, {"type": "block", "text": f"server {number} is down"})
+    lines = machine.tl("board", env=NOW | {"COLUMNS": str(columns), "LINES": "24"}).stdout.splitlines()
+    assert len(lines) <= 22 and max(map(wcswidth, lines)) <= columns
+    assert sum("is down" in line for line in lines) == 3
+    shown = sum("仕事" in line for line in lines)
+    assert shown > 1 and f"  also: {30 - shown} more in progress" in lines
+
+
+def test_a_row_has_its_ticket_and_namesakes_have_their_ids(machine):
+    ticket = {"type": "link", "kind": "ticket", "ref": "https://a.example/browse/AB-12", "status": "In Review"}
+    write(machine, "twin", 31, ticket)
+    machine.write_log("twin-2", {"type": "open", "title": "Twin", "ts": "2026-07-31T00:00:00Z"})
+    text = machine.tl("board", env=NOW).stdout
+    assert "AB-12 In Review" in text and "twin: Twin" in text and "twin-2: Twin" in text
 
 
 def test_status_filters_by_status_or_state(machine, threads):

@@ -20,13 +20,16 @@ _ESCAPED = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x20
 
 
 def style() -> Style:
-    """Colour on a terminal only. Rows fit a terminal, or $COLUMNS."""
+    """Colour on a terminal only. Text fits a terminal, or $COLUMNS and $LINES."""
     on_terminal = sys.stdout.isatty()
-    columns = os.environ.get("COLUMNS", "")
-    width = (
-        int(columns) if columns.isdecimal() else os.get_terminal_size(sys.stdout.fileno()).columns if on_terminal else 0
-    )
-    return Style(on_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb", width or None)
+    columns, lines = os.get_terminal_size(sys.stdout.fileno()) if on_terminal else (0, 0)
+    has_colour = on_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return Style(has_colour, _size("COLUMNS", columns), _size("LINES", lines))
+
+
+def _size(variable: str, measured: int) -> int | None:
+    value = os.environ.get(variable, "")
+    return (int(value) if value.isdecimal() else measured) or None
 
 
 def say(text: str) -> None:
@@ -76,3 +79,11 @@ def agrees(question: str) -> bool:
     import click  # the rest of this module also serves the plugin, which has no click
 
     return click.confirm(question, default=False, err=True)
+
+
+def goes_on_despite(warning: str) -> bool:
+    """Print the warning, if there is one, and ask a person who is there."""
+    if not warning:
+        return True
+    warn(warning)
+    return not has_terminal() or agrees("Go on all the same?")

@@ -75,11 +75,12 @@ def ago(instant: str | None, now: str) -> str:
 
 
 class Style:
-    """How to print: `width` is None when lines need not fit."""
+    """How to print: `width` and `height` are None when the text need not fit."""
 
-    def __init__(self, colour: bool = False, width: int | None = None) -> None:
+    def __init__(self, colour: bool = False, width: int | None = None, height: int | None = None) -> None:
         self.colour = colour
         self.width = width
+        self.height = height
 
     def paint(self, text: str, colour: str) -> str:
         return f"\x1b[{_COLOURS[colour]}m{text}\x1b[0m" if self.colour and text and colour else text

@@ -10,12 +10,14 @@ from threadline.clients import registry
 from threadline.events.schema import Bind, Binding
 from threadline.git import branches
 from threadline.git.place import Place, locate
+from threadline.render.style import one_line
 from threadline.services import environment
 from threadline.sessions import lookup, state_files
 from threadline.sessions.context import Context
 from threadline.sessions.derived_state import ancestors
 from threadline.system import paths, process
 from threadline.text.errors import ThreadlineError
+from threadline.text.known_clients import client_label
 from threadline.text.strings import shell_word
 from threadline.threads.completion import is_default_bind
 from threadline.threads.projection import places
@@ -30,6 +32,7 @@ class Launch:
     env: dict[str, str]  # to add to the environment
     session: str | None  # the one that is resumed
     client: str
+    warning: str = ""  # that an agent is on the thread already
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -97,7 +100,17 @@ def launch_for(
         else:
             session_id = None
     argv = registry.client(client).resume_command(session_id)
-    return Launch(thread_id, folder, argv, _variables(thread_id, session_id, version), session_id, client)
+    variables = _variables(thread_id, session_id, version)
+    return Launch(thread_id, folder, argv, variables, session_id, client, _already_running(ctx, thread_id))
+
+
+def _already_running(ctx: Context, thread_id: str) -> str:
+    """Two agents in one worktree undo each other's edits."""
+    for session in ctx.sessions_on(thread_id):
+        if session.id != ctx.session.id:
+            client = client_label(session.process.client)
+            return f"{client} is still running on this thread, in {one_line(session.where.cwd)}"
+    return ""
 
 
 def _is_above_or_below(other: str, folder: str) -> bool:

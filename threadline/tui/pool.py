@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from threadline.events.schema import StatusName
-from threadline.features.browse import board_view
+from threadline.features.browse import board_lines
 from threadline.features.browse.board import Row as BoardRow
 from threadline.features.browse.board import board
 from threadline.features.browse.show import detail
@@ -130,13 +130,11 @@ class Pool:
 
 def _row(row: BoardRow) -> Row:
     derived, thread = row.derived, row.derived.thread
-    title, headline = clip(thread.title, _LINE), board_view.about(row)
+    title, headline = clip(thread.title, _LINE), board_lines.about(row)
     about = thread.text("about")[: _LINE * 5]
     words = " ".join(
         (thread.id, title, derived.word, phrases.word(derived), headline, about, str(row.where), *thread.ticket_keys())
     )
-    if headline == title or headline.endswith(f" · {title}"):  # the board has no column for titles, and this has
-        headline = (headline.removesuffix(title) + clip(about, _LINE)).removesuffix(" · ")
     shown = title, derived.word, span(derived.quiet_for), headline
     items = {item.name: f"{item.kind}: {item.text}" for item in open_items(derived).resolvable}
     to_act_on = (
@@ -151,6 +149,6 @@ def _row(row: BoardRow) -> Row:
         derived.running,
         words.casefold(),
         width_of(title),
-        board_view.label(row),
+        board_lines.label(row),
         *to_act_on,
     )

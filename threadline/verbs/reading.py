@@ -54,8 +54,11 @@ def board(
         return Answer(data=board_json(boards), warnings=warnings)
     if plain:
         return Answer("\n".join(filter(None, map(board_plain, boards))), warnings=warnings)
-    text = "\n\n".join(board_text(shown, call.style, titled=len(boards) > 1) for shown in boards)
-    has_threads = any(shown.rows or shown.repos for shown in boards)
+    style = call.style
+    if style.height and boards:
+        style = Style(style.colour, style.width, style.height // len(boards))
+    text = "\n\n".join(board_text(shown, style, titled=len(boards) > 1) for shown in boards)
+    has_threads = any(shown.rows or shown.repos or shown.found for shown in boards)
     return Answer(text, warnings=warnings, is_blank=not (has_threads or status))
 
 

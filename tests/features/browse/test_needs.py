@@ -84,10 +84,10 @@ def test_the_status_line_is_empty_with_no_threads_and_never_installed(machine):
 def test_many_dives_fold_to_a_count(machine):
     for idea in ("Solar roof", "Sourdough starter", "Local-first engines"):
         machine.tl("dive", idea)
-    assert "sourdough" in machine.tl("board").stdout
+    assert "Sourdough" in machine.tl("board").stdout
     machine.tl("dive", "Property tests")
     text = machine.tl("board").stdout
-    assert "Dives and drafts: 4 dives" in text and "sourdough" not in text
+    assert "Dives and drafts: 4 dives" in text and "Sourdough" not in text
 
 
 def test_an_empty_board_and_an_unattended_install_offer_backfill(machine, repo):
@@ -105,7 +105,7 @@ def test_the_recap_is_by_repository_and_only_of_the_period(machine, repo):
     session.stop()
     assert machine.tl("recap").stdout.splitlines()[1:] == [
         *("", "billing"),
-        "- Round the invoices (fix/pdf)",
+        "- Round half up (fix/pdf)",
         "  - Done: Round half up",
         "  - Decided: integer cents: floats drift",
         "  - Left: Backfill the old invoices",
@@ -122,3 +122,47 @@ def test_a_row_counts_its_other_needs_and_a_mere_visit_settles_none(machine, rep
     asking.stop("Two ways:\n\n1. Pin everything\n2. Use ranges\n\nWhich do you prefer?")
     asking.tl("block", "the registry is down")
     assert "(+1) Which do you prefer? 1. Pin everything 2. Use ranges" in machine.tl("board").stdout
+
+
+QUESTION = {"questions": [{"question": "Okta or Entra?", "options": [{"label": "Okta"}, {"label": "Entra"}]}]}
+
+
+@pytest.mark.parametrize("files", [(), ("a.py",)])
+@pytest.mark.parametrize(
+    ("tool", "arguments", "kind", "text"),
+    [
+        ("AskUserQuestion", QUESTION, "question", "Okta or Entra?"),
+        ("ExitPlanMode", {"plan": "# Sign in with Okta\n\nAdd the form."}, "plan", "Sign in with Okta"),
+    ],
+)
+def test_a_session_that_waits_in_mid_turn_needs_you_edits_or_none(machine, repo, files, tool, arguments, kind, text):
+    session = working(machine, repo, "Add single sign-on", *files)
+    session.call_tool(tool, arguments)
+    board = machine.json("board")
+    (waiting,) = [*board["threads"], *board["waiting_sessions"]]
+    assert waiting["needs"]["kind"] == kind and text in waiting["needs"]["text"]
+    printed = machine.tl("board").stdout
+    assert "Needs you" in printed and text in printed and "No open" not in printed
+
+
+def test_a_running_sessions_question_needs_you_though_it_only_talked(machine):
+    session = working(machine, machine.repo("src/shop"), "Why is the orders page slow?")
+    session.stop("An index is missing. Shall I add it?")
+    assert standing(machine) == {"shop": ("needs_you", "question")}
+    session.end()
+    assert "Shall I add it?" in machine.tl("show", "slow").stdout
+
+
+def test_after_a_backfill_of_old_history_the_board_shows_what_was_found(machine, repo):
+    Transcript(machine, repo, "fix/login").ask("Fix the login").edit("login.py").say("The login works again now.")
+    years_later = {"THREADLINE_NOW": "2030-01-01T00:00:00Z"}
+    machine.tl("backfill", env=years_later)
+    text = machine.tl("board", env=years_later).stdout
+    assert "Fix the login" in text and "No open threads" not in text
+
+
+def test_resume_warns_of_an_agent_that_is_still_running(machine, repo):
+    session = working(machine, repo, "Trim the image", "a.py")
+    assert "Claude Code is still running" in machine.tl("resume", "trim", "--print").stderr
+    session.end()
+    assert machine.tl("resume", "trim", "--print").stderr == ""

@@ -199,6 +199,6 @@ def ui_command(**shared: Any) -> None:
     launch = app.run()
     if app.crash:
         raise app.crash
-    if launch:
+    if launch and output.goes_on_despite(launch.warning):
         sys.stdout.flush()
         launch.take_over()

@@ -121,11 +121,13 @@ def resume_command(
             raise click.UsageError("--version needs --new: an old session cannot be wound back.")
         thread_at(ctx.index.root, thread_id, version)
     launch = launch_for(ctx, thread_id, fresh=fresh, version=version, here=here, client=client or "")
+    if launch.warning and (as_json or only_print):
+        output.warn(launch.warning)
     if as_json:
         output.say_json(launch.as_json())
     elif only_print:
         output.say(one_line(launch.command))
-    else:
+    elif output.goes_on_despite(launch.warning):
         launch.take_over()
 
 

@@ -1,20 +1,23 @@
 """The board: a root's threads, with what needs their owner first."""
 
+import heapq
 from collections import Counter
 
-from threadline.features.browse.live import Live
+from threadline.features.browse.live import Live, WaitingSession
 from threadline.features.browse.whereabouts import Where
 from threadline.sessions.context import Context
 from threadline.sessions.derived_state import derived_state_of
 from threadline.store.cards import Card
 from threadline.store.index import Index
 from threadline.store.roots import Root
+from threadline.system import paths
 from threadline.threads.needs import KINDS, needs_of
 from threadline.threads.states import DerivedState
-from threadline.threads.thread import place_key
+from threadline.threads.thread import Thread, place_key
 
 SECTIONS = ("needs_you", "in_progress", "waiting", "ideas", "other")
 FEW_IDEAS = 3
+_FOUND_SHOWN = 6
 
 
 class Row:
@@ -24,17 +27,17 @@ class Row:
         self.derived, self.id, self.where = derived, thread.id, Where(index, thread)
         self.clients = list(dict.fromkeys(live.clients.get(thread.id, ())))  # of its running sessions
         logged = needs_of(derived)
-        needs = filter(None, (live.need_of(thread) if derived.listed else None, *logged))
+        needs = filter(None, (live.need_of(thread, derived.listed), *logged))
         self.more_needs = max(0, len(logged) - 1)
         self.need = min(needs, key=lambda need: KINDS.index(need[0]), default=None)
         self.section = self._section()
 
     def _section(self) -> str:
         derived, thread = self.derived, self.derived.thread
-        if not derived.listed:
-            return "ideas" if thread.status == "draft" else "other"
         if self.need:
             return "needs_you"
+        if not derived.listed:
+            return "ideas" if thread.status == "draft" else "other"
         if derived.waits and not derived.is_at_work:
             return "waiting"
         is_untouched = not (thread.sessions or "next_action" in thread.fields)
@@ -42,13 +45,15 @@ class Row:
 
 
 class Board:
-    def __init__(self, root: str, filtered: bool) -> None:
+    def __init__(self, root: str, filtered: bool, now: str) -> None:
         self.root = root
+        self.now = now
         self.filtered = filtered  # it is not the default choice of rows
         self.rows: list[Row] = []
         self.drafts: list[Row] = []  # of those left out, when they are few
+        self.found: list[Row] = []  # the latest that backfill made, when there is no other row
+        self.waiting_sessions: list[WaitingSession] = []
         self.hidden = Counter[str]()  # how many are left out, by their word
-        self.names: dict[str, str] = {}  # short ids
         self.current: str | None = None  # the caller's own thread
         self.repos: set[str] = set()  # of the rows, before any is filtered out
 
@@ -66,13 +71,17 @@ def board(
     index = ctx.workspace.index(root or ctx.root)
     ctx.note_visit(index.root)
     cards, live = index.all_threads(), Live(ctx, index.root)
-    result = Board(index.root.name, filtered=everything or bool(status))
+    result = Board(index.root.name, everything or bool(status), index.now)
     wanted = [thread_id for thread_id, card in cards.items() if everything or _may_be_a_row(card, status)]
     words = {thread_id: card.word for thread_id, card in cards.items()}  # of those that get no row
     for thread in index.heads(dict.fromkeys([*wanted, *filter(cards.__contains__, live.clients)])):
         derived = derived_state_of(ctx, thread, index)
         words[thread.id] = derived.word
-        if status in (derived.word, thread.status) if status else everything or derived.listed:
+        if status:
+            is_wanted = status in (derived.word, thread.status)
+        else:
+            is_wanted = everything or derived.listed or bool(live.need_of(thread, derived.listed))
+        if is_wanted:
             result.rows.append(Row(derived, index, live))
             del words[thread.id]
     result.hidden.update(words.values())
@@ -83,15 +92,35 @@ def board(
         result.hidden.clear()
     elif len(drafts) <= FEW_IDEAS:
         result.drafts = [Row(derived_state_of(ctx, thread, index), index, live) for thread in index.heads(drafts)]
+    if not status and not repo:
+        sessions = live.without_a_thread
+        result.waiting_sessions = [waiting for waiting in sessions if not here or _is_here(waiting, ctx)]
+    if not (result.rows or result.filtered or here or repo):
+        result.found = _found_by_backfill(ctx, index, cards, live)
     result.rows.sort(key=lambda row: (row.derived.unfinished, row.derived.rank, row.id), reverse=True)
     result.rows.sort(key=lambda row: (SECTIONS.index(row.section), KINDS.index(row.need[0]) if row.need else 0))
-    result.names = index.short_names([row.id for row in (*result.rows, *result.drafts)])
     result.current = _here(ctx, result) if index.root is ctx.root else None
     return result
 
 
 def _may_be_a_row(card: Card, status: str | None) -> bool:
     return card.listed or status == card.word or (status == "active" and card.active)
+
+
+def _is_here(waiting: WaitingSession, ctx: Context) -> bool:
+    return paths.contains(ctx.place.folder, waiting.session.where.cwd)
+
+
+def _found_by_backfill(ctx: Context, index: Index, cards: dict[str, Card], live: Live) -> list[Row]:
+    """Old history is all finished, and the board after a backfill would otherwise look as if nothing was found."""
+    active = [thread_id for thread_id, card in cards.items() if card.active]
+    latest = heapq.nlargest(_FOUND_SHOWN, active, key=lambda thread_id: cards[thread_id].last_active)
+    backfilled = [thread for thread in index.heads(latest) if _only_backfill_saw(thread)]
+    return [Row(derived_state_of(ctx, thread, index), index, live) for thread in backfilled]
+
+
+def _only_backfill_saw(thread: Thread) -> bool:
+    return bool(thread.sessions) and not any(session.get("briefed") for session in thread.sessions.values())
 
 
 def _here(ctx: Context, result: Board) -> str | None:

@@ -49,7 +49,7 @@ class Simple:
         return self.words[at:]
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=1024)  # backfill places all of a session's commands before it captures them
 def commands_in(line: str, folder: str = "") -> list[Simple]:
     """In order, each with the folder that it runs in."""
     commands = [Simple(folder)]

@@ -43,6 +43,8 @@ def capture_allowed(
     record: PrivacyRecord, steps: list[Step], captured: Captured, keeps_text: bool, top: str = ""
 ) -> Captured:
     """As `capture`, without redacted texts, and without the words of a time when none were to be captured."""
+    if not record.spans:
+        return capture(steps, captured, TextPolicy(keeps_text, record.fingerprints), top)
     for is_withheld, alike in groupby(steps, lambda step: bool(record.reasons_at(step.time))):
         policy = TextPolicy(keeps_text and not is_withheld, record.fingerprints)
         captured = capture(alike, captured, policy, top)

@@ -67,7 +67,7 @@ time.sleep(0.5)
 print(len(os.listdir('read')))
 results.close()
 """
-    assert 1 <= int(printed(machine, code)) <= 6
+    assert 1 <= int(printed(machine, code)) <= 32
 
 
 def test_workers_end_when_their_parent_is_killed(machine):

@@ -148,11 +148,14 @@ def _is_feature(bind: Fields) -> bool:
 
 def record_git_facts(index: Index, thread_ids: list[str]) -> None:
     """So that merged work does not fill the board. Only a thread that would be listed is worth git's time."""
-    listed = (index.head(each) for each in thread_ids if (card := index.card(each)) and card.listed)
-    with asking_once(), ThreadPoolExecutor(_WRITERS) as pool:  # git works on the first while the later are indexed
-        list(pool.map(partial(_record_git_facts, index), filter(None, listed)))
-    if thread_ids:
-        index.refresh(everything=True)
+    if not thread_ids:
+        return
+    index.look_again()
+    cards = index.all_threads()  # takes them all in at once, where each by itself would wait for the disk
+    listed = index.heads(thread_id for thread_id in thread_ids if thread_id in cards and cards[thread_id].listed)
+    with asking_once(), ThreadPoolExecutor(_WRITERS) as pool:
+        list(pool.map(partial(_record_git_facts, index), listed))
+    index.look_again()
 
 
 def _record_git_facts(index: Index, thread: Thread) -> None:

@@ -1,4 +1,4 @@
-"""Reads transcripts in other processes, a little ahead of the one that uses them."""
+"""Reads and captures transcripts in other processes, a little ahead of the one that uses them."""
 
 import mmap
 import multiprocessing
@@ -16,8 +16,8 @@ from threadline.clients.protocol import PastSession
 Result = TypeVar("Result")
 Read = Callable[[PastSession], Result]
 
-_MOST_WORKERS = 3
-_AHEAD = 6
+_MOST_WORKERS = 4
+_AHEAD = 32  # one session can be as long as twenty others, and no worker should wait for it
 _LARGEST_READING = 64 << 20
 
 _inherited: tuple[Read[object], list[mmap.mmap]]  # set in each worker

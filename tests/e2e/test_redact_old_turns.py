@@ -46,6 +46,25 @@ def test_the_turns_go_from_logs_and_caches_and_all_else_stays(machine, repo):
     assert machine.json("redact", "--older-than", "90d")["threads"] == []
 
 
+@pytest.mark.parametrize("how", [["--older-than", "90d"], [SAID]], ids=["by age", "by text"])
+def test_plans_commands_and_their_errors_go_too_and_do_not_come_back(machine, repo, how):
+    filler = "The rows are read in batches.\n" * 60  # an excerpt would not reach what stands between
+    session = Transcript(machine, repo, "csv", ago=100).ask(f"Stream the export\n{filler}Ask {SAID}\n{filler}")
+    session.use("ExitPlanMode", {"plan": f"# Stream it\n{filler}Call {SAID}\n{filler}"}, "User has approved your plan.")
+    session.edit("csv.py").use("Bash", {"command": f"./export --to {SAID}"})
+    session.use("Bash", {"command": "pytest -q"}, f"Exit code 1\nFAILED test_{SAID} - Error: no {SAID}", failed=True)
+    session.say(f"It streams.\n{filler}It asks {SAID}.\n{filler}")
+    thread_id = machine.json("backfill")["threads"][0]["id"]
+    machine.write_log(thread_id, {"ts": days_ago(99), "by": "human", "type": "status", "value": "closed"})
+    [turn] = machine.events(thread_id, "turn")
+    assert all(SAID in str(turn[field]) for field in ("messages", "plans", "commands", "errors", "answer"))
+    assert machine.json("search", SAID)["threads"]
+
+    machine.tl("redact", thread_id, *how, "--yes")
+    machine.tl("backfill", "--refresh")
+    assert words_in(machine.store) == [] and machine.json("search", SAID)["threads"] == []
+
+
 def test_recent_parked_and_unfinished_threads_keep_their_turns(machine, repo):
     old, _ = thread_from(machine, repo, "csv", 100)
     kept = [thread_from(machine, repo, *how)[0] for how in (("xml", 4), ("pdf", 100, "parked"), ("ods", 10, "active"))]

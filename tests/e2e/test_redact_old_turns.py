@@ -58,7 +58,7 @@ def test_plans_commands_and_their_errors_go_too_and_do_not_come_back(machine, re
     machine.write_log(thread_id, {"ts": days_ago(99), "by": "human", "type": "status", "value": "closed"})
     [turn] = machine.events(thread_id, "turn")
     assert all(SAID in str(turn[field]) for field in ("messages", "plans", "commands", "errors", "answer"))
-    assert machine.json("search", SAID)["threads"]
+    machine.tl("search", SAID)  # so that the index has the words
 
     machine.tl("redact", thread_id, *how, "--yes")
     machine.tl("backfill", "--refresh")

@@ -1,6 +1,6 @@
 import pytest
 
-from threadline.text.likeness import is_go_on, like_request, same_files, titles_match
+from threadline.text.likeness import is_go_on, like_request, titles_match
 
 KNOWN = [
     "Orders API upgrade",
@@ -74,19 +74,3 @@ def test_a_request_that_does_not(request_, known):
 )
 def test_titles(a, b, match):
     assert titles_match(a, b) == titles_match(b, a) == match
-
-
-@pytest.mark.parametrize(
-    ("a", "b", "same"),
-    [
-        ("src/a.py src/b.py README.md", "src/a.py src/b.py src/c.py", True),
-        ("src/history.py src/a.py", "src/history.py src/a.py", True),
-        ("src/a.py", "src/a.py", False),
-        ("src/a.py README.md", "src/a.py README.md", False),
-        ("a.py README.md uv.lock CHANGELOG.md web/package.json", "b.py README.md uv.lock web/package.json", False),
-        ("a.py b.py urls.py", "c.py d.py urls.py", False),
-        ("", "", False),
-    ],
-)
-def test_files(a, b, same):
-    assert same_files(iter(a.split()), b.split()) == same_files(b.split(), a.split()) == same

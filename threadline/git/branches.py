@@ -9,21 +9,29 @@ from threadline.system import files
 _MOST_COMMITS = 500
 
 
-def own_commits(place: Place) -> list[str]:
-    """The commits of this checkout that no default branch has, newest first."""
-    return (place.ask("rev-list", *_beyond_defaults(place, "HEAD")) or "").split()
+def own_commits(place: Place, until: str = "") -> list[str]:
+    """The commits of this checkout that no default branch has, newest first; or those of its branch `until` a time."""
+    tip = f"refs/heads/{place.branch}" if until else "HEAD"
+    return (place.ask("rev-list", *_until(until), *_beyond_defaults(place, tip)) or "").split()
 
 
-def own_files(place: Place) -> set[str]:
+def own_files(place: Place, until: str = "") -> set[str]:
     """The files that the branch's own commits change."""
-    own = _beyond_defaults(place, f"refs/heads/{place.branch}")
-    return set((place.ask("log", "--format=", "--name-only", "-z", *own) or "").split("\0")) - {""}
+    return _files_changed(place, [*_until(until), *_beyond_defaults(place, f"refs/heads/{place.branch}")])
 
 
-def files_changed_on_defaults(place: Place, since: str) -> set[str]:
+def files_changed_on_defaults(place: Place, since: str, until: str = "") -> set[str]:
     """The files that commits on the default branches have changed since this time."""
-    options = ["--ignore-missing", f"--max-count={_MOST_COMMITS}", f"--since={since}", *_defaults(place), "--"]
-    return set((place.ask("log", "--format=", "--name-only", "-z", *options) or "").split("\0")) - {""}
+    options = ["--ignore-missing", f"--max-count={_MOST_COMMITS}", f"--since={since}", *_until(until)]
+    return _files_changed(place, [*options, *_defaults(place), "--"])
+
+
+def _files_changed(place: Place, commits: list[str]) -> set[str]:
+    return set((place.ask("log", "--format=", "--name-only", "-z", *commits) or "").split("\0")) - {""}
+
+
+def _until(time: str) -> list[str]:
+    return [f"--until={time}"] if time else []
 
 
 def _defaults(place: Place) -> list[str]:

@@ -53,7 +53,7 @@ class Reflog:
         self.branch = branch
         self.born = 0.0  # when the name last began to mean this branch; 0 when that is unknown
         self.from_remote = False
-        self.has_commits = False
+        self.first_commit = 0.0  # when; 0 if it has had none
         self.former_names: list[str] = []
         self.steps = 0
         self.last = ("", 0.0, "")  # its latest move: from which commit, when, and git's words for it
@@ -62,16 +62,21 @@ class Reflog:
         if self.steps == 1 and self.born:
             self._sharpen(f"{git_folder}/logs/refs/heads/{branch}")
 
+    @property
+    def has_commits(self) -> bool:
+        return bool(self.first_commit)
+
     def _take(self, old: str, at: float, message: str, branch: str) -> None:
         self.steps += 1
         self.last = (old, at, message)
         if message.startswith(_RENAMED):
             self.former_names.append(message.removeprefix(_RENAMED).partition(" to refs/heads/")[0])
         elif not old.strip("0") or (message.startswith("branch: Reset to") and old):
-            self.born, self.has_commits, self.former_names, self.steps = at, False, [], 1
+            self.born, self.first_commit, self.former_names, self.steps = at, 0.0, [], 1
             source = message.rpartition(" ")[2]
             self.from_remote = message.startswith("clone:") or source.endswith(f"/{branch}")
-        self.has_commits |= message.startswith(_COMMITTING)
+        if message.startswith(_COMMITTING):
+            self.first_commit = self.first_commit or at
 
     def _sharpen(self, path: str) -> None:
         """A reflog counts in seconds. While the birth is its last line, the file's own time is exact."""

@@ -10,6 +10,7 @@ from threadline.text.tickets import ticket_keys
 from threadline.text.words import terms
 from threadline.threads.thread import Thread
 
+_REQUESTS_WEIGHED = 4  # the latest, beside the first
 _TEXT_READ = 1000
 _ANSWER_READ = 4000
 _LEAST_SUBJECTS_OF_A_TASK = 2
@@ -18,6 +19,7 @@ _MOST_SHARED_WITH_ANOTHER_TASK = 0.25
 
 def continues(thread: Thread, asked: list[str], title: str, now: str) -> tuple[int, str]:
     """How surely a session continues the thread, and why. `asked` are its requests, oldest first."""
+    asked = list(dict.fromkeys([*asked[:1], *asked[-_REQUESTS_WEIGHED:]]))
     if any(map(likeness.declines_to_go_on, asked)):
         return NO, ""
     asked_tickets = {key for request in asked for key in ticket_keys(request)}

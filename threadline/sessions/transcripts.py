@@ -21,8 +21,6 @@ from threadline.sessions import copied_requests, privacy_record, state_files, wi
 from threadline.sessions.state import SessionState
 from threadline.system import clock, liveness
 
-_REQUESTS_WEIGHED = 4
-
 
 def read_new_steps(session: SessionState, reported: Sequence[Step], reported_at: str) -> list[Step]:
     """The next piece of the transcript. After the last piece come the steps that only hooks have told of so far.
@@ -139,7 +137,7 @@ def requests_so_far(session: SessionState, keeps_text: bool) -> list[str]:
     asked = list(filter(None, (*kept.requests_in(session.captured), *unread, session.reading.prompt)))
     if session.known.left and not session.where.cleared_at:
         return asked[-1:]
-    return list(dict.fromkeys([*asked[:1], *asked[-_REQUESTS_WEIGHED:]]))
+    return asked
 
 
 def _peek(session: SessionState, cursor: Cursor) -> list[Step]:

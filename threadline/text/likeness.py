@@ -1,7 +1,6 @@
 """Which work a request is about, and whether two are the same. A wrong join misfiles words, so doubt means no."""
 
 import re
-from collections.abc import Iterable
 
 from threadline.text.known_clients import CLIENTS
 from threadline.text.objections import calls_off, is_correction
@@ -47,12 +46,6 @@ support upgrade bump doc documentation endpoint component button command script 
 git push pull merge rebase ship draft open lint linting format ci comment address apply take go main master
 """
 _GENERIC_TERMS = {stem(word) for word in _GENERIC.split()}
-_SHARED_BY_ALL_WORK = """
-readme changelog changes history news license contributing authors todo notes claude agents version makefile justfile
-dockerfile gemfile pipfile package.json package-lock.json npm-shrinkwrap.json pnpm-lock.yaml tsconfig.json
-pyproject.toml setup.py setup.cfg tox.ini cargo.toml go.mod go.sum pom.xml build.gradle build.gradle.kts composer.json
-cmakelists.txt docker-compose.yml compose.yaml __init__.py conftest.py schema.rb mkdocs.yml
-"""
 _DECLINES = (
     r"\b(?:dont|not|never|stop|no need to|dont want to|instead of|rather than) "
     r"(?:continue|continuing|resume|resuming|go on|carry on|pick up|finish|keep going)\b"
@@ -134,25 +127,6 @@ def titles_match(a: str, b: str) -> bool:
     if len(shared) == 1:
         return own_a == own_b and len(all_a & all_b) >= max(2, 0.6 * len(all_a | all_b))
     return len(shared) >= 0.6 * len(own_a | own_b)
-
-
-def same_files(a: Iterable[str], b: Iterable[str]) -> bool:
-    """Whether two or more edits are shared, and half of the smaller set. Files that all work touches are left out."""
-    common = set(_SHARED_BY_ALL_WORK.split())
-    own_a, own_b = ({path for path in paths if not _is_housekeeping(path, common)} for paths in (a, b))
-    shared = len(own_a & own_b)
-    return shared > 1 and 2 * shared >= min(len(own_a), len(own_b))
-
-
-def _is_housekeeping(path: str, common: set[str]) -> bool:
-    name = path.rpartition("/")[2].lower()
-    base, _, extension = name.rpartition(".")
-    return (
-        name in common
-        or name.startswith((".git", ".env", ".ds_store"))
-        or extension in ("lock", "lockb")
-        or (extension in ("md", "rst", "txt") and (base in common or base.startswith("requirements")))
-    )
 
 
 def is_generic(term: str) -> bool:

@@ -72,7 +72,7 @@ def test_a_session_becomes_the_events_that_hooks_would_have_written(machine, pas
     session.use("Bash", {"command": "cat notes"}, "TOOL OUTPUT").say("Locked.").ask(f"Now retry with {TOKEN}")
     session.use("TodoWrite", {"todos": [{"content": "add a test", "status": "pending"}]}).say("One test is left.")
     [thread] = run().threads
-    events = machine.events(thread["id"])[:5]
+    events = [event for event in machine.events(thread["id"]) if event["type"] != "turn"][:5]
     assert [event["type"] for event in events] == ["open", "bind", "attach", "heartbeat", "detach"]
     assert {event["by"] for event in events} == {"tool"}
     assert [event["ts"] for event in events] == ["2026-07-30T12:00:05.000Z"] * 3 + ["2026-07-30T12:01:10.000Z"] * 2
@@ -92,18 +92,17 @@ def test_each_rule_joins_and_show_says_why(machine, past):
     by_branch_name = past("shop-12-refunds", ago=15).ask("carry on").edit("b.py")
     by_commit = past("main", ago=12).ask("tidy up").edit("c.py").commit("SHOP-12: round the refund")
     by_branch = past("shop-12-refunds", ago=10).ask("go on").edit("d.py")
-    export = past(ago=9).ask("Stream the export").edit("export.py", "csv.py")
-    by_files = past(ago=7).ask("Memory still grows").edit("export.py", "csv.py")
-    too_late = past(ago=3.9).ask("Rename a column").edit("export.py", "csv.py")
-    solar = past(ago=2).ask("hm").title("Solar SREC block availability").edit("x.py")
-    by_title = past(ago=1).ask("so").title("Check solar SREC block availability").edit("y.py")
+    export = past(ago=9).ask("Stream the orders export").edit("export.py", "csv.py")
+    same_files = past(ago=8).ask("Rename a column").edit("export.py", "csv.py")
+    by_request = past(ago=7).ask("Finish the orders export").edit("rows.py")
+    by_go_on = past(ago=6).ask("go on").edit("x.py")
     one, two = past("dark-mode", ago=18).ask("Add a theme").edit("t.css"), past("dark-mode").ask("Tint").edit("u.css")
     outcome = run()
     assert groups(outcome) == grouped(
-        [first, by_branch_name, by_commit, by_branch], [export, by_files], [too_late], [solar, by_title], [one, two]
+        [first, by_branch_name, by_commit, by_branch], [export, by_request, by_go_on], [same_files], [one, two]
     )
     shown = "".join(machine.tl("show", thread["id"]).stdout for thread in outcome.threads)
-    reasons = {by_commit: "ticket SHOP-12", by_files: "same files", by_title: "matching title", two: "branch dark-mode"}
+    reasons = {by_commit: "ticket SHOP-12", by_request: "like request", by_go_on: "to go on", two: "branch dark-mode"}
     for session, why in reasons.items():
         assert why in next(line for line in shown.splitlines() if session.id in line)
 
@@ -276,7 +275,7 @@ def test_a_session_launched_in_a_parent_folder_is_placed_by_its_edits_and_the_re
     machine.git(site, "checkout", "-q", "-b", "banner", **then(10))
     machine.git(site, "checkout", "-q", "-b", "footer", **then(5))
     for ago in (12, 7, 1):
-        past("HEAD", cwd=site.parent, ago=ago).ask("Work").edit(f"site/{ago}.css")
+        past("HEAD", cwd=site.parent, ago=ago).ask(f"Style page {ago}.html").edit(f"site/{ago}.css")
     found = [whole(thread) for thread in run().threads]
     assert [(list(each.files), list(each.places)) for each in found] == [
         (["12.css"], [f"{site}\tmain"]),
@@ -319,16 +318,16 @@ def test_worktrees_that_are_gone(machine, past, orders):
 def test_merged_work_stays_off_the_board(machine, past, orders):
     for branch in ("squashed", "unmerged"):
         machine.git(orders, "checkout", "-q", "-b", branch, "main")
-        past(branch).ask(branch).edit(branch).commit("Work", machine.commit(orders, branch))
+        past(branch).ask(f"Write {branch}.md").edit(branch).commit("Work", machine.commit(orders, branch))
     squash(machine, orders, "squashed")
     machine.git(orders, "branch", "-D", "squashed")
-    past().ask("Committed on main").edit("a.py").commit("Work", machine.commit(orders))
+    past().ask("Translate the footer").edit("a.py").commit("Work", machine.commit(orders))
     past().ask("Edited after the commit").edit("b.py").commit("Work", machine.commit(orders)).edit("c.py")
     past(ago=2).ask("Reopened").edit("d.py", "e.py").commit("Work", machine.commit(orders))
-    past().ask("One more thing").edit("d.py", "e.py")
+    past(ago=1.5).ask("One more thing").edit("d.py", "e.py")
     assert len(run().threads) == 5
-    listed = {each["title"] for each in machine.json("board")["threads"]}
-    assert listed == {"unmerged", "Edited after the commit", "Reopened"}
+    listed = [whole(thread, "personal") for thread in machine.json("board")["threads"]]
+    assert sorted(sorted(thread.files) for thread in listed) == [["b.py", "c.py"], ["d.py", "e.py"], ["unmerged"]]
 
 
 def test_joins_never_cross_roots(machine, past, work):

@@ -1,6 +1,7 @@
 """Reads one past session, and says what it adds to the store, or why it adds nothing."""
 
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 
 from threadline.clients import registry
 from threadline.clients.protocol import PastSession
@@ -70,11 +71,14 @@ class SessionReader:
         addition = Addition(_why_nothing(held, script), mark=mark)
         if held.stays:
             addition.rereads = list(gatherer.rereads(held.stays, list(map(_logged_part, allowed)), title))
-        for stretch in unlogged_in(cut.segments, held, coverage):
+        stretches = list(unlogged_in(cut.segments, held, coverage))
+        for stretch, following in zip_longest(stretches, stretches[1:]):
             if stretch.segment in allowed and (stretch_here := _in_its_root(stretch)):
                 is_first = coverage.is_empty and not addition.found
-                found = gatherer.found(stretch_here, title if is_first else [], stretch.segment is cut.segments[-1])
+                is_last = stretch.segment is cut.segments[-1] and not (following and following.is_next_task)
+                found = gatherer.found(stretch_here, title if is_first else [], is_last)
                 if is_first:
+                    found.piece.begins_its_session = True
                     found.piece.origin = script.origin
                 if not (stretch.has_left and found.piece.slight):
                     addition.found.append(found)

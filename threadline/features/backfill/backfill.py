@@ -15,6 +15,8 @@ from threadline.features.backfill import filing, joining, past_sessions
 from threadline.features.backfill.additions import Addition, SessionReader
 from threadline.features.backfill.found import Found, Reread
 from threadline.features.backfill.known import Known
+from threadline.features.backfill.pieces import Group
+from threadline.git.run import asking_once
 from threadline.sessions import copied_requests, privacy_record, private_marks
 from threadline.sessions.context import Context
 from threadline.sessions.privacy_record import Span
@@ -166,8 +168,9 @@ def _file(root: Root, found: list[Found], known: Known, outcome: Outcome) -> Non
     index = filing.BulkIndex(root)
     by_piece = {each.piece: each for each in found}
     existing = index.heads(index.all_threads()) if found else []
-    groups = joining.join([*map(filing.piece_of, existing), *by_piece])
-    thread_ids = [group.existing.thread if group.existing else "" for group in groups]
+    with asking_once():
+        groups = joining.join(existing, list(by_piece))
+    thread_ids = [group.thread.id for group in groups]
     members = [[(by_piece[piece], why) for piece, why in group.members.items()] for group in groups]
     written = thread_ids if outcome.dry_run else filing.write_all(index, thread_ids, members)
     for thread_id, group, its_members in zip(written, groups, members, strict=True):
@@ -179,13 +182,13 @@ def _file(root: Root, found: list[Found], known: Known, outcome: Outcome) -> Non
         filing.record_git_facts(index, list(filter(None, written)))
 
 
-def _row(root: Root, thread_id: str, group: joining.Group, members: list[tuple[Found, str]]) -> dict[str, Any]:
+def _row(root: Root, thread_id: str, group: Group, members: list[tuple[Found, str]]) -> dict[str, Any]:
     joined = {each.session: why for each, why in reversed(members)}
     return {
         "id": thread_id or None,
-        "title": group.existing.title if group.existing else filing.title_for(members),
+        "title": group.thread.title if group.thread.id else filing.title_for(members),
         "root": root.name,
-        "new": not group.existing,
+        "new": not group.thread.id,
         "last_activity": max(each.detach["ts"] for each, _ in members),
         "sessions": [{"id": session_id, "joined": why} for session_id, why in reversed(joined.items())],
     }

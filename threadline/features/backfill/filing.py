@@ -9,23 +9,19 @@ from threadline.capture.evidence import evidence
 from threadline.events import make
 from threadline.events.event import events_in, position
 from threadline.events.schema import Draft, Event, Fields, Open
-from threadline.features.backfill.found import Found, Reread, repo_key, repo_name
-from threadline.features.backfill.joining import Piece
+from threadline.features.backfill.found import Found, Reread
 from threadline.features.backfill.known import SOURCE
+from threadline.features.backfill.pieces import is_feature
 from threadline.git.run import GitUnavailable, asking_once
 from threadline.sessions import git_facts
 from threadline.store import heads, threads
 from threadline.store.index import Index
 from threadline.text import times
-from threadline.text.tickets import ticket_keys
 from threadline.threads import replay
-from threadline.threads.completion import is_default_bind
 from threadline.threads.fold import fold
-from threadline.threads.open_steps import open_steps
 from threadline.threads.thread import Thread, place_key
 
 _ALREADY_COUNTED = ("edits", "requests")
-_NAMES = ("branch", "upstream")
 _WRITERS = 8  # a write mostly waits for the disk, which syncs several files as fast as one
 
 
@@ -34,30 +30,6 @@ class BulkIndex(Index):
 
     def written(self, thread_id: str) -> None:
         self.forget(thread_id)
-
-
-def piece_of(thread: Thread) -> Piece:
-    """A thread that exists, as something to join."""
-    opened = thread.opening
-    spans = [(session["started"], session["last"]) for session in thread.sessions.values()]
-    spans += [(moment, moment) for moment in (*thread.activity, opened.get("ts") or thread.latest or times.NEVER)]
-    binds: list[Fields] = list(thread.places.values())
-    named = ticket_keys(thread.title) if thread.has_given_title else []
-    return Piece(
-        sorted(((times.seconds(start), times.seconds(end)) for start, end in spans), key=lambda span: span[1]),
-        thread=thread.id,
-        sessions=set(thread.sessions),
-        closed=float("inf") if thread.status == "active" else times.seconds(thread.status_event["ts"]),
-        tickets=[*thread.ticket_keys(), *named],
-        branches=[
-            (repo_key(bind), bind[name]) for bind in filter(_is_feature, binds) for name in _NAMES if name in bind
-        ],
-        repos=set(map(repo_name, binds)),
-        files=set(thread.files),
-        title=thread.title,
-        offered_in=[_place(bind) for bind in binds if not _is_feature(bind)],
-        left=[step.text for step in open_steps(thread)],
-    )
 
 
 def write_all(index: BulkIndex, thread_ids: list[str], members: list[list[tuple[Found, str]]]) -> list[str | None]:
@@ -112,7 +84,7 @@ def title_for(members: list[tuple[Found, str]]) -> str:
 
 def _opening(members: list[tuple[Found, str]]) -> Draft:
     """By the first session which names its work."""
-    first = min((found for found, _ in members), key=lambda found: (found.piece.slight, not found.piece.title))
+    first = min((found for found, _ in members), key=lambda found: (found.piece.slight, not found.names_its_work))
     return make.unnamed_opening(first.title, "work") | {"by": "tool", "session": first.session}
 
 
@@ -121,12 +93,12 @@ def _drafts(members: list[tuple[Found, str]], thread: Thread) -> list[Draft]:
     bound = list(thread.places.values())
     binds = [*bound, *(found.bind for found, _ in members if found.bind)]
     # Work that has a feature branch is not what the next session on the default branch should be offered.
-    has_branch = {bind.get("repo") for bind in binds if _is_feature(bind)}
+    has_branch = {bind.get("repo") for bind in binds if is_feature(bind)}
     places = set(map(_place, bound))
     drafts = []
     for found, why in members:
         bind = found.bind
-        if bind and _place(bind) not in places and (_is_feature(bind) or bind.get("repo") not in has_branch):
+        if bind and _place(bind) not in places and (is_feature(bind) or bind.get("repo") not in has_branch):
             places.add(_place(bind))
             drafts.append(bind)
             fold(thread, [cast(Event, bind)])
@@ -140,10 +112,6 @@ def _drafts(members: list[tuple[Found, str]], thread: Thread) -> list[Draft]:
 
 def _place(bind: Fields) -> str:
     return place_key(bind["worktree"], bind.get("branch"))
-
-
-def _is_feature(bind: Fields) -> bool:
-    return bool(bind.get("branch")) and not is_default_bind(bind)
 
 
 def record_git_facts(index: Index, thread_ids: list[str]) -> None:

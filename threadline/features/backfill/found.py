@@ -7,11 +7,12 @@ from itertools import groupby
 from threadline.capture.evidence import evidence, has_a_result, leaves_work, tickets_of, title_of
 from threadline.capture.kept import Captured, requests_in
 from threadline.clients.protocol import PastSession
-from threadline.clients.steps import FileEdit, Step
+from threadline.clients.steps import FileEdit, Plan, Step
 from threadline.events import make
-from threadline.events.schema import Draft, Fields, GitFacts
-from threadline.features.backfill.joining import Piece
+from threadline.events.event import events_in
+from threadline.events.schema import Draft, GitFacts
 from threadline.features.backfill.known import SOURCE, Stay, Visit
+from threadline.features.backfill.pieces import Piece
 from threadline.features.backfill.places import FolderMap
 from threadline.features.backfill.scenes import bookmark_at
 from threadline.features.backfill.segments import (
@@ -21,9 +22,9 @@ from threadline.features.backfill.segments import (
     first_time,
     in_git,
     last_time,
-    repo_of,
     turns_of,
 )
+from threadline.features.backfill.tasks import requests_before_work
 from threadline.features.backfill.unlogged import Unlogged
 from threadline.git.place import Place
 from threadline.sessions import binding
@@ -33,7 +34,8 @@ from threadline.sessions.withholding import capture_allowed
 from threadline.system import clock, paths
 from threadline.text import names, times
 from threadline.text.strings import valid_unicode
-from threadline.threads.thread import NO_HASH, Thread, place_key
+from threadline.threads.thread import NO_HASH, Thread
+from threadline.threads.turns import TURNS_IN_A_HEAD
 
 
 @dataclass(eq=False)
@@ -44,6 +46,7 @@ class Found:
     root: str
     piece: Piece
     title: str
+    names_its_work: bool  # its title is not only that of its place
     captured: Captured
     is_last: bool  # of its session; after any other, the session left for other work
     began: str
@@ -86,20 +89,21 @@ class Gatherer:
         captured = self._captured(segment, moves, title)
         works = leaves_work(captured, ended=True)
         bind = _bind(place, began, ended, self._map)
-        piece = _piece(place, bind, captured, works)
-        piece.spans = [(times.seconds(began), times.seconds(ended))]
-        piece.sessions = {self._past.id}
-        piece.continues = stretch.follows.thread if stretch.follows else ""
+        piece = Piece(self._past.id, began, ended, {} if place is NOWHERE else bind, bound=works)
+        piece.folder = self._map.places.real(moves[0].scene.cwd or place.folder)
+        _add_how_it_began(piece, stretch, captured)
         # What was said elsewhere after reaching a private root has no edits to count, and no other thread to go to.
         if any(move.place is NOWHERE for move in moves) and requests_in(captured):
             piece.slight = False
         is_bound = works and place is not NOWHERE and (in_git(place) or place.can_hold_threads)
         is_attached = isinstance(stretch.follows, Visit)
-        return Found(
+        own_title = names.title_from(captured.get("title") or title_of(captured))
+        found = Found(
             session=self._past.id,
             root=segment.root.name,
             piece=piece,
-            title=piece.title or _plain_title(segment, captured),
+            title=own_title or _plain_title(segment, captured),
+            names_its_work=bool(own_title),
             captured=captured,
             is_last=is_last,
             began=began,
@@ -108,6 +112,8 @@ class Gatherer:
             facts=_git_facts(place, moves, captured),
             detach=self._detach(stretch, ended),
         )
+        piece.events = _in_brief(found)
+        return found
 
     def rereads(self, stays: list[Stay], segments: list[WorkSegment], title: list[Step]) -> Iterator[Reread]:
         """Each turn goes to the thread that the session was on when the turn ended."""
@@ -161,40 +167,26 @@ class Gatherer:
                 yield FileEdit(valid_unicode(edit.path.removeprefix(top))).at(edit.time)
 
 
-def _piece(place: Place, bind: Draft, captured: Captured, works: bool) -> Piece:
-    """What the work can be joined by."""
-    own_keys: list[str] = bind.get("tickets", [])
-    piece = Piece(
-        [],
-        slight=not (works or has_a_result(captured)),
-        tickets=list(dict.fromkeys([*own_keys, *tickets_of(captured.get("turns", []), captured)])),
-        ticket_is_sure=bool(own_keys),
-        bound=works,
-        repos={valid_unicode(repo_of(place))},
-        files=set(captured.get("files", ())),
-        title=names.title_from(captured.get("title") or title_of(captured)),
-        requests=requests_in(captured),
-        left=_left_to_do(captured),
-    )
-    if place.kind == "feature":
-        piece.branches = [(repo_key(bind), place.key[1])]
-    elif place is not NOWHERE:
-        piece.offered_in = [place_key(*place.key)]
-    return piece
+def _add_how_it_began(piece: Piece, stretch: Unlogged, captured: Captured) -> None:
+    """Add what the piece can be joined by."""
+    moves = stretch.moves
+    piece.slight = not (piece.bound or has_a_result(captured))
+    piece.continues = stretch.follows.thread if stretch.follows else ""
+    piece.is_next_task = stretch.is_next_task
+    piece.began_on_default = moves[0].place.kind == "default"
+    piece.asked = requests_before_work(moves)
+    piece.title = captured.get("title", "")
+    mentioned = tickets_of(captured.get("turns", []), captured)
+    piece.tickets = list(dict.fromkeys([*piece.place.get("tickets", ()), *mentioned]))
+    first_request = next((move.scene for move in moves if move.scene.asks), None)
+    if first_request:
+        piece.begins_with_a_plan = any(isinstance(step, Plan) for step in first_request.steps[:2])
 
 
-def _left_to_do(captured: Captured) -> list[str]:
-    news = evidence(captured, Thread(""), "ended")
-    return [*news.get("todos", ()), *news.get("remains", ()), *filter(None, [news.get("unanswered")])]
-
-
-def repo_name(bind: Fields) -> str:
-    return str(bind.get("repo") or bind.get("clone") or bind["worktree"])
-
-
-def repo_key(bind: Fields) -> str:
-    """The repository of a bind's branch, told apart from that of a later branch with the same name."""
-    return repo_name(bind) + (" earlier" if bind.get("superseded") else "")
+def _in_brief(found: Found) -> list[Draft]:
+    """Its events with only the last few turns, which is all that a later session is compared with."""
+    heartbeat, *turns = events_in(found.heartbeat(Thread("")), found.detach["ts"])
+    return [*filter(None, (found.bind, found.attach)), heartbeat, *turns[-TURNS_IN_A_HEAD:], found.detach]
 
 
 def _times(moves: list[Move], past: PastSession) -> tuple[str, str]:

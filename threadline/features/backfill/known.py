@@ -42,6 +42,7 @@ class Visit:
     last: str = ""
     left: bool = False  # for other work
     cut_off: bool = False
+    pinned: bool = False
 
 
 @dataclass(eq=False)
@@ -152,7 +153,7 @@ class Known:
         for event in events:
             session_id = event["session"]
             if event["type"] == "attach" or session_id not in latest:
-                latest[session_id] = Visit(root.name, thread_id, event["ts"])
+                latest[session_id] = Visit(root.name, thread_id, event["ts"], pinned=bool(event.get("pinned")))
                 self.sessions[session_id].visits.append(latest[session_id])
             visit = latest[session_id]
             visit.last = position(event)

@@ -4,6 +4,7 @@ import copy
 import os
 from bisect import bisect_right
 
+from threadline.events.schema import Fields
 from threadline.features.backfill.scenes import Scene, Script
 from threadline.git.place import Place, as_seen_from, locate
 from threadline.services.model_command import FOLDER_PREFIX
@@ -65,6 +66,14 @@ class PastPlaces:
             place = self._places[key] = copy.copy(top)
             place.branch = branch or None
         return self._places[key]
+
+    def of_bind(self, bind: Fields) -> Place:
+        """The place that a `bind` describes."""
+        worktree, branch = bind["worktree"], bind.get("branch", "")
+        top = self.checkout_around(worktree)
+        if top is None or top.folder != worktree:
+            return self.outside_git(worktree, branch)
+        return self.on_branch(top, branch)
 
     def branch_at(self, top: Place, moment: float) -> str:
         """The branch that was checked out then, by the checkout's reflog. Empty when that does not tell."""

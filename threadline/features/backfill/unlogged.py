@@ -8,6 +8,7 @@ from threadline.clients.steps import AgentMessage, Interjection, UserMessage
 from threadline.features.backfill.coverage import Coverage
 from threadline.features.backfill.known import Held, Part, Visit
 from threadline.features.backfill.segments import Move, WorkSegment, first_time, last_time, turns_of
+from threadline.features.backfill.tasks import starts_of_tasks
 from threadline.text import times
 
 
@@ -16,6 +17,7 @@ class Unlogged(NamedTuple):
     moves: list[Move]
     follows: Part | Visit | None = None
     has_left: bool = False  # the session was taken off its thread before, so this must not slip back onto it
+    is_next_task: bool = False
 
 
 def unlogged_in(segments: list[WorkSegment], held: Held, coverage: Coverage) -> Iterator[Unlogged]:
@@ -23,9 +25,29 @@ def unlogged_in(segments: list[WorkSegment], held: Held, coverage: Coverage) -> 
     for number, segment in enumerate(segments):
         if held.hooked:
             visits = [visit for visit in held.visits if starts[number] <= visit.since < starts[number + 1]]
-            yield from _beside_hooks(segment, sorted(visits, key=lambda visit: visit.since))
+            stretches = list(_beside_hooks(segment, sorted(visits, key=lambda visit: visit.since)))
         else:
-            yield from _beside_backfill(segment, coverage)
+            stretches = list(_beside_backfill(segment, coverage))
+        new_tasks = starts_of_tasks(segment) if stretches else set()
+        for stretch in stretches:
+            yield from _by_task(stretch, new_tasks)
+
+
+def _by_task(stretch: Unlogged, new_tasks: set[Move]) -> Iterator[Unlogged]:
+    """The stretch, cut where a new task begins."""
+    task = stretch._replace(moves=[])
+    for move in stretch.moves:
+        if move in new_tasks and not _hooks_have_decided(move, stretch.follows):
+            if task.moves:
+                yield task
+            task = stretch._replace(moves=[], follows=None, is_next_task=True)
+        task.moves.append(move)
+    yield task
+
+
+def _hooks_have_decided(move: Move, follows: Part | Visit | None) -> bool:
+    """True if the session was still on its thread after this move began, or had been put there by name."""
+    return isinstance(follows, Visit) and (follows.pinned or move.scene.began <= follows.last)
 
 
 def _beside_backfill(segment: WorkSegment, coverage: Coverage) -> Iterator[Unlogged]:

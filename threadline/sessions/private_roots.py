@@ -23,6 +23,17 @@ _LONGEST_PATH = 4096
 _SPOKEN = (step.UserMessage, step.Interjection, step.AgentMessage, step.Plan, step.Asked)
 
 
+def may_keep_words(root: Root, worked_in: Iterable[Root]) -> bool:
+    """True if this root may keep the words of a turn that worked in those roots, and so may tell of them.
+
+    A private root keeps what tells of a syncable one that captures. No other words pass from one root to another.
+    """
+    others = [other for other in worked_in if other is not root]
+    if root.syncable:
+        return root.capture and not others
+    return root.capture and all(other.syncable and other.capture for other in others)
+
+
 class PrivateRoots:
     """It looks at each folder once. `root_of` gives the root of a place, for the session whose steps these are."""
 

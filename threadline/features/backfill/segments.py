@@ -7,6 +7,7 @@ from typing import NamedTuple
 from threadline.features.backfill.places import SessionPlaces
 from threadline.features.backfill.scenes import Scene
 from threadline.git.place import Place
+from threadline.sessions.private_roots import may_keep_words
 from threadline.sessions.routing import Facts, choose
 from threadline.store.roots import Root
 
@@ -123,11 +124,11 @@ class Segmenter:
 
     def _take_turn(self, turn: list[Move]) -> None:
         roots = self._roots_worked_in(turn)
-        quotable = len(roots) <= 1
+        goes_to = roots
         if self.reach:
-            private = [root for root in roots if not root.syncable]
-            quotable = len(private) <= 1 and all(root.capture for root in roots)
+            goes_to = [root for root in roots if not root.syncable] or [self.reach.root]
             self._keep_out_of_syncable_roots(turn)
+        quotable = all(may_keep_words(root, roots) for root in goes_to)
         # A request belongs with the edits that it led to.
         waiting: list[Move] = []
         for move in turn:

@@ -13,7 +13,7 @@ from threadline.features.tracking.next_task import leave_if_another_task
 from threadline.git.place import Place, locate
 from threadline.sessions import private_marks, session_location, transcripts
 from threadline.sessions.context import Context
-from threadline.sessions.private_roots import PrivateRoots
+from threadline.sessions.private_roots import PrivateRoots, may_keep_words
 from threadline.sessions.routing import Choice
 from threadline.store.roots import Root
 from threadline.system import paths
@@ -163,9 +163,9 @@ class Router:
         others |= set(map(ctx.root_of, self._moves_in(turn)))
         for root in others:
             ctx.note_visit(root)
-        if ctx.root.syncable:
-            return others <= {ctx.root} and not self._is_in_an_unknown_private_root()
-        return all(root is ctx.root or (root.syncable and root.capture) for root in others)
+        if ctx.root.syncable and self._is_in_an_unknown_private_root():
+            return False
+        return may_keep_words(ctx.root, others)
 
     def _is_in_an_unknown_private_root(self) -> bool:
         mark = private_marks.mark_of(self.ctx.session.id)

@@ -18,7 +18,7 @@ HEAVY = {"asyncio", "dataclasses", "inspect", "logging", "pathlib", "tomllib"}
 BUDGETS = {
     "throttled_heartbeat": (0, 3, []),
     "session_end": (98, 14, []),
-    "prompt_hook": (135, 30, []),
+    "prompt_hook": (140, 30, []),
     "session_start": (160, 95, ["config", "status"]),
     "heartbeat": (170, 70, ["status"]),
 }

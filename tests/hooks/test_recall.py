@@ -169,3 +169,91 @@ def test_no_hook_reads_a_very_large_thread_whole_and_a_command_takes_in_its_olde
     assert "no Bazel" in prompt(machine, "Let's go with Bazel") and prompt(machine, ASK) == ""
     machine.tl("search", "--decisions", "Bazel")
     assert REDIS[1] in prompt(machine, ASK)
+
+
+CORRECTION = "No, don't use Redis for the lock, ops will not run it"
+LOCK = "Take a Redis lock"
+
+
+def say_earlier(machine, *said, name="old", ts="2026-01-01", log="a.jsonl"):
+    turn = {"ts": ts, "type": "heartbeat", "session": f"{name}-{ts}", "turn": "answered", "said": list(said)}
+    machine.write_log(name, turn, name=log)
+
+
+@pytest.mark.parametrize(
+    ("said", "request_"),
+    [
+        ("Write the changelog entry, but don't push it yet", "push the changelog entry"),
+        ("Why this? lock.py:41: MutexError: do not call acquire twice", "Why does acquire raise MutexError?"),
+        ("Don't use a table for the summary", "Add a users table"),
+    ],
+)
+def test_a_passing_order_a_paste_and_one_common_word_bring_nothing_back(machine, said, request_):
+    say_earlier(machine, said, CORRECTION)
+    assert prompt(machine, request_) == ""
+    assert CORRECTION in prompt(machine, LOCK)
+
+
+def test_a_line_that_keeps_coming_back_stops_for_a_month(machine):
+    say_earlier(machine, CORRECTION)
+
+    def is_told(day):
+        return bool(machine.session(machine.home, env={"THREADLINE_NOW": f"{day}T10:00:00Z"}).prompt(LOCK).context)
+
+    assert [is_told(f"2026-02-0{day}") for day in range(1, 6)] == [True, True, True, False, False]
+    assert is_told("2026-03-10")
+
+
+def test_a_name_that_a_decision_rejects_always_brings_it_back(machine, repo):
+    machine.tl("decide", *REDIS, "--rejects", "Redis", cwd=repo)
+    assert all(REDIS[1] in prompt(machine, ASK) for _ in range(5))
+
+
+def test_a_resumed_session_is_not_told_a_line_again(machine):
+    say_earlier(machine, CORRECTION)
+    session = machine.session(machine.home)
+    assert CORRECTION in prompt(machine, LOCK, session)
+    session.end()
+    session.start("resume")
+    assert prompt(machine, LOCK, session) == ""
+
+
+def test_resolve_withdraws_a_correction_in_every_thread_and_wakes_none(machine, repo):
+    say_earlier(machine, CORRECTION, name="one")
+    say_earlier(machine, CORRECTION, name="two")
+    board = machine.json("board")["threads"]
+    assert CORRECTION in machine.tl("resolve", "don’t use redis", cwd=repo).stdout
+    assert prompt(machine, LOCK) == ""
+    assert machine.json("board")["threads"] == board
+    assert "Redis" not in str(machine.events("one", "resolve"))
+
+
+def test_a_withdrawn_correction_leaves_the_brief_and_undo_brings_it_back(machine):
+    say_earlier(machine, "Make the importer resumable", CORRECTION)
+    machine.tl("resolve", "Redis for the lock")
+    assert CORRECTION not in machine.tl("brief", "old", "--agent").stdout
+    machine.tl("undo", "old")
+    assert CORRECTION in machine.tl("brief", "old", "--agent").stdout
+    assert CORRECTION in prompt(machine, LOCK)
+
+
+def test_a_withdrawn_correction_stands_again_once_it_is_said_again(machine):
+    say_earlier(machine, CORRECTION)
+    machine.tl("resolve", "Redis for the lock", env={"THREADLINE_NOW": "2026-01-02T10:00:00Z"})
+    say_earlier(machine, CORRECTION, ts="2026-01-03", log="b.jsonl")
+    assert CORRECTION in prompt(machine, LOCK)
+
+
+def test_resolve_takes_an_entry_before_a_correction_and_never_guesses_between_two(machine, repo):
+    say_earlier(machine, CORRECTION, "Never use Redis as a queue")
+    machine.tl("wait", "a Redis quota", cwd=repo)
+    assert "resolved" in machine.tl("resolve", "Redis", cwd=repo).stdout
+    assert "matches 2 corrections" in machine.tl("resolve", "Redis", cwd=repo, code=2).stderr
+    assert machine.events("old", "resolve") == []
+
+
+@pytest.mark.parametrize("typed", ["Kafka", "", "?!", "Red"])
+def test_resolve_withdraws_nothing_for_words_that_no_correction_has(machine, repo, typed):
+    say_earlier(machine, CORRECTION)
+    machine.tl("resolve", typed, cwd=repo, code=2)
+    assert machine.events("old", "resolve") == []

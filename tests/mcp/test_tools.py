@@ -59,6 +59,13 @@ def test_every_verb_is_recorded_by_the_agent_in_the_places_thread(machine, repo,
     assert {event["by"] for event in machine.events(thread) if event["type"] not in ("bind", "open")} == {"agent"}
 
 
+def test_a_rule_is_recorded_and_withdrawn(machine, repo, serve):
+    tools = serve(repo)
+    assert "rule recorded" in tools("record", verb="decide", text="never add dependencies", why="one file", always=True)
+    assert "rule: never add dependencies" in tools("search", decisions=True)
+    assert "withdrew the rule" in tools("record", verb="resolve", text="add dependencies")
+
+
 def test_a_wrong_call_is_a_tool_error_with_its_mend_and_writes_nothing(machine, repo, serve):
     tools = serve(repo)
     for arguments, cause, mend in [

@@ -41,6 +41,7 @@ def _record_properties() -> Schema:
         "field": _text("set", enum=list(FIELDS)),
         "add": {"type": "boolean", "description": "next: queue it behind the other steps"},
         "why": _text("decide (required), resolve"),
+        "always": {"type": "boolean", "description": "decide: a rule for all later work in the repository"},
         "replaces": _text("decide: an earlier decision's id or text"),
         "rejects": _list(_text(), "decide: the names of what is refused"),
         "while": _text("decide: the file that the reason rests on"),

@@ -4,7 +4,7 @@ from threadline.sessions.context import Context
 from threadline.sessions.routing_facts import choose_thread
 from threadline.sessions.thread_names import MOST_CHOICES, where_to_write
 from threadline.text.errors import ThreadlineError, UsageError
-from threadline.text.strings import shell_word
+from threadline.text.strings import shell_word, valid_unicode
 from threadline.threads.thread import Thread
 
 
@@ -43,6 +43,11 @@ def head_of(ctx: Context, thread_id: str) -> Thread:
     if thread is None:
         raise ThreadlineError(f"the thread {thread_id} is gone", "threadline board --all")
     return thread
+
+
+def threads_of_rules(ctx: Context) -> list[str]:
+    """Those that hold this repository's rules: one, unless two machines each started one before they synced."""
+    return sorted(ctx.index.threads_of_rules([valid_unicode(ctx.place.clone)], list(ctx.place.repos)))
 
 
 def to_change(ctx: Context, typed: str | None = None) -> tuple[Context, str]:

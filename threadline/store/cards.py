@@ -66,6 +66,11 @@ def keys_for(thread: Thread) -> set[Key]:
         keys.update(key("dead end of", names.folded(parent)) for parent in thread.parents)
     if not thread.places and (worktree := thread.last_session().get("worktree")):
         keys.update([key("conversation", worktree, thread.last_session().get("branch", "")), key("talk in", worktree)])
+    anchors = [bind.get(name) for bind in thread.places.values() for name in ("worktree", "repo")]
+    if thread.holds_rules:  # it is no place's work, so no query for a place finds it
+        return keys | {key("rules of", str(anchor)) for anchor in anchors if anchor}
+    if any(decision.get("rejects") for decision in thread.decisions.values()):
+        keys.update(key("rejects in", str(anchor)) for anchor in anchors if anchor)
     for bind in thread.places.values():
         worktree, branch = bind["worktree"], bind.get("branch", "")
         keys.update([key("checkout", worktree), key("place", worktree, branch)])

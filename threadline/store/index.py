@@ -245,16 +245,26 @@ class Index:
         return {thread_id: cards[thread_id] for thread_id in latest_first if thread_id not in too_old}
 
     @_restarting
-    def threads_with_rulings(self, checkouts: list[str], repos: list[str], most_finished: int = -1) -> list[str]:
+    def threads_with_rulings(self, checkouts: list[str], repos: list[str], most_finished: int = -1) -> dict[str, Card]:
         """The threads there that have decided something, the latest first. A dead end is of its parent's place."""
         self.refresh()
-        return self._read(lambda db: queries.ids_with_rulings(db, _place_keys(checkouts, repos), most_finished))
+        return self._read(lambda db: queries.cards_with_rulings(db, _ruling_keys(checkouts, repos), most_finished))
+
+    @_restarting
+    def threads_with_rejections(self, checkouts: list[str], repos: list[str], most_finished: int) -> dict[str, Card]:
+        """The threads there with a decision that names what it rejects."""
+        self.refresh()
+        keys = [key("rejects in", name) for name in (*checkouts, *repos)]
+        return self._read(lambda db: queries.cards_with_keys(db, keys, most_finished))
+
+    def threads_of_rules(self, clones: list[str], repos: list[str]) -> dict[str, Card]:
+        return self._with_keys([key("rules of", name) for name in (*clones, *repos)])
 
     @_restarting
     def count_rulings(self, checkouts: list[str], repos: list[str]) -> int:
         """How many rulings all those threads have."""
         self.refresh()
-        return self._read(lambda db: queries.count_rulings(db, _place_keys(checkouts, repos)))
+        return self._read(lambda db: queries.count_rulings(db, _ruling_keys(checkouts, repos)))
 
     def hidden_copies(self) -> list[str]:
         """The folders that sync brought back after their thread was removed."""
@@ -324,3 +334,7 @@ class Index:
 
 def _place_keys(checkouts: list[str], repos: list[str]) -> list[Key]:
     return [key("checkout", worktree) for worktree in checkouts] + [key("repo", repo) for repo in repos]
+
+
+def _ruling_keys(checkouts: list[str], repos: list[str]) -> list[Key]:
+    return _place_keys(checkouts, repos) + [key("rules of", name) for name in (*checkouts, *repos)]

@@ -48,13 +48,13 @@ def ids_with_stems(db: Connection, stems: Iterable[str]) -> list[str]:
     return [from_blob(blob) for bounds in ranges for (blob,) in db.execute(query, bounds)]
 
 
-def ids_with_rulings(db: Connection, keys: list[Key], most_finished: int) -> list[str]:
+def cards_with_rulings(db: Connection, keys: list[Key], most_finished: int) -> dict[str, Card]:
     """The latest first."""
     cards = cards_with_keys(db, keys, most_finished, "keys.rulings > 0")
     dead_ends, parameters = _dead_ends_of_threads_with(keys)
     latest = f"{_CARDS} WHERE number IN (SELECT thread FROM ({dead_ends})) ORDER BY last_active DESC LIMIT ?"
     cards |= _cards(db.execute(latest, (*parameters, most_finished)))
-    return sorted(cards, key=lambda thread_id: cards[thread_id].last_active, reverse=True)
+    return dict(sorted(cards.items(), key=lambda pair: pair[1].last_active, reverse=True))
 
 
 def count_rulings(db: Connection, keys: list[Key]) -> int:

@@ -23,7 +23,7 @@ from threadline.threads.fold_captured import CAPTURED, add_all, fold_captured, r
 from threadline.threads.fold_items import end_next_action, end_quoted, queue_step, set_next_action
 from threadline.threads.fold_turns import fold_turn, read_last_answer
 from threadline.threads.handoff import fold_handoff
-from threadline.threads.thread import ITEMS, Reply, SessionRecord, Thread, place_key
+from threadline.threads.thread import ITEMS, MESSAGE_ID, Reply, SessionRecord, Thread, place_key
 
 _RESOLVABLE = ("wait", "block", "ask", "decide", "step")
 _ACTIVITY_KEPT, _REPLIES_KEPT = 12, 5
@@ -38,7 +38,10 @@ def fold(thread: Thread, ordered: list[Event]) -> None:
             continue
         if kind in entries:
             by = event.get("by")
-            if active := by != "tool":
+            active = by != "tool"
+            if event["type"] == "resolve" and event["item"].startswith(MESSAGE_ID):
+                active = False  # withdrawing a correction does not wake the work that it was given in
+            if active:
                 thread.recorded = True
                 session = event.get("session", "")
                 last_entries.pop(session, None)
@@ -117,6 +120,8 @@ def _decide(thread: Thread, event: schema.Decide) -> str | None:
 
 def _resolve(thread: Thread, event: schema.Resolve) -> str | None:
     read_last_answer(thread)
+    if event["item"].startswith(MESSAGE_ID):
+        thread.resolved_messages.append(event["item"])
     item = end_next_action(thread, event) or _take(thread, event["item"], _RESOLVABLE)
     if item and item["type"] == "wait" and event.get("by") == "tool":
         _tell(thread, event, "wait", f"the wait for {item['text']} ended: {event.get('note', 'done')}")

@@ -8,7 +8,7 @@ from typing import Final
 from threadline.events.schema import Detach, Heartbeat
 from threadline.threads import naming
 from threadline.threads.fold_turns import fold_excerpts, has_only_excerpts, read_last_answer, take_back_turns
-from threadline.threads.thread import ANSWERS_KEPT, WORK_IN_A_COMMIT, SessionRecord, Thread
+from threadline.threads.thread import ANSWERS_KEPT, WORK_IN_A_COMMIT, SessionRecord, Thread, message_id
 
 _OCCASIONAL = frozenset(
     ("title", "todos", "plan", "failing", "prs", "tickets", "asides", "withdrawn", "reread", "rewound_to")
@@ -92,6 +92,9 @@ def _turn(thread: Thread, session: SessionRecord, event: Heartbeat | Detach) -> 
     thread.turn = session["turn"] = event["turn"]
     session["limit"] = bool(event.get("limit"))
     thread.said += [(own, text) for text in event.get("said", ())]
+    if thread.resolved_messages and "reread" not in event:
+        said_again = set(map(message_id, event.get("said", ())))
+        thread.resolved_messages = [message for message in thread.resolved_messages if message not in said_again]
     if "first_request" in event and not thread.has_goal:
         thread.first_request, thread.has_goal = event["first_request"], True
     if "request" in event:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from threadline.events.schema import Event
 from threadline.text.strings import shortened
-from threadline.threads.thread import SAID_LENGTH, Thread
+from threadline.threads.thread import SAID_LENGTH, Thread, message_id
 
 _A_SENTENCE = 20
 
@@ -29,10 +29,18 @@ def goal_of(thread: Thread) -> str:
     return max((thread.first_request, *fuller), key=len)
 
 
+def not_withdrawn(thread: Thread, messages: list[str]) -> list[str]:
+    """Without the corrections that `resolve` has withdrawn. A message may be whole, or its excerpt in `said`."""
+    if not thread.resolved_messages:
+        return messages
+    return [text for text in messages if message_id(text) not in thread.resolved_messages]
+
+
 def user_said(thread: Thread) -> list[str]:
     """Newest first, without the goal and an unanswered request, which have lines of their own."""
     shown = ("" if "goal" in thread.fields else goal_of(thread), thread.unanswered)
     said = [text for _, text in reversed(thread.said)]
+    said = not_withdrawn(thread, said)
     # A request that was stopped, and sent again with more to it, stands once.
     whole = [text for text, later in zip(said, ["", *said], strict=False) if not _is_start_of(text, later)]
     return [text for text in dict.fromkeys(whole) if text not in shown]

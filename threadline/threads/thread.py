@@ -6,6 +6,7 @@ import zlib
 from typing import Any, Literal, TypedDict
 
 from threadline.events import schema
+from threadline.text.strings import shortened
 from threadline.threads.turns import TURNS_IN_A_HEAD, StoredTurn, bounded, with_messages_of
 
 
@@ -72,6 +73,8 @@ ANSWERS_KEPT = 3
 SAID_LENGTH = 400  # of each excerpt in `said`
 FROM_AN_AGENT = "(from the agent that started it) "  # stands before such a request
 BY_A_MODEL = "[by a model] "
+RULES = "rules"  # the `source` of the thread that holds a repository's rules
+MESSAGE_ID = "said-"  # stands before the checksum of a message of the user
 NO_HASH = "?"  # stands for the hash of a commit that printed none
 
 # A head keeps the newest of each collection: this many at most.
@@ -134,6 +137,7 @@ class Thread:
         self.has_goal = False  # the first request names the work
         self.request = ""
         self.said: list[tuple[str, str]] = []  # by the user, each with its session
+        self.resolved_messages: list[str] = []  # the ids of those that were withdrawn as corrections
         self.last_words = ""  # the agent's, which in mid-turn are no answer
         self.answers: list[str] = []  # the last few
         # What was quoted as left. Only `open_items` says which of it is still open.
@@ -202,6 +206,11 @@ class Thread:
     @property
     def parents(self) -> list[str]:
         return list(self.opening.get("parents", ()))
+
+    @property
+    def holds_rules(self) -> bool:
+        """True if its decisions are a repository's rules. A colleague's copy sets none."""
+        return self.opening.get("source") == RULES and "sender" not in self.opening
 
     @property
     def user_messages(self) -> list[str]:
@@ -316,6 +325,12 @@ def restored(state: dict[str, Any]) -> Thread:
 def same_words(step: str) -> str:
     """What two spellings of one step have in common."""
     return " ".join(step.casefold().split()).rstrip(".")
+
+
+def message_id(text: str) -> str:
+    """What a `resolve` names a message of the user by. It holds none of the words, so none outlives a redaction."""
+    excerpt = shortened(text, SAID_LENGTH)  # so that the whole message has the same id
+    return f"{MESSAGE_ID}{zlib.crc32(excerpt.encode(errors='replace')):08x}"
 
 
 def place_key(worktree: str, branch: str | None) -> str:

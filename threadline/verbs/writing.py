@@ -13,6 +13,7 @@ from threadline.sessions import lookup, thread_names
 from threadline.sessions.context import Locked, enter
 from threadline.sessions.derived_state import derived_state_of
 from threadline.sessions.routing_facts import choose_thread
+from threadline.text.errors import UsageError
 from threadline.text.resources import KINDS, REACHES
 from threadline.verbs.verb import THREAD_ID, Answer, Argument, Call, Option, Verb, verb
 
@@ -107,6 +108,7 @@ def rename(call: Call, title: str) -> Answer:
 @verb(
     Argument("what", "WHAT"),
     Argument("why", "WHY"),
+    Option("always", "--always", "A rule of the repository, which outlasts this work.", kind="flag"),
     Option("replaces", "--replaces", "The decision that this one replaces: its id or text.", "ITEM"),
     Option("rejects", "--rejects", "What is refused. Repeat it for the thing's other names.", "NAME", "list"),
     Option("rests_on", "--while", "The file that the reason rests on. A change to it flags this.", "FILE"),
@@ -120,6 +122,7 @@ def decide(
     replaces: str | None = None,
     rejects: Sequence[str] = (),
     rests_on: str | None = None,
+    always: bool = False,
 ) -> Answer:
     """Record what was chosen or ruled out, and why.
 
@@ -129,9 +132,10 @@ def decide(
     Example:
       threadline decide 'no Redis for sessions' 'ops will not run it' --rejects Redis --rejects Valkey
       threadline decide 'stay on Rails 7' 'the payments gem pins it' --while Gemfile.lock
+      threadline decide --always 'never add dependencies' 'it ships as one file'
     """
     with Locked(call.caller) as ctx:
-        written = entries.decide(ctx, what, why, replaces, rejects, rests_on)
+        written = entries.decide(ctx, what, why, replaces, rejects, rests_on, always)
     return _report(call, written)
 
 
@@ -182,9 +186,9 @@ note = _remark("note", "Record anything else worth keeping.", "staging is refres
     in_record={"text": "item", "why": "note"},
 )
 def resolve(call: Call, item: str, remark: str = "", note: str = "") -> Answer:
-    """Tick off a step, wait, block or question, or withdraw a decision.
+    """Tick off a step, wait, block or question, or withdraw a decision, rule or correction.
 
-    ITEM is its id, its text, or a part of the text that no other has.
+    ITEM is its id, its text, or a part of the text that no other has. A correction is found in any thread.
 
     \b
     Example:
@@ -192,7 +196,19 @@ def resolve(call: Call, item: str, remark: str = "", note: str = "") -> Answer:
       threadline resolve 'reply from the client' 'they said yes'
     """
     with Locked(call.caller) as ctx:
-        written = entries.resolve(ctx, item, " ".join(filter(None, (remark, note))) or None)
+        how = " ".join(filter(None, (remark, note))) or None
+        try:
+            written = entries.resolve(ctx, item, how)
+        except UsageError as error:
+            from threadline.features.recall.withdrawing import withdraw
+
+            if entries.may_mean_an_entry(ctx, item, error):
+                raise
+            withdrawn = withdraw(ctx, item, how)
+            if not withdrawn:
+                raise
+            written, what = withdrawn
+            return _report(call, written, f"withdrew the {what.kind}: {clip(what.text, 120)}")
     return _report(call, written)
 
 

@@ -80,7 +80,7 @@ def test_of_too_many_the_nearest_stay_and_the_rest_are_counted(machine, repo):
 def test_a_decision_is_worth_another_look_once_its_file_has_changed(machine, repo):
     def views(folder):
         session = machine.session(folder)
-        told = [session.start().context, machine.session(folder).prompt("Upgrade Rails").context]
+        told = [session.start().context, machine.session(folder).prompt("Upgrade to Rails 8").context]
         asked = (("show", thread), ("search", "--decisions"), ("search", "--file", "Gemfile.lock"))
         return [
             "worth another look: Gemfile.lock" in text
@@ -89,9 +89,8 @@ def test_a_decision_is_worth_another_look_once_its_file_has_changed(machine, rep
 
     machine.commit(repo, "Gemfile.lock", "payments (1.0)\n")
     (repo / "app").mkdir()
-    thread = machine.json(
-        "decide", "stay on Rails 7", "the payments gem pins it", "--while", "../Gemfile.lock", cwd=repo / "app"
-    )["thread"]
+    decision = ("stay on Rails 7", "the payments gem pins it", "--rejects", "Rails 8")
+    thread = machine.json("decide", *decision, "--while", "../Gemfile.lock", cwd=repo / "app")["thread"]
     (repo / "Gemfile.lock").write_bytes(b"payments (1.0)\r\n")
     assert not any(views(repo))
     other = worktree(machine, repo, "fix/other")
@@ -105,3 +104,18 @@ def test_a_decision_is_worth_another_look_once_its_file_has_changed(machine, rep
 def test_a_secret_among_the_rejected_names_is_not_stored(machine, repo):
     thread = machine.json("decide", "no tokens", "they leak", "--rejects", "ghp_" + "a1B2" * 9, cwd=repo)["thread"]
     assert machine.events(thread, "decide")[0]["rejects"] == ["[secret]"]
+
+
+def test_rules_lead_then_rejections_then_open_work_and_finished_choices_give_way(machine, repo):
+    then = {"THREADLINE_NOW": "2025-12-01T10:00:00Z"}
+    machine.tl("decide", "--always", "never add dependencies", "one file", cwd=repo, env=then)
+    other = worktree(machine, repo, "fix/other", "main")
+    machine.tl("decide", "no Kafka", "too heavy", "--rejects", "Kafka", cwd=other, env=then)
+    machine.tl("close", cwd=other, env=then)
+    machine.tl("decide", "tests can wait", "it is late", cwd=other)
+    for number in range(110):
+        decide_elsewhere(machine, repo, f"kept library{number} for the reports", name=f"t{number}", day=2)
+    machine.tl("board")
+    lines = block(machine, repo).splitlines()[1:]
+    assert lines[:3] == ["| rule: never add dependencies", "| (rejects Kafka) no Kafka", "| tests can wait"]
+    assert f"and {113 - len(lines[:-1])} more left out" in lines[-1]

@@ -27,6 +27,7 @@ _VERBS = """Record as you work, since a session can end without warning. Use sin
   threadline set next_action '<the literal next step>'
   threadline next --add '<a later step>'
   threadline decide '<what was chosen or ruled out>' '<why>' [--rejects '<name>']...
+    (add --always only for a rule that the user means for all later work in this repository)
   threadline wait human '<what you are waiting for>'
   threadline resolve '<its words>'   (ticks off a step, wait, block or question)"""
 _OPENINGS = {

@@ -4,7 +4,7 @@ from threadline.features.brief.fitting import ESSENTIAL, Line, in_the_background
 from threadline.features.brief.passages import Message, Passage
 from threadline.text.objections import constraints_in
 from threadline.text.strings import excerpt, shortened
-from threadline.threads.inference import goal_of, user_said
+from threadline.threads.inference import goal_of, not_withdrawn, user_said
 from threadline.threads.thread import Thread
 
 REPEATED = 120  # characters: the most that one line says again of another
@@ -80,7 +80,7 @@ class Conversation:
         if "said" in thread.omitted:
             quoted = {self._whole(text) for text in (goal_of(thread), *(text for _, text in thread.said))}
             older = [message for message in reversed(thread.earlier_messages) if message not in quoted]
-            said += filter(constraints_in, older)
+            said += filter(constraints_in, not_withdrawn(thread, older))
         return said
 
     def _earlier_answers(self) -> list[str]:

@@ -51,7 +51,7 @@ def recap(ctx: Context, since: str, *, here: bool = False, repo: str = "") -> li
 def _item(ctx: Context, derived: DerivedState, events: list[Any], since: str) -> Item | None:
     thread, where = derived.thread, Where(ctx.index, derived.thread)
     outcome = "merged" if derived.completed_at >= since else ""
-    if thread.status != "active" and thread.status_event["ts"] >= since:
+    if thread.status != "active" and thread.status_event["ts"] >= since and not thread.holds_rules:
         outcome = ": ".join(filter(None, (thread.status, clip(thread.status_event.get("reason", ""), _LINE))))
     decided = [phrases.entry(each, 2 * _LINE) for each in thread.decisions.values() if each["ts"] >= since]
     done, was_active = _done(events), (derived.last_activity or "") >= since

@@ -15,12 +15,14 @@ MOST = 100
 
 
 def decisions(ctx: Context, query: str) -> list[Ruling]:
-    """This repository's, the latest first; outside one, the root's. Words pick those that have them."""
+    """This repository's, or outside one the root's: rules, then the latest. Words pick those that have them."""
     cards = ctx.index.all_threads()
     catch_up(ctx.index)
-    ids = threads_that_decided(ctx) if ctx.place.checkout else [name for name, card in cards.items() if card.rulings]
+    if ctx.place.checkout:
+        cards = threads_that_decided(ctx)
+    ids = [thread_id for thread_id, card in cards.items() if card.rulings]
     found = [each for name in ids for each in reversed(decided(ctx.index.whole(name, partly=True)))]
-    found.sort(key=lambda each: each.event["ts"], reverse=True)
+    found.sort(key=lambda ruling: (ruling.is_a_rule, ruling.event["ts"]), reverse=True)
     if not (wanted := set(terms(query))):
         return found
     found = [each for each in found if wanted <= set(terms(f"{each.what} {each.why} {each.names}"))]
@@ -33,6 +35,8 @@ def decisions_text(ctx: Context, found: list[Ruling], limit: int) -> str:
         what = (
             f"dead end: {each.what}" if each.kind == DEAD_END else each.event["what"] + phrases.rejects(each.event, 400)
         )
+        if each.is_a_rule:
+            what = f"rule: {what}"
         lines.append(doubt(each.thread, each.event, ctx.place) + phrases.imported(each.event) + one_line(what))
         why = one_line(each.event.get("why", each.why))
         lines.append(f"  why: {why}  ({each.event['ts'][:10]}, {phrases.typed(each.thread.id)})")
@@ -43,6 +47,7 @@ def decisions_text(ctx: Context, found: list[Ruling], limit: int) -> str:
 def decisions_json(ctx: Context, found: list[Ruling], limit: int) -> dict[str, Any]:
     listed = [
         {"what": each.what, "why": each.why, **each.event, "thread": each.thread.id}
+        | {"rule": each.is_a_rule}
         | {"worth_another_look": bool(doubt(each.thread, each.event, ctx.place))}
         for each in found[:limit]
     ]

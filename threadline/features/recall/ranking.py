@@ -26,7 +26,8 @@ _MOST_TERMS, _ROWS_PER_TERM, _COUNTED, _CANDIDATES = 48, 60, 1000, 60
 _SECONDS_AT_A_START = 0.25  # a start has a brief to give, and leaves a long backlog to the prompts
 _ENDS = 400  # characters read at each end of a long text; the middle is a paste
 _RULING = "SELECT thread, id, key, ruling FROM rulings JOIN threads ON threads.number = thread WHERE rulings.number = ?"
-_REPOS = "SELECT value FROM keys WHERE thread = ? AND kind = 'repo'"
+_CORRECTIONS = "SELECT id, ruling FROM rulings JOIN threads ON threads.number = thread WHERE is_correction"
+_REPOS = "SELECT value FROM keys WHERE thread = ? AND kind IN ('repo', 'rules of')"
 
 
 class _Candidate(NamedTuple):
@@ -53,9 +54,12 @@ def related(index: Index, text: str, here: Place, *, at_a_start: bool = False) -
         if score < max(enough, _SHARE_OF_BEST * best):
             return
         ruling = _in_force(index, candidate)
-        if ruling and not is_for_elsewhere(ruling.thread, here):
-            best = best or score
-            yield ruling
+        if not ruling or ruling.is_withdrawn or is_for_elsewhere(ruling.thread, here):
+            continue
+        if ruling.is_a_rule and candidate.repos.isdisjoint((here.clone, *here.repos)):
+            continue
+        best = best or score
+        yield ruling
 
 
 def _candidates(db: Connection, wanted: dict[str, float], only_rare: bool) -> tuple[list[_Candidate], float]:
@@ -74,18 +78,25 @@ def _candidates(db: Connection, wanted: dict[str, float], only_rare: bool) -> tu
 
 
 def _place_weight(candidate: _Candidate, here: Place, only_here: bool) -> float:
-    if not candidate.repos.isdisjoint(here.repos):
+    if not candidate.repos.isdisjoint((here.clone, *here.repos)):
         return 1
     if only_here:
         return 0
     return _IN_ANOTHER_REPOSITORY if candidate.repos and here.repos else 1
 
 
+def terms_asked(text: str) -> list[str]:
+    """The terms of the person's own words: no code blocks or quotations, and only the ends of a long text."""
+    outside_code = "\n".join(text.split("```")[::2])
+    own = "\n".join(line for line in outside_code.splitlines() if not line.startswith(">"))
+    if len(own) > 2 * _ENDS:
+        own = f"{own[:_ENDS]}\n{own[-_ENDS:]}"
+    return list(dict.fromkeys(terms(own)))[:_MOST_TERMS]
+
+
 def _weights(text: str, with_synonyms: bool) -> dict[str, float]:
-    """Of the person's own words: no code blocks or quotations."""
-    own = "\n".join(line for line in "\n".join(text.split("```")[::2]).splitlines() if not line.startswith(">"))
-    own = f"{own[:_ENDS]}\n{own[-_ENDS:]}" if len(own) > 2 * _ENDS else own
-    said = list(dict.fromkeys(terms(own)))[:_MOST_TERMS]
+    """What each term of the text is worth, and each that one of them stands for."""
+    said = terms_asked(text)
     implied = [each for term in said for each in implied_by(term)] if with_synonyms else []
     weights = dict.fromkeys(implied, _AS_A_SYNONYM) | dict.fromkeys(said, 1.0)
     return {term: weight / len(said) ** 0.2 for term, weight in weights.items()}  # a long text shares more by chance
@@ -124,6 +135,14 @@ def _in_force(index: Index, candidate: _Candidate) -> Ruling | None:
         return rulings(index.whole(head.id, partly=True)).get(candidate.key)
     except (TooLargeForAHook, logs.OutOfTime):
         return None
+
+
+def standing_corrections(index: Index) -> list[Ruling]:
+    """All of the root's that have not been withdrawn. For a command, which compares every thread with its logs."""
+    rows = index.query(rulings_table(index), lambda db: db.execute(_CORRECTIONS).fetchall())
+    heads = ((index.head(from_blob(thread_id)), stored) for thread_id, stored in rows)
+    held = (stored_ruling(head, stored) for head, stored in heads if head)
+    return [ruling for ruling in held if not ruling.is_withdrawn]
 
 
 def catch_up(index: Index) -> None:

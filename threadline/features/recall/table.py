@@ -77,7 +77,7 @@ def _shares(ruling: Ruling) -> dict[str, float]:
     """A word counts for more the rarer it is in English, and the fewer stand beside it."""
     from threadline.text import lexicon  # only a new ruling needs it
 
-    what = {term: lexicon.rarity(term) for term in terms(ruling.what)}
+    what = {term: lexicon.rarity(term) for term in terms(ruling.quote)}
     shares = {term: _IN_THE_REASON * lexicon.rarity(term) for term in terms(ruling.why)} | what
     shares |= dict.fromkeys(terms(ruling.names), _IN_A_NAME)
     return {term: share / max(1, sum(what.values())) ** 0.25 for term, share in shares.items()}

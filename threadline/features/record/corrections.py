@@ -9,6 +9,7 @@ from threadline.features.record.entries import matching_entries
 from threadline.features.record.writing import Written, finish
 from threadline.sessions import attachment, lookup, thread_names
 from threadline.sessions.context import Context, as_session
+from threadline.sessions.routing_facts import choose_thread
 from threadline.store import heads, threads
 from threadline.store.roots import Root
 from threadline.system import ids
@@ -53,7 +54,26 @@ def _source_thread(ctx: Context, typed: str | None) -> tuple[Context, str]:
     last = ctx.session.last_written
     if not (typed or ctx.caller.thread) and last and last[0] == ctx.root.name and ctx.index.head(last[1]):
         return ctx, last[1]
+    if not (typed or ctx.caller.thread or ctx.caller.session_id) and (rules := _rules_if_written_last(ctx)):
+        ctx.require_writable()
+        return ctx, rules
     return lookup.to_change(ctx, typed)
+
+
+def _rules_if_written_last(ctx: Context) -> str | None:
+    """The thread of the repository's rules, if it has a later entry than any thread of this place."""
+    holders = lookup.threads_of_rules(ctx)
+    if not holders:
+        return None
+    choice = choose_thread(ctx, "read")
+    rivals = {choice.thread, *choice.others, *ctx.index.threads_at(*ctx.place.key)}
+    last_entries = [
+        (entry["ts"], thread_id)
+        for thread_id in filter(None, (*holders, *rivals))
+        for entry in _entries_of(ctx.root, thread_id)[-1:]
+    ]
+    _, latest = max(last_entries, default=("", ""))
+    return latest if latest in holders else None
 
 
 def _entries_of(root: Root, thread_id: str) -> list[Event]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from threadline.events import make
 from threadline.events.event import FIELDS, field_name, wording
 from threadline.events.schema import Draft, Event, RemarkType
-from threadline.features.record import premises
+from threadline.features.record import premises, rules
 from threadline.features.record.writing import Written, finish, record
 from threadline.sessions import lookup, thread_names
 from threadline.sessions.context import Context
@@ -28,6 +28,10 @@ _WAIT_KINDS = ("human", "pr", "ci", "time", "thread")
 _MOST_NAMES, _LONGEST_NAME = 20, 200
 
 
+class SeveralEntries(UsageError):
+    """More than one of the thread's open entries has these words."""
+
+
 def set_field(ctx: Context, field: str, value: str) -> Written:
     if (name := field_name(field)) not in FIELDS:
         cause = f"{excerpt(field, 40)!r} is not a field; the fields are {', '.join(FIELDS)}"
@@ -46,6 +50,7 @@ def decide(
     replaces: str | None = None,
     rejects: Sequence[str] = (),
     rests_on: str | None = None,
+    always: bool = False,
 ) -> Written:
     if not why.strip():
         raise UsageError("a decision needs its reason; nothing was written", "threadline decide 'what' 'why'")
@@ -55,28 +60,42 @@ def decide(
         raise UsageError(cause, "give the thing's names, and the rest as the reason")
     more: Draft = {"rejects": [scrub(name)[0] for name in names] or None}
     more |= {} if rests_on is None else premises.resting_on(rests_on, ctx.caller.cwd, ctx.place)
-    if replaces is None:
-        return record(ctx, make.decide(what, why) | more)
+    draft = make.decide(what, why) | more
+    if replaces is not None:
+        return _replace(ctx, draft, replaces, always)
+    return rules.add_rule(ctx, draft) if always else record(ctx, draft)
+
+
+def _replace(ctx: Context, draft: Draft, typed: str, always: bool) -> Written:
+    """Replace a decision of the caller's thread, or else of the repository. What replaces a rule is a rule."""
     try:
-        own, thread_id = lookup.to_change(ctx)
-        earlier = _item(own, thread_id, replaces, ("decide",))[0]
+        ctx, thread_id = lookup.to_change(ctx)
+        earlier = _item(ctx, thread_id, typed, ("decide",))[0]
     except UsageError:
-        if not (standing := _standing(ctx := thread_names.where_to_write(ctx), replaces)):
+        ctx = thread_names.where_to_write(ctx)
+        if not (replaced := _standing(ctx, typed)):
             raise
-        written = record(ctx, make.decide(what, why) | more)
-        for holder, decision in standing:
-            ending = make.resolve(decision["id"], f"replaced in {written.thread}")
-            threads.append(ctx.index, holder, [ctx.caller.signed(ending, "tool")])  # which does not wake that thread
-        return written
-    return record(own, make.decide(what, why, earlier["id"]) | more, thread_id)
+    else:
+        if not always:
+            return record(ctx, draft | {"replaces": earlier["id"]}, thread_id)
+        replaced = [(thread_id, earlier)]
+    holder, earlier = replaced[0]
+    if lookup.head_of(ctx, holder).holds_rules:
+        written = record(ctx, draft | {"replaces": earlier["id"]}, holder)
+        replaced = replaced[1:]
+    else:
+        written = rules.add_rule(ctx, draft) if always else record(ctx, draft)
+    for holder, decision in replaced:
+        ending = make.resolve(decision["id"], f"replaced in {written.thread}")
+        threads.append(ctx.index, holder, [ctx.caller.signed(ending, "tool")])  # which does not wake that thread
+    return written
 
 
 def _standing(ctx: Context, typed: str) -> list[tuple[str, Event]]:
-    """The one decision that `typed` names among this repository's, in each thread that holds it."""
+    """The one decision that `typed` names among this repository's, in each thread that holds it. Rules come first."""
     cards = ctx.index.threads_in_repos(ctx.place.repos)
-    held: list[tuple[str, Event]] = [
-        (name, each) for name in cards if cards[name].rulings for each in ctx.index.whole(name).decisions.values()
-    ]
+    held: list[tuple[str, Event]] = [*rules.rules_here(ctx)]
+    held += [(name, each) for name in cards if cards[name].rulings for each in ctx.index.whole(name).decisions.values()]
     found = matching_entries(typed, [each for _, each in held])
     return [pair for pair in held if pair[1] in found] if len(set(map(wording, found))) == 1 else []
 
@@ -122,6 +141,14 @@ def resolve(ctx: Context, item: str, note: str | None = None) -> Written:
     return written
 
 
+def may_mean_an_entry(ctx: Context, typed: str, error: UsageError) -> bool:
+    """True if `resolve` failed only for not knowing which entry, or in which thread."""
+    if not isinstance(error, lookup.Ambiguous):
+        return isinstance(error, SeveralEntries)
+    states = (DerivedState(head, ctx.index.now) for head in ctx.index.heads(error.choices))
+    return any(_open_entries_matching(typed, derived) for derived in states)
+
+
 def _item(ctx: Context, thread_id: str, typed: str, kinds: tuple[str, ...]) -> tuple[Event, Event | None]:
     """The open entry that `typed` names. For a retry: the entry, and the session's last one, which ended it."""
     history = heads.history(ctx.root, thread_id)
@@ -142,7 +169,7 @@ def _item(ctx: Context, thread_id: str, typed: str, kinds: tuple[str, ...]) -> t
         raise UsageError(cause, f"threadline show {shell_word(thread_id)}")
     if len({(entry["type"], wording(entry)) for entry in found}) > 1:
         choices = "\n".join(map(_as_a_choice, found[:8]))
-        raise UsageError(f"{excerpt(typed, 60)!r} matches {len(found)} entries; give one's id or words", choices)
+        raise SeveralEntries(f"{excerpt(typed, 60)!r} matches {len(found)} entries; give one's id or words", choices)
     return found[-1], None
 
 
@@ -179,12 +206,12 @@ def _is_named(entry: Event, typed: str) -> bool:
     return typed.strip() in (entry["id"], wording(entry).strip())
 
 
-def matching_entries(typed: str, entries: list[Event]) -> list[Event]:
+def matching_entries(typed: str, entries: Sequence[Event]) -> list[Event]:
     """By id or exact text; failing that, by the start of an id or a part of the text. A secret matches its mask."""
     return _entries_matching(typed.strip(), entries) or _entries_matching(scrub(typed.strip())[0], entries)
 
 
-def _entries_matching(typed: str, entries: list[Event]) -> list[Event]:
+def _entries_matching(typed: str, entries: Sequence[Event]) -> list[Event]:
     if not typed or (exact := [entry for entry in entries if _is_named(entry, typed)]):
         return exact if typed else []
     by_id = [entry for entry in entries if len(typed) >= 4 and entry["id"].upper().startswith(typed.upper())]

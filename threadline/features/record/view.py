@@ -22,7 +22,8 @@ def report(written: Written, did: str, style: Style) -> str:
     kind, event_id = written.event["type"], written.event["id"]
     did += ", in a new thread" if written.started and kind != "open" else ""
     did += " (already recorded)" if written.retry else ""
-    did += f" (the thread is {written.status})" if written.status != "active" and kind != "status" else ""
+    if written.status != "active" and kind != "status" and not written.is_among_rules:
+        did += f" (the thread is {written.status})"
     did += style.paint(f" [{one_line(event_id)}]", "dim") if event_id else ""
     return "\n".join([f"{style.paint(one_line(written.thread), 'bold')}: {did}", *notices(written)])
 
@@ -64,5 +65,7 @@ def what_was_done(written: Written) -> str:
     if written.ended_a_step and written.head:
         steps = open_steps(written.head)
         return f"ticked off; next: {item(steps[0], 200)}" if steps else "ticked off; no step is left"
+    if event["type"] == "decide" and written.is_among_rules:
+        return "rule recorded"
     done = {"decide": "decision recorded", "ask": "question recorded", "resolve": "resolved", "open": "started"}
     return done.get(event["type"], f"{event['type']} recorded")

@@ -38,6 +38,10 @@ class Written:
     def status(self) -> str:
         return self.head.status if self.head else "active"
 
+    @property
+    def is_among_rules(self) -> bool:
+        return self.head is not None and self.head.holds_rules
+
     def as_json(self) -> dict[str, object]:
         return {"thread": self.thread, "event": self.event["id"], "started": self.started, "secrets": self.secrets}
 

@@ -18,7 +18,6 @@ from threadline.sessions.state import SessionState
 from threadline.text.likeness import is_chatter
 
 _LONGEST = 8000  # what follows is a paste
-_MOST_LINES = 3
 
 
 def on_prompt(payload: HookInput) -> tuple[Briefing | None, list[str]]:
@@ -75,16 +74,7 @@ def _possibly_related(ctx: Context, request: str) -> list[str]:
     """A line for each of the few rulings that are most like the request, and new to the session."""
     if not os.path.isdir(ctx.root.threads) or is_chatter(request):
         return []
-    from threadline.features.recall.ranking import related
+    from threadline.features.recall.reminders import take_reminders
     from threadline.features.recall.view import possibly_related
 
-    session = ctx.session
-    lines = []
-    for ruling in related(ctx.index, request, ctx.place):
-        if ruling.key in session.cited or ruling.event.get("session") == session.id:
-            continue
-        session.note_cited([ruling.key])
-        lines.append(possibly_related(ruling, ctx.place))
-        if len(lines) == _MOST_LINES:
-            break
-    return lines
+    return [possibly_related(ruling, ctx.place) for ruling in take_reminders(ctx, request)]

@@ -50,6 +50,10 @@ def on_start(payload: HookInput) -> Briefing | None:
         session.begin_context(ctx.cwd_place.key)
         if source in ("resume", "fork") and not ctx.attached:
             _note_earlier_requests(ctx)
+        if source == "compact":
+            from threadline.features.recall.repeats import Tellings
+
+            Tellings(ctx.root).forget_context(session.id)
         if session.where.is_guest and not ctx.attached:
             return None  # a glance at a private root is no reason to be told its board
         return _brief_and_attach(ctx, source, is_all_read)

@@ -45,3 +45,16 @@ def test_a_long_brief_and_the_standing_decisions_fit_together(machine, client, l
     assert all(f"|   {number}. Tenant{number} " in told for number in range(25))
     assert "--turns" in told and "threadline resolve" in told and "threadline search --decisions" in told
     assert hook_errors(machine) == []
+
+
+def test_a_decision_that_leaves_the_brief_for_the_clients_limit_is_still_told(machine):
+    repo = machine.repo("src/orders", branch="fix/import", remote="https://example.com/acme/orders")
+    thread = machine.json("new", "Make the importer resumable", cwd=repo)["thread"]
+    sentence = SENTENCES["Chinese"]
+    decisions = [{"type": "decide", "what": f"Kafka{n} {sentence * 2}", "why": sentence * 3} for n in range(24)]
+    machine.write_log(thread, *decisions)
+
+    told = told_first(machine, repo, "codex", "Go on")
+
+    assert "more lines left out" in told
+    assert [number for number in range(24) if f"Kafka{number} " not in told] == []

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.support.checks import record_in
 from threadline.features.brief.agent_brief import LIMIT, agent_brief
 from threadline.features.brief.briefing import Briefing
-from threadline.text.answers import quoted_question
+from threadline.text.answers import quoted_question, quoted_remains
 from threadline.text.strings import shortened
 from threadline.threads import replay
 from threadline.threads.states import DerivedState
@@ -35,7 +35,7 @@ def turn(request, answer, *, plan="", whole=True):
     """The events that capture writes for one turn. Before there were whole turns, it wrote only the first."""
     excerpts = {"type": "heartbeat", "turn": "answered", "said": [shortened(request, 400)]}
     excerpts |= {"first_request": shortened(request, 400), "last_words": shortened(answer, 740)}
-    excerpts |= {"asked": quoted_question(answer)}
+    excerpts |= {"asked": quoted_question(answer), "remains": quoted_remains(answer)}
     texts = {"type": "turn", "messages": [request], "answer": answer}
     if plan:
         excerpts["plan"], texts["plans"] = shortened(plan, 600), [plan]
@@ -74,6 +74,11 @@ def test_the_question_does_not_repeat_the_choices():
     assert brief.count("Tenant1") == 1
 
 
+def test_a_long_next_step_keeps_its_end_where_its_point_may_be():
+    step = f"The rows of {'one tenant after another, ' * 4}are in the staging table, so drop the lock file"
+    assert f"| next (from the last answer): {step}\n" in brief_of(turn(GOAL, f"Done.\n\nNext steps:\n- {step}"))
+
+
 def test_earlier_answers_give_way_first_and_then_old_requests():
     earlier = [turn(f"Look at table{number}. {PROSE}", f"Looked at index{number}. {PROSE}") for number in range(4)]
     answer = items(20, 1)
@@ -92,6 +97,12 @@ def test_an_answer_that_does_not_fit_keeps_the_start_of_every_line():
     assert all(line.endswith(" …") for line in lines)
     assert LIMIT - 600 < len(brief) <= LIMIT
     assert "All 2 turns: threadline show orders-k3f9 --turns" in brief
+
+
+def test_an_answer_that_is_cut_keeps_its_closing_offer():
+    offer = "Shall I open the two issues?"
+    brief = brief_of(turn(GOAL, f"{items(5, 9)}\n\n{PROSE * 9}{offer}"), turn("Tidy it up", "Tidied."))
+    assert below("an earlier answer:", brief)[-1] == offer
 
 
 def test_long_code_goes_before_an_item_does():

@@ -4,7 +4,7 @@ from bisect import bisect_right
 
 from threadline.features.brief.fitting import MARK, Line
 from threadline.render.style import lines_of, one_line
-from threadline.text.answers import is_item
+from threadline.text.answers import is_item, sentences
 from threadline.text.strings import both_ends, count, first_words, shortened
 
 _NEW_LINE = f"\n{MARK}  "
@@ -33,7 +33,7 @@ class Passage(Line):
     def cut_to(self, size: int) -> str:
         if len(self.lines) == 1:
             return super().cut_to(size)
-        lines = self.lines
+        lines = _with_last_sentence_apart(self.lines)
         if not _fits(lines, self.narrowest, size):
             lines = _without_code(lines)
         if not _fits(lines, self.narrowest, size):
@@ -54,6 +54,18 @@ def _start_of(line: str, width: int) -> str:
     if len(line) <= width:
         return line
     return first_words(line, width - len(_CUT)) + _CUT
+
+
+def _with_last_sentence_apart(lines: list[str]) -> list[str]:
+    """A closing question or offer becomes a line, so that it is not cut off with the end of its paragraph."""
+    *body, closing = lines
+    if is_item(closing) or closing.startswith(("|", "#")):
+        return lines
+    last_sentence = sentences(closing)[-1]
+    rest = closing.removesuffix(last_sentence).rstrip()
+    if not rest:
+        return lines
+    return [*body, rest, _not_like_a_label(last_sentence)]
 
 
 def _without_code(lines: list[str]) -> list[str]:

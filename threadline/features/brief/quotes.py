@@ -7,7 +7,7 @@ from threadline.features.brief.conversation import REPEATED, Conversation
 from threadline.features.brief.fitting import Line
 from threadline.render import phrases
 from threadline.render.style import ago
-from threadline.text.strings import both_ends, excerpt
+from threadline.text.strings import both_ends
 from threadline.threads.inference import is_overtaken
 from threadline.threads.open_item import OpenItem, OpenItems
 from threadline.threads.thread import FILES_NAMED, NO_HASH, Thread, same_words
@@ -56,7 +56,7 @@ def _next(conversation: Conversation, steps: list[OpenItem], now: str) -> Line:
         return conversation.unanswered(0.1, label)
     texts = [phrases.quoted_step(step, _LONGEST) for step in steps]
     if steps[0].source == "answer" and _is_last_answer_whole(conversation.thread):
-        texts = [excerpt(text, REPEATED) for text in texts]
+        texts = [both_ends(text, 2 * REPEATED) for text in texts]
     return _line(0.1, label, _listed(texts), 400, 0.95)
 
 

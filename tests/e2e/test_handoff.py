@@ -3,12 +3,13 @@
 import json
 import random
 import shlex
+import socket
 import time
 
 import pytest
 
 from tests.support.checks import hook_errors, next_brief, only_thread, working
-from tests.support.client import AGENTS, program
+from tests.support.client import AGENTS, PATIENCE, program
 from tests.support.other_clients import FREE_HAND, have, one_turn, set_up
 from tests.support.stand_in import HOLD, LIMIT, bash, say, todos, use, write
 
@@ -53,6 +54,40 @@ def test_one_task_passes_through_every_client_and_each_is_killed(machine, client
     assert [session["client"] for session in only_thread(machine)["sessions"]] == agents
 
 
+BACKGROUND = "It keeps its position only in memory, so a crash starts it again from the first row. " * 6
+SECOND_OPTION = "2. **Cursor table.** Keep the row id in `import_cursors`, in the batch's own transaction."
+OPTIONS = f"""{BACKGROUND}
+
+1. **Cursor file.** The least code, but the pods have no disk.
+{SECOND_OPTION}
+3. **Upserts.** Keep no cursor, and make each row safe to apply again.
+
+{BACKGROUND * 2}
+
+Which do you want?"""
+
+
+def answer_and_be_killed(client, repo, request, answer):
+    """Claude Code answers, and is killed while it waits for the next message."""
+    argv = ["-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
+    ours, theirs = socket.socketpair()
+    with ours, theirs, ours.makefile() as output:
+        ours.settimeout(PATIENCE)
+        run = client.launch(argv, [say(answer)], cwd=repo, terminal=theirs.fileno())
+        ours.sendall(json.dumps({"type": "user", "message": {"role": "user", "content": request}}).encode() + b"\n")
+        next(line for line in output if json.loads(line)["type"] == "result")
+        run.kill()
+
+
+@pytest.mark.parametrize("branch", [None, "fix/import"], ids=["default branch", "feature branch"])
+def test_an_option_that_one_client_offered_can_be_chosen_in_another(machine, client, branch):
+    set_up(machine, "claude", "codex")
+    repo = machine.repo("src/shop", branch=branch)
+    answer_and_be_killed(client, repo, "How could we make the importer resumable?", OPTIONS)
+    choosing = start(client, "codex", repo, "go with option 2", say("Done.")).wait()
+    assert f"|   {SECOND_OPTION}\n" in choosing.first_context
+
+
 REQUEST = "Make the importer resumable after a crash"
 ANSWER = """The importer now reads in batches.
 
@@ -63,9 +98,12 @@ Shall I raise the batch size?"""
 SAME_BRIEF = """goal: Make the importer resumable after a crash
 next (an open todo): Update the runbook
 asked you: Shall I raise the batch size?
-the last answer says this remains: Backfill the cursor for tenant imports
 failing: ./pytest -q: tests/test_tenant.py::test_default
-the last answer: The importer now reads in batches.
+the last answer:
+  The importer now reads in batches.
+  Remaining:
+  - Backfill the cursor for tenant imports
+  Shall I raise the batch size?
 files edited: cursor.py, importer.py
 last commits: {} Read in batches"""
 

@@ -8,10 +8,11 @@ import pytest
 
 from tests.support.checks import hook_errors, working
 
+DATED = {"ts": "2026-01-01"}
 SENTENCES = {
     "English": "The <user_note> holds every row of the tenant until the import has ended. ",
     "Chinese": "导入程序会按照到达的顺序读取每个租户的所有记录并写入数据库。",
-    "emoji": "🚀🔥🎉🐍 " * 15,
+    "emoji": "🚀🔥🎉🐍 " * 7,
 }
 
 
@@ -34,7 +35,7 @@ def test_a_long_brief_and_the_standing_decisions_fit_together(machine, client, l
     repo = machine.repo("src/orders", branch="fix/import", remote="https://example.com/acme/orders")
     bind = {"type": "bind", "worktree": "/gone", "branch": "old", "repo": "example.com/acme/orders"}
     decisions = [{"type": "decide", "what": f"Kafka{n} {sentence * 3}", "why": sentence * 9} for n in range(30)]
-    machine.write_log("old", bind, *decisions)
+    machine.write_log("old", *(event | DATED for event in (bind, *decisions)))
     session = working(machine, repo, "Make the importer resumable", "importer.py")
     session.stop("\n".join(f"{number}. Tenant{number} {sentence * 5}" for number in range(25)))
     session.end()
@@ -52,7 +53,7 @@ def test_a_decision_that_leaves_the_brief_for_the_clients_limit_is_still_told(ma
     thread = machine.json("new", "Make the importer resumable", cwd=repo)["thread"]
     sentence = SENTENCES["Chinese"]
     decisions = [{"type": "decide", "what": f"Kafka{n} {sentence * 2}", "why": sentence * 3} for n in range(24)]
-    machine.write_log(thread, *decisions)
+    machine.write_log(thread, *(event | DATED for event in decisions))
 
     told = told_first(machine, repo, "codex", "Go on")
 

@@ -176,6 +176,22 @@ def test_a_declared_next_step_or_wait_says_when_work_has_followed(machine, repo,
     assert only_thread(machine)["next_action_overtaken"] is True
 
 
+def test_after_a_compaction_the_brief_has_the_turn_in_progress(machine, repo, session):
+    session.use_tool("Bash", {"command": "pytest -q"}, FAILURE, failed=True)
+    session.stop("One test fails.")
+    session.prompt("Mend the tenant test, and leave the schema alone")
+    session.use_tool("Bash", {"command": "pytest -q"}, "31 passed in 1.0s")
+    brief = session.start("compact").context
+    assert "leave the schema alone" in brief
+    assert "failing" not in brief and "cut off" not in brief
+
+    session.stop("It passes.")
+    session.end()
+    turns = machine.tl("show", machine.thread_ids()[0], "--turns").stdout
+    assert turns.count("leave the schema alone") == 1 and turns.count("It passes.") == 1
+    assert "next" not in next_brief(machine, repo)
+
+
 def test_the_brief_says_what_has_changed_since(machine, repo, session):
     session.stop()
     session.end()

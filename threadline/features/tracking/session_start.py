@@ -37,6 +37,10 @@ def on_start(payload: HookInput) -> Briefing | None:
 
     run.set_git_budget(run.SECONDS_IN_A_HOOK)
     gate.open_now(payload.session_id)
+    if source == "compact" and not payload.by_subagent and state_files.exists(payload.session_id):
+        from threadline.features.tracking.compaction import record_turn_so_far
+
+        record_turn_so_far(payload)
     caller = hook_session.caller_of(payload, "start").but(thread=_named_at_launch(payload))
     is_new = source in ("startup", "clear", "fork")
     with Locked(caller, is_new=is_new) as ctx:

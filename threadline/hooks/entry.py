@@ -30,7 +30,7 @@ def main(hook: str, client: str = "claude") -> NoReturn:
 def _give_up(hook: str, error: BaseException) -> NoReturn:
     # Noting the cause may hang on the same disk.
     signal.signal(signal.SIGALRM, lambda *_: os._exit(0))
-    signal.setitimer(signal.ITIMER_REAL, 0.2)
+    signal.setitimer(signal.ITIMER_REAL, clock.in_real_time(0.2))
     try:
         from threadline.store import hook_errors
 

@@ -72,7 +72,7 @@ _DIGIT_AMONG_LETTERS = re.compile(r"[A-Za-z][0134578@$!]{1,2}[a-z]")
 
 @lru_cache(maxsize=4000)
 def look_of(word: str) -> Look:
-    if not _SHORTEST <= len(word) <= _LONGEST_KEY or not values.is_literal(word):
+    if not _SHORTEST <= len(word) <= _LONGEST_KEY or len(set(word)) == 1 or not values.is_literal(word):
         return Look.ORDINARY
     if _UUID.fullmatch(word):
         return Look.HASH

@@ -9,10 +9,9 @@ from typing import Any
 
 from mcp import types
 from mcp.server import Server
-from mcp.server.stdio import stdio_server
 
 from threadline.clients.hook_input import text_in
-from threadline.mcp import schema, tools
+from threadline.mcp import eras, schema, tools
 from threadline.mcp.client import McpClient
 from threadline.render.failure import cause_and_mends
 from threadline.sessions.context import enter
@@ -58,9 +57,8 @@ async def _serve() -> None:
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
-    async with stdio_server() as (requests, answers):
-        with ThreadPoolExecutor(max_workers=1) as in_turn:  # leaving it waits for a write that has begun
-            await server.run(requests, answers, server.create_initialization_options())
+    with ThreadPoolExecutor(max_workers=1) as in_turn:  # leaving it waits for a write that has begun
+        await eras.serve_on_stdio(server)
 
 
 def _answer(client: McpClient, tool: str, arguments: dict[str, Any], told: str) -> types.CallToolResult:

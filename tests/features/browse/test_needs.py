@@ -106,7 +106,7 @@ def test_the_recap_is_by_repository_and_only_of_the_period(machine, repo):
     assert machine.tl("recap").stdout.splitlines()[1:] == [
         *("", "billing"),
         "- Round half up (fix/pdf)",
-        "  - Done: Round half up",
+        "  - Done: committed",
         "  - Decided: integer cents: floats drift",
         "  - Left: Backfill the old invoices",
     ]

@@ -17,11 +17,17 @@ from threadline.text import times
 from threadline.text.answers import sentences
 from threadline.text.strings import count
 from threadline.threads import replay
+from threadline.threads.open_item import OpenItem
 from threadline.threads.open_items import open_items
 from threadline.threads.states import DerivedState
 from threadline.threads.thread import BY_A_MODEL
 
 _LINE, _MOST = 200, 5
+_FILES_NAMED = 3
+_WORDS_IN_A_DONE = 3  # a sentence this short, such as "All done.", says nothing
+_TOLD_IN_FULL = 10  # threads; the next ones get a line each
+_TOLD = 25
+_LINES_OF_A_KIND = 3
 
 
 @dataclass
@@ -37,75 +43,127 @@ class Item:
 
 
 def recap(ctx: Context, since: str, *, here: bool = False, repo: str = "") -> list[Item]:
+    """The threads in which something happened, the latest first."""
     items = []
-    for thread_id, card in sorted(ctx.index.all_threads().items(), key=lambda pair: pair[1].rank[1], reverse=True):
-        head = ctx.index.head(thread_id) if card.word != "draft" else None
-        if head and head.latest >= since and Where(ctx.index, head).passes(ctx.place if here else None, repo):
-            history = heads.history(ctx.root, thread_id)
-            events = [each for each in replay.standing_events(history) if each["ts"] >= since and is_understood(each)]
-            item = _item(ctx, derived_state_of(ctx, replay.thread_from(thread_id, history)), events, since)
-            items += [item] if item else []
-    return sorted(items, key=lambda item: (not item.repo, item.repo.casefold()))
+    cards = ctx.index.all_threads()
+    for thread_id in sorted(cards, key=lambda thread_id: cards[thread_id].last_active, reverse=True):
+        head = ctx.index.head(thread_id) if cards[thread_id].word != "draft" else None
+        if not head or head.latest < since or not Where(ctx.index, head).passes(ctx.place if here else None, repo):
+            continue
+        history = heads.history(ctx.root, thread_id)
+        events = list(filter(is_understood, replay.standing_events(history)))
+        derived = derived_state_of(ctx, replay.thread_from(thread_id, history))
+        if item := _item(ctx, derived, events, since):
+            items.append(item)
+    return items
 
 
 def _item(ctx: Context, derived: DerivedState, events: list[Any], since: str) -> Item | None:
     thread, where = derived.thread, Where(ctx.index, derived.thread)
     outcome = "merged" if derived.completed_at >= since else ""
-    if thread.status != "active" and thread.status_event["ts"] >= since and not thread.holds_rules:
+    if thread.status != "active" and thread.status_event["ts"] >= since:
         outcome = ": ".join(filter(None, (thread.status, clip(thread.status_event.get("reason", ""), _LINE))))
-    decided = [phrases.entry(each, 2 * _LINE) for each in thread.decisions.values() if each["ts"] >= since]
-    done, was_active = _done(events), (derived.last_activity or "") >= since
+    decided = [phrases.entry(entry, 2 * _LINE) for entry in thread.decisions.values() if entry["ts"] >= since]
+    done = _done(events, since)
+    was_active = (derived.last_activity or "") >= since
     is_idea = thread.opening.get("source") == "dive" and not (thread.sessions or "next_action" in thread.fields)
     if not (done or decided or outcome or (was_active and derived.listed and not is_idea)):
         return None
-    left = _left(derived) if derived.listed else []
+    left = _left(derived, since) if derived.listed else []
     return Item(
         thread.id, clip(thread.title, 100), one_line(where.repo), one_line(where.branch), outcome, done, decided, left
     )
 
 
-def _done(events: list[Fields]) -> list[str]:
-    """The commits; failing those, a model's notes; or how the last answer begins, and the files."""
-    beats = [each for each in events if each["type"] in ("heartbeat", "detach")]
+def _done(events: list[Fields], since: str) -> list[str]:
+    """The commits; failing those, a model's notes; or what the answer said of the last edits, and the files."""
+    beats = [event for event in events if event["type"] in ("heartbeat", "detach")]
+    in_the_period = [beat for beat in beats if beat["ts"] >= since]
 
-    def all_of(name: str) -> list[str]:
-        return list(dict.fromkeys(text for each in beats for text in each.get(name, ())))
+    def first_seen(field: str) -> list[str]:
+        before = {text for beat in beats if beat["ts"] < since for text in beat.get(field, ())}
+        return list(dict.fromkeys(text for beat in in_the_period for text in beat.get(field, ()) if text not in before))
 
-    done = list(dict.fromkeys(filter(None, (commit.partition(" ")[2] for commit in all_of("commits")))))
-    done = done or [BY_A_MODEL + text for each in events if each["type"] == "handoff" for text in each.get("done", ())]
-    if not done and (files := all_of("files")):
-        answers = [each["last_words"] for each in beats if each.get("turn") == "answered" and "last_words" in each]
-        done = sentences(answers[-1])[:1] if answers else []
-        done.append(f"edited {', '.join(files)}" if len(files) <= 3 else f"edited {count(len(files), 'file')}")
-    done = [*done[:_MOST], *([f"and {len(done) - _MOST} more"] if done[_MOST:] else [])]
-    return [clip(text, _LINE) for text in (*done, *(f"opened {url}" for url in all_of("prs")))]
+    subjects = (commit.partition(" ")[2] for commit in first_seen("commits"))
+    notes = [event for event in events if event["type"] == "handoff" and event["ts"] >= since]
+    done = list(dict.fromkeys(filter(None, subjects)))
+    done = done or [BY_A_MODEL + text for note in notes for text in note.get("done", ())]
+    done = done or _edits(in_the_period)
+    if len(done) > _MOST:
+        done[_MOST:] = [f"and {len(done) - _MOST} more"]
+    return [clip(text, _LINE) for text in (*done, *(f"opened {url}" for url in first_seen("prs")))]
 
 
-def _left(derived: DerivedState) -> list[str]:
+def _edits(beats: list[Fields]) -> list[str]:
+    """How the answer after the last edit begins, and the files by their names alone."""
+    files: dict[str, None] = {}
+    answer = ""
+    for beat in beats:
+        # An earlier release took some of a command's operators, such as =, for files.
+        edited = [path for path in beat.get("files", ()) if any(map(str.isalnum, path))]
+        files |= dict.fromkeys(edited)
+        if edited:
+            answer = ""
+        if beat.get("turn") == "answered" and not answer:
+            answer = beat.get("last_words", "")
+    if not files:
+        return []
+    names = ", ".join(path.rpartition("/")[2] for path in files)
+    telling = [sentence for sentence in sentences(answer)[:3] if _says_what_was_done(sentence)]
+    return [*telling[:1], f"edited {names if len(files) <= _FILES_NAMED else count(len(files), 'file')}"]
+
+
+def _says_what_was_done(sentence: str) -> bool:
+    """Not a heading, a question, or the start of a list."""
+    return len(sentence.split()) > _WORDS_IN_A_DONE and ":" not in sentence and not sentence.endswith("?")
+
+
+def _left(derived: DerivedState, since: str) -> list[str]:
+    """All that was recorded as left, and what was only quoted in the period."""
     items = open_items(derived)
-    left = ["; ".join(map(phrases.item_text, items.next_steps))]
+
+    def current(open_ones: list[OpenItem]) -> list[str]:
+        return [phrases.item_text(item) for item in open_ones if not item.is_quoted or item.since >= since]
+
+    left = ["; ".join(current(items.next_steps))]
     left += [phrases.item_text(step) for step in items.later_steps if not step.is_quoted]
     left += [f"blocked: {block.text}" for block in reversed(items.blocks)]
     for wait in reversed(items.waits):
         kind = wait.entry and wait.entry.get("kind")
         left.append(f"waiting for: {wait.text}" + (f" ({kind})" if kind and kind != "human" else ""))
-    left += [f"open question: {phrases.item_text(question)}" for question in items.questions]
+    left += [f"open question: {question}" for question in current(items.questions)]
     return [clip(text, _LINE) for text in left if text]
 
 
 def recap_text(items: list[Item], since: str) -> str:
-    """Markdown, with no colour, no ids and no line cut to a width."""
+    """Markdown of a bounded length, with no colour, no ids and no line cut to a width."""
     when = datetime.fromtimestamp(times.seconds(since)).strftime("%A %Y-%m-%d %H:%M").removesuffix(" 00:00")
     lines = [f"Since {when}" if items else f"Nothing since {when}."]
-    for repo, own in groupby(items, lambda item: item.repo):
+    for repo, own in groupby(_by_repository(items[:_TOLD]), lambda item: item.repo):
         lines += ["", repo or "Elsewhere"]
         for item in own:
             facts = "; ".join(filter(None, (item.branch, item.outcome)))
             lines.append(f"- {item.title}" + (f" ({facts})" if facts else ""))
-            parts = {"Done": item.done, "Decided": item.decided, "Left": item.left}
-            lines += [f"  - {name}: {text}" for name, texts in parts.items() for text in texts]
+            if item in items[:_TOLD_IN_FULL]:
+                lines += _details(item)
+    if len(items) > _TOLD:
+        lines += ["", f"And {count(len(items) - _TOLD, 'earlier thread')}."]
     return "\n".join(lines)
 
 
+def _details(item: Item) -> list[str]:
+    done = item.done if item.done != [item.title] else ["committed"]
+    lines = [f"  - Done: {text}" for text in done[: _MOST + _LINES_OF_A_KIND]]
+    for name, texts in (("Decided", item.decided), ("Left", item.left)):
+        lines += [f"  - {name}: {text}" for text in texts[:_LINES_OF_A_KIND]]
+        if len(texts) > _LINES_OF_A_KIND:
+            lines.append(f"  - {name}: and {len(texts) - _LINES_OF_A_KIND} more")
+    return lines
+
+
+def _by_repository(items: list[Item]) -> list[Item]:
+    return sorted(items, key=lambda item: (not item.repo, item.repo.casefold()))
+
+
 def recap_json(items: list[Item], since: str) -> dict[str, Any]:
-    return {"since": since, "threads": list(map(asdict, items))}
+    return {"since": since, "threads": list(map(asdict, _by_repository(items)))}

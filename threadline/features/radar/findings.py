@@ -50,12 +50,28 @@ def ranked(findings: list[Finding], now: str) -> list[Finding]:
 
 
 def top(in_order: list[Finding]) -> list[Finding]:
-    """The first few, without what looks done, or a thread whose unsaved work already stands for it."""
-    with_work = {
-        name for finding in in_order if finding.kind not in ("thread", "no_remote") for name in finding.declared_by
-    }
-    fresh = (f for f in in_order if not f.looks_done and not (f.kind == "thread" and f.declared_by[0] in with_work))
-    return list(fresh)[:TOP]
+    """The first few that are different work. A checkout's other branches come in only if there is room."""
+    different: dict[object, Finding] = {}
+    for finding in _worth_a_first_move(in_order):
+        work: object = (finding.path, finding.branch) if finding.path else (*finding.declared_by, finding.evidence)
+        different.setdefault(work, finding)
+    first_of_a_checkout: dict[object, Finding] = {}
+    for work, finding in different.items():
+        first_of_a_checkout.setdefault(finding.path or work, finding)
+    chosen = list(first_of_a_checkout.values())[:TOP]
+    chosen += [finding for finding in different.values() if finding not in chosen][: TOP - len(chosen)]
+    return sorted(chosen, key=in_order.index)
+
+
+def _worth_a_first_move(findings: list[Finding]) -> list[Finding]:
+    """Without what looks done, or a thread whose unsaved work already stands for it."""
+    unsaved = [finding for finding in findings if finding.kind not in ("thread", "no_remote")]
+    with_work = {name for finding in unsaved for name in finding.declared_by}
+    return [
+        finding
+        for finding in findings
+        if not finding.looks_done and not (finding.kind == "thread" and finding.declared_by[0] in with_work)
+    ]
 
 
 def command(*words: str) -> str:

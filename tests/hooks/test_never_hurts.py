@@ -13,7 +13,7 @@ from tests.support.machine import PROJECT, Machine
 from tests.support.session import HOOK
 from threadline.store import hook_errors as error_log
 
-HOOKS = ("start", "prompt", "tool", "edit", "stop", "subagent", "end")
+HOOKS = ("start", "prompt", "tool", "edit", "stop", "subagent", "permission", "end")
 # Far beyond the hook's own limit, and far below the faults' lengths: only a hang can reach it.
 HANG = 20
 

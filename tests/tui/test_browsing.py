@@ -26,7 +26,7 @@ def test_the_list_follows_the_logs_and_the_cursor_stays_on_its_thread(machine, u
         await person.sees("Open (3)", "Fresh work")
         assert "Solar check" in person.selected
         machine.tl("block", "the portal is down", "--thread", "solar")
-        await person.sees("blocked: the portal is down")
+        await person.sees("the portal is down  [human")
         machine.tl("close", "solar")
         await person.sees("Open (2)", "All (3)", without=["Solar check"])
         await person.press("3")

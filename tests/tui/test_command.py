@@ -74,7 +74,7 @@ def test_a_fault_in_the_ui_ends_in_one_line(terminal):
 def test_keys_that_arrive_in_one_burst_keep_their_order_and_their_meaning(machine, terminal, add):
     for name in ("d1", "d2"):
         add(name, f"Draft {name}", {"type": "status", "value": "draft"})
-    steps = [("Inbox (2)", "2jXa quixotic plan\r"), ("Killed", "nexpand a quota\r"), ("Open (1)", "q")]
+    steps = [("Inbox (2)", "2jXa quixotic plan\r"), ("Dead-end", "nexpand a quota\r"), ("Open (1)", "q")]
     assert terminal([BIN / "threadline", "ui"], steps)[0] == 0
     found = {each["title"]: each["status"] for each in machine.json("board", "--all")["threads"]}
     assert found == {"Draft d1": "draft", "Draft d2": "dead-end", "expand a quota": "active"}

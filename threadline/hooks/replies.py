@@ -92,6 +92,13 @@ def _subagent(payload: HookInput) -> Reply:
     return subagent_brief(briefing) if briefing else "", ""
 
 
+def _permission(payload: HookInput) -> Reply:
+    from threadline.sessions import permission_prompts
+
+    permission_prompts.mark(payload.session_id)
+    return _SILENCE  # some clients would take an answer for a decision
+
+
 def _end(payload: HookInput) -> Reply:
     from threadline.features.tracking.ending import on_end
 
@@ -107,5 +114,6 @@ HOOKS: dict[str, Callable[[HookInput], Reply]] = {
     "edit": _edit,
     "stop": _stop,
     "subagent": _subagent,
+    "permission": _permission,
     "end": _end,
 }

@@ -135,7 +135,7 @@ def _leave_root(ctx: Context) -> None:
 
 
 def _root_to_write_in(ctx: Context) -> Root | None:
-    """The root of the session's thread, unless it is syncable and the session has since reached one that is not."""
+    """The root of the session's thread. None if it is syncable, and the session has since reached a private root."""
     root = ctx.roots.by_name.get(ctx.session.where.root)
     if root and root.syncable and private_marks.is_private(ctx.session.id):
         return None

@@ -15,7 +15,7 @@ PlaceKey = tuple[str, str]  # a worktree and its branch
 
 _MOST_REMEMBERED = 2000  # of the files edited, and of the rulings cited
 _PATHS_MATCHED = 200
-_COMMANDS_TIMED = 50
+_MOST_COMMANDS_TIMED = 50
 _SALVAGE_TRIES = 2
 
 
@@ -218,14 +218,14 @@ class ReadingProgress:
 
     def time_command(self, began: str, ended: str) -> None:
         self.commands_ran.append([began, ended])
-        del self.commands_ran[:-_COMMANDS_TIMED]
+        del self.commands_ran[:-_MOST_COMMANDS_TIMED]
 
     def take_command_times(self) -> list[list[str]]:
         spans = self.commands_ran
         self.commands_ran = []
         return spans
 
-    def try_salvage(self) -> None:
+    def count_salvage_try(self) -> None:
         self.salvage_tries += 1
 
     def note_progress(self) -> None:

@@ -20,7 +20,7 @@ from threadline.text.errors import ThreadlineError
 
 VERSION = 1
 _PARTS = ("process", "where", "attachment", "known", "reading", "pace")
-_KINDS = ("json", "state", "edits", "gate", "now", "owed", "lock")
+_KINDS = ("json", "state", "edits", "gate", "permission", "now", "owed", "lock")
 
 
 class TooNew(ThreadlineError):

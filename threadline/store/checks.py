@@ -45,6 +45,6 @@ def note_dead_links(root: Root, thread: Thread, refs: set[str]) -> None:
 
 
 def dead_links(root: Root, thread: Thread) -> set[str]:
-    """The links that GitHub did not show at the last check, whose facts are therefore older than that check."""
+    """The links that GitHub did not find at the last check. Their logged status is older than that check."""
     digests = cache.load(root.local("dead-links", thread.id), _DEAD_LINKS_TAG)
     return {ref for ref in thread.links if digest(ref) in digests} if digests else set()

@@ -21,7 +21,7 @@ def log_path() -> str:
     return paths.local("hook-errors.log")
 
 
-def _start_failed() -> str:
+def _start_failure_path() -> str:
     return paths.local("hook-start-failed")
 
 
@@ -91,12 +91,12 @@ def recent() -> list[dict[str, str]]:
     """The last week's errors, oldest first: `ts`, `hook` and `cause`."""
     since = times.shifted(clock.now(), -_RECENT)
     errors = []
-    from_shell = files.read_text(_start_failed())
+    from_shell = files.read_text(_start_failure_path())
     for line in files.read_text(log_path()).splitlines() + from_shell.splitlines():
         try:
             error = json.loads(line)
             if "ts" not in error:  # the shell entry has no clock
-                error["ts"] = times.stamp(os.path.getmtime(_start_failed()))
+                error["ts"] = times.stamp(os.path.getmtime(_start_failure_path()))
             if error["ts"] >= since:
                 errors.append({key: str(error[key]) for key in ("ts", "hook", "cause")})
         except (ValueError, KeyError, TypeError, OSError):
@@ -106,7 +106,7 @@ def recent() -> list[dict[str, str]]:
 
 def forget(holds_it: Callable[[str], bool]) -> None:
     """Drop the errors that quote something which was redacted."""
-    for path in (log_path(), _start_failed()):
+    for path in (log_path(), _start_failure_path()):
         lines = files.read_text(path).splitlines(keepends=True)
         if len(kept := [line for line in lines if not holds_it(line)]) < len(lines):
             files.replace(path, os.fsencode("".join(kept)))
@@ -114,4 +114,4 @@ def forget(holds_it: Callable[[str], bool]) -> None:
 
 def clear() -> None:
     files.remove(log_path())
-    files.remove(_start_failed())
+    files.remove(_start_failure_path())

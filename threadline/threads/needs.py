@@ -7,8 +7,8 @@ from threadline.threads.open_items import open_items
 from threadline.threads.states import DerivedState
 from threadline.threads.thread import BY_A_MODEL
 
-# The most pressing first. Only a running session shows a `plan` or `your turn`.
-KINDS = ("question", "plan", "blocked", "overdue", "cut off", "wait ended", "your turn")
+# The most pressing first. Only a running session shows a `plan`, a `permission` prompt or `your turn`.
+KINDS = ("question", "plan", "permission", "blocked", "overdue", "cut off", "wait ended", "your turn")
 _WORDS = {"question": "question", "block": "blocked", "wait": "overdue", "cut off": "cut off"}
 
 Need = tuple[str, str]  # its kind, and what it is about

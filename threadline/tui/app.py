@@ -37,7 +37,7 @@ _TABS: dict[str, tuple[Callable[[Row], bool], str]] = {
     "All": (lambda _: True, "No threads yet. Press n to catch an idea."),
 }
 DEFAULT_REASON = "turned down in the inbox, without being tried"
-_SAID = {"active": "Accepted", "parked": "Parked", "dead-end": "Killed", "closed": "Closed"}
+_SAID = {"active": "Accepted", "parked": "Parked", "dead-end": "Dead-end", "closed": "Closed"}
 _KEYS = """\
 ↑ ↓ k j   move                    1 2 3   open, inbox, all
 r         answer or resolve       /       filter by words

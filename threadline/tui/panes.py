@@ -17,12 +17,13 @@ from textual.widgets import Static
 from threadline.features.browse.history import versions_text
 from threadline.render.failure import failure_text
 from threadline.render.phrases import typed
-from threadline.render.style import Style, fit, pad
+from threadline.render.style import Style, fit, pad, width_of
 from threadline.tui.lanes import Lane
 from threadline.tui.pool import Page, Pool, Row
 from threadline.tui.widgets import Pager
 
 _WORD, _AGE, _REPO = 10, 4, 12
+_TALL = 16  # lines; a lower pane lists the versions only while one of them is shown
 _LONGEST = 100_000  # characters; wrapping more would hold up the keys
 
 
@@ -60,7 +61,7 @@ class ThreadList(ScrollView, can_focus=True, inherit_bindings=False):
         wanted = go_to or (before.id if before else None)
         self.rows, self.when_empty = rows, when_empty
         self._longest_title = max((row.title_width for row in rows), default=0)
-        self._repo_width = min(max((len(row.repo) for row in rows), default=0), _REPO)
+        self._repo_width = min(max((width_of(row.repo) for row in rows), default=0), _REPO)
         self.virtual_size = Size(0, len(rows))
         self._put_cursor(next((at for at, row in enumerate(rows) if row.id == wanted), self.cursor), before)
 
@@ -181,4 +182,4 @@ class DetailPane(Vertical):
         self.versions.update(Text("\n").join(lines))
         which = f"Version {page.version} of {total}" if page.version else f"Versions ({total})"
         self.versions.border_title = f"{which} · ← → to step"
-        self.versions.display = True
+        self.versions.display = page.version is not None or self.size.height >= _TALL

@@ -89,9 +89,8 @@ class Pool:
         else:
             found = detail(ctx, thread_id, None if with_git else ctx.index.whole(thread_id, partly=True))
         found.version = version
-        return Page(
-            thread_id, version, show_text(found, Style(colour=True)), versions.versions(ctx.index.root, thread_id)
-        )
+        text = show_text(found, Style(colour=True), id_last=True)
+        return Page(thread_id, version, text, versions.versions(ctx.index.root, thread_id))
 
     def judge_draft(self, thread_id: str, status: StatusName, reason: str | None) -> Written:
         ctx = self.context()

@@ -166,3 +166,13 @@ def test_resume_warns_of_an_agent_that_is_still_running(machine, repo):
     assert "Claude Code is still running" in machine.tl("resume", "trim", "--print").stderr
     session.end()
     assert machine.tl("resume", "trim", "--print").stderr == ""
+
+
+def test_a_permission_prompt_needs_you_until_its_tool_has_run(machine, repo):
+    session = working(machine, repo, "Trim the image", "a.py")
+    call = session.call_tool("Bash", {"command": "docker build ."})
+    assert session.hook("permission", "Notification", notification_type="permission_prompt").context == ""
+    assert rows(machine)[0]["needs"] == {"kind": "permission", "text": "docker build ."}
+    session.tool_returns(call)
+    session.tool()
+    assert standing(machine) == {"orders": ("in_progress", None)}

@@ -75,6 +75,7 @@ def test_ours_are_added_after_everyone_elses(machine, settings):
         "PostToolUse": ["edit", "tool"],
         "PostToolUseFailure": ["tool"],
         "SubagentStart": ["subagent"],
+        "Notification": ["permission"],
     }
     assert data["hooks"]["SessionEnd"][0]["hooks"][0]["timeout"] == 5
     assert data["permissions"]["allow"][:2] == THEIRS["permissions"]["allow"]

@@ -27,6 +27,7 @@ HOOKS = (
     Hook("PostToolUseFailure", "tool"),
     Hook("Stop", "stop"),
     Hook("SubagentStart", "subagent"),
+    Hook("Notification", "permission", "permission_prompt"),
     Hook("SessionEnd", "end"),
 )
 _RULES = (

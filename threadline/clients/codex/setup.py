@@ -37,6 +37,7 @@ _HOOKS = {
     Hook("Stop", "stop"): 5,
     Hook("Interrupt", "stop"): 3,
     Hook("SubagentStart", "subagent"): 5,
+    Hook("PermissionRequest", "permission"): 5,
     Hook("SessionEnd", "end"): 3,
 }
 _WRITABLE = ("sandbox_workspace_write", "writable_roots")

@@ -31,6 +31,7 @@ _HOOKS = (
     Hook("AfterTool", "tool", f"^(?!(?:{_EDITS})$).*"),
     Hook("AfterAgent", "stop"),
     Hook("PreCompress", "defer", "manual"),  # with "auto" it fires before every request, compressing or not
+    Hook("Notification", "permission"),  # it has no other kind
     Hook("SessionEnd", "end"),
 )
 _MILLISECONDS = 5000

@@ -24,6 +24,7 @@ _NOTE = "the command can record"
 _HOOK_SECONDS = 5
 _COMMAND_SECONDS = 30
 _SPEAKING = ("start", "subagent")
+_ONLY_LOCAL = ("prompt", "defer", "permission")
 
 
 @contextmanager
@@ -98,9 +99,9 @@ class Trial:
         )
 
     def _written(self, hook: Hook) -> dict[Path, bytes]:
-        """A request or a brief waits in the session's own files; the other hooks append to the thread."""
-        found = self.local.glob("sessions/*") if hook.name in ("prompt", "defer") else self.thread.glob("*.jsonl")
-        return {path: path.read_bytes() for path in found}
+        """Some hooks write only to the session's own files; the others append to the thread."""
+        written = self.local.glob("sessions/*") if hook.name in _ONLY_LOCAL else self.thread.glob("*.jsonl")
+        return {path: path.read_bytes() for path in written}
 
 
 def last_line(output: bytes) -> str:

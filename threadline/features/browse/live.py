@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from threadline.capture.kept import Turn
-from threadline.sessions import private_marks, state_files
+from threadline.sessions import permission_prompts, private_marks, state_files
 from threadline.sessions.context import Context
 from threadline.sessions.state import SessionState
 from threadline.store.roots import Root
@@ -13,7 +13,7 @@ from threadline.threads.open_items import cut_off_text
 from threadline.threads.thread import Thread
 
 # A running session is stuck on these, however little it has done.
-_ASKED = ("question", "plan")
+_ASKED = ("question", "plan", "permission")
 
 
 class WaitingSession(NamedTuple):
@@ -65,6 +65,8 @@ class Live:
         has_reached_another_root = mark is not None and mark.root != root.name
         turn = turn_under_way(session, root.capture and not has_reached_another_root)
         need = _need_in(turn, is_running)
+        if not need and is_running and permission_prompts.is_waiting(session):
+            need = "permission", turn.get("running") or "it asks to use a tool"
         if not session.thread:
             if need and need[0] in _ASKED:
                 self.without_a_thread.append(WaitingSession(session, turn.get("request", ""), need))

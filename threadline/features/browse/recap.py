@@ -36,7 +36,7 @@ class Item:
     title: str
     repo: str
     branch: str
-    outcome: str  # such as "closed" or "merged", when that happened in the period
+    outcome: str  # such as "closed" or "complete", when that happened in the period
     done: list[str]
     decided: list[str]
     left: list[str]
@@ -60,7 +60,7 @@ def recap(ctx: Context, since: str, *, here: bool = False, repo: str = "") -> li
 
 def _item(ctx: Context, derived: DerivedState, events: list[Any], since: str) -> Item | None:
     thread, where = derived.thread, Where(ctx.index, derived.thread)
-    outcome = "merged" if derived.completed_at >= since else ""
+    outcome = "complete" if derived.completed_at >= since else ""
     if thread.status != "active" and thread.status_event["ts"] >= since:
         outcome = ": ".join(filter(None, (thread.status, clip(thread.status_event.get("reason", ""), _LINE))))
     decided = [phrases.entry(entry, 2 * _LINE) for entry in thread.decisions.values() if entry["ts"] >= since]

@@ -42,31 +42,45 @@ def show_json(detail: Detail) -> dict[str, Any]:
     return data | lineage | {"news": derived.news, "resume": detail.resume, "checked": detail.checked}
 
 
-def show_text(detail: Detail, style: Style) -> str:
+def show_text(detail: Detail, style: Style, *, id_last: bool = False) -> str:
+    """`id_last` is for a small pane, where what is left must come first."""
     derived, thread = detail.derived, detail.derived.thread
-    why = thread.status_event.get("reason", "") if thread.status != "active" else derived.reason
-    word = style.paint(phrases.word(derived), phrases.WORD_COLOURS.get(derived.word, "dim"))
-    lines = [
-        style.paint(f"▸ {phrases.imported(thread.opening)}{one_line(thread.title)}", "bold"),
-        f"  {one_line(thread.id)} · {detail.root} · last active {ago(derived.last_activity, derived.now)}"
-        + (f" in {client}" if (client := phrases.client(thread)) else ""),
-        f"  {word}{f': {one_line(why)}' if why else ''}",
-    ]
-    if thread.status != "active":
-        lines[-1] += f"  {_byline(thread.status_event, derived.now, style)}"
+    lines = []
     if detail.version is not None:
-        lines.insert(
-            0, style.paint(f"Version {detail.version}, as it stood at {phrases.moment(derived.now)}", "yellow")
-        )
+        lines.append(style.paint(f"Version {detail.version}, as it stood at {phrases.moment(derived.now)}", "yellow"))
+    lines.append(style.paint(f"▸ {phrases.imported(thread.opening)}{one_line(thread.title)}", "bold"))
+    if not id_last:
+        lines.append(f"  {_identity(detail)}")
+    lines.append(f"  {_standing(detail, style)}")
     sections = _sections(detail, style)
     if detail.related:
         sections += related_sections(detail.related, derived.now)
     for heading, body in sections:
         if body := [line for line in body if line]:
             lines += ["", style.paint(heading, "cyan"), *(f"  {line}".rstrip() for line in body)]
+    if id_last:
+        lines += ["", _identity(detail)]
     if thread.turns:
         lines += ["", style.paint(_how_to_read_on(detail), "dim")]
     return "\n".join(lines)
+
+
+def _identity(detail: Detail) -> str:
+    derived = detail.derived
+    line = f"{one_line(derived.thread.id)} · {detail.root} · last active {ago(derived.last_activity, derived.now)}"
+    if client := phrases.client(derived.thread):
+        line += f" in {client}"
+    return line
+
+
+def _standing(detail: Detail, style: Style) -> str:
+    derived, thread = detail.derived, detail.derived.thread
+    line = style.paint(phrases.word(derived), phrases.WORD_COLOURS.get(derived.word, "dim"))
+    if thread.status == "active":
+        return f"{line}: {one_line(derived.reason)}"
+    if reason := thread.status_event.get("reason"):
+        line += f": {one_line(reason)}"
+    return f"{line}  {_byline(thread.status_event, derived.now, style)}"
 
 
 def _sections(detail: Detail, style: Style) -> list[tuple[str, list[str]]]:
@@ -105,15 +119,15 @@ def _sections(detail: Detail, style: Style) -> list[tuple[str, list[str]]]:
     return [
         ("Since the last session", [one_line(news["text"]) for news in derived.news]),
         first,
-        ("Then", later),
         ("Asked you", [one_line(phrases.asked(items))]),
+        ("Questions", recorded(items.questions)),
+        ("Blocked", recorded(items.blocks)),
+        ("Then", later),
         ("You answered", [f"{clip(reply['about'], 200)}: {one_line(reply['words'])}" for reply in thread.new_replies]),
         ("Failing", list(map(one_line, phrases.failures(thread)))),
         *((name.replace("_", " ").capitalize(), entries([thread.fields[name]])) for name in fields),
         ("The last note, by a model", _note(thread.handoff, now, style) if thread.handoff else []),
-        ("Blocked", recorded(items.blocks)),
         ("Waiting", waiting),
-        ("Questions", recorded(items.questions)),
         ("Decisions", entries(thread.decisions.values())),
         ("Notes", entries(thread.notes.values())),
         ("Links", [_link(each, detail, style) for each in distinct(thread.links.values())]),

@@ -200,7 +200,7 @@ class Router:
         return choice
 
     def _capture(self, steps: list[Step], keeps_text: bool) -> None:
-        """An edit is left to `_keep_edit`, which names the file as the log will."""
+        """Add the steps to what waits for the log, with their text if it `keeps_text`. `_keep_edit` adds edits."""
         others = [step for step in steps if not isinstance(step, FileEdit)]
         transcripts.keep(self.ctx.session, others, keeps_text, self.ctx.place.folder)
 

@@ -125,7 +125,7 @@ def _salvage(session_id: str, cut_off: bool, reads_the_rest: bool) -> bool:
         state_files.remove(session_id)
         return True
     # The try is counted beforehand, since a failure may be a kill. Each piece that is saved clears the count.
-    session.reading.try_salvage()
+    session.reading.count_salvage_try()
     state_files.save(session)
     if reads_the_rest:
         take_the_rest(session, "start")

@@ -29,8 +29,8 @@ def test_a_request_that_codex_reverts_is_withdrawn(machine, client, repo, live, 
     in_codex(client, repo, [FIRST, "Clear out the old orders", "/revert", *then], script)
     if not live:
         machine.tl("backfill")
-    assert only_thread(machine)["evidence"]["said"] == [FIRST, *then]
     assert "old orders" not in next_brief(machine, repo) and not hook_errors(machine)
+    assert only_thread(machine)["evidence"]["said"] == [FIRST, *then]
 
 
 def test_a_codex_goal_is_a_request(machine, client, repo):

@@ -32,6 +32,7 @@ class HookInput:
     process: int | None = None  # the client's
     shares_process = False  # other sessions may run in it too
     briefs_with_prompt = False  # it takes no context at a start, and tells of no compaction
+    ends_to_rewind = False  # it ends a session before a rewind, and no hook need follow that
     gate_alias = ""  # the name by which the shell entry finds the gate, where it cannot tell the session
 
     def __init__(self, client: str, session_id: str, cwd: str) -> None:

@@ -7,8 +7,9 @@ from __future__ import annotations
 
 import json
 import os
+import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -118,8 +119,29 @@ def take_over(process: ProcessId) -> SessionState | None:
     return None
 
 
+def keep_ended(session: SessionState) -> None:
+    """Leave the state of a session that is stamped, without its words, in case its transcript still changes."""
+    session.keep({})
+    session.reading.take_prompt()
+    _write(path(session.id, "ended"), session)
+
+
+def load_ended() -> Iterator[SessionState]:
+    for name in files.names_in(paths.local("sessions")):
+        if name.endswith(".ended") and (session := _read(paths.local("sessions", name))):
+            yield session
+
+
+def has_ended_for(session_id: str, seconds: float) -> bool:
+    return files.modified(path(session_id, "ended")) < time.time() - seconds
+
+
+def forget_ended(session_id: str) -> None:
+    files.remove(path(session_id, "ended"))
+
+
 def change_all(change: Callable[[SessionState], None]) -> None:
-    """Change every saved state, the handed-over ones too."""
+    """Change every saved state, the handed-over and the ended ones too."""
     for name in _names_with_state():
         with lock(name):
             if session := load(name):
@@ -127,7 +149,7 @@ def change_all(change: Callable[[SessionState], None]) -> None:
                 save(session)
     for name in files.names_in(paths.local("sessions")):
         file = paths.local("sessions", name)
-        if not name.endswith(".handover"):
+        if not name.endswith((".handover", ".ended")):
             continue
         if session := _read(file):
             change(session)

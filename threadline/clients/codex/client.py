@@ -18,6 +18,7 @@ format_reply = hook_input.format_reply
 def read_hook(fields: dict[str, Any]) -> HookInput:
     hook = hook_input.read_hook("codex", fields)
     hook.process, hook.shares_process = liveness.starter(), True  # the UI's sessions all run in one daemon
+    hook.ends_to_rewind = True
     hook.gate_alias = f"codex-{os.path.basename(os.environ.get('PWD') or hook.cwd)}"
     hook.last_words = None if hook.event == "Interrupt" else text_in(fields, "last_assistant_message")
     if hook.last_words:

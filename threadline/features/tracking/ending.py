@@ -34,6 +34,8 @@ def on_end(payload: HookInput) -> None:
         if not session.reading.is_behind:
             stamp(session, Roots(), {"reason": payload.reason or None})
             state_files.remove(session.id)
+            if payload.ends_to_rewind and session.thread:
+                state_files.keep_ended(session)
 
 
 def _find_transcript(session: SessionState, client: str, named_by_hook: str) -> None:

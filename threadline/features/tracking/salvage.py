@@ -6,6 +6,7 @@ the next start goes on from there. A session that twice gets nowhere is set asid
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 
 from threadline.sessions import state_files
 from threadline.sessions.state import SessionState
@@ -27,6 +28,7 @@ def salvage_at_a_start(folder: str, starting: str, replaced: str) -> bool:
 
     `starting` is the new session, and `replaced` the one whose place it takes in its client.
     """
+    _reopen_the_rewound()
     sessions = sorted(state_files.load_all(), key=lambda session: session.process.seen, reverse=True)
     dead = [session for session in sessions if _is_dead(session, folder)]
     here = [session for session in dead if session.id == starting or _worked_in(session, folder)]
@@ -71,9 +73,34 @@ def _in_order(
 
 def salvage_every_session() -> None:
     """With no limit on time, those that were set aside too. Backfill then reads whatever this could not."""
+    _reopen_the_rewound()
     for session in state_files.load_all():
         if _is_dead(session, "") and not _try_to_salvage(session.id, cut_off=True):
             _try_to_salvage(session.id, cut_off=True, reads_the_rest=False)
+
+
+def _reopen_the_rewound() -> None:
+    """Give its state back to each session that was rewound just after its end, so that it is salvaged."""
+    try:
+        for session in state_files.load_ended():
+            if clock.time_left() < _SECONDS_TO_BEGIN_ONE:
+                break
+            _reopen_if_rewound(session)
+    except Exception as error:
+        _log(error)
+
+
+def _reopen_if_rewound(session: SessionState) -> None:
+    from threadline.clients.steps import Rewound
+    from threadline.sessions.transcripts import unread_steps
+
+    if any(isinstance(step, Rewound) for step in unread_steps(session)):
+        with suppress(Busy), state_files.lock(session.id, patience=0.2):
+            if not state_files.exists(session.id):
+                state_files.save(session)
+            state_files.forget_ended(session.id)
+    elif state_files.has_ended_for(session.id, times.MINUTE):
+        state_files.forget_ended(session.id)
 
 
 def _is_dead(session: SessionState, folder: str) -> bool:

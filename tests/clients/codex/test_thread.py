@@ -116,3 +116,16 @@ def test_turns_imported_from_another_client_are_that_clients(machine, repo):
     rollout = Rollout(machine, repo).event("task_started", turn_id="external-import-turn-1")
     rollout.event("user_message", message="Asked elsewhere").answer("Answered elsewhere").request("Go on here")
     assert told(reader_of(rollout).read({})[0]) == [("UserMessage", "Go on here")]
+
+
+@pytest.mark.parametrize("has_an_item", [False, True])
+def test_a_migrated_script_tells_its_edit_once(machine, repo, has_an_item):
+    rollout = Rollout(machine, repo, history_mode="paginated")
+    rollout.item("UserMessage", id="item-1", content=[{"text": "Fix it"}])
+    script = r'await tools.apply_patch("*** Begin Patch\n*** Add File: a.py\n+x\n*** End Patch")'
+    rollout.call("exec", script, "Script failed")
+    rollout.record("response_item", type="custom_tool_call", name="exec", call_id="1", input=script)
+    if has_an_item:
+        rollout.edit(repo / "a.py")
+    rollout.record("response_item", type="custom_tool_call_output", call_id="1", output="Script completed")
+    assert told(reader_of(rollout).read({})[0]) == [("UserMessage", "Fix it"), ("FileEdit", f"{repo}/a.py")]

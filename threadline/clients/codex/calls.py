@@ -40,6 +40,12 @@ class Call:
             return [command_line(self.arguments.get("cmd") or self.arguments["command"])]
         return _literals(self.script, "cmd")
 
+    def files_in_script(self) -> list[str]:
+        """The files in the patches that a script spells out."""
+        if "apply_patch" not in self.script:
+            return []
+        return [file for file in files_in_patch(re.sub(_ESCAPE, _unescaped, self.script)) if "${" not in file]
+
     def seen(self) -> list[Step]:
         """Where the call points."""
         arguments = self.arguments

@@ -59,6 +59,7 @@ class Tools:
 
     def take_patch(self, event: Json) -> None:
         self._pop_call_of(event)
+        self.read.cursor["patched_at"] = self.read.position
         changes = event["changes"]
         if event.get("status") == "declined":
             self.read.add(Rejected(reading.an_edit_of(next(iter(changes))), ""))
@@ -102,6 +103,9 @@ class Tools:
         elif not self.is_paginated or self.read.cursor.get("migrated"):  # otherwise items tell of its commands
             for line in self._unreturned(call):  # the output does not say how each one ended
                 self._add_command(line, None, output, call.folder, call.time)
+            is_told = self.read.cursor.get("patched_at", 0) > call.position
+            if not is_told and output.startswith("Script completed"):  # a patch that fails ends the script
+                self.read.add(*reading.edits(call.folder, call.files_in_script()))
 
     def _take_answers(self, call: Call, output: str) -> None:
         questions = call.questions()
@@ -112,7 +116,7 @@ class Tools:
     def _take_patch_output(self, call: Call, output: str) -> None:
         if _is_rejection(output):
             self.read.add(Rejected("an edit", ""))
-        elif "Success." in output[:200]:
+        elif "Success." in output[:200] or output.startswith("Exit code: 0\n"):
             self.read.add(*reading.edits(call.folder, files_in_patch(call.patch)))
 
     def _take_command_output(self, call: Call, output: str) -> None:

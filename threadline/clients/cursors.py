@@ -15,7 +15,16 @@ from collections.abc import Iterable
 from threadline.clients.protocol import Cursor
 
 # What a bookmark carries beside its position. `needs` is the position of the oldest record that still matters.
-_CARRIED = {"behind": bool, "needs": int, "after": str, "own": str, "title": int, "goal": int, "open": dict}
+_CARRIED = {
+    "behind": bool,
+    "needs": int,
+    "request_at": int,
+    "after": str,
+    "own": str,
+    "title": int,
+    "goal": int,
+    "open": dict,
+}
 
 
 def is_at_the_end(path: str, session_id: str, cursor: Cursor) -> bool:

@@ -14,6 +14,7 @@ from threadline.capture.turns import capture
 from threadline.clients import cursors, lines, steps
 from threadline.clients.claude import client, transcript
 from threadline.clients.claude.transcript import ClaudeTranscript
+from threadline.text import times
 
 
 @pytest.fixture
@@ -93,6 +94,17 @@ def test_a_rewind_takes_back_the_turns_that_it_left(session, in_one_read):
     session.parent = fork_point
     found += read(session.ask("Keep the cursor in Postgres").path, cursor)
     assert [turn["request"] for turn in kept(found)["turns"]] == ["Add the importer", "Keep the cursor in Postgres"]
+
+
+@pytest.mark.parametrize("output", [10, 400_000], ids=["short turn", "long turn"])
+def test_a_rewind_after_a_resume_goes_back_no_further_than_its_request(session, output):
+    session.ask("Add the importer").use("Read", {}, "x" * 400_000).say("Added.")
+    fork_point, answered = session.parent, times.stamp(session.clock)
+    session.ask("Keep the cursor in Redis").use("Read", {}, "x" * output).say("It is in Redis.")
+    bookmark = cursors.bookmark(ClaudeTranscript(session.path).read({})[1])
+    session.parent = fork_point
+    told, _ = ClaudeTranscript(session.ask("Use Postgres").path).read(cursors.from_bookmark(bookmark))
+    assert [step.to for step in told if isinstance(step, steps.Rewound)] == [answered]
 
 
 def test_a_long_result_still_tells_of_a_commit_or_a_failure(session):

@@ -13,7 +13,7 @@ _MOST_LINKS = 50  # from a request up to the message before it
 
 
 class Rewinds:
-    """The cursor keeps where the last request is, and the parent of the first."""
+    """The cursor keeps where the last request is, and the parent of the first that was read."""
 
     def __init__(self, file: BinaryIO, cursor: Cursor, parse: Callable[[bytes], Json | None]) -> None:
         self.file = file
@@ -29,10 +29,9 @@ class Rewinds:
             return []
         if "parentUuid" not in request:
             return []
-        if request["parentUuid"] == self.cursor.get("first_parent"):
-            return [Rewound("")]
         time = self._time_gone_back_to(request["parentUuid"], position, last_request)
-        return [Rewound(time)] if time else []
+        replaces_the_first = request["parentUuid"] == self.cursor.get("first_parent", False)
+        return [Rewound(time)] if time or replaces_the_first else []
 
     def _time_gone_back_to(self, parent: object, position: int, last_request: int) -> str:
         """The time of the nearest message among a record's ancestors, if that comes before the last request."""

@@ -212,7 +212,8 @@ class RolloutReading(LineReading):
             return
         if cursor.get("turn"):  # a legacy rollout may not say where a turn ends
             cursor["turn"] = "asked"
-        cursor["requests"] = [*cursor.get("requests", ()), cursor.get("last_step", "")][-_REQUESTS_KEPT:]
+        time_before = cursor.get("last_step") or (self.time and times.shifted(self.time, -0.001))
+        cursor["requests"] = [*cursor.get("requests", ()), time_before][-_REQUESTS_KEPT:]
         self.tools.calls.clear()
         self.add(request)
 

@@ -98,7 +98,7 @@ class ThreadTranscript:
     def _revert_before(self, path: str, place: tuple[str, str]) -> list[Step]:
         """The step that takes back what was read before the revert was known."""
         base, offset = self._base_of(path)
-        back_to = ""
+        back_to = _time_of(self.paths[0])
         if base:
             with files.open_rollout(base) as file:
                 last_kept = reading.parsed(lines.line_ending_at(file, min(offset, file.seek(0, os.SEEK_END))))

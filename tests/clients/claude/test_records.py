@@ -112,7 +112,7 @@ def test_only_the_agents_own_words_are_its_words():
 def test_a_name_that_the_person_gave_outranks_later_titles_in_later_reads():
     memory = {}
     titles = [{"type": "summary", "summary": "old"}, {"type": "custom-title", "customTitle": "mine"}]
-    assert told(*titles, memory=memory) == [("Titled", "old"), ("Titled", "mine")]
+    assert told(*titles, memory=memory) == [("Titled", "old", False), ("Titled", "mine", True)]
     assert told({"type": "ai-title", "aiTitle": "made up"}, memory=memory) == []
 
 

@@ -53,6 +53,7 @@ def no_real_home(tmp_path_factory):
         "THREADLINE_HOME",
         "CLAUDE_CONFIG_DIR",
         "CODEX_HOME",
+        "COPILOT_HOME",
         "GEMINI_CLI_HOME",
         "XDG_CONFIG_HOME",
         "XDG_DATA_HOME",
@@ -68,7 +69,9 @@ def machine(tmp_path, monkeypatch, request):
         scratch.give_more_time()
     for name in list(os.environ):
         if (
-            name.startswith(("CLAUDE", "CODEX", "GEMINI", "OPENCODE", "THREADLINE", "GIT_", "XDG_", "GH_", "GITHUB_"))
+            name.startswith(
+                ("CLAUDE", "CODEX", "COPILOT", "GEMINI", "OPENCODE", "THREADLINE", "GIT_", "XDG_", "GH_", "GITHUB_")
+            )
             and name != "GIT_SSL_CAINFO"
         ):
             monkeypatch.delenv(name)

@@ -10,13 +10,13 @@ from tests.bench import jobs, speed, stores
 from tests.bench.timing import Job, ratio, report
 from tests.support.checks import hook_errors
 from tests.support.machine import Machine
-from tests.support.other_transcripts import Chat, Rollout, Rows
+from tests.support.other_transcripts import Chat, Events, Rollout, Rows
 from threadline.clients.setup.wiring import Hook, hook_entry
 
 
 def hook(kept, name, prepare=lambda: None, expect="", **fields):
     payload = {"session_id": kept.id, "transcript_path": str(kept.path), "cwd": str(kept.cwd), **fields}
-    env = {"codex": {}, "gemini": {"GEMINI_SESSION_ID": kept.id}}.get(kept.client)
+    env = {"codex": {}, "copilot": {"COPILOT_CLI": "1"}, "gemini": {"GEMINI_SESSION_ID": kept.id}}.get(kept.client)
     env = {"THREADLINE_OPENCODE_SESSION": kept.id, "OPENCODE_PID": str(os.getpid())} if env is None else env
     command = hook_entry(Hook("", name), 5, kept.client)["command"]
     return Job(["/bin/sh", "-c", command], kept.cwd, kept.machine.env | env, json.dumps(payload), expect, prepare)
@@ -46,7 +46,7 @@ def main():
         machine = Machine(Path(scratch) / "home")
         repo = stores.build(machine, 1000)
         stores.warm(machine)
-        for kind in (Rollout, Chat, Rows):
+        for kind in (Rollout, Chat, Rows, Events):
             print(kind.client)
             for like, job in measured(kind(machine, repo)):
                 over |= report(like.__name__.replace("_", " "), ratio(job), speed.LIMITS[like][1])

@@ -1,11 +1,11 @@
-"""What holds for each of the four readers. tests/e2e/test_handoff.py holds them to the same brief."""
+"""What holds for each reader. tests/e2e/test_handoff.py holds them to the same brief."""
 
 import json
 
 import pytest
 
 from tests.support.checks import only_thread
-from tests.support.other_transcripts import KINDS, Chat, Claude, Rollout, Rows, reader_of, told
+from tests.support.other_transcripts import KINDS, Chat, Claude, Events, Rollout, Rows, reader_of, told
 from threadline.clients import cursors
 from threadline.features.setup.transcript_check import transcript_problems
 
@@ -35,7 +35,7 @@ def test_backfill_adds_only_what_a_session_has_gained(machine, repo, kind):
     assert only_thread(machine)["evidence"]["said"] == ["Make the importer resumable", "Add a progress line"]
 
 
-@pytest.mark.parametrize("kind", [Claude, Rollout, Chat])
+@pytest.mark.parametrize("kind", [Claude, Rollout, Chat, Events])
 def test_damaged_lines_and_unknown_records_stop_nothing(machine, repo, kind):
     kept = kind(machine, repo).request("Fix it")
     for record in (
@@ -79,6 +79,8 @@ def test_an_ordinary_session_has_nothing_misread(machine, repo, kind):
         (Rollout, "UserMessage", "UserInput", "no request"),
         (Chat, '"args"', '"input"', "not understood"),
         (Chat, '"type":"gemini"', '"type":"model"', "no answer"),
+        (Events, '"toolName"', '"tool"', "not understood"),
+        (Events, "user.message", "user.prompt", "no request"),
         (Rows, '"state"', '"progress"', "not understood"),
     ],
 )

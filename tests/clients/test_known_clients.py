@@ -38,7 +38,7 @@ def test_each_folder_has_a_record_and_each_record_a_folder():
 @EACH_CLIENT
 def test_no_file_has_forgotten_it(client):
     wanted = {file: text.format(**client._asdict()) for file, text in MUST_HOLD.items() if text}
-    wanted[f"threadline/clients/{client.name}/__init__.py"] = f"clients.{client.name} import client, history, setup"
+    wanted[f"threadline/clients/{client.name}/__init__.py"] = f"clients.{client.name} import client, history"
     if not client.gate_variable:
         del wanted["hooks/threadline-hook"]
     assert [file for file, text in wanted.items() if text not in (PROJECT / file).read_text()] == []

@@ -1,4 +1,4 @@
-"""In a hook, each of the four readers reads in bounded pieces."""
+"""In a hook, each reader reads in bounded pieces."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""One thread, in the four real clients."""
+"""One thread, in the real clients."""
 
 import json
 import random
@@ -12,9 +12,10 @@ from tests.support.checks import hook_errors, next_brief, only_thread, working
 from tests.support.client import AGENTS, PATIENCE, program
 from tests.support.other_clients import FREE_HAND, have, one_turn, set_up
 from tests.support.stand_in import HOLD, LIMIT, bash, say, todos, use, write
+from threadline.text.known_clients import CLIENTS
 
 OTHERS = AGENTS[1:]
-LABELS = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI", "opencode": "OpenCode"}
+LABELS = {name: known.label for name, known in CLIENTS.items()}
 
 
 @pytest.fixture(autouse=True)
@@ -28,9 +29,7 @@ def start(client, agent, repo, prompt, *script, args=(), **options):
 
 
 def resuming(agent, session_id):
-    return {"claude": ["--resume"], "codex": ["resume"], "gemini": ["--resume"], "opencode": ["--session"]}[agent] + [
-        session_id
-    ]
+    return [{"codex": "resume", "opencode": "--session"}.get(agent, "--resume"), session_id]
 
 
 def test_one_task_passes_through_every_client_and_each_is_killed(machine, client, repo):
@@ -41,6 +40,7 @@ def test_one_task_passes_through_every_client_and_each_is_killed(machine, client
         "Don't log the payload, it holds card numbers",
         "No, keep the batch size at 500, the replica lags",
         "Stop using the admin token, it expires on Friday",
+        "No, leave the old index in place, the reports read it",
     ]
     agents = [*AGENTS, "claude"]
     for number, (agent, correction) in enumerate(zip(agents, corrections, strict=True)):
@@ -261,7 +261,8 @@ def test_a_command_in_flight_is_found_by_another_client(machine, client, repo, a
 def test_a_session_goes_on_when_threadline_is_off_or_gone(machine, client, repo, agent, how):
     set_up(machine, agent)
     if how == "removed":
-        for name in (".codex/hooks.json", ".gemini/settings.json", ".config/opencode/plugins/threadline.js"):
+        hooks = (".codex/hooks.json", ".gemini/settings.json", ".copilot/hooks/threadline.json")
+        for name in (*hooks, ".config/opencode/plugins/threadline.js"):
             if (path := machine.home / name).exists():
                 path.write_text(path.read_text().replace(str(machine.hook), "/gone/threadline-hook"))
     args = ["--dangerously-bypass-hook-trust"] if agent == "codex" else []
@@ -273,7 +274,7 @@ def test_a_session_goes_on_when_threadline_is_off_or_gone(machine, client, repo,
 
 
 LONG = " ".join(f"{random.Random(number).random()}" for number in range(3000))
-READY = {"codex": "OpenAI Codex", "gemini": "Type your message", "opencode": "Ask anything"}
+READY = {"codex": "OpenAI Codex", "gemini": "Type your message", "opencode": "Ask anything", "copilot": "/ commands"}
 
 
 @pytest.mark.parametrize("agent", OTHERS)
@@ -313,6 +314,9 @@ def test_resume_opens_another_clients_ui_attached_and_briefed(machine, client, a
 DELEGATE = {
     "gemini": use("invoke_agent", agent_name="generalist", prompt="Write the migration"),
     "opencode": use("task", description="Migration", prompt="Write the migration", subagent_type="general"),
+    "copilot": use(
+        "task", description="Migration", prompt="Write the migration", agent_type="general-purpose", name="m"
+    ),
 }
 
 

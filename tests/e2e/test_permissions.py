@@ -25,6 +25,7 @@ SHARE = {
     "codex": "mcp__threadline__share_thread",
     "gemini": "mcp_threadline_share_thread",
     "opencode": "threadline_share_thread",
+    "copilot": "threadline-share_thread",
 }
 OPENCODE_CONFIG = ".config/opencode/opencode.json"
 
@@ -87,8 +88,12 @@ def forbid_questions(machine, agent):
 @pytest.mark.parametrize("agent", AGENTS)
 def test_the_persons_own_rule_wins(machine, client, repo, agent):
     set_up(machine, agent)
-    forbid_questions(machine, agent)
-    client.run([bash("threadline note allowed"), bash("threadline ask may we")], agent=agent, cwd=repo)
+    args = []
+    if agent == "copilot":  # which takes such a rule only as a flag
+        args = ["--deny-tool", "shell(threadline ask:*)"]
+    else:
+        forbid_questions(machine, agent)
+    client.run([bash("threadline note allowed"), bash("threadline ask may we")], agent=agent, cwd=repo, args=args)
     assert notes(machine) == ["allowed"]
     assert machine.events(only_thread(machine)["id"], "ask") == []
 

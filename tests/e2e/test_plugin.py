@@ -9,7 +9,7 @@ from tests.support.checks import hook_errors, only_thread
 from tests.support.distribution import INSTALLERS, as_new_user, fresh_clone, python
 from tests.support.machine import BIN, PROJECT
 from tests.support.stand_in import bash, say, write
-from threadline.hooks.allow import is_allowed
+from threadline.clients.allowed import is_only_ours
 
 EDITS = ["--permission-mode", "acceptEdits"]
 
@@ -142,4 +142,4 @@ def test_it_has_the_hooks_that_install_writes(machine):
     ],
 )
 def test_it_allows_only_what_the_rules_of_install_would(command, allowed):
-    assert is_allowed(command) == allowed
+    assert is_only_ours(command) == allowed

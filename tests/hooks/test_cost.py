@@ -75,7 +75,7 @@ def test_a_hook_keeps_to_its_modules_files_and_processes(used, hook, tmp_path):
         session.hook("end", "SessionEnd")
 
     own = {name for name in modules if name.startswith("threadline")}
-    assert not any(f".{name}" in module for module in own for name in ("codex", "gemini", "opencode"))
+    assert not any(f".{name}" in module for module in own for name in ("codex", "copilot", "gemini", "opencode"))
     packages = {name.partition(".")[0] for name in modules - own} - {"org"}  # `copy` looks for Jython
     assert packages <= sys.stdlib_module_names - HEAVY
     assert len(own) <= most_modules and bool(own) == bool(most_modules)

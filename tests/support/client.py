@@ -15,7 +15,7 @@ Ask for the `client` fixture. It skips the test where the client or namespaces a
     run.wait_for_hold()     # the session is now in mid-turn
     run.kill()              # SIGKILL
 
-With `agent="codex"`, `"gemini"` or `"opencode"` the same script runs in that client, which has no `events`.
+With `agent="codex"`, or another of `AGENTS`, the same script runs in that client, which has no `events`.
 
 Each request of the session or of a subagent takes the script's next turn, and "Done." once it has run out. A turn may
 be a function of the request, which runs in the test's process while the session waits.
@@ -39,7 +39,7 @@ from tests.support import other_clients
 from tests.support.machine import PROJECT
 from tests.support.stand_in import StandIn
 
-AGENTS = ("claude", "codex", "gemini", "opencode")
+AGENTS = ("claude", "codex", "gemini", "opencode", "copilot")
 UNSHARE = ["unshare", "--net"] if os.geteuid() == 0 else ["unshare", "--net", "--map-root-user"]
 PORT = 8800  # each session has a network of its own
 PATIENCE = 180

@@ -132,10 +132,25 @@ _OPENCODE = {
 }
 
 
+def _todos_in_sql(given):
+    statuses = {"completed": "done"}
+    rows = [(todo["content"], todo["content"], statuses.get(todo["status"], todo["status"])) for todo in given["todos"]]
+    return f"INSERT OR REPLACE INTO todos (id, title, status) VALUES {', '.join(map(repr, rows))}"
+
+
+_COPILOT = {
+    "Bash": lambda given: ("bash", given | {"description": "A command", "initial_wait": 150}),
+    "Write": lambda given: ("create", {"path": given["file_path"], "file_text": given["content"]}),
+    "TodoWrite": lambda given: ("sql", {"description": "Todos", "query": _todos_in_sql(given)}),
+    "mcp__threadline__record": lambda given: ("threadline-record", given),
+}
+
+
 def _chat_completions(turn, request):
     delta, reason = {"content": turn.get("text")}, "stop"
     if turn["type"] == "tool_use":
-        name, given = _translated(turn, _OPENCODE)
+        is_copilot = any(tool["function"]["name"] == "read_bash" for tool in request["tools"])
+        name, given = _translated(turn, _COPILOT if is_copilot else _OPENCODE)
         call = {"index": 0, "id": f"call_{uuid.uuid4().hex}", "type": "function"}
         delta, reason = (
             {"tool_calls": [call | {"function": {"name": name, "arguments": json.dumps(given)}}]},

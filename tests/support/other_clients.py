@@ -1,9 +1,11 @@
-"""What the real Codex, Gemini CLI and OpenCode need to run against the stand-in, and what a person does once."""
+"""What the real clients other than Claude Code need to run against the stand-in, and what a person does once."""
 
 import json
 import os
 import shutil
 import subprocess
+
+from tests.support.machine import PROJECT
 
 CODEX_CONFIG = """# Mine.
 model = "gpt-5.5"
@@ -34,6 +36,7 @@ FREE_HAND = {
     "codex": ["--sandbox", "danger-full-access"],
     "gemini": ["--yolo"],
     "opencode": [],
+    "copilot": ["--allow-all"],
 }
 
 
@@ -42,6 +45,7 @@ def one_turn(agent, prompt, args):
         "codex": ["exec", "--json", *args, prompt],
         "gemini": ["-p", prompt, *args],
         "opencode": ["run", "--format", "json", *args, prompt],
+        "copilot": ["-p", prompt, *args],
     }[agent]
 
 
@@ -56,6 +60,10 @@ def environment(url):
         "GOOGLE_GEMINI_BASE_URL": url,
         "OPENCODE_CONFIG_CONTENT": json.dumps(opencode),
         "OPENCODE_DISABLE_MODELS_FETCH": "1",
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_AUTO_UPDATE": "false",
+        "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
+        "COPILOT_MODEL": "claude-sonnet-4",
         "npm_config_offline": "true",
     }
 
@@ -69,10 +77,16 @@ def have(machine, *agents):
         "codex": (".codex/config.toml", CODEX_CONFIG),
         "gemini": (".gemini/settings.json", GEMINI_SETTINGS),
         "opencode": (".config/opencode/opencode.jsonc", '{\n  // Mine.\n  "share": "disabled",\n}\n'),
+        "copilot": (".copilot/config.json", json.dumps({"trustedFolders": [str(machine.home)]})),
     }
     for name, text in map(settings.get, agents):
         (machine.home / name).parent.mkdir(parents=True, exist_ok=True)
         (machine.home / name).write_text(text)
+    if "copilot" in agents:  # it unpacks itself once, and not in every home
+        unpacked = PROJECT / ".cache/copilot/unpacked/copilot"
+        unpacked.mkdir(parents=True, exist_ok=True)
+        (machine.home / ".cache").mkdir(exist_ok=True)
+        (machine.home / ".cache/copilot").symlink_to(unpacked)
     if "gemini" in agents:
         (machine.home / ".gemini/trustedFolders.json").write_text(json.dumps({str(machine.home): "TRUST_FOLDER"}))
 

@@ -172,7 +172,39 @@ class Rows(_Kept):
         return self.call("bash", {"command": line}, "running")
 
 
-KINDS = [Claude, Rollout, Chat, Rows]
+class Events(_Kept):
+    client = "copilot"
+
+    def __init__(self, machine, cwd, id=None):
+        super().__init__(machine, cwd, id)
+        self.path = machine.home / f".copilot/session-state/{self.id}/events.jsonl"
+        self.event("session.start", sessionId=self.id, startTime=times.stamp(self.clock), context={"cwd": str(cwd)})
+
+    def event(self, kind, /, agent=None, **data):
+        by = {"agentId": agent} if agent else {}
+        return self.append({"type": kind, "data": data, **by, "id": str(uuid.uuid4()), "timestamp": self.tick()})
+
+    def call(self, name, given, output=None, agent=None, **end):
+        call = {"toolCallId": str(uuid.uuid4()), "agent": agent}
+        self.event("tool.execution_start", toolName=name, arguments=given, **call)
+        if output is None:
+            return self
+        return self.event("tool.execution_complete", **{"success": True, "result": {"content": output}} | call | end)
+
+    def request(self, text, **fields):
+        return self.event("user.message", content=text, transformedContent=f"<now/>\n\n{text}", **fields)
+
+    def edit(self, path, agent=None):
+        return self.call("create", {"path": str(path)}, "Created", agent, fileEdits=[{"path": str(path)}])
+
+    def answer(self, text, agent=None):
+        return self.event("assistant.message", agent, content=text)
+
+    def begin_command(self, line):
+        return self.call("bash", {"command": line})
+
+
+KINDS = [Claude, Rollout, Chat, Rows, Events]
 
 
 def reader_of(kept):

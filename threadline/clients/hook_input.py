@@ -29,6 +29,7 @@ class HookInput:
     edited: Sequence[str] = ()  # absolute paths
     open_folders: Sequence[str] = ()  # an editor's, which may give no `cwd`
     by_subagent = False
+    is_ignored = False  # it comes from no session that threadline follows
     process: int | None = None  # the client's
     shares_process = False  # other sessions may run in it too
     briefs_with_prompt = False  # it takes no context at a start, and tells of no compaction

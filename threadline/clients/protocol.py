@@ -108,6 +108,13 @@ class Sampler(Protocol):
         """The main agent's steps on each line, where the lines need not follow each other."""
 
 
+class Permissions(Protocol):
+    """Only for a client in which a hook must do the work of allow rules."""
+
+    def reply_to(self, fields: dict[str, object]) -> dict[str, object]:
+        """The `allow` hook's output. Empty leaves it to the client."""
+
+
 class Setup(Protocol):
     """A client's configuration."""
 

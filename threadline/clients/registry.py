@@ -4,7 +4,7 @@ import importlib
 import os
 from typing import TYPE_CHECKING, Any
 
-from threadline.clients.protocol import Client, History, Passages, Sampler, Setup
+from threadline.clients.protocol import Client, History, Passages, Permissions, Sampler, Setup
 from threadline.text.known_clients import CLIENTS
 
 if TYPE_CHECKING:
@@ -30,6 +30,10 @@ def history(name: str) -> History:
 
 def passages(name: str) -> Passages:
     return _part(name, "passages")  # type: ignore[no-any-return]
+
+
+def permissions(name: str) -> Permissions:
+    return _part(name, "permissions")  # type: ignore[no-any-return]
 
 
 def setup(name: str) -> Setup:

@@ -34,6 +34,9 @@ class Interjection(_Text):
 class Woken(Step):
     """A turn begins that nobody asked for, as when a background task ends."""
 
+    def __init__(self, was_a_prompt: bool = False) -> None:
+        self.was_a_prompt = was_a_prompt  # the client gave its own words to the prompt hook, as if they were typed
+
 
 class AgentMessage(_Text):
     """The agent's latest words. They are its answer, unless tool calls follow."""

@@ -44,12 +44,12 @@ def _answer(hook: str, client_name: str) -> dict[str, object]:
     from threadline.clients.hook_input import read_fields
 
     if hook == "allow":
-        from threadline.hooks.allow import reply_to
-
-        return reply_to(read_fields())
+        return registry.permissions(client_name).reply_to(read_fields())
     client = registry.client(client_name)
     fields = read_fields()
     payload = client.read_hook(fields)
+    if payload.is_ignored:
+        return {}
     if not payload.session_id:
         raise ThreadlineError("the hook's input names no session")
     if os.environ.get("THREADLINE_OFF", "") not in ("", "0"):

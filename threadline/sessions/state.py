@@ -125,6 +125,7 @@ class KnownThreads:
         self.offered = ""
         self.shown = ""  # another session's thread, which "go on" does not mean
         self.briefed: list[str] = []
+        self.context_began = ""  # when the model's context was last new, and it was briefed
         self.has_had_a_request = False  # so earlier work has been looked for
         self.replies_told: list[str] = []  # the ids of answers that a person gave with `resolve`
         self.edited: list[int] = []  # checksums of its files that have been compared with other threads'
@@ -314,8 +315,9 @@ class SessionState:
 
     # Starting
 
-    def begin_context(self, here: PlaceKey) -> None:
+    def begin_context(self, here: PlaceKey, now: str) -> None:
         """The model's context is new, so it knows of no thread and no ruling."""
+        self.known.context_began = now
         self.known.briefed = []
         self.cited = []
         self.where.visit(here)

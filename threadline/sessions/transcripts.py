@@ -16,6 +16,7 @@ from threadline.clients.steps import (
     Step,
     Titled,
     UserMessage,
+    Woken,
 )
 from threadline.sessions import copied_requests, privacy_record, state_files, withholding
 from threadline.sessions.state import SessionState
@@ -69,6 +70,9 @@ def _ahead_of_the_transcript(session: SessionState, read: list[Step], reported: 
 
 
 def _has_a_request(steps: list[Step]) -> bool:
+    """Whether the steps account for what the prompt hook heard."""
+    if any(isinstance(step, Woken) and step.was_a_prompt for step in steps):
+        return True
     return any(isinstance(step, UserMessage | Interjection) for step in steps)
 
 

@@ -47,6 +47,18 @@ def starter() -> int | None:
     return next((pid for pid, name in ancestors() if name not in _SHELLS), None)
 
 
+def command_line(pid: int) -> str:
+    """A process's program and arguments, joined by spaces. Empty when there is no such process."""
+    if os.path.exists("/proc/self/stat"):
+        return files.read_text(f"/proc/{pid}/cmdline", -1).replace("\0", " ").strip()
+    from threadline.system import process
+
+    try:
+        return os.fsdecode(process.run(["ps", "-ww", "-o", "args=", "-p", str(pid)], timeout=0.3).stdout).strip()
+    except OSError:
+        return ""
+
+
 def _name_and_parent(pid: int) -> tuple[str, int] | None:
     if os.path.exists("/proc/self/stat"):
         name, _, rest = files.read_text(f"/proc/{pid}/stat").partition("(")[2].rpartition(")")

@@ -114,6 +114,20 @@ _RECORDS = (
         tested_versions=("1.19.5",),
         reply_limit=_WHERE_NONE_IS_KNOWN,
     ),
+    KnownClient(
+        name="copilot",
+        label="Copilot CLI",
+        home=Folder("COPILOT_HOME", "~/.copilot"),
+        data=Folder("COPILOT_HOME", "~/.copilot"),
+        mark="COPILOT_AGENT_SESSION_ID",
+        session_variables=("COPILOT_CLI", "COPILOT_PROJECT_DIR"),
+        gate_variable="",
+        resume_pattern=f"copilot{_RESUME_OPTIONS}",
+        keeps_briefs=False,
+        notes_rank=5,  # each request counts against a monthly allowance
+        tested_versions=("1.0.102",),
+        reply_limit=_WHERE_NONE_IS_KNOWN,
+    ),
 )
 CLIENTS = {client.name: client for client in _RECORDS}
 

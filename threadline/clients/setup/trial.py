@@ -79,7 +79,8 @@ class Trial:
             return "did not end in time"
         if errors.exists():
             return str(json.loads(errors.read_text().splitlines()[-1])["cause"])
-        worked = _REASON.encode() in said.stdout or (hook.name not in _SPEAKING and self._written(hook) != before)
+        sign = b'"allow"' if hook.name == "allow" else _REASON.encode()
+        worked = sign in said.stdout or (hook.name not in _SPEAKING and self._written(hook) != before)
         if not worked:
             return _missing_file(command) or "ran, and did nothing"
         return f"exited with {said.returncode}" if said.returncode else None
@@ -90,12 +91,15 @@ class Trial:
         payload = {"session_id": self.session, "cwd": str(self.repo), "hook_event_name": hook.event}
         payload |= {"source": "startup", "prompt": "where did I leave off on TRY-1?", "reason": "other"}
         given = {"file_path": str(edited), "command": f"*** Add File: {edited}"}  # as one client or another has it
-        tool = {"tool_input": given} if hook.name == "edit" else {}
+        tools: dict[str, dict[str, object]] = {
+            "edit": {"tool_input": given},
+            "allow": {"toolName": "bash", "toolInput": {"command": "threadline board"}},
+        }
         return process.run(
             ["/bin/sh", "-c", f"cd {shlex.quote(str(self.repo))} && {command}"],
             timeout=_HOOK_SECONDS,
             env=self.env | {"CLAUDE_CODE_SESSION_ID": self.session},
-            stdin=json.dumps(payload | tool).encode(),
+            stdin=json.dumps(payload | tools.get(hook.name, {})).encode(),
         )
 
     def _written(self, hook: Hook) -> dict[Path, bytes]:

@@ -53,7 +53,7 @@ class Router:
         self.ctx = ctx
         self.choice: Choice | None = None
         self.has_ended = has_ended
-        self.saw_a_compaction = False
+        self.saw_a_compaction = False  # that no brief has followed yet
         self._turn_over = turn_over or has_ended
         self._private_roots = PrivateRoots(ctx.roots, ctx.root_of)
         self._places: dict[str, Place | None] = {}  # by the folder of an edited file
@@ -66,7 +66,8 @@ class Router:
 
     def take(self, steps: list[Step]) -> None:
         """Keep these steps, which follow those taken before."""
-        self.saw_a_compaction |= any(isinstance(step, Compacted) for step in steps)
+        briefed_at = self.ctx.session.known.context_began
+        self.saw_a_compaction |= any(isinstance(step, Compacted) and step.time > briefed_at for step in steps)
         self._time_commands(steps)
         turns = self._split(steps)
         self._committed = any(turn.commits for turn in turns)

@@ -51,7 +51,7 @@ def on_start(payload: HookInput) -> Briefing | None:
         ctx = locate_session(ctx)
         if source == "clear":
             session.where.note_clear(ctx.place.key)
-        session.begin_context(ctx.cwd_place.key)
+        session.begin_context(ctx.cwd_place.key, clock.now())
         if source in ("resume", "fork") and not ctx.attached:
             _note_earlier_requests(ctx)
         if source == "compact":

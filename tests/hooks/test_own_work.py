@@ -129,8 +129,12 @@ def test_work_that_was_branched_by_hand_is_the_new_branchs(machine, trunk, how):
         machine.git(trunk, "branch", "-f", "main", "HEAD~")
     else:
         machine.commit(trunk, "hooks.py", "chained\n")
-    assert is_a_brief(machine.session(trunk).start().context)
+    successor = machine.session(trunk)
+    assert is_a_brief(successor.start().context)
     assert only_thread(machine)["sessions"][-1]["joined"] == f"the branch has its {how}"
+    successor.end()
+    working(machine, trunk, "go on", "chaining.md").stop()
+    assert sorted(only_thread(machine)["evidence"]["files"]) == ["chaining.md", "hooks.py"]
 
 
 @pytest.mark.parametrize(("request_", "threads"), [("review the changes", 1), ("Send a weekly digest by mail", 2)])

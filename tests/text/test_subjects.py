@@ -68,3 +68,9 @@ def test_texts_are_ranked_by_the_subjects_that_they_share():
 def test_nothing_is_alike_by_one_word_of_many_or_by_words_that_any_task_has():
     assert most_alike("Send a weekly digest of unpaid invoice reminders by mail", WORK) == []
     assert most_alike("add a page and fix the tests", WORK) == []
+
+
+def test_an_address_is_alike_only_as_a_whole():
+    issues = {str(number): f"Look at https://github.com/acme/web-shop/issues/{number}" for number in (46, 63)}
+    assert most_alike("take a look at https://github.com/acme/web-shop/issues/70", issues) == []
+    assert most_alike("take a look at https://github.com/acme/web-shop/issues/63.", issues) == ["63"]

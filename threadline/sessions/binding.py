@@ -98,11 +98,14 @@ def home_in(session: SessionState, place: Place) -> dict[str, str] | None:
     for home in latest_first:
         if (home["worktree"], home["branch"]) == place.key:
             return home
-    if place.checkout:
-        for home in latest_first:
-            if home["clone"] == valid_unicode(place.clone) or home["repo"] in place.repos:
-                return home
-    return None
+    return next((home for home in latest_first if is_in_the_repository_of(home, place)), None)
+
+
+def is_in_the_repository_of(home: dict[str, str], place: Place) -> bool:
+    """Outside git, True only for the very folder."""
+    if (home["worktree"], home["branch"]) == place.key:
+        return True
+    return bool(place.checkout) and (home["clone"] == valid_unicode(place.clone) or home["repo"] in place.repos)
 
 
 def remember_place(session: SessionState, place: Place) -> None:

@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 
-from threadline.text import lexicon, likeness, requests
+from threadline.text import lexicon, likeness, requests, urls
 from threadline.text.tickets import ticket_keys
 from threadline.text.words import STOP_WORDS, terms, words
 
@@ -19,6 +19,7 @@ _A_REPLY = re.compile(r"(?i)\W*(?:(?:yes|yeah|yep|yup|nope)\b|(?:no|sure|[1-9])\
 _WORDS_IN_A_GO_ON = 2
 _WORDS_IN_A_CHOICE = 3
 _LEAST_LIKENESS = 0.09
+_LEAST_SHARE_OF_THE_BEST = 0.4
 _COMMON_WORDS = 10_000  # rarer ones in the English table are often another language's
 
 
@@ -91,13 +92,20 @@ def most_alike(request: str, texts: Mapping[str, str]) -> list[str]:
     scores = {}
     for name, document in documents.items():
         shared = asked.keys() & document.keys()
-        if len(shared) > 1 or (shared and len(asked) <= 3):  # one word of many is chance
+        shares_an_address = any("/" in term for term in shared)
+        if len(shared) > 1 or shares_an_address or (shared and len(asked) <= 3):  # one word of many is chance
             weights = vector(document)
             scores[name] = sum(query[term] * weights[term] for term in shared)
-    return sorted((name for name in scores if scores[name] >= _LEAST_LIKENESS), key=lambda name: -scores[name])
+    least = max(_LEAST_LIKENESS, _LEAST_SHARE_OF_THE_BEST * max(scores.values(), default=0))
+    return sorted((name for name in scores if scores[name] >= least), key=lambda name: -scores[name])
 
 
 def _counted(text: str) -> Counter[str]:
-    """How often the text has each term that could be its subject."""
-    counts = Counter(terms(text))
-    return Counter({term: count for term, count in counts.items() if requests.could_name_work(term)})
+    """How often the text has each term that could be its subject.
+
+    An address is one term, since all of a project's begin with the same words.
+    """
+    addresses = urls.found_in(text)
+    for address in addresses:
+        text = text.replace(address, " ")
+    return Counter([*filter(requests.could_name_work, terms(text)), *map(urls.page_key, addresses)])

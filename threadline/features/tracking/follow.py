@@ -38,7 +38,7 @@ def file_as_logged(ctx: Context, path: str) -> str:
     """A file's name in a log: from the top of the worktree in the thread's first repository, and whole elsewhere."""
     real = os.path.realpath(path)
     bound_places = ctx.session.attachment.bound_places
-    if ctx.attached and bound_places and binding.home_in(ctx.session, ctx.place) is not bound_places[0]:
+    if ctx.attached and bound_places and not binding.is_in_the_repository_of(bound_places[0], ctx.place):
         return real
     if paths.contains(ctx.place.folder, real):
         return os.path.relpath(real, ctx.place.folder)

@@ -159,6 +159,19 @@ def test_an_earlier_step_keeps_its_age():
         assert kept == first._replace(source="earlier answer")
 
 
+@pytest.mark.parametrize("logged_in_mid_turn", [False, True])
+def test_what_a_note_leaves_outlives_other_work_too(logged_in_mid_turn):
+    recorder = Recorder()
+    recorder.beat(*LEFT)
+    note = {"type": "handoff", "id": "N", "ts": recorder.now(), "by": "model", "remains": ["Rehearse the failover"]}
+    recorder.events.append(note)
+    *working, words = work("Fix the banner's colour", "It is blue.")
+    (recorder.beat if logged_in_mid_turn else recorder.take)(*working)
+    [step] = open_steps(recorder.beat(words))
+    assert (step.text, step.source, step.since) == ("Rehearse the failover", "note", note["ts"])
+    assert not open_steps(recorder.beat(*work("Now the failover", "It works.")))
+
+
 COMMIT = Command("git commit -m 'Copy'", 0, "[fix 1a2b3c4] Copy", "", "")
 TODOS = TodosChanged({"1": ("Copy the rows", "in_progress"), "2": ("Drop the table", "pending")}, True)
 BEGUN = work("Move the orders", "Begun.", TODOS)

@@ -7,9 +7,8 @@ from threadline.capture.failures import still_failing
 from threadline.capture.kept import SAYS_NOTHING, Captured, Turn, may_finish_work
 from threadline.events.schema import CapturedFields
 from threadline.text.answers import is_landing
-from threadline.text.outdating import not_taken_up
 from threadline.text.requests import subjects_of
-from threadline.threads.thread import Thread, same_words
+from threadline.threads.thread import BY_A_MODEL, Thread, same_words
 
 _MOST_TODOS, _MOST_EARLIER = 30, 12
 
@@ -19,7 +18,7 @@ def remains(turns: list[Turn], thread: Thread, was_rewound: bool = False) -> Cap
     answered = [turn for turn in turns if turn["state"] == "answered"]
     if not answered:
         return {}
-    own, earlier = thread.remains, list(thread.earlier_remains)
+    own, earlier = thread.marked_steps or thread.remains, list(thread.earlier_remains)
     if was_rewound:  # they may be from an answer that was taken back
         own, earlier = [], []
     for turn in answered:
@@ -40,10 +39,22 @@ def _still_open(steps: list[str], turn: Turn) -> list[str]:
         return []
     request = " ".join(turn.get("said", ())) if turn["kind"] == "order" else ""
     if not may_finish_work(turn) and all(map(is_landing, own_steps)):
-        return not_taken_up(steps, request, "")
+        return _not_taken_up(steps, request, "")
     if not turn.get("title") and not subjects_of(request):  # "go on" or "do those" means what was left
         return []
-    return not_taken_up(steps, request, turn.get("answer") or turn.get("words", ""))
+    return _not_taken_up(steps, request, turn.get("answer") or turn.get("words", ""))
+
+
+def _not_taken_up(steps: list[str], request: str, answer: str) -> list[str]:
+    """The steps that the turn is not about. A request need only name one; an answer says much, so it must say more."""
+    asked, answered = subjects_of(request), subjects_of(answer)
+    standing = []
+    for step in steps:
+        subjects = subjects_of(step.removeprefix(BY_A_MODEL))
+        is_answered = bool(answer) and 2 * len(subjects & answered) >= len(subjects)
+        if subjects.isdisjoint(asked) and not is_answered:
+            standing.append(step)
+    return standing
 
 
 def unanswered(turns: list[Turn]) -> CapturedFields:

@@ -27,7 +27,7 @@ def fold_captured(thread: Thread, session: SessionRecord, event: Heartbeat | Det
         thread.work_since_next += event.get("edits", 0) + WORK_IN_A_COMMIT * len(event.get("commits", ()))
         thread.worked_at = event.get("worked_at") or event["ts"]
         session["took_part"] = session["worked"] = True
-        thread.noted_steps = []
+        _set_note_back(thread)
     thread.work_since_next += event.get("requests", 0)
     if "turn" in event:
         _turn(thread, session, event)
@@ -127,14 +127,22 @@ def _remains(thread: Thread, event: Heartbeat | Detach) -> None:
     own, earlier = event["remains"], event.get("earlier_remains", [])
     if event.get("remains_are_older"):
         own, earlier = [], own
+    if own:
+        _set_note_back(thread)
     if not thread.earlier_remains.keys() >= set(earlier):
         read_last_answer(thread)
     thread.unread_answers.pop("remains", None)
     said_at = dict.fromkeys(thread.remains, thread.answered_at) | thread.earlier_remains
     thread.earlier_remains = {step: said_at.get(step, event["ts"]) for step in earlier}
     thread.remains, thread.answered_at = own, event["ts"]
-    if own:
-        thread.noted_steps = []
+
+
+def _set_note_back(thread: Thread) -> None:
+    """Once work goes on, what a model's note left is as an earlier answer's: it stands until a turn takes it up."""
+    if thread.noted_steps and thread.handoff:
+        thread.earlier_remains = thread.earlier_remains | dict.fromkeys(thread.marked_steps, thread.handoff["ts"])
+        thread.noted_steps, thread.remains = [], []
+        thread.unread_answers.pop("remains", None)
 
 
 def _old_turn(thread: Thread, session: SessionRecord, event: Heartbeat | Detach) -> None:

@@ -6,7 +6,7 @@ import re
 
 from threadline.events.schema import GitFacts
 from threadline.threads.open_item import OpenItem, Source, recorded
-from threadline.threads.thread import Thread, same_words
+from threadline.threads.thread import BY_A_MODEL, Thread, same_words
 
 _LEFT_IN_A_SUMMARY = r"(?is)(?:^|[.;\n]) {0,4}(?:left|remaining|to ?do) ?:(.*)"
 _MOST_IN_A_SUMMARY = 50
@@ -44,7 +44,7 @@ def is_real_work(step: OpenItem) -> bool:
 
 def _quoted_steps(thread: Thread) -> list[OpenItem]:
     latest = _from_the_last_session(thread)
-    earlier = [OpenItem("step", "earlier answer", text, since) for text, since in thread.earlier_remains.items()]
+    earlier = [_earlier_step(thread, text, since) for text, since in thread.earlier_remains.items()]
     earlier += _from_the_summary(thread)
     latest, earlier = _still_open(thread, latest), _still_open(thread, earlier)
     # "Ready to push" was said before the request in hand, and never stands in for real work.
@@ -59,6 +59,12 @@ def _from_the_last_session(thread: Thread) -> list[OpenItem]:
         return [OpenItem("step", "note", text, thread.handoff["ts"], thread.handoff) for text in thread.noted_steps]
     todos = [OpenItem("step", "todo", text, thread.todos_at) for text in thread.open_todos]
     return todos + [OpenItem("step", "answer", text, thread.answered_at) for text in thread.remains]
+
+
+def _earlier_step(thread: Thread, text: str, since: str) -> OpenItem:
+    if text.startswith(BY_A_MODEL):
+        return OpenItem("step", "note", text.removeprefix(BY_A_MODEL), since, thread.handoff)
+    return OpenItem("step", "earlier answer", text, since)
 
 
 def _request_in_hand(thread: Thread) -> list[OpenItem]:

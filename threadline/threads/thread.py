@@ -157,7 +157,7 @@ class Thread:
         self.plan = ""
         self.todos: list[str] = []
         self.handoff: schema.Handoff | None = None  # the latest
-        self.noted_steps: list[str] = []  # what that says is left, until later work outdates it
+        self.noted_steps: list[str] = []  # what that says is left, until work goes on
         self.noted_questions: list[str] = []  # what it asks, until the next turn
         self.todos_at = ""
         self.todo_ids: list[str] = []
@@ -266,6 +266,11 @@ class Thread:
 
     def took_part(self, session: SessionRecord) -> bool:
         return "took_part" in session or session["id"] in self.last_entries
+
+    @property
+    def marked_steps(self) -> list[str]:
+        """The note's steps, as they stand among `earlier_remains`."""
+        return [BY_A_MODEL + step for step in self.noted_steps]
 
     @property
     def open_todos(self) -> list[str]:

@@ -22,6 +22,7 @@ CHECKSUMS = {
     "format-1-imported": "c1a9d13b8742f7622a284a38374dbfe6093969822ea9b857590c12134a056756",
     "format-1-turns": "42c4ad49999de47a38b36820681c5a11527f38ffa9e93a5543694d43132ccc7b",
     "format-1-names": "27efae19a69c7622adf90371d56d6b608282e31da263a4c45616494d58be0489",
+    "format-1-plans": "cc211611fd9d796914b8f8a2458e95da869bf893622cf719812bac01fe0dd98a",
     "format-1-steps": "66bbf9e6605fa88ba00e1cef2ce5ea7f653278e125b2f69e8825f6fa91f864ad",
 }
 # A title that nobody gave is worked out at each replay, from the best evidence in the log.

@@ -118,6 +118,20 @@ def test_an_answered_question_returns_only_when_it_is_asked_again():
     assert open_items(derived([*answered, answer(0.5, asked="Okta?")])).questions
 
 
+@pytest.mark.parametrize(
+    ("then", "questions"),
+    [
+        ([], ['Approve the plan "Cache the index"?']),
+        ([tool("detach", 0.9, session="s", reason="clear")], []),
+        ([resolved('Approve the plan "Cache the index"?')], []),
+        ([tool("heartbeat", 0.5, session="t", turn="working")], []),
+    ],
+)
+def test_a_plan_that_a_session_ended_on_is_a_question(then, questions):
+    history = [answer(proposed=True, last_words="# Cache the index"), tool("detach", session="s"), *then]
+    assert [question.text for question in open_items(derived(history)).questions] == questions
+
+
 def work(request, words, *more):
     return [UserMessage(request), ToolCalls(1), FileEdit("a.py"), *more, AgentMessage(words)]
 

@@ -216,6 +216,8 @@ def _how_it_ended(turns: list[Turn], ending: Ending) -> CapturedFields:
         fields["turn"] = "left"
     if last["state"] != "interrupted":
         fields["asked"] = last.get("asked", "")
+    if last["state"] == "answered":
+        fields["proposed"] = last.get("proposed", False)
     if ending == "ended":
         fields["running"] = last.get("running", "")
     fields["summary"] = _current_summary(turns)

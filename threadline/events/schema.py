@@ -223,6 +223,7 @@ class CapturedFields(TypedDict, total=False):
     unanswered: str
     running: str
     limit: bool
+    proposed: bool
     recap: str
     summary: str
     plan: str

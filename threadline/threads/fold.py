@@ -209,6 +209,8 @@ def _detach(thread: Thread, event: schema.Detach) -> None:
     _heartbeat(thread, event)  # the stamp carries the evidence that was still waiting
     session = thread.sessions[event["session"]]
     session |= {"ended": event["ts"], "cut_off": bool(event.get("cut_off")), "left": bool(event.get("left"))}
+    if event.get("reason") == "clear":  # which is how a client takes an accepted plan to a new session
+        session["proposed"] = False
     # Before there was `turn`, only a kill showed that a request with no words after it got no answer.
     if session["cut_off"] and "turn" not in session and not thread.last_words and thread.said:
         thread.unanswered = thread.request if thread.said[-1][0] == session["id"] else ""

@@ -91,6 +91,7 @@ def _turn(thread: Thread, session: SessionRecord, event: Heartbeat | Detach) -> 
     session["took_part"] = True
     thread.turn = session["turn"] = event["turn"]
     session["limit"] = bool(event.get("limit"))
+    session["proposed"] = bool(event.get("proposed"))
     thread.said += [(own, text) for text in event.get("said", ())]
     if thread.resolved_messages and "reread" not in event:
         said_again = set(map(message_id, event.get("said", ())))

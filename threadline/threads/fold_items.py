@@ -64,7 +64,9 @@ def end_quoted(thread: Thread, text: str) -> bool:
     words = same_words(text)
     if not words:
         return False
-    questions = [question for question in (thread.asked, *thread.noted_questions) if same_words(question) == words]
+    questions = [
+        question for question in (thread.closing_question, *thread.noted_questions) if same_words(question) == words
+    ]
     if questions:
         thread.answered_questions += questions
         return True

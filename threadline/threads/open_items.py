@@ -31,8 +31,8 @@ def _quoted_questions(derived: DerivedState) -> list[OpenItem]:
     """The question that the last turn ended with, and those of a model's note."""
     thread = derived.thread
     questions = []
-    if thread.asked:
-        questions.append(OpenItem("question", "answer", thread.asked, thread.turn_at))
+    if asked := thread.closing_question:
+        questions.append(OpenItem("question", "answer", asked, thread.turn_at))
     if note := thread.handoff:
         questions += [OpenItem("question", "note", text, note["ts"], note) for text in thread.noted_questions]
     return [

@@ -6,7 +6,7 @@ import zlib
 from typing import Any, Literal, TypedDict
 
 from threadline.events import schema
-from threadline.text.strings import shortened
+from threadline.text.strings import excerpt, shortened
 from threadline.threads.turns import TURNS_IN_A_HEAD, StoredTurn, bounded, with_messages_of
 
 
@@ -27,6 +27,7 @@ class SessionRecord(TypedDict, total=False):
     briefed: bool  # it was attached while it ran, and not only by backfill
     cut_off: bool
     limit: bool
+    proposed: bool  # its last answer is a plan that nobody has accepted
     left: bool
     commit: str | None
     dirty: int
@@ -70,6 +71,7 @@ WORK_IN_A_COMMIT = 4  # counted in edits, both for a stale next action and for t
 
 FILES_NAMED = 12  # in a brief
 ANSWERS_KEPT = 3
+_PLAN_HEADING = 120
 SAID_LENGTH = 400  # of each excerpt in `said`
 FROM_AN_AGENT = "(from the agent that started it) "  # stands before such a request
 BY_A_MODEL = "[by a model] "
@@ -266,6 +268,15 @@ class Thread:
 
     def took_part(self, session: SessionRecord) -> bool:
         return "took_part" in session or session["id"] in self.last_entries
+
+    @property
+    def closing_question(self) -> str:
+        """What the last turn asked. A session that ended on a plan has asked whether to carry it out."""
+        session = next(filter(self.took_part, reversed(self.sessions.values())), None)
+        if self.asked or not session or not (session.get("proposed") and session.get("ended")):
+            return self.asked
+        heading = self.last_answer.strip().partition("\n")[0].strip("#* ")
+        return f'Approve the plan "{excerpt(heading, _PLAN_HEADING)}"?'
 
     @property
     def marked_steps(self) -> list[str]:

@@ -7,8 +7,10 @@ from collections import defaultdict
 from pathlib import Path
 
 import threadline
+from threadline.text.patterns import LazyPattern
 
 PACKAGE = Path(threadline.__file__).parent
+PATTERNS = (re.Pattern, LazyPattern)
 ANCHORED = ("match", "fullmatch")
 METHODS = (*ANCHORED, "search", "sub", "subn", "split", "findall", "finditer")
 
@@ -18,7 +20,7 @@ def all_expressions():
     places = {}
     for path in sorted(PACKAGE.rglob("*.py")):
         source = path.read_text()
-        if path.name != "__main__.py" and re.search(r"(?m)^\s*import re$", source):
+        if path.name != "__main__.py" and re.search(r"(?m)^\s*import re$|import lazy$", source):
             name = path.relative_to(PACKAGE.parent).with_suffix("").as_posix()
             module = importlib.import_module(name.replace("/", "."))
             for pattern, method, place in _uses_in(module, source):
@@ -44,7 +46,7 @@ def _pattern_of(call, module):
     """The pattern in `PATTERN.search(…)` or `re.search(pattern, …)`. None for another call, as of `str.split`."""
     owner = _value(call.func.value, module)
     if owner is not re:
-        return owner if isinstance(owner, re.Pattern) else None
+        return _compiled(owner) if isinstance(owner, PATTERNS) else None
     flags = re.NOFLAG
     for argument in [*call.args[1:], *(keyword.value for keyword in call.keywords)]:
         if ast.unparse(argument).startswith("re.") and isinstance(flag := _value(argument, module), re.RegexFlag):
@@ -62,9 +64,13 @@ def _value(node, module):
         return None
 
 
+def _compiled(pattern):
+    return re.compile(pattern.pattern, pattern.flags)
+
+
 def _patterns_in(value):
-    if isinstance(value, re.Pattern):
-        yield value
+    if isinstance(value, PATTERNS):
+        yield _compiled(value)
     elif isinstance(value, dict):
         yield from _patterns_in(list(value.values()))
     elif isinstance(value, list | tuple):

@@ -8,13 +8,14 @@ from threadline.capture import shell
 from threadline.capture.runners import check_kind
 from threadline.capture.shell import Simple
 from threadline.clients.steps import Command, FileEdit, Step
+from threadline.text.patterns import lazy
 from threadline.threads.thread import NO_HASH
 
 _READ_ONLY = """
 ls cat head tail grep rg find fd wc echo printf pwd cd which sleep diff jq sort uniq cut tr awk stat file tree du date
 git gh threadline true false test [ ps curl less man export set
 """.split()
-_PRINTED_COMMIT = re.compile(r"(?m)^\[[^\]\n]{1,300} ([0-9a-f]{7,40})\] (.+)$")
+_PRINTED_COMMIT = lazy(r"(?m)^\[[^\]\n]{1,300} ([0-9a-f]{7,40})\] (.+)$")
 _NO_COMMIT = ("nothing to commit", "no changes added to commit", "nothing added to commit", "Aborting commit")
 
 

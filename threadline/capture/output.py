@@ -2,21 +2,23 @@
 
 import re
 
+from threadline.text.patterns import lazy
+
 _MOST_NAMES, _LONGEST_NAME = 5, 120
 _MOST_TELLING_LINES = 6
 _LONGEST_LINE = 400  # the rest of a longer one is data, and reading it could take quadratic time
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-_TASK_LABEL = re.compile(r"\[(?!ERROR\])[\w:.-]+\](?: |$)")  # a task runner puts one before each line
-_NO_OUTPUT = re.compile(r"\(.*(?:no output|empty)\)|Shell cwd was reset to .*")  # the clients' own words
+_COLOUR = lazy(r"\x1b\[[0-9;]*m")
+_TASK_LABEL = lazy(r"\[(?!ERROR\])[\w:.-]+\](?: |$)")  # a task runner puts one before each line
+_NO_OUTPUT = lazy(r"\(.*(?:no output|empty)\)|Shell cwd was reset to .*")  # the clients' own words
 
 
 def _at_start(alternatives: str) -> re.Pattern[str]:
-    return re.compile(f"^(?:{alternatives})")
+    return lazy(f"^(?:{alternatives})")
 
 
 # Each of these is matched at the start of a line.
-_FAILING_NAME = re.compile(
+_FAILING_NAME = lazy(
     r"(?:FAILED|ERROR) (\S+\.py\S*)"  # pytest
     r"|(?:FAIL|ERROR): (\w+) \("  # unittest
     r"|--- FAIL: (\S+)"  # go
@@ -30,7 +32,7 @@ _FAILING_NAME = re.compile(
     r"|\[ERROR\] +(\w+\.\w+):\d+"  # maven
     r"|\d+\) (\S+::\w+)"  # phpunit
 )
-_FILE_AND_LINE = re.compile(r"(?:--> )?(?:\./)?([\w./-]+\.[a-z]+)[:(]\d+[:,]")
+_FILE_AND_LINE = lazy(r"(?:--> )?(?:\./)?([\w./-]+\.[a-z]+)[:(]\d+[:,]")
 _COUNTS_BEGIN = r"(?:=+ |Tests?:? +|Test (?:Files|Suites):? +)?(?:\d+ [a-z]+(?:, | \| ))*"
 _FAILED = {
     "test": _at_start(
@@ -58,7 +60,7 @@ _PASSED = {
         r"BUILD SUCCESS|Build succeeded|Finished `|Found 0 errors|✓ built in|.*[Cc]ompiled successfully"
     ),
 }
-_TELLING = re.compile(
+_TELLING = lazy(
     r"(?i:\b(?:error|fail(?:ed|ure)?|fatal|panic|denied|refused|rejected|cannot|not found|no such|timed out)\b)"
     r"|(?:Error|Exception)\b|^E  |^\S+\.\w+:\d+:\d+: |^\S+_test\.go:\d+: "
 )

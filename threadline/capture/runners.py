@@ -3,6 +3,7 @@
 import re
 
 from threadline.capture.shell import Simple
+from threadline.text.patterns import lazy
 
 _BY_PROGRAM = {
     "test": "pytest py.test unittest tox nox jest vitest mocha ava rspec phpunit pest ctest bats prove".split(),
@@ -20,9 +21,7 @@ _BY_TASK = {
     "build": "build compile typecheck package".split(),
     "lint": "lint vet clippy check analyze validate".split(),
 }
-_TEST_SCRIPT = re.compile(
-    r"(?:^|/)tests?/[\w.-]+$|/tests?$|(?:^|/)(?:run[_-]?tests?|tests?(?:[_-]\w+)?(?=\.))(?:\.\w+)?$"
-)
+_TEST_SCRIPT = lazy(r"(?:^|/)tests?/[\w.-]+$|/tests?$|(?:^|/)(?:run[_-]?tests?|tests?(?:[_-]\w+)?(?=\.))(?:\.\w+)?$")
 _RUNS_NOTHING = frozenset("--help --version --collect-only --co --no-run --list -list --listTests --dry-run".split())
 
 

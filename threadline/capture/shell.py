@@ -4,16 +4,18 @@ import os
 import re
 from functools import lru_cache
 
+from threadline.text.patterns import lazy
+
 _LONGEST = 50_000
-_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-?[ \t]*+\\?(['"]?)(\w+)\1""")
-_TOKEN = re.compile(
+_HERE_DOCUMENT = lazy(r"""(?<!<)<<-?[ \t]*+\\?(['"]?)(\w+)\1""")
+_TOKEN = lazy(
     r"(?s)#[^\n]*"  # a comment
     r"|\d*[<>]&[\d-]+|&>>?|\d*>[>|]?|<+"  # a redirection
     r"|&&|\|[|&]?|[;&\n()]"  # what joins two commands
     r"""|(?:[^\s'"\\;&|<>()]++|\\.|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?)++"""  # a word
 )
-_QUOTED = re.compile(r"""(?s)\\(.)|'([^']*+)'?|"((?:[^"\\]++|\\.)*+)"?""")
-_ESCAPED = re.compile(r'\\(["\\])')
+_QUOTED = lazy(r"""(?s)\\(.)|'([^']*+)'?|"((?:[^"\\]++|\\.)*+)"?""")
+_ESCAPED = lazy(r'\\(["\\])')
 _JOINS = ("&&", "||", "|", "|&", ";", "&", "\n", "(", ")")
 _PREFIXES = ("time", "env", "sudo", "command", "nice", "xvfb-run", "if", "then", "else", "do", "!", "{", "npx", "bunx")
 _LAUNCHERS = ("uv run", "poetry run", "pipenv run", "pdm run", "bundle exec", "pnpm exec", "mise exec", "mise x")

@@ -150,6 +150,7 @@ def load(session_id: str) -> PrivacyRecord:
     """A record that cannot be read might have withheld anything, so it withholds everything so far."""
     record = PrivacyRecord()
     try:
+        os.stat(folder("sessions"))  # most homes have no record, and naming one loads OpenSSL
         stored = json.loads(files.read(_path(session_id)))
         if stored["v"] != _VERSION:
             raise ValueError("another version wrote it")

@@ -5,7 +5,6 @@ from itertools import groupby, pairwise
 
 from threadline.capture.kept import Captured
 from threadline.capture.quoting import TextPolicy
-from threadline.capture.turns import capture
 from threadline.clients.steps import Compacted, Continues, Moved, PathSeen, Recap, RootSeen, Step, Titled, UserMessage
 from threadline.sessions import copied_requests, privacy_record
 from threadline.sessions.privacy_record import PrivacyRecord, Span
@@ -43,6 +42,8 @@ def capture_allowed(
     record: PrivacyRecord, steps: list[Step], captured: Captured, keeps_text: bool, top: str = ""
 ) -> Captured:
     """As `capture`, without redacted texts, and without the words of a time when none were to be captured."""
+    from threadline.capture.turns import capture  # the prompt hook only asks for a text policy
+
     if not record.spans:
         return capture(steps, captured, TextPolicy(keeps_text, record.fingerprints), top)
     for is_withheld, alike in groupby(steps, lambda step: bool(record.reasons_at(step.time))):

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import takewhile
 
+from threadline.text.patterns import lazy
 from threadline.text.strings import shortened
 
 _LABELS = """
@@ -75,7 +76,7 @@ _LONGEST_STEP, _LONGEST_QUESTION = 300, 400
 _BLANKS = {code: " " for code in range(128) if not chr(code).isalnum()} | {ord(mark): "" for mark in "'’"}
 _BLANKS |= {ord(mark): " " for mark in "—–：→"}
 _QUESTION_MARKS = ("?", "？")
-_SENTENCE_END = re.compile(
+_SENTENCE_END = lazy(
     r"((?:(?<=[.!?])|(?<=[.!?]\*\*))(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!etc\.)(?<!\.\.\.)[ \t]+|(?<=[。！？])|\n+)"
 )
 

@@ -6,9 +6,11 @@ What is stored stays as it was written.
 
 import re
 
+from threadline.text.patterns import lazy
+
 # The `<` of a tag that a model could take for its client's. Clients name their frames in several words, as in
 # `system-reminder` and `hook_context`, and no element of HTML is named so.
-_FRAME = re.compile(
+_FRAME = lazy(
     r"""<(?=
         \s*+ /? \s*+ system[-_]reminder
       | \s*+ / \s*+ threadline (?![\w./-])
@@ -22,7 +24,7 @@ _FRAME = re.compile(
 _NOT_A_TAG = "‹"  # as long as `<`, so that what fitted a limit still does
 
 # Unicode's default ignorable code points, which a model reads and a screen does not show, and the annotation marks.
-_INVISIBLE = re.compile(
+_INVISIBLE = lazy(
     "[\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164"
     "\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]+"
 )
@@ -34,7 +36,7 @@ _KEYCAP = "\u20e3"
 def inert(text: str) -> str:
     """`text` without invisible characters, and with `‹` for the `<` of anything like a client's frame."""
     seen = without_invisible(text)  # first, since one could stand inside a tag
-    return _FRAME.sub(_NOT_A_TAG, seen)
+    return _FRAME.sub(_NOT_A_TAG, seen) if "<" in seen else seen
 
 
 def inert_json(document: str) -> str:
@@ -45,7 +47,7 @@ def inert_json(document: str) -> str:
 
 def without_invisible(text: str) -> str:
     """`text` as a person sees it."""
-    return _INVISIBLE.sub(_kept_if_spelling, text)
+    return text if text.isascii() else _INVISIBLE.sub(_kept_if_spelling, text)
 
 
 def _kept_if_spelling(run: re.Match[str]) -> str:

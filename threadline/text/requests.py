@@ -1,11 +1,11 @@
 """What kind of thing a request is, and what work it names, by its form alone."""
 
-import re
 from typing import Literal
 
 from threadline.text import likeness, names
 from threadline.text.likeness import subject_asked_about
 from threadline.text.objections import is_correction
+from threadline.text.patterns import lazy
 from threadline.text.tickets import ticket_keys
 from threadline.text.words import STOP_WORDS, terms, words
 
@@ -37,7 +37,7 @@ _ROUTINE_TERMS = frozenset(terms(_ROUTINE))
 _LANDS = frozenset("commit push merge ship pr".split())
 _DOES_MORE = frozenset("do finish fix run rest remaining next steps continue address apply".split())
 _PASTED = ("+ ", "//", "$ ", "❯ ", "> ", "@@", "--- ", "Traceback ", "[code left out]")
-_SLASH_COMMANDS = re.compile(r"(?:/[^/ ]*+(?: |$))*+")
+_SLASH_COMMANDS = lazy(r"(?:/[^/ ]*+(?: |$))*+")
 _LONGEST_LEAD_IN = 30
 _LONGEST_ASSENT = 4  # words
 _LONGEST_QUESTION = 200

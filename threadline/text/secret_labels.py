@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from threadline.text import secret_values as values
+from threadline.text.patterns import lazy
 from threadline.text.secret_values import Span
 
 Kind = Literal["password", "secret", "login", "key"]
@@ -26,7 +27,7 @@ _KINDS: tuple[tuple[Kind, list[str], tuple[str, ...]], ...] = (
     ("login", _LOGINS.split(), ()),
     ("key", _KEYS.split(), ()),
 )
-_LABEL = re.compile("|".join([*_SIGNS_IN, *f"{_PASSWORDS} {_SHORT_PASSWORDS} {_LOGINS} {_SECRETS} {_KEYS}".split()]))
+_LABEL = lazy("|".join([*_SIGNS_IN, *f"{_PASSWORDS} {_SHORT_PASSWORDS} {_LOGINS} {_SECRETS} {_KEYS}".split()]))
 # `next_page_token` and `PASSWORD_FILE` name no secret.
 _OWNERS = """
 page next continuation cursor sync idempotency cancellation design max min public pub publishable primary foreign sort

@@ -6,6 +6,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from threadline.text import secret_values as values
+from threadline.text.patterns import lazy
 
 
 class Look(IntEnum):
@@ -17,12 +18,12 @@ class Look(IntEnum):
 
 
 _SHORTEST, _LONGEST_PASSWORD, _LONGEST_KEY = 6, 64, 2000
-_HEX = re.compile(r"(?:0x|\+)?([0-9a-f]+|[0-9A-F]+)")
-_UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_GROUPS = re.compile(r"(?:[A-Z0-9]{1,12}-){1,3}[A-Z0-9]{4,8}(?:-[A-Z0-9]{2,8})*|[^\W_]{4,6}(?:-[^\W_]{4,6})+")
-_KEY = re.compile(r"[A-Za-z0-9+/_.-]+={0,2}")
-_BASE64 = re.compile(r"(?=.*[+/])[A-Za-z0-9+/]{24,}={0,2}")
-_PUBLIC_ID = re.compile(
+_HEX = lazy(r"(?:0x|\+)?([0-9a-f]+|[0-9A-F]+)")
+_UUID = lazy(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_GROUPS = lazy(r"(?:[A-Z0-9]{1,12}-){1,3}[A-Z0-9]{4,8}(?:-[A-Z0-9]{2,8})*|[^\W_]{4,6}(?:-[^\W_]{4,6})+")
+_KEY = lazy(r"[A-Za-z0-9+/_.-]+={0,2}")
+_BASE64 = lazy(r"(?=.*[+/])[A-Za-z0-9+/]{24,}={0,2}")
+_PUBLIC_ID = lazy(
     r"""(?x)
       (?:toolu|srvtoolu|msg|req|resp|call|chatcmpl|run|file|ses|cus|sub|pi|ch|in|evt|price|prod|acct|org|user|dpl)[_-]
       [A-Za-z\d_]{14,}                                  # an id that names its kind
@@ -32,7 +33,7 @@ _PUBLIC_ID = re.compile(
     | (?:sha\d+|GHSA|CVE)-.* | [Ss]ecp\d+[kr]1 | (?:Test|Benchmark)[A-Z_][A-Za-z_].{8,}
     """
 )
-_TECHNICAL = re.compile(
+_TECHNICAL = lazy(
     r"""(?x)
       [A-Z][A-Z\d]*(?:_[A-Z\d]+)+ | [A-Z][A-Z\d]+-\d+(?:-[A-Za-z]+\d?)*     # a constant or a ticket
     | [a-z]{2,5}-\d{1,5}(?:-[a-z]+)* | [a-z\d-]+-[a-z]\d[a-z\d]{2}          # a ticket's branch, or a thread's id
@@ -50,7 +51,7 @@ _TECHNICAL = re.compile(
     """
 )
 # Digits that belong to a name: `Float64`, `Http404`, `UserV2`, `Llama-70B`.
-_TECHNICAL_DIGITS = re.compile(
+_TECHNICAL_DIGITS = lazy(
     r"""(?x)
       (?<!\d)(?:16|32|64|128|256|384|512|1024|2048|4096|25519|8601|3339|1252|8859|200|40[0134]|429|50[0239]|365)(?!\d)
     | (?i:http|sha|md|oauth|utf|ipv|ec|mp|web|sqlite)\d(?!\d) | (?i:python3\d+|h26\d|chacha20|poly1305)
@@ -59,15 +60,13 @@ _TECHNICAL_DIGITS = re.compile(
     | (?:V|(?<![A-Za-z])v|-[A-Z]|S(?=3[A-Z]))\d(?!\d) | (?<![A-Za-z\d])\d+[BKMbk](?![A-Za-z\d])
     """
 )
-_CAPITALISED_AND_SEPARATED = re.compile(
-    r"(?:[A-Z][a-z]{2,}[._-]){2,}\d+|[A-Z][a-z]{4,}_\d+[a-z]?"
-)  # as no code is written
-_KEYBOARD_WALK = re.compile(r"(?i)[a-z@!._]123|123456|qwer|asdf|zxcv|1q2w|1qaz|zaq1")
-_IN_A_PATTERN = re.compile(r"a-[fz]|A-[FZ]|0-9|\\[A-Za-z.]|[.*]\*|\.\.|\$[{(]|\[\d+[;m]|%[YHsd]|://|\d[:.]\d|^s/")
-_RUN_OF_A_KIND = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+|.")
+_CAPITALISED_AND_SEPARATED = lazy(r"(?:[A-Z][a-z]{2,}[._-]){2,}\d+|[A-Z][a-z]{4,}_\d+[a-z]?")  # as no code is written
+_KEYBOARD_WALK = lazy(r"(?i)[a-z@!._]123|123456|qwer|asdf|zxcv|1q2w|1qaz|zaq1")
+_IN_A_PATTERN = lazy(r"a-[fz]|A-[FZ]|0-9|\\[A-Za-z.]|[.*]\*|\.\.|\$[{(]|\[\d+[;m]|%[YHsd]|://|\d[:.]\d|^s/")
+_RUN_OF_A_KIND = lazy(r"[A-Z]?[a-z]+|[A-Z]+|\d+|.")
 _LETTERS_FOR = (str.maketrans("0134578@$!", "oieastbasi"), str.maketrans("0134578@$!", "oleastbasl"))
-_LEET_WORD = re.compile(r"[A-Z]?[a-z@$!0134578]+")
-_DIGIT_AMONG_LETTERS = re.compile(r"[A-Za-z][0134578@$!]{1,2}[a-z]")
+_LEET_WORD = lazy(r"[A-Z]?[a-z@$!0134578]+")
+_DIGIT_AMONG_LETTERS = lazy(r"[A-Za-z][0134578@$!]{1,2}[a-z]")
 
 
 @lru_cache(maxsize=4000)

@@ -1,10 +1,10 @@
 """What a value that stands where a secret could stand may be instead: a word, a path, a placeholder or code."""
 
-import re
 import string
 from functools import cache, lru_cache
 
 from threadline.text import lexicon
+from threadline.text.patterns import lazy
 from threadline.text.words import STOP_WORDS, stem
 
 Span = tuple[int, int]
@@ -25,7 +25,7 @@ _COMMON_WORDS = 12_000
 _LONGEST_JOINED = 40
 _ENOUGH = 200  # characters of a value to judge it by
 _KINDS = str.maketrans(string.ascii_letters + string.digits, "a" * 26 + "A" * 26 + "9" * 10)
-_WORD_IN_A_NAME = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
+_WORD_IN_A_NAME = lazy(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 
 
 def is_literal(value: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from threadline.text import secret_values as values
+from threadline.text.patterns import lazy
 from threadline.text.secret_looks import Look, are_random_groups, look_as_a_jumble, look_of
 from threadline.text.secret_values import Span
 from threadline.text.words import STOP_WORDS
@@ -11,18 +12,19 @@ from threadline.text.words import STOP_WORDS
 # What stands between spaces and quotes, in Latin letters: Chinese and Japanese put no space before a password.
 _IN_A_CHUNK = r"[!#-&(-_a-~À-ɏ]"
 _PLAIN_WORD = rf"[(*]{{0,3}}[A-Za-z][a-z]{{0,10}}+[.,:;?)*]{{0,4}}+(?!{_IN_A_CHUNK})"
-_CHUNK = re.compile(rf"(?<!{_IN_A_CHUNK})(?!{_PLAIN_WORD}){_IN_A_CHUNK}{{6,}}")
-_WORD = re.compile(r"[^,;:=/\\|()\[\]{}<>]{6,}")
-_ADDRESS_OR_PATH = re.compile(r"://|^\W{0,3}/[\w.-]+/|^\W{0,3}[~.]/|\w:\\|/.*/|;base64,")
-_BASE64 = re.compile(r"(?:^|(?<=[:=(]))[A-Za-z0-9+/]{20,200}+={0,2}(?=[.,;)]{0,3}$)")
-_SPACED_GROUPS = re.compile(r"(?<![\w-])(?:[A-Z0-9]{4,5}(?: [A-Z0-9]{4,5}){3,15}|[a-z0-9]{4}(?: [a-z0-9]{4}){3,15})\b")
-_DIGITS = re.compile(r"\d(?<![\w#:./-]\d)\d{3,9}(?:[ -]\d{3,8}){0,11}(?![\w-]|\.\d)")
+_CHUNK = lazy(rf"(?<!{_IN_A_CHUNK})(?!{_PLAIN_WORD}){_IN_A_CHUNK}{{6,}}")
+_WORD = lazy(r"[^,;:=/\\|()\[\]{}<>]{6,}")
+_ADDRESS_OR_PATH = lazy(r"://|^\W{0,3}/[\w.-]+/|^\W{0,3}[~.]/|\w:\\|/.*/|;base64,")
+_BASE64 = lazy(r"(?:^|(?<=[:=(]))[A-Za-z0-9+/]{20,200}+={0,2}(?=[.,;)]{0,3}$)")
+_SPACED_GROUPS = lazy(r"(?<![\w-])(?:[A-Z0-9]{4,5}(?: [A-Z0-9]{4,5}){3,15}|[a-z0-9]{4}(?: [a-z0-9]{4}){3,15})\b")
+_DIGITS = lazy(r"\d(?<![\w#:./-]\d)\d{3,9}(?:[ -]\d{3,8}){0,11}(?![\w-]|\.\d)")
 _WALLET_WORDS = r"(?<![\w'])[a-z]{3,8}(?:,? [a-z]{3,8}){11,23}(?![\w'])"
-_ABOUT_A_WALLET = re.compile(r"(?:seed|recovery|secret|backup) (?:phrase|words)|mnemonic|wallet|metamask")
+_ABOUT_A_WALLET = lazy(r"(?:seed|recovery|secret|backup) (?:phrase|words)|mnemonic|wallet|metamask")
+_WALLET_CUES = (" phrase", " words", "mnemonic", "wallet", "metamask")  # every match of that holds one
 _NEAR = 80
 _BEFORE_A_NAME = ("/", " on ", " into ", " from ", " at ", " of ", " for ")
 
-# These read the text just before a word. Few texts get that far, so `re` compiles them when they are first used.
+# These read the text just before a word.
 _NAMED_AS_PUBLIC = r"""(?x)
     (?: \b(?i:ids?|uuid|guid|hash|sha\d*|md5\w*|h1|etag|checksum|digest|commit|trace|request|fingerprint|ssh-\w+
              |ssh|host|hostname|branch|bucket|model|username|author|cursor|nonce)
@@ -58,16 +60,16 @@ _ABOUT_GETTING_IN = r"""(?x)
 _HINTS_AT_GETTING_IN = r"secret|token|(?<![a-z])key\b|code is|admin|protected|recovery|activat|serial"
 _PASSPHRASE = r"[A-Z]?[a-z]{3,}(?:[._-][A-Z]?[a-z]{3,}){2,}"
 # "log in as ops / sunflower", where the place leaves no doubt and the word need not be odd at all.
-_STATED_LOGIN = re.compile(
+_STATED_LOGIN = lazy(
     r"(?:credentials|creds|account|auth|log(?:ged)? ?in|sign(?:ed)? ?in)(?: (?:for|on|to|at)(?: \S{1,60}){1,3}?)?"
     rf"(?P<link> is| are|:| as| with| using|(?<=creds)) {_QUOTES}[\w.@\\-]{{2,60}}{_QUOTES}(?: / |:|/){_QUOTES}"
     r"""(?P<secret>[^\s"'`,;/()\[\]]{6,64})(?![^\s"'`,;)])"""
 )
-_CALL_THAT_SIGNS_IN = re.compile(
+_CALL_THAT_SIGNS_IN = lazy(
     r"(?:log_?in|sign(?:_?in)?|auth(?:enticate| ?= ?)?|connect(?:ion)?|credentials?|bind_s|create_?user|add_?user)"
     r"[({](?P<arguments>(?:[^()\n]|\([^()\n]{0,80}\)){1,300}+)"
 )
-_LATER_STRING = re.compile(r""",\s{0,9}b?(["'])(?P<secret>[^"'\n]{6,100})\1(?=\s{0,9}(?:[,}]|\Z))""")
+_LATER_STRING = lazy(r""",\s{0,9}b?(["'])(?P<secret>[^"'\n]{6,100})\1(?=\s{0,9}(?:[,}]|\Z))""")
 
 
 def spans_in(text: str) -> Iterator[Span]:
@@ -75,8 +77,10 @@ def spans_in(text: str) -> Iterator[Span]:
     for start, end, look in _odd_words(text):
         if _is_secret_here(text, start, end, look):
             yield start, end
-    yield from _stated_logins(text)
-    yield from _passwords_in_calls(text)
+    if ":" in text or "/" in text:
+        yield from _stated_logins(text)
+    if "," in text and ("(" in text or "{" in text):
+        yield from _passwords_in_calls(text)
     yield from _spaced_groups(text)
     yield from _numeric_codes(text)
     yield from _wallet_words(text)
@@ -236,7 +240,7 @@ def _numeric_codes(text: str) -> Iterator[Span]:
 
 
 def _wallet_words(text: str) -> Iterator[Span]:
-    if not _ABOUT_A_WALLET.search(text.lower()):
+    if not any(map(text.lower().__contains__, _WALLET_CUES)):
         return
     for match in re.finditer(_WALLET_WORDS, text):
         words = match[0].replace(",", "").split()

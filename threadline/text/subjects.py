@@ -7,15 +7,16 @@ from collections import Counter
 from collections.abc import Mapping
 
 from threadline.text import lexicon, likeness, requests, urls
+from threadline.text.patterns import lazy
 from threadline.text.tickets import ticket_keys
 from threadline.text.words import STOP_WORDS, terms, words
 
 _LONGEST_REPLY = 300  # characters
 _READ = 2000  # what follows is a paste
 # An address, a path, a file, an identifier, code, or the number of an issue.
-_A_NAME = re.compile(r"://|\w/\w|\w\.[a-z]{1,4}\b|\w_\w|[a-z][A-Z]|`|\d\d")
+_A_NAME = lazy(r"://|\w/\w|\w\.[a-z]{1,4}\b|\w_\w|[a-z][A-Z]|`|\d\d")
 # A reply to a question or to a list, whatever else it says.
-_A_REPLY = re.compile(r"(?i)\W*(?:(?:yes|yeah|yep|yup|nope)\b|(?:no|sure|[1-9])\s*[,.:;—–-]\s)|.*\boption [1-9a-d]\b")
+_A_REPLY = lazy(r"(?i)\W*(?:(?:yes|yeah|yep|yup|nope)\b|(?:no|sure|[1-9])\s*[,.:;—–-]\s)|.*\boption [1-9a-d]\b")
 _WORDS_IN_A_GO_ON = 2
 _WORDS_IN_A_CHOICE = 3
 _LEAST_LIKENESS = 0.09

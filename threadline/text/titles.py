@@ -3,14 +3,15 @@
 import re
 
 from threadline.text import names, requests
+from threadline.text.patterns import lazy
 from threadline.text.secrets import scrub_strictly
 from threadline.text.tickets import ticket_keys
 
-_PLAN_LABEL = re.compile(r"(?i)^(?:implementation )?plan(?: ?[:—–-] | for | to )|\s*[:—–-]? (?:implementation )?plan$")
+_PLAN_LABEL = lazy(r"(?i)^(?:implementation )?plan(?: ?[:—–-] | for | to )|\s*[:—–-]? (?:implementation )?plan$")
 # Subjects that git or a habit writes, which tell of a step in keeping the history.
-_BOOKKEEPING = re.compile(r"(?i)(?:merge (?:branch|remote|pull|origin|main|master)|revert \"|fixup!|squash!|amend!)")
-_COMMIT_TYPE = re.compile(r"^(?:feat|fix|chore|docs|test|refactor|style|perf|build|ci|wip)!?: ", re.IGNORECASE)
-_HASH = re.compile(r"(?=.*\d)[0-9a-f]{6,}")
+_BOOKKEEPING = lazy(r"(?i)(?:merge (?:branch|remote|pull|origin|main|master)|revert \"|fixup!|squash!|amend!)")
+_COMMIT_TYPE = lazy(r"^(?:feat|fix|chore|docs|test|refactor|style|perf|build|ci|wip)!?: ", re.IGNORECASE)
+_HASH = lazy(r"(?=.*\d)[0-9a-f]{6,}")
 _READ = 300  # characters: so many more than a title has that a secret at its end is seen whole
 
 

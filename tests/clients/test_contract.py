@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.checks import only_thread
-from tests.support.other_transcripts import KINDS, Chat, Claude, Events, Rollout, Rows, reader_of, told
+from tests.support.other_transcripts import KINDS, Chat, Claude, Events, Rollout, Rows, Rows2, reader_of, told
 from threadline.clients import cursors
 from threadline.features.setup.transcript_check import transcript_problems
 
@@ -82,12 +82,16 @@ def test_an_ordinary_session_has_nothing_misread(machine, repo, kind):
         (Events, '"toolName"', '"tool"', "not understood"),
         (Events, "user.message", "user.prompt", "no request"),
         (Rows, '"state"', '"progress"', "not understood"),
+        (Rows2, '"state"', '"progress"', "not understood"),
+        (Rows2, '"content"', '"parts"', "no answer"),
     ],
 )
 def test_a_changed_format_is_noticed(machine, repo, kind, old, new, fault):
     kept = three_turns(kind(machine, repo))
     if kind is Rows:
         kept.sql("UPDATE part SET data = replace(data, ?, ?)", old, new).sql("UPDATE session SET time_updated = 9e12")
+    elif kind is Rows2:
+        kept.sql("UPDATE session_message SET data = replace(data, ?, ?)", old, new)
     else:
         kept.path.write_text(kept.path.read_text().replace(old, new))
     causes = [cause for cause, _ in transcript_problems()]

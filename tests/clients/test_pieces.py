@@ -82,7 +82,7 @@ def test_a_bookmark_keeps_hiding_what_its_cursor_hid(machine, kind, in_a_hook):
 
 def test_the_pieces_fetch_each_record_about_once(machine, kind, in_a_hook, monkeypatch):
     kept = with_turns(kind(machine, machine.home), 150)
-    owner, name = (Database, "rows") if kind is Rows else (lines, "whole_lines")
+    owner, name = (Database, "rows") if issubclass(kind, Rows) else (lines, "whole_lines")
     fetch, fetched = getattr(owner, name), []
 
     def counted(*arguments):
@@ -90,7 +90,7 @@ def test_the_pieces_fetch_each_record_about_once(machine, kind, in_a_hook, monke
             fetched.append(record)
             yield record
 
-    monkeypatch.setattr(owner, name, (lambda *arguments: list(counted(*arguments))) if kind is Rows else counted)
+    monkeypatch.setattr(owner, name, (lambda *arguments: list(counted(*arguments))) if owner is Database else counted)
     reader_of(kept).read({})
     at_once = len(fetched)
     in_a_hook()

@@ -8,7 +8,7 @@ from tests.support.checks import hook_errors, only_thread, working
 from tests.support.client import AGENTS, program
 from tests.support.machine import BIN
 from tests.support.notes import NOTE, settle
-from tests.support.other_clients import set_up
+from tests.support.other_clients import environment, set_up
 from tests.support.stand_in import say, write
 from threadline.clients import registry
 
@@ -42,6 +42,9 @@ def test_each_other_clients_proposed_command_makes_one_request_and_no_thread(mac
     if agent == "codex":  # which ignores the config that names the stand-in
         provider = '{name="s",base_url="http://127.0.0.1:8800/v1",env_key="STAND_IN_KEY"}'
         command += f" -m gpt-5.5 -c model_provider=s -c 'model_providers.s={provider}'"
+    if agent == "opencode":  # whose command replaces the variable that names the stand-in
+        provider = environment("http://127.0.0.1:8800")["OPENCODE_CONFIG_CONTENT"]
+        (machine.home / ".config/opencode/opencode.json").write_text(provider)
     machine.configure(f"model_command = {json.dumps(command)}\n")
     working(machine, repo, CORRECTION, "lock.py").end()
     run = client.launch_program([BIN / "threadline", "summarize"], [say(json.dumps(NOTE))], cwd=repo)

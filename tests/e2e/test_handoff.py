@@ -40,9 +40,11 @@ def test_one_task_passes_through_every_client_and_each_is_killed(machine, client
         "Don't log the payload, it holds card numbers",
         "No, keep the batch size at 500, the replica lags",
         "Stop using the admin token, it expires on Friday",
+        "Never truncate the staging table, finance reads it",
         "No, leave the old index in place, the reports read it",
     ]
-    agents = [*AGENTS, "claude"]
+    agents = [*AGENTS, "opencode2", "claude"]
+    names = [agent.removesuffix("2") for agent in agents]
     for number, (agent, correction) in enumerate(zip(agents, corrections, strict=True)):
         run = start(client, agent, repo, correction, write(repo / f"part{number}.py"), HOLD).wait_for_hold()
         run.kill()
@@ -50,8 +52,8 @@ def test_one_task_passes_through_every_client_and_each_is_killed(machine, client
             assert corrections[earlier] in run.first_context and f"part{earlier}.py" in run.first_context, agent
         if number:
             assert "the last session was cut off" in run.first_context
-            assert f" in {LABELS[agents[number - 1]]})" in run.first_context
-    assert [session["client"] for session in only_thread(machine)["sessions"]] == agents
+            assert f" in {LABELS[names[number - 1]]})" in run.first_context
+    assert [session["client"] for session in only_thread(machine)["sessions"]] == names
 
 
 BACKGROUND = "It keeps its position only in memory, so a crash starts it again from the first row. " * 6

@@ -16,6 +16,7 @@ Ask for the `client` fixture. It skips the test where the client or namespaces a
     run.kill()              # SIGKILL
 
 With `agent="codex"`, or another of `AGENTS`, the same script runs in that client, which has no `events`.
+`"opencode2"` is version 2 of OpenCode.
 
 Each request of the session or of a subagent takes the script's next turn, and "Done." once it has run out. A turn may
 be a function of the request, which runs in the test's process while the session waits.
@@ -54,7 +55,7 @@ CLAUDE = program("claude")
 
 @functools.cache
 def why_unavailable():
-    if not all(program(agent).exists() for agent in AGENTS):
+    if not all(program(agent).exists() for agent in (*AGENTS, "opencode2")):
         return "the clients are not installed: tests/run --long installs them, with node and npm"
     try:
         subprocess.run([*UNSHARE, "true"], check=True, capture_output=True)

@@ -130,6 +130,14 @@ _OPENCODE = {
     ),
     "mcp__threadline__record": lambda given: ("threadline_record", given),
 }
+_OPENCODE_2 = {
+    "Bash": lambda given: ("shell", {"command": given["command"]}),
+    "Write": lambda given: ("write", {"path": given["file_path"], "content": given["content"]}),
+    "mcp__threadline__record": lambda given: (
+        "execute",
+        {"code": f"await tools.threadline.record({json.dumps(given)})"},
+    ),
+}
 
 
 def _todos_in_sql(given):
@@ -149,8 +157,9 @@ _COPILOT = {
 def _chat_completions(turn, request):
     delta, reason = {"content": turn.get("text")}, "stop"
     if turn["type"] == "tool_use":
-        is_copilot = any(tool["function"]["name"] == "read_bash" for tool in request["tools"])
-        name, given = _translated(turn, _COPILOT if is_copilot else _OPENCODE)
+        offered = {tool["function"]["name"] for tool in request.get("tools", ())}
+        tools = _COPILOT if "read_bash" in offered else _OPENCODE_2 if "execute" in offered else _OPENCODE
+        name, given = _translated(turn, tools)
         call = {"index": 0, "id": f"call_{uuid.uuid4().hex}", "type": "function"}
         delta, reason = (
             {"tool_calls": [call | {"function": {"name": name, "arguments": json.dumps(given)}}]},

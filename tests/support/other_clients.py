@@ -36,6 +36,7 @@ FREE_HAND = {
     "codex": ["--sandbox", "danger-full-access"],
     "gemini": ["--yolo"],
     "opencode": [],
+    "opencode2": [],
     "copilot": ["--allow-all"],
 }
 
@@ -45,6 +46,7 @@ def one_turn(agent, prompt, args):
         "codex": ["exec", "--json", *args, prompt],
         "gemini": ["-p", prompt, *args],
         "opencode": ["run", "--format", "json", *args, prompt],
+        "opencode2": ["run", "--standalone", "--format", "json", *args, prompt],
         "copilot": ["-p", prompt, *args],
     }[agent]
 

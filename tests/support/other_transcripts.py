@@ -127,6 +127,7 @@ class Rows(_Kept):
     CREATE INDEX IF NOT EXISTS by_message ON part (message_id);
     PRAGMA journal_mode = WAL;
     """
+    NEW_SESSION = "INSERT INTO session VALUES (?, NULL, ?, 'New session - today', NULL, ?, ?)"
 
     def __init__(self, machine, cwd, id=None):
         super().__init__(machine, cwd, id or f"ses_{uuid.uuid4().hex}")
@@ -135,9 +136,7 @@ class Rows(_Kept):
         with closing(sqlite3.connect(self.path)) as db:
             db.executescript(self.TABLES)
         now = int(self.clock * 1000)
-        self.sql(
-            "INSERT INTO session VALUES (?, NULL, ?, 'New session - today', NULL, ?, ?)", self.id, str(cwd), now, now
-        )
+        self.sql(self.NEW_SESSION, self.id, str(cwd), now, now)
 
     def sql(self, statement, *values):
         with closing(sqlite3.connect(self.path)) as db, db:
@@ -172,6 +171,41 @@ class Rows(_Kept):
         return self.call("bash", {"command": line}, "running")
 
 
+class Rows2(Rows):
+    """OpenCode 2."""
+
+    TABLES = """
+    CREATE TABLE IF NOT EXISTS session_v2
+        (id PRIMARY KEY, parent_id, directory, title, revert, time_created, time_updated);
+    CREATE TABLE IF NOT EXISTS session_message (id PRIMARY KEY, session_id, type, seq, time_created, data);
+    CREATE TABLE IF NOT EXISTS session_part (message_id, ordinal, data, PRIMARY KEY (message_id, ordinal));
+    CREATE INDEX IF NOT EXISTS by_time ON session_message (session_id, time_created);
+    PRAGMA journal_mode = WAL;
+    """
+    NEW_SESSION = "INSERT INTO session_v2 VALUES (?, NULL, ?, NULL, NULL, ?, ?)"
+
+    def message(self, kind, *content, is_over=True, **fields):
+        self.tick()
+        now = int(self.clock * 1000)
+        self.last = f"msg_{now}{self.id}"
+        data = {"time": {"created": now} | ({"completed": now} if is_over else {}), **fields}
+        row = (self.last, self.id, kind, now, now, json.dumps(data | {"content": content}))
+        return self.sql("INSERT INTO session_message VALUES (?, ?, ?, ?, ?, ?)", *row)
+
+    def call(self, name, given, status="completed", **state):
+        part = {"type": "tool", "name": name, "state": {"status": status, "input": given, **state}, "time": {}}
+        return self.message("assistant", part, is_over=status != "running")
+
+    def request(self, text, **fields):
+        return self.message("user", text=text, **fields)
+
+    def edit(self, path):
+        return self.call("write", {"path": str(path)})
+
+    def begin_command(self, line):
+        return self.call("shell", {"command": line}, "running")
+
+
 class Events(_Kept):
     client = "copilot"
 
@@ -204,7 +238,7 @@ class Events(_Kept):
         return self.call("bash", {"command": line})
 
 
-KINDS = [Claude, Rollout, Chat, Rows, Events]
+KINDS = [Claude, Rollout, Chat, Rows, Rows2, Events]
 
 
 def reader_of(kept):

@@ -4,6 +4,7 @@ import importlib
 import os
 from typing import TYPE_CHECKING, Any
 
+from threadline.clients.hook_input import text_in
 from threadline.clients.protocol import Client, History, Passages, Permissions, Sampler, Setup
 from threadline.text.known_clients import CLIENTS
 
@@ -52,6 +53,15 @@ def plugin_check(wiring: "Wiring") -> "Check | None":
     from threadline.clients.claude import plugin
 
     return plugin.plugin_check(wiring) if wiring.client == FIRST else None
+
+
+def session_in_call(meta: object) -> tuple[str, str]:
+    """The client and the session that an MCP call names. Both are empty where it names none."""
+    for name, known in CLIENTS.items():
+        if known.mcp_session_key and (session_id := text_in(meta, known.mcp_session_key)):
+            top_session = getattr(client(name), "top_session", None)  # where a subagent calls under its own id
+            return name, top_session(session_id) if top_session else session_id
+    return "", ""
 
 
 def _part(name: str, part: str) -> Any:

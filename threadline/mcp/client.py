@@ -8,6 +8,7 @@ import os
 from functools import cached_property
 from itertools import islice, takewhile
 
+from threadline.clients import registry
 from threadline.clients.hook_input import process_in
 from threadline.git.place import locate
 from threadline.sessions import state_files
@@ -31,9 +32,10 @@ class McpClient:
             os.environ["THREADLINE_HOME"] = paths.store_home()  # it may be relative to the launch folder
 
     def caller(
-        self, thread: str | None = None, root: str | None = None, folder: str | None = None, told: str = ""
+        self, thread: str | None = None, root: str | None = None, folder: str | None = None, meta: object = None
     ) -> Caller:
-        """`told` is the session that the request names."""
+        """`meta` is the request's, in which some clients name the session."""
+        told_by, told = registry.session_in_call(meta)
         session = state_files.load(told) if told else self._session()
         cwd = (session and session.where.cwd) or self.launch_folder
         if folder:
@@ -43,7 +45,7 @@ class McpClient:
         os.chdir(cwd if os.path.isdir(cwd) else "/")  # for the relative paths that a tool is given
         edited_in = session.where.edited_in if session and not folder else ""
         cwd = edited_in if os.path.isdir(edited_in) and locate(cwd).folder != edited_in else cwd
-        client, session_id = ("codex", told) if told else (self.launch_client, self.launch_session)
+        client, session_id = (told_by, told) if told else (self.launch_client, self.launch_session)
         session_id = session.id if session else session_id
         named = thread or thread_from_environment(session_id)
         return Caller(

@@ -10,7 +10,6 @@ from typing import Any
 from mcp import types
 from mcp.server import Server
 
-from threadline.clients.hook_input import text_in
 from threadline.mcp import eras, schema, tools
 from threadline.mcp.client import McpClient
 from threadline.render.failure import cause_and_mends
@@ -47,8 +46,7 @@ async def _serve() -> None:
 
     async def call_tool(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
         loop = asyncio.get_running_loop()
-        told = text_in(params.meta, "sessionId")
-        return await loop.run_in_executor(in_turn, _answer, client, params.name, params.arguments or {}, told)
+        return await loop.run_in_executor(in_turn, _answer, client, params.name, params.arguments or {}, params.meta)
 
     server = Server(
         "threadline",
@@ -61,11 +59,11 @@ async def _serve() -> None:
         await eras.serve_on_stdio(server)
 
 
-def _answer(client: McpClient, tool: str, arguments: dict[str, Any], told: str) -> types.CallToolResult:
+def _answer(client: McpClient, tool: str, arguments: dict[str, Any], meta: object) -> types.CallToolResult:
     try:
         given = schema.checked(tool, arguments)
         thread, root, folder = (given.pop(name, "") or None for name in ("thread", "root", "folder"))
-        ctx = enter(client.caller(thread, root, folder, told))
+        ctx = enter(client.caller(thread, root, folder, meta))
         logs.passed_over.clear()
         answer = _shortened(_HANDLERS[tool](ctx, **given))
         return _result("\n".join([answer, *(f"Incomplete: {each.cause}" for each in logs.passed_over.values())]))

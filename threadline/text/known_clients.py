@@ -38,6 +38,7 @@ class KnownClient(NamedTuple):
     notes_rank: int  # of those installed, the lowest is offered as the model for notes
     reply_limit: ReplyLimit
     tested_versions: tuple[str, ...] = ()  # those that `tests/prepare` installs
+    mcp_session_key: str = ""  # names the session in an MCP call's `_meta`, where one does
 
 
 _RESUME_OPTIONS = r"(?: --?[\w-]{1,40}(?: \w{1,20})?){0,4}? (?:--resume|-r|--continue|-c|--session-id)"
@@ -77,6 +78,7 @@ _RECORDS = (
         keeps_briefs=True,
         notes_rank=4,  # one of its tools cannot be turned off
         tested_versions=("0.177.3",),
+        mcp_session_key="sessionId",
         reply_limit=ReplyLimit(9_800, "bytes"),  # from about 10,000 it drops the middle
     ),
     KnownClient(
@@ -106,12 +108,19 @@ _RECORDS = (
         home=Folder("XDG_CONFIG_HOME", "~/.config", "opencode"),
         data=Folder("XDG_DATA_HOME", "~/.local/share", "opencode"),
         mark="OPENCODE_PID",
-        session_variables=("AGENT", "OPENCODE", "THREADLINE_OPENCODE_SESSION", "THREADLINE_OPENCODE_PID"),
+        session_variables=(
+            "AGENT",
+            "OPENCODE",
+            "OPENCODE_SESSION_ID",
+            "THREADLINE_OPENCODE_SESSION",
+            "THREADLINE_OPENCODE_PID",
+        ),
         gate_variable="THREADLINE_OPENCODE_SESSION",
         resume_pattern="opencode(?: run)? (?:--session|-s)",
         keeps_briefs=False,
         notes_rank=2,
-        tested_versions=("1.19.5",),
+        tested_versions=("1.19.5", "2.2.5"),
+        mcp_session_key="ai.opencode/sessionID",
         reply_limit=_WHERE_NONE_IS_KNOWN,
     ),
     KnownClient(

@@ -1,4 +1,4 @@
-"""OpenCode, as hooks and commands see it: a `protocol.Client`. Its hooks are run by `plugin.js`."""
+"""OpenCode, as hooks and commands see it: a `protocol.Client`. Its hooks are run by the plugin in `plugin/`."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ format_reply = hook_input.format_reply
 def read_hook(fields: dict[str, Any]) -> HookInput:
     hook = hook_input.read_hook("opencode", fields)
     hook.process, hook.shares_process = hook_input.process_in("OPENCODE_PID"), True
+    hook.forked_from = text_in(fields, "forked_from")
     hook.transcript, hook.hit_limit = database(), fields.get("limit") is True
     if databases() != [database()]:
         hook.transcript = find_transcript(hook.session_id) or hook.transcript
@@ -51,25 +52,29 @@ def databases() -> list[str]:
 
 
 def find_transcript(session_id: str, *known: str) -> str | None:
-    from threadline.clients.opencode.database import finds
+    from threadline.clients.opencode.database import holds
 
-    query = "SELECT id FROM session WHERE id = ?"
-    return next((path for path in dict.fromkeys((*known, *databases())) if finds(path, query, session_id)), None)
+    return next((path for path in dict.fromkeys((*known, *databases())) if holds(path, session_id)), None)
+
+
+def top_session(session_id: str) -> str:
+    """The session that the person began, of which this one may be a subagent."""
+    from threadline.clients.opencode.database import top_of
+
+    path = find_transcript(session_id)
+    return top_of(path, session_id) if path else session_id
 
 
 def is_at_the_end(path: str, session_id: str, cursor: Cursor) -> bool:
-    from threadline.clients.opencode.database import finds
+    from threadline.clients.opencode.database import has_changes
 
     if cursor.get("open") or "needs" in cursor:
         return False
-    if finds(path, "SELECT id FROM session WHERE id = ? AND revert IS NOT NULL", session_id):
-        return False
-    query = "SELECT id FROM message WHERE session_id = ? AND time_created >= ? LIMIT 1"
-    return not finds(path, query, session_id, cursor.get("offset", 0))
+    return not has_changes(path, session_id, cursor.get("offset", 0))
 
 
 def transcript(path: str, session_id: str) -> Transcript:
-    from threadline.clients.opencode.messages import SessionTranscript
+    from threadline.clients.opencode.transcript import SessionTranscript
 
     return SessionTranscript(path, session_id)
 

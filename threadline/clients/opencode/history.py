@@ -4,7 +4,7 @@ import os
 
 from threadline.clients.opencode.client import database, databases
 from threadline.clients.opencode.database import Database
-from threadline.clients.opencode.messages import SessionTranscript
+from threadline.clients.opencode.transcript import SessionTranscript
 from threadline.clients.protocol import PastSession
 from threadline.system import files
 
@@ -23,7 +23,9 @@ def on_disk() -> list[PastSession]:
 def _sessions_in(path: str) -> list[PastSession]:
     try:
         with Database(path) as db:
-            rows = db.rows("SELECT id, parent_id, time_updated FROM session ORDER BY time_created")
+            query = "SELECT id, parent_id, time_created, time_updated FROM {}"
+            both = " UNION ALL ".join(query.format(tables.sessions) for tables in db.versions())
+            rows = db.rows(f"SELECT id, parent_id, max(time_updated) FROM ({both}) GROUP BY id ORDER BY time_created")
     except OSError:  # reading it will report that
         return [PastSession("opencode", os.path.basename(path), path, files.modified(path), 0)]
     share = os.path.getsize(path) // (len(rows) or 1)

@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 import zlib
 from collections.abc import Iterator
+from typing import Any
 
 from threadline.clients import pointing, reading
 from threadline.clients.opencode import tools
-from threadline.clients.opencode.database import Database
+from threadline.clients.opencode.database import VERSION_1, Database
 from threadline.clients.opencode.requests import request_in_parts
 from threadline.clients.protocol import Cursor
 from threadline.clients.reading import Json, Reading
@@ -29,31 +30,25 @@ _RUN_BY_HAND = "The following tool was executed by the user"
 _LEAST_COST = 1000  # a message's query takes as long as this many bytes
 # A request's row also holds the diffs of its whole turn.
 _DATA = "CASE WHEN json_valid(data) THEN json_remove(data, '$.summary.diffs') ELSE '' END"
-_MESSAGES = f"""SELECT id, time_created, {_DATA} FROM message
-WHERE session_id = ? AND time_created >= ? AND (time_created, id) > (?, ?) ORDER BY time_created, id LIMIT 50"""
 _MESSAGE_BEFORE = f"""SELECT {_DATA} FROM message WHERE session_id = ? AND time_created <= ?
 AND (time_created, id) < (?, ?) ORDER BY time_created DESC, id DESC LIMIT 1"""
-_LAST_MADE_BEFORE = "SELECT max(time_created) FROM message WHERE session_id = ? AND time_created < ?"
-_SESSION_THAT_MADE = """SELECT session.id FROM session CROSS JOIN message ON message.session_id = session.id
-WHERE session.time_created <= ?1 AND message.time_created = ?1 LIMIT 1"""
+# These hold for either version's tables.
+_MESSAGES = """SELECT id, time_created, {data} FROM {messages}
+WHERE session_id = ? AND time_created >= ? AND (time_created, id) > (?, ?) ORDER BY time_created, id LIMIT 50"""
+_LAST_MADE_BEFORE = "SELECT max(time_created) FROM {messages} WHERE session_id = ? AND time_created < ?"
+_SESSION_THAT_MADE = """SELECT session.id FROM {sessions} AS session CROSS JOIN {messages} AS message
+ON message.session_id = session.id WHERE session.time_created <= ?1 AND message.time_created = ?1 LIMIT 1"""
 
 
-class SessionTranscript:
-    def __init__(self, path: str, session_id: str) -> None:
-        self.path = path
-        self.session_id = session_id
-
-    def read(self, cursor: Cursor, until: int | None = None) -> tuple[list[Step], Cursor]:
-        with Database(self.path) as db:
-            return _SessionReading(db, self.session_id, cursor).read(until)
-
-
-class _SessionReading(Reading):
+class SessionReading(Reading):
     """Rows change in place, so the cursor's `open` has the messages to read again.
 
     For each it keeps when it was `made`, the `parts` already told, and how many `calls` were counted.
     After `/undo` the offset stays, and `needs` is the earlier position from which `/redo` would be read.
     """
+
+    TABLES = VERSION_1
+    DATA = _DATA  # a message as JSON, with its `role`
 
     def __init__(self, db: Database, session_id: str, cursor: Cursor) -> None:
         super().__init__(cursor)
@@ -68,9 +63,9 @@ class _SessionReading(Reading):
             self.position, self.time = self.cursor.pop("needs"), ""
 
     def read(self, until: int | None) -> tuple[list[Step], Cursor]:
-        query = "SELECT directory, title, time_created, revert FROM session WHERE id = ?"
-        for folder, title, began, revert in self.db.rows(query, self.session_id):
-            self.move(folder)
+        query = "SELECT directory, title, time_created, revert FROM {sessions} WHERE id = ?"
+        for folder, title, began, revert in self._rows(query, self.session_id):
+            self.move(self._folder_at(self.position, folder))
             undone_from = self._undone_from(revert)
             if self.position:
                 self._notice_undo(undone_from)
@@ -81,12 +76,19 @@ class _SessionReading(Reading):
                 break
             if self.has_news:
                 self.add(*self.unfinished)
-            self._notice_title(title)
+            self._notice_title(title or "")
         offset, time = self.furthest
         if self.position < offset:
             self.cursor["needs"], self.position = self.position, offset
         self.time = max(self.time, time)
         return self.result("0")
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        return self.db.rows(query.format(data=self.DATA, **self.TABLES._asdict()), *values)
+
+    def _folder_at(self, position: int, latest: str) -> str:
+        """Where the session was at a position. Version 1 keeps only the latest."""
+        return latest
 
     def _read_messages(self, began: int, until: float) -> None:
         unread = self.position
@@ -110,7 +112,7 @@ class _SessionReading(Reading):
     def _messages_since(self, since: int) -> Iterator[tuple[str, int, str]]:
         """Each message's id, time and data. They are fetched a few at a time, so that a piece pays only for its own."""
         last_id = ""
-        while rows := self.db.rows(_MESSAGES, self.session_id, since, since, last_id):
+        while rows := self._rows(_MESSAGES, self.session_id, since, since, last_id):
             yield from rows
             last_id, since, _ = rows[-1]
 
@@ -122,18 +124,17 @@ class _SessionReading(Reading):
             self.records_read -= 1
             return
         self.reach(message["time"]["created"])
-        parts = self._parts_of(message_id)
         told = self.open.pop(message_id, None) or {"made": self.position, "parts": [], "calls": 0}
+        if not self._take_message(message_id, message, told):
+            self.open[message_id] = told
+
+    def _take_message(self, message_id: str, message: Json, told: Json) -> bool:
+        """Returns whether it is whole, and need not be read again."""
+        parts = self._parts_of(message_id)
         if message["role"] == "user":
             self._take_request(message_id, list(parts.values()))
-            is_whole = bool(parts)
-        else:
-            self.open.clear()  # an earlier answer that is still open was killed
-            self.unfinished.clear()
-            self._take_answer(message, parts, told)
-            is_whole = _is_complete(message)
-        if not is_whole:
-            self.open[message_id] = told
+            return bool(parts)
+        return self._take_answer(message, parts, told)
 
     def _parts_of(self, message_id: str) -> dict[str, Json]:
         rows = self.db.rows("SELECT id, data FROM part WHERE message_id = ? ORDER BY id", message_id)
@@ -162,7 +163,10 @@ class _SessionReading(Reading):
             return False
         return any(part.get("text") == _RUN_BY_HAND for part in self._parts_of(message["parentID"]).values())
 
-    def _take_answer(self, message: Json, parts: dict[str, Json], told: Json) -> None:
+    def _take_answer(self, message: Json, parts: dict[str, Json], told: Json) -> bool:
+        """Returns whether it is complete."""
+        self.open.clear()  # an earlier answer that is still open was killed
+        self.unfinished.clear()
         calls = 0
         is_the_agents = not self._is_run_by_hand(message, parts)
         for part_id, part in parts.items():
@@ -176,7 +180,11 @@ class _SessionReading(Reading):
         if _is_complete(message):
             self.reach(message["time"]["completed"])
             if error := message.get("error"):
-                self.add(Interrupted() if error["name"] == "MessageAbortedError" else reading.cut_short(error))
+                self.add(self._ended_by(error))
+        return _is_complete(message)
+
+    def _ended_by(self, error: Json) -> Step:
+        return Interrupted() if error["name"] == "MessageAbortedError" else reading.cut_short(error)
 
     def _take_part(self, part: Json, message: Json) -> bool:
         """Returns whether it has been told, and need not be read again."""
@@ -201,7 +209,7 @@ class _SessionReading(Reading):
     def _undone_from(self, revert: str | None) -> float:
         """The position of the first message that `/undo` has taken back. The next request deletes them."""
         message_id = reading.parsed(revert or "").get("messageID")
-        rows = self.db.rows("SELECT time_created FROM message WHERE id = ?", str(message_id))
+        rows = self._rows("SELECT time_created FROM {messages} WHERE id = ?", str(message_id))
         return rows[0][0] if rows else math.inf
 
     def _notice_undo(self, undone_from: float) -> None:
@@ -215,14 +223,14 @@ class _SessionReading(Reading):
     def _notice_fork(self, began: int) -> None:
         """A fork does not name its original, but its copies keep their times."""
         if last_copied := self._last_made_before(began):
-            self.add(*(Continues(origin) for (origin,) in self.db.rows(_SESSION_THAT_MADE, last_copied)))
+            self.add(*(Continues(origin) for (origin,) in self._rows(_SESSION_THAT_MADE, last_copied)))
 
     def _last_made_before(self, position: float) -> int:
-        return self.db.rows(_LAST_MADE_BEFORE, self.session_id, position)[0][0] or 0
+        return self._rows(_LAST_MADE_BEFORE, self.session_id, position)[0][0] or 0
 
     def _notice_title(self, title: str) -> None:
         checksum = zlib.crc32(title.encode(errors="replace"))
-        if checksum != self.cursor.get("title") and not title.startswith("New session - "):
+        if title and checksum != self.cursor.get("title") and not title.startswith("New session - "):
             self.cursor["title"] = checksum
             self.add(Titled(title))
 

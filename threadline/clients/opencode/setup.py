@@ -19,7 +19,12 @@ _HOOKS = (
     Hook("dispose", "end"),
 )
 
-ONE_SHOT = """OPENCODE_DB=:memory: OPENCODE_PERMISSION='{"*":"deny"}' opencode run --pure --title note"""
+# Each version refuses the other's flag, and the command stays in the person's config through an upgrade.
+ONE_SHOT = (
+    """OPENCODE_DB=:memory: OPENCODE_CONFIG_CONTENT='{"agent":{"threadline-note":{"permission":{"*":"deny"}}}}'"""
+    " opencode run --agent threadline-note --title note"
+    " $(opencode --version | grep -q '^1[.]' && echo --pure || echo --standalone)"
+)
 
 
 def home() -> str:
@@ -31,12 +36,18 @@ def wiring(folders: list[str]) -> Wiring:
     path = commented if os.path.exists(commented) and not os.path.exists(plain) else plain  # the client merges them
     server = {"type": "local", "command": [*own_command(), "mcp"]}
     config = Part("config", path, "jsonc", ("utf-8", "utf-8-sig"), server_at=("mcp", SERVER), server=server)
-    template = files.read(os.path.join(os.path.dirname(__file__), "plugin.js"))
-    allowed = {"verbs": VERBS, "tools": [f"{SERVER}_{tool}" for tool in TOOLS], "onlyOurs": ONLY_OURS}
-    template = template.replace(b"__ALLOWED__", json.dumps(allowed).encode())
-    plugin = {f"{home()}/plugins/threadline.js": template.replace(b"__COMMAND__", json.dumps(hook_program()).encode())}
-    to_do = "With any plugin, OpenCode's next start waits for npm. With no network, set npm_config_offline=true."
+    plugin = {f"{home()}/plugins/threadline.js": _plugin()}
+    to_do = "With any plugin, OpenCode 1's next start waits for npm. With no network, set npm_config_offline=true."
     return Wiring("opencode", home(), (config,), skills_in(home()) | plugin, _HOOKS, to_do)
+
+
+def _plugin() -> bytes:
+    """One file that either version loads, so that an upgrade of OpenCode needs no new `install`."""
+    folder = os.path.join(os.path.dirname(__file__), "plugin")
+    text = b"\n".join(files.read(f"{folder}/{name}.js") for name in ("shared", "version_1", "version_2"))
+    allowed = {"verbs": VERBS, "tools": [f"{SERVER}_{tool}" for tool in TOOLS], "onlyOurs": ONLY_OURS}
+    text = text.replace(b"__ALLOWED__", json.dumps(allowed).encode())
+    return text.replace(b"__COMMAND__", json.dumps(hook_program()).encode())
 
 
 def checks(wiring: Wiring) -> list[Check]:

@@ -7,6 +7,7 @@ from threadline.clients.reading import Json
 from threadline.clients.steps import Answered, Asked, InFlight, Rejected, Step
 from threadline.text import times
 
+REFUSED = "The user rejected permission"
 _EDITS = ("edit", "write", "multiedit")
 
 
@@ -28,7 +29,7 @@ def unfinished(tool: str, state: Json) -> list[Step]:
 def finished(tool: str, state: Json, folder: str) -> list[Step]:
     arguments = state["input"]
     details = state.get("metadata") or {}
-    if "The user rejected permission" in state.get("error", ""):
+    if REFUSED in state.get("error", ""):
         return [Rejected(_name_of(tool, arguments), state["error"].partition("feedback: ")[2])]
     if tool == "bash" and arguments:
         output = state.get("output", "").partition("\n\n<threadline>")[0]

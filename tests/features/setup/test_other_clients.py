@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import os
 import tomllib
 
 import pytest
@@ -11,6 +12,8 @@ from hypothesis import strategies as st
 from tests.support.other_clients import approve_codex_hooks, codex_hooks, have
 from threadline.clients import registry
 from threadline.clients.codex import profiles
+from threadline.clients.opencode.plugin_check import version_2_problems
+from threadline.clients.opencode.setup import wiring
 from threadline.clients.setup import commented_json
 from threadline.features.setup.install import install, uninstall
 from threadline.features.setup.version_check import version_check
@@ -147,6 +150,27 @@ def test_doctor_notices_what_silences_a_client(machine, repo):
         "opencode plugin",
     ]
     assert "gemini trust" not in problems(machine, cwd=repo.parent)
+
+
+@pytest.mark.parametrize("fault", ["edited", "turned off", "another folder"])
+def test_doctor_notices_what_keeps_opencode_2_from_the_plugin(machine, monkeypatch, fault):
+    have(machine, "opencode")
+    install()
+    home = machine.home / ".config/opencode"
+    if fault == "edited":
+        (home / "plugins/threadline.js").write_text("export const Threadline = async () => ({})")
+    elif fault == "turned off":
+        config = home / "opencode.jsonc"
+        config.write_text(config.read_text().replace("{", '{"plugins": ["-threadline"],', 1))
+    else:
+        monkeypatch.setenv("OPENCODE_CONFIG_DIR", str(machine.home / "elsewhere"))
+    program = machine.home / "programs/opencode"
+    program.parent.mkdir()
+    monkeypatch.setenv("PATH", f"{program.parent}:{os.environ['PATH']}")
+    for version, is_fault in [("1.19.5", False), ("opencode v2.2.5", True)]:
+        program.write_text(f"#!/bin/sh\necho {version}\n")
+        program.chmod(0o755)
+        assert bool(version_2_problems(f"{home}/plugins/threadline.js", wiring([]).parts[0])) == is_fault
 
 
 WORDS = st.sampled_from(["a", "b", "//", "/*", '",]', "é"])

@@ -4,6 +4,7 @@ import json
 import os
 
 from threadline.clients.allowed import ONLY_OURS, TOOLS, VERBS
+from threadline.clients.opencode.plugin_check import version_2_problems
 from threadline.clients.setup import checks as common
 from threadline.clients.setup.report import Check, check, own_command
 from threadline.clients.setup.wiring import SERVER, Hook, Part, Wiring, hook_program, skills_in
@@ -52,13 +53,16 @@ def _plugin() -> bytes:
 
 def checks(wiring: Wiring) -> list[Check]:
     (config,) = wiring.parts
+    plugin = [*wiring.files][-1]
     return [
         check(
             "settings",
             f"OpenCode will load {config.path}",
             lambda: [*common.load_problems(wiring, config), *common.off_switch_problems()],
         ),
-        common.own_files(wiring, "plugin", [*wiring.files][-1], ".js"),
+        check(
+            "plugin", plugin, lambda: [*common.own_file_problems(wiring, ".js"), *version_2_problems(plugin, config)]
+        ),
         common.hooks(wiring),
         common.server(config),
         common.skills(wiring),

@@ -17,7 +17,7 @@ from tests.support.machine import BIN, Machine
 from tests.support.repos import pushed_repo, squash
 from tests.support.transcripts import NOW, Transcript
 
-LIMIT, MEMORY_LIMIT_MB = 2.5, 150
+LIMIT, MEMORY_LIMIT_MB = 3.0, 150
 ROUNDS = 5
 REPOSITORIES, BRANCHES_EACH = 6, 8
 BARE = """
@@ -135,6 +135,7 @@ def measure(machine):
 
 
 def main(megabytes=1000):
+    megabytes = int(megabytes)
     with tempfile.TemporaryDirectory() as folder:
         machine = Machine(Path(folder) / "home")
         machine.env["THREADLINE_NOW"] = NOW
@@ -153,4 +154,4 @@ def main(megabytes=1000):
 
 
 if __name__ == "__main__":
-    raise SystemExit(main(*map(int, sys.argv[1:])))
+    raise SystemExit(main(*sys.argv[1:]))

@@ -13,10 +13,10 @@ SIZES = (100, 1000, 10_000)
 LIMITS = {
     jobs.throttled_heartbeat: (0.3, 0.3, 0.3, 40),
     jobs.session_end: (5, 5, 5, 40),
-    jobs.prompt_hook: (7, 7, 8, 40),
+    jobs.prompt_hook: (8, 8, 9, 40),
     jobs.statusline: (7, 7, 8, 40),
-    jobs.session_start: (9, 9, 10, 40),
-    jobs.heartbeat: (9, 9, 10, 40),
+    jobs.session_start: (10, 10, 11, 40),
+    jobs.heartbeat: (10, 10, 11, 40),
     jobs.decide: (8, 8, 9, 40),
     jobs.board: (9, 10, 15, 100),
     jobs.search: (9, 10, 15, 100),

@@ -151,3 +151,12 @@ def test_the_goal_is_the_request_that_asked_for_the_work(requests, goal):
     first = beat(turn="answered", first_request=requests[0], said=requests, whole=True)
     turns = [*map(turn, requests[:-1]), turn(requests[-1], worked=True), turn("Rename the logger", worked=True)]
     assert goal_of(thread_of(OPEN, first, *turns)) == requests[goal]
+
+
+@pytest.mark.parametrize("better", [event for event, _ in WORST_FIRST[1:]])
+def test_an_earlier_replay_lends_its_title_only_while_the_sources_are_the_same(better):
+    before, after = thread_of(OPEN, REQUEST), thread_of(OPEN, REQUEST, better)
+    assert replay("t", log(OPEN, REQUEST, better), earlier=before).title == after.title
+    assert replay("t", log(OPEN, REQUEST), earlier=after).title == before.title
+    before.captured_title = "Not made again"
+    assert replay("t", log(OPEN, REQUEST, beat(edits=1)), earlier=before).title == "Not made again"

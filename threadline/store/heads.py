@@ -29,7 +29,8 @@ def brought_up_to_date(root: Root, thread_id: str, signature: Signature, saved: 
     is_large = logs.size_of(signature) >= _LARGE
     if saved and is_large and _fold_own_appends(root, saved, signature):
         return Head(saved.thread.head(), signature)
-    thread = whole(root, thread_id, signature, project=not is_large, partly=True).head()
+    earlier = saved.thread if saved else None
+    thread = whole(root, thread_id, signature, project=not is_large, partly=True, earlier=earlier).head()
     if saved and thread.unreadable:  # go on with it as it was last read, so that its place gets no second thread
         saved.thread.unreadable = True
         saved.thread.damage = thread.damage
@@ -37,7 +38,15 @@ def brought_up_to_date(root: Root, thread_id: str, signature: Signature, saved: 
     return Head(thread, signature)
 
 
-def whole(root: Root, thread_id: str, signature: Signature, *, project: bool = True, partly: bool = False) -> Thread:
+def whole(
+    root: Root,
+    thread_id: str,
+    signature: Signature,
+    *,
+    project: bool = True,
+    partly: bool = False,
+    earlier: Thread | None = None,
+) -> Thread:
     """Replay every log. With `project`, also bring `thread.json` up to date."""
     from threadline.threads.replay import replay
 
@@ -45,7 +54,7 @@ def whole(root: Root, thread_id: str, signature: Signature, *, project: bool = T
     gc.disable()  # events hold no cycles, and the collector would double the time
     try:
         read = logs.read_all(root.folder_of(thread_id), signature, partly=partly)
-        thread = replay(thread_id, read)
+        thread = replay(thread_id, read, earlier)
     finally:
         if collecting:
             gc.enable()

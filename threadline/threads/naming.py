@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Iterator
 
 from threadline.events import schema
@@ -52,8 +53,18 @@ def _titles_of_own_prs(thread: Thread) -> list[str]:
 
 
 def name(thread: Thread) -> None:
-    """Bring the title up to date, once events are folded."""
-    thread.captured_title = "" if thread.has_given_title else best_title(thread)
+    """Bring the title up to date, once events are folded. It is made again only when its sources have changed."""
+    sources = (sorted(thread.clues.items()), bool(thread.links), _titles_of_own_prs(thread), thread.work_request)
+    checksum = zlib.crc32(ascii((thread.has_given_title, sources)).encode())
+    if checksum != thread.named_from:
+        thread.captured_title = "" if thread.has_given_title else best_title(thread)
+        thread.named_from = checksum
+
+
+def take_name_of(thread: Thread, earlier: Thread) -> None:
+    """Start a replay with the title of an earlier one. It stays if the replay comes to the same sources."""
+    thread.captured_title = earlier.captured_title
+    thread.named_from = earlier.named_from
 
 
 # Noting the clues

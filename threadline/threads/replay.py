@@ -6,6 +6,7 @@ from typing import Any
 from threadline.events.event import Event, digest, is_understood, position, with_id
 from threadline.events.log import Log
 from threadline.text.strings import valid_unicode
+from threadline.threads import naming
 from threadline.threads.fold import fold
 from threadline.threads.fold_turns import needs_omitted_turns
 from threadline.threads.thread import Thread
@@ -13,8 +14,8 @@ from threadline.threads.thread import Thread
 _OF_PLACES_AND_LINKS = ("link", "bind", "unbind", "evidence")
 
 
-def replay(thread_id: str, logs: list[Log]) -> Thread:
-    thread = thread_from(thread_id, history(logs))
+def replay(thread_id: str, logs: list[Log], earlier: Thread | None = None) -> Thread:
+    thread = thread_from(thread_id, history(logs), earlier)
     thread.damage = damage_in(logs)
     thread.redacted = any(log.cuts for log in logs)
     return thread
@@ -27,9 +28,14 @@ def damage_in(logs: list[Log]) -> list[dict[str, Any]]:
     return [damage for log in sorted(logs, key=lambda log: log.name) for damage in log.damage]
 
 
-def thread_from(thread_id: str, ordered: list[Event]) -> Thread:
-    """The thread after these events, which are a history or the start of one."""
+def thread_from(thread_id: str, ordered: list[Event], earlier: Thread | None = None) -> Thread:
+    """The thread after these events, which are a history or the start of one.
+
+    `earlier` changes nothing in the result. It spares making the same title again, which loads the scrubber.
+    """
     thread = Thread(thread_id)
+    if earlier:
+        naming.take_name_of(thread, earlier)
     fold(thread, standing_events(ordered))
     thread.latest = position(ordered[-1]) if ordered else ""
     return thread

@@ -133,6 +133,7 @@ class Thread:
 
         self.clues: dict[Clue, list[str]] = {}
         self.captured_title = ""  # the best of those
+        self.named_from = 0  # a checksum of all that it was made from
         self.has_begun_work = False
         self.work_request = ""  # the request that ordered the work, whole: see goal.py
         self.first_request = ""

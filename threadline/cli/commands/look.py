@@ -1,5 +1,6 @@
 """The commands under Look, which change nothing. `board` is timed, so the others import their features when run."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -38,6 +39,7 @@ def _run_board(name: str, typed: dict[str, Any]) -> None:
         roots, _ = roots_on_the_board(options.reading_context(typed), typed["all_roots"])
         _redraw_on_change(roots, draw)
     else:
+        gc.disable()  # the collector would walk every head, just before the process ends
         draw()
 
 

@@ -42,7 +42,7 @@ def nearest(index: Index, query: str) -> dict[str, float]:
 
 def _statements(index: Index, encoder: model.Model, edition: int, head: Thread, number: int) -> Iterator[Statement]:
     """Only new passages are encoded. A checksum covers the model's edition, so another model makes them all new."""
-    texts = {zlib.crc32(text.encode(errors="replace"), edition): text for text in _passages(index, head.id)}
+    texts = {zlib.crc32(text.encode(errors="replace"), edition): text for text in _passages(index, head)}
     held = {checksum for (checksum,) in index.rows("SELECT checksum FROM passages WHERE thread = ?", number)}
     for checksum in held - texts.keys():
         yield "DELETE FROM passages WHERE thread = ? AND checksum = ?", (number, checksum)
@@ -51,9 +51,9 @@ def _statements(index: Index, encoder: model.Model, edition: int, head: Thread, 
         yield "INSERT OR IGNORE INTO passages VALUES (?, ?, ?)", (number, checksum, vector.astype("float16").tobytes())
 
 
-def _passages(index: Index, thread_id: str) -> Iterator[str]:
+def _passages(index: Index, head: Thread) -> Iterator[str]:
     """The title, and the rest in runs that each begin with it. They go oldest first, so that a new line changes one."""
-    lines = record_of(index, thread_id)
+    lines = record_of(index, head)
     title = next(text for column, _, text, *_ in lines if column == TITLE)[:200]
     yield title
     passages = [""]

@@ -1,8 +1,6 @@
 """The optional embedding model: fetching it, and running it. No hook comes here."""
 
 import os
-import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -49,6 +47,9 @@ def _needing_the_extra() -> Iterator[None]:
 
 def fetch(name: str) -> int:
     """From a folder or the Hugging Face hub. It replaces the present model only once it has run. Returns its size."""
+    import shutil  # every search loads this module
+    import tempfile
+
     with _needing_the_extra():
         import onnxruntime  # noqa: F401  # before the download, not after it
     files.make_folder(paths.local())
@@ -82,6 +83,8 @@ def _first_of(name: str, choices: tuple[str, ...], scratch: str) -> str:
 
 
 def remove() -> None:
+    import shutil
+
     shutil.rmtree(folder(), ignore_errors=True)
 
 

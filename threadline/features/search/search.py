@@ -32,6 +32,7 @@ def _exact(ctx: Context, query: Query, with_all_words: list[str], limit: int) ->
     """The threads that also have the query's identifiers and phrases."""
     candidates = search_threads.may_have_literals(ctx.index, query, with_all_words)
     results = Results(query, [], len(candidates))
+    ctx.index.heads(candidates[:limit])  # in one transaction
     for number, thread_id in enumerate(candidates):
         is_full = len(results.hits) == limit
         if is_full and not query.literals:
@@ -102,7 +103,7 @@ def _readable_texts(ctx: Context, thread_id: str) -> list[texts.Text]:
     head = ctx.index.head(thread_id)
     if head is None or head.unreadable:
         return []
-    return texts.all_of(ctx.index, thread_id)
+    return texts.all_of(ctx.index, head)
 
 
 def _has_literals(query: Query, thread_texts: list[texts.Text]) -> bool:

@@ -135,11 +135,11 @@ def _record_statements(index: Index, head: Thread, number: int) -> Iterator[Stat
         if not index.rows("SELECT 1 FROM words WHERE rowid = ?", number):
             yield insert, (number, *_columns(texts.record_in(head, list(head.fields.values())), TITLE, SAID, EVIDENCE))
         raise
-    yield insert, (number, *_columns(texts.record_of(index, head.id), TITLE, SAID, EVIDENCE))
+    yield insert, (number, *_columns(texts.record_of(index, head), TITLE, SAID, EVIDENCE))
 
 
 def _turn_statements(index: Index, head: Thread, number: int) -> Iterator[Statement]:
-    turns = texts.turns_of(index, head.id) if head.turn_count else []
+    turns = texts.turns_of(index, head) if head.turn_count else []
     yield "INSERT OR REPLACE INTO turn_words (rowid, turns) VALUES (?, ?)", (number, *_columns(turns, TURNS))
 
 

@@ -48,22 +48,27 @@ class Text(NamedTuple):
     session: str = ""
 
 
-def record_of(index: Index, thread_id: str) -> list[Text]:
+def record_of(index: Index, head: Thread) -> list[Text]:
     """Without the whole turns, which no hook has time for."""
-    history = heads.history(index.root, thread_id)
-    return record_in(replay.thread_from(thread_id, history), replay.standing_events(history))
+    return record_in(*_replayed(index, head))
 
 
-def turns_of(index: Index, thread_id: str) -> list[Text]:
-    return list(_turns_in(replay.thread_from(thread_id, heads.history(index.root, thread_id))))
+def turns_of(index: Index, head: Thread) -> list[Text]:
+    thread, _ = _replayed(index, head)
+    return list(_turns_in(thread))
 
 
-def all_of(index: Index, thread_id: str) -> list[Text]:
+def all_of(index: Index, head: Thread) -> list[Text]:
     """The most telling first: entries, then turns, and only then the title and the excerpts of those turns."""
-    history = heads.history(index.root, thread_id)
-    thread = replay.thread_from(thread_id, history)
-    texts = [*record_in(thread, replay.standing_events(history)), *_turns_in(thread)]
+    thread, events = _replayed(index, head)
+    texts = [*record_in(thread, events), *_turns_in(thread)]
     return sorted(texts, key=lambda text: (SAID, TURNS, TITLE, EVIDENCE).index(text.column))
+
+
+def _replayed(index: Index, head: Thread) -> tuple[Thread, Sequence[Fields]]:
+    """The whole thread, and its events that have not been taken back."""
+    history = heads.history(index.root, head.id)
+    return replay.thread_from(head.id, history, earlier=head), replay.standing_events(history)
 
 
 def record_in(thread: Thread, events: Sequence[Fields]) -> list[Text]:

@@ -37,7 +37,7 @@ def _mentioning(index: Index, ticket: str) -> list[str]:
     from threadline.features.search import texts
 
     def mentions_it(thread: Thread) -> bool:
-        return any(ticket in text.text.upper() for text in texts.record_of(index, thread.id))
+        return any(ticket in text.text.upper() for text in texts.record_of(index, thread))
 
     return [thread.id for thread in _best_matches(index, terms(ticket)) if mentions_it(thread)]
 

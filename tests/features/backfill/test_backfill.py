@@ -464,7 +464,8 @@ def test_the_command(machine, past):
     assert "would add 2 sessions to 2 new threads" in dry and "\x1b" not in dry and snapshot(machine.home) == before
     recent = machine.json("backfill", "--since", "7d")
     assert [each["title"] for each in recent["threads"]] == ["Recent work"] and recent["left_out"] == {"older": 1}
-    assert "added 1 session to 1 new thread" in machine.tl("backfill").stdout
+    added = machine.tl("backfill").stdout
+    assert "added 1 session to 1 new thread" in added and "backfill --notes" in added
     assert "nothing to add" in machine.tl("backfill").stdout
     assert "not a clear time" in machine.tl("backfill", "--since", "soonish", code=2).stderr
 

@@ -93,7 +93,8 @@ def test_many_dives_fold_to_a_count(machine):
 def test_an_empty_board_and_an_unattended_install_offer_backfill(machine, repo):
     Transcript(machine, repo, "fix/login").record("user", "Fix the login")
     for command in ("board", "install"):
-        assert "threadline backfill builds threads from the 1 session" in machine.tl(command).stdout
+        offer = machine.tl(command).stdout
+        assert "threadline backfill builds threads from the 1 session" in offer and "backfill --notes" in offer
 
 
 def test_the_recap_is_by_repository_and_only_of_the_period(machine, repo):

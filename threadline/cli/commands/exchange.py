@@ -9,7 +9,7 @@ import click
 from threadline.cli import options, output, sharing
 from threadline.cli.commands.notes import notes_for_past_sessions
 from threadline.features.backfill.backfill import backfill
-from threadline.features.backfill.view import backfill_text
+from threadline.features.backfill.view import NOTES_HINT, backfill_text
 from threadline.features.obsidian.export_notes import export_notes
 from threadline.features.obsidian.import_notes import import_notes
 from threadline.features.obsidian.view import exported_text, imported_text
@@ -141,16 +141,20 @@ def _lines(found: Imported) -> list[str]:
 def backfill_command(since: str | None, dry_run: bool, refresh: bool, notes: bool, yes: bool, as_json: bool) -> int:
     """Build threads from the transcripts already on disk.
 
-    Sessions join by ticket, feature branch, edited files or title. It is safe to run again.
+    Sessions join by feature branch, conversation, ticket or request. It is safe to run again.
+    No model is called, unless you ask for its handoff notes with --notes.
 
     \b
     Example:
       threadline backfill --dry-run
       threadline backfill --since 14d
       threadline backfill --refresh
+      threadline backfill --notes
     """
     start = typed_time(since, past=True) if since is not None else ""
     outcome = run_backfill(start, dry_run, as_json, refresh)
+    if outcome["threads"] and not (notes or as_json):
+        output.say(output.style().paint(f"  {NOTES_HINT}", "dim"))
     counts = notes_for_past_sessions(start, dry_run, yes) if notes else {}
     written = f"{count(counts['written'], 'note')} written." if notes and not dry_run else ""
     output.say_either(as_json, outcome | ({"notes": counts} if notes else {}), written)

@@ -48,7 +48,8 @@ def _offer_backfill(roots: list[Root]) -> None:
     from threadline.store import backfilled
 
     if not any(map(backfilled.marks, roots)) and (offer := backfill_offer()):
-        output.say(output.style().paint(f"  {offer}", "dim"))
+        for line in offer.splitlines():
+            output.say(output.style().paint(f"  {line}", "dim"))
 
 
 def _redraw_on_change(roots: list[Root], draw: Callable[[], None]) -> None:

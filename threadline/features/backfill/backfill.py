@@ -16,6 +16,7 @@ from threadline.features.backfill.additions import Addition, SessionReader
 from threadline.features.backfill.found import Found, Reread
 from threadline.features.backfill.known import Known
 from threadline.features.backfill.pieces import Group
+from threadline.features.backfill.view import NOTES_HINT
 from threadline.git.run import asking_once
 from threadline.sessions import copied_requests, privacy_record, private_marks
 from threadline.sessions.context import Context
@@ -64,10 +65,11 @@ def transcripts_on_disk() -> int:
 
 
 def backfill_offer() -> str:
+    """Two lines that propose a backfill, or nothing if there is no transcript to read."""
     sessions = transcripts_on_disk()
-    return (
-        f"threadline backfill builds threads from the {count(sessions, 'session')} already on disk." if sessions else ""
-    )
+    if not sessions:
+        return ""
+    return f"threadline backfill builds threads from the {count(sessions, 'session')} already on disk.\n{NOTES_HINT}"
 
 
 def _on_disk() -> list[PastSession]:

@@ -5,6 +5,7 @@ from typing import Any
 from threadline.render.style import Style, clip, one_line
 from threadline.text.strings import count
 
+NOTES_HINT = "threadline backfill --notes also has a model write a handoff note on each session."
 _ROWS = 15
 _LEFT_OUT = {
     "known": "already in a thread",

@@ -9,6 +9,7 @@ from threadline.cli.main import GROUPS, cli
 from tools.reference import PAGE, helps, reference
 
 HELPS = helps(cli)
+PAGES = sorted((PROJECT / "docs").glob("*.md"))
 
 
 def test_every_command_of_every_group_exists():
@@ -35,13 +36,24 @@ def test_the_reference_has_not_drifted():
     assert PAGE.read_text(encoding="utf-8") == reference(), "run: python tools/reference.py"
 
 
-def test_every_link_in_the_docs_leads_somewhere_and_the_readme_lists_every_page():
-    pages = sorted((PROJECT / "docs").glob("*.md"))
-    for page in (PROJECT / "README.md", *pages):
-        prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
-        for target in re.findall(r"\]\(([^):#]+)(?:#[^)]*)?\)", prose):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
-    assert [page.name for page in pages if f"docs/{page.name}" not in (PROJECT / "README.md").read_text()] == []
+def anchors(page):
+    """The anchor that GitHub gives each heading."""
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*sorted(PROJECT.glob("*.md")), *PAGES], ids=lambda page: page.name)
+def test_every_link_in_the_docs_leads_somewhere(page):
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
+    for file, anchor in re.findall(r"\]\(([^):#]*)(?:#([^)]*))?\)", prose):
+        target = page.parent / (file or page.name)
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    readme = (PROJECT / "README.md").read_text(encoding="utf-8")
+    assert [page.name for page in PAGES if f"docs/{page.name}" not in readme] == []
 
 
 @pytest.mark.parametrize(

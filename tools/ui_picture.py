@@ -1,21 +1,36 @@
-"""Draws docs/ui.png: the real UI over an invented pool, in a scratch home. Needs the dev extras and Chromium.
+"""Draws docs/board.png and docs/ui.png: the real board and UI over invented threads, in a scratch home.
 
-python tools/ui_picture.py
+It needs the dev extras and Chromium: python tools/ui_picture.py
 """
 
 import asyncio
+import io
 import json
 import os
+import pty
 import re
 import shutil
+import sys
 import tempfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 NOW = datetime(2026, 8, 3, 16, 0, tzinfo=UTC)
-PICTURE = Path(__file__).resolve().parents[1] / "docs" / "ui.png"
-PLACE = {"worktree": "/home/dev/src/orders", "branch": "fix/login-collisions", "host": "work-mbp", "by": "tool"}
-REPOS = dict(enumerate(["shop", "billing", "infra", "billing", "orders", "shop", "admin", "billing", "infra"], 1))
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+BOARD_COLUMNS = 124
+PLACE = {"worktree": "/home/dev/src/orders", "branch": "fix/login", "host": "work-mbp", "by": "tool"}
+# The repository and branch of the threads after the first, in order.
+PLACES = [
+    ("shop", "fix/flaky"),
+    ("billing", "fix/rounding"),
+    ("infra", "pg17"),
+    ("billing", "balances"),
+    ("orders", "rate-limits"),
+    ("shop", "typos"),
+    ("admin", "dark-mode"),
+    ("billing", "ord-218"),
+    ("infra", "slim-image"),
+]
 PR = "https://github.com/acme/orders/pull/412"
 
 
@@ -65,8 +80,11 @@ def invent(home: Path) -> None:
         name = "-".join(re.findall(r"[a-z0-9]+", title.lower()))
         folder = home / ".threadline" / "personal" / "threads" / f"{name}-k{number:02}f"
         folder.mkdir(parents=True)
-        bind = {"type": "bind", "by": "tool", "worktree": f"/home/dev/src/{REPOS.get(number)}", "branch": name}
-        place = [(events[0][0], bind)] if number in REPOS else []
+        place = []
+        if 1 <= number <= len(PLACES):
+            repo, branch = PLACES[number - 1]
+            bind = {"type": "bind", "by": "tool", "worktree": f"/home/dev/src/{repo}", "branch": branch}
+            place.append((events[0][0], bind))
         lines = [
             {"ts": (NOW - timedelta(hours=age)).isoformat(), "by": "agent", "host": "work-mbp"} | event
             for age, event in [(events[0][0], {"type": "open", "title": title}), *place, *events]
@@ -75,7 +93,25 @@ def invent(home: Path) -> None:
     (home / ".threadline" / "config.toml").write_text("auto_refresh = false\n")
 
 
-async def screenshot() -> str:
+def board_svg() -> str:
+    """The board as it prints on a terminal, which is the only place where it has colour."""
+    from rich.console import Console
+    from rich.text import Text
+
+    printed = bytearray()
+
+    def keep(terminal: int) -> bytes:
+        chunk = os.read(terminal, 4096)
+        printed.extend(chunk)
+        return chunk
+
+    pty.spawn([str(Path(sys.executable).with_name("threadline"))], keep)
+    console = Console(file=io.StringIO(), record=True, width=BOARD_COLUMNS)
+    console.print(Text.from_ansi(printed.decode().replace("\r", "").rstrip()))
+    return console.export_svg(title="threadline")
+
+
+async def ui_svg() -> str:
     from threadline.store.roots import Roots
     from threadline.tui.app import ThreadlineApp
 
@@ -88,21 +124,27 @@ async def screenshot() -> str:
         return app.export_screenshot(title="threadline ui")
 
 
-def main() -> None:
+def save_as_png(pictures: dict[str, str]) -> None:
     from playwright.sync_api import sync_playwright
 
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1600, "height": 900}, offline=True)
+        for name, svg in pictures.items():
+            without_web_fonts = re.sub(r"@font-face \{.*?\}", "", svg, flags=re.DOTALL)
+            page.set_content(f"<body style='margin:0'>{without_web_fonts.replace('Fira Code', 'DejaVu Sans Mono')}")
+            page.locator("svg").screenshot(path=DOCS / name, omit_background=True)
+
+
+def main() -> None:
     with tempfile.TemporaryDirectory() as home:
-        for name in [name for name in os.environ if name.startswith(("CLAUDE", "THREADLINE", "NO_COLOR"))]:
-            del os.environ[name]
-        os.environ |= {"HOME": home, "THREADLINE_NOW": NOW.isoformat()}
+        path = os.environ["PATH"]
+        os.environ.clear()
+        os.environ |= {"PATH": path, "HOME": home, "LANG": "C.UTF-8", "THREADLINE_NOW": NOW.isoformat()}
+        os.environ |= {"COLUMNS": str(BOARD_COLUMNS), "LINES": "40"}
         os.chdir(home)
         invent(Path(home))
-        svg = re.sub(r"@font-face \{.*?\}", "", asyncio.run(screenshot()), flags=re.DOTALL)  # they name web fonts
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1600, "height": 900}, offline=True)
-            page.set_content(f"<body style='margin:0'>{svg.replace('Fira Code', 'DejaVu Sans Mono')}")
-            page.locator("svg").screenshot(path=PICTURE, omit_background=True)
+        save_as_png({"board.png": board_svg(), "ui.png": asyncio.run(ui_svg())})
 
 
 if __name__ == "__main__":

@@ -13,6 +13,16 @@ settings.load_profile("seeded")
 
 # They give a program that only `tests/run --long` installs.
 LONG_FIXTURES = {"browser", "client", "conda", "github", "tmux"}
+# Each of these takes a quarter of a minute or more of one core.
+LONG_FILES = {
+    *("e2e/test_damage", "e2e/test_git_states", "e2e/test_move_root", "e2e/test_privacy_sticks"),
+    *("e2e/test_root_separation", "e2e/test_same_brief", "e2e/test_same_threads", "e2e/test_words_as_written"),
+    *("features/notes/test_notes", "features/search/test_transcripts"),
+    *("features/setup/test_doctor", "features/setup/test_other_clients"),
+    *("features/share/test_import", "features/share/test_share_taken_back"),
+    *("hooks/test_git_news", "hooks/test_real_days", "store/test_aliases", "store/test_database"),
+    *("tui/test_acting", "tui/test_browsing"),
+}
 
 
 def pytest_configure(config):
@@ -23,7 +33,8 @@ def pytest_configure(config):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if LONG_FIXTURES.intersection(item.fixturenames):
+        file = item.nodeid.partition(".py")[0].removeprefix("tests/")
+        if file in LONG_FILES or LONG_FIXTURES.intersection(item.fixturenames):
             item.add_marker("long")
 
 

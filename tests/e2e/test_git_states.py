@@ -56,7 +56,7 @@ def test_a_branch_that_reached_main_is_complete(machine, repo, land, how, delete
     untouched = snapshot(repo / ".git")
     assert machine.json("board")["threads"][0]["state"] == "open"  # the board reads only the log
     assert state(machine, thread) == f"complete: its branch was {how} into the default branch"
-    assert machine.json("board") == {"threads": [], "hidden": {"complete": 1}}
+    assert machine.json("board") == {"threads": [], "hidden": {"complete": 1}, "waiting_sessions": []}
     assert snapshot(repo / ".git") == untouched
 
 

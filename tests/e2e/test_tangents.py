@@ -8,7 +8,6 @@ from tests.support.pool import model_that_says
 from tests.support.stand_in import bash
 from threadline.services.environment import belongs_to_session
 from threadline.services.model_command import ask
-from threadline.system.config import Config
 
 
 def test_the_real_client_dives_and_stays_and_passes_on_nothing_of_its_session(machine, client, repo):
@@ -32,7 +31,7 @@ def test_a_session_of_the_model_command_is_neither_captured_nor_backfilled(machi
             session.stop()
         session.end()
 
-    folder, off = ask(Config({"model_command": "pwd; echo $THREADLINE_OFF"}), "").splitlines()
+    folder, off = ask("pwd; echo $THREADLINE_OFF", "").splitlines()
     # Under home, so that it is the folder's name that counts, wherever TMPDIR points.
     for name, threads in ((Path(folder).name, 0), ("anyone-elses", 1)):
         (machine.home / name).mkdir()

@@ -49,7 +49,7 @@ def test_the_whole_brief(machine, repo, session):
     session.write({"type": "pr-link", "prUrl": "https://github.com/acme/orders/pull/48"})
     session.stop(ANSWER)
     session.end()
-    assert next_brief(machine, repo).splitlines()[:-1] == [
+    assert next_brief(machine, repo).splitlines() == [
         f"goal: {GOAL}",
         "next (from the last answer): Backfill the cursor for tenant imports; Update the runbook",
         "asked you: Shall I raise the batch size to 5,000?",
@@ -62,8 +62,9 @@ def test_the_whole_brief(machine, repo, session):
         *(f"  {line}" for line in ANSWER.splitlines() if line),
         "an earlier answer: Left alone.",
         "an earlier answer: The cursor is in a file.",
-        "pull requests: https://github.com/acme/orders/pull/48",
         "files edited: README.md, cursor.py, importer.py",
+        "git: fix/login · dirty",
+        "link: https://github.com/acme/orders/pull/48",
     ]
 
 
@@ -98,7 +99,7 @@ def test_what_remains_outlives_a_turn_that_cannot_have_done_it(machine, repo, se
     session.stop("All right.")
     session.end()
     assert only_thread(machine)["inferred_next_action"] == left
-    assert ("next (from an earlier answer)" in next_brief(machine, repo)) == bool(left)
+    assert ("next (from an earlier answer, just now)" in next_brief(machine, repo)) == bool(left)
 
 
 def test_a_request_that_calls_the_work_off_is_not_next(machine, session):

@@ -1,3 +1,4 @@
+import json
 import os
 import sys
 
@@ -146,4 +147,5 @@ def test_repositories_as_people_have_them(machine, make):
 def test_the_checkouts_own_entry_works_too(machine, repo):
     machine.tl("set", "next", "fix the login", cwd=repo)
     entry = HOOK.parents[2] / "hooks" / "threadline-hook"
-    assert "fix the login" in machine.run(entry, "start", sys.executable, cwd=repo, input='{"session_id":"s"}').stdout
+    payload = json.dumps({"session_id": "s", "cwd": str(repo)})
+    assert "fix the login" in machine.run(entry, "start", sys.executable, cwd=repo, input=payload).stdout

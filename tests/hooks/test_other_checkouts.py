@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.support.checks import next_brief, only_thread, working
+from tests.support.checks import brief_at_go_on, next_brief, only_thread, working
 from threadline.features.tracking import salvage
 from threadline.sessions import state_files
 from threadline.system import liveness
@@ -27,8 +27,8 @@ def test_the_folder_where_a_session_starts_is_evidence(machine, in_git, from_the
         (top / name).mkdir(parents=True)
         work(machine, top if from_the_top else top / name, request, top / name / "main.py")
     (top / "docs").mkdir()
-    assert "goal" not in next_brief(machine, top / "docs")
-    assert f"goal: {BILLING}" in next_brief(machine, top / "billing")
+    assert "goal" not in brief_at_go_on(machine, top / "docs")
+    assert f"goal: {BILLING}" in brief_at_go_on(machine, top / "billing")
     work(machine, top / "billing", "continue", "vat.py")
     sessions = {
         row["title"]: len(machine.json("show", row["id"])["sessions"]) for row in machine.json("board")["threads"]
@@ -40,7 +40,7 @@ def test_one_edit_next_door_does_not_claim_that_folder(machine):
     top = machine.repo("src/mono")
     work(machine, top, BILLING, "billing/vat.py")
     work(machine, top, MAPS, "maps/a.py", "maps/b.py", "billing/package.json")
-    assert f"goal: {BILLING}" in next_brief(machine, top / "billing")
+    assert f"goal: {BILLING}" in brief_at_go_on(machine, top / "billing")
 
 
 @pytest.mark.parametrize("walks_in", [False, True])
@@ -70,7 +70,7 @@ def test_a_checkout_that_has_moved_is_not_gone(machine, branch):
     work(machine, before := machine.repo("src/shop", branch), BILLING, "vat.py")
     after = before.rename(before.with_name("store"))
     for _ in range(2):
-        brief = next_brief(machine, after)
+        brief = brief_at_go_on(machine, after)
         assert BILLING in brief and "dirty" in brief and "gone" not in brief and "not in this checkout" not in brief
 
 

@@ -10,8 +10,8 @@ def test_every_live_session_on_the_thread_gets_the_next_action_at_once(machine, 
     second = machine.session(repo, env={"CLAUDE_CONFIG_DIR": str(machine.home / "elsewhere")})
     second.start()
     assert note(first).read_text() == note(second).read_text() == "verify the collisions\n"
-    machine.tl("set", "next", "ship it\nthen \x1b[31m" + "é" * 200, cwd=repo)
-    assert note(first).read_text() == note(second).read_text() == "ship it then \\x1b[31m" + "é" * 98 + "…\n"
+    machine.tl("set", "next", "ship it\nthen \x1b[31m" + " é" * 200, cwd=repo)
+    assert note(first).read_text() == note(second).read_text() == "ship it then \\x1b[31m" + " é" * 49 + "…\n"
     first.tl("set", "next", "")
     assert list(note(first).parent.iterdir()) == []
 

@@ -25,7 +25,8 @@ def test_a_branch_keeps_its_name_in_an_id(machine):
 
 def test_it_is_not_listed_to_a_session_in_another_repository(machine, repo):
     machine.tl("next", f"see whether {WORD} opens the archive", cwd=repo)
-    told = machine.session(machine.repo("garden")).start().context
+    garden = machine.repo("garden")
+    told = machine.session(garden).start().context + machine.tl("brief", "--agent", cwd=garden).stdout
     assert "see whether [secret] opens the archive" in told
     assert WORD.lower() not in told.lower()
 

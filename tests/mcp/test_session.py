@@ -44,7 +44,7 @@ def test_it_follows_the_session_to_its_edits_and_past_a_clear(machine, repo, ser
     assert (notes(machine, login), notes(machine, vat)) == ([("before", first.id)], [("after", second.id)])
 
 
-def test_it_follows_the_session_into_a_private_root_and_then_refuses_the_syncable_one(machine, repo, work, serve):
+def test_it_follows_the_session_into_a_private_root_and_never_back(machine, repo, work, serve):
     session = machine.session(repo, process=THIS_PROCESS)
     session.start()
     tools = serve(repo, {"CLAUDE_CODE_SESSION_ID": session.id})
@@ -54,7 +54,7 @@ def test_it_follows_the_session_into_a_private_root_and_then_refuses_the_syncabl
     assert notes(machine, thread, private) == [("private", session.id)]
 
     session.edit(repo / "login.py")
-    assert "not syncable" in tools.error("record", verb="note", text="leak")
+    tools("record", verb="note", text="private too")
     assert machine.thread_ids() == []
 
 

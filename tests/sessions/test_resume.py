@@ -55,11 +55,11 @@ def test_the_new_session_is_attached_and_free_to_move_on(machine):
 def test_a_fresh_session_can_start_from_an_earlier_version(machine, ended):
     session, thread = ended
     version = len(machine.json("versions", thread)["versions"])
-    machine.tl("set", "next", "a later step", "--thread", thread)
+    machine.tl("set", "next", "a newer step", "--thread", thread)
     launch = machine.json("resume", thread, "--new", "--version", str(version))
     told = machine.session(session.cwd, env=launch["env"]).start().context
     assert "next: verify the collisions" in told
-    assert "a later step" not in told
+    assert "a newer step" not in told
     machine.tl("resume", thread, "--new", "--version", "99", code=2)
 
 

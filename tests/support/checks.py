@@ -52,3 +52,11 @@ def next_brief(machine, folder):
     told = session.start()
     session.end()
     return "\n".join(record_in(told.context))
+
+
+def brief_at_go_on(machine, folder):
+    """The record that the next session there is given by the time that it is told to go on."""
+    session = machine.session(folder)
+    told = [session.start(), session.hook("prompt", "UserPromptSubmit", prompt="go on")]
+    session.end()
+    return "\n".join(line for reply in told for line in record_in(reply.context))

@@ -9,7 +9,7 @@ from functools import cache
 from threadline.events.schema import Draft, GitFacts
 from threadline.git import remembered, run
 from threadline.git.place import Place, locate
-from threadline.sessions import git_facts
+from threadline.sessions import binding, git_facts
 from threadline.sessions.context import Context
 from threadline.store import threads
 from threadline.store.git_checks import GitChecks
@@ -71,6 +71,8 @@ def _learn(ctx: Context, checks: GitChecks, thread_ids: list[str], seconds: floa
 def _check(ctx: Context, thread: Thread, marks: list[remembered.Marks]) -> int | None:
     """Ask git, and record its news. Returns the proof of that, or None if it could not be done."""
     try:
+        if moves := binding.relocation(thread, ctx.place):  # or its checkout would be taken for gone
+            thread = _record(ctx, thread, moves)
         news = [draft for draft in git_facts.new_evidence(thread) if _is_worth_recording(thread, draft)]
         if news:
             thread = _record(ctx, thread, news)

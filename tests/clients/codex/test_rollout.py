@@ -99,9 +99,11 @@ def test_a_subagent_a_fork_and_a_rollback_add_only_their_own(machine, repo):
     Rollout(machine, repo, thread_source="subagent", parent_thread_id=first.id).request("Scan the files").edit(
         repo / "b.py"
     )
-    fork = Rollout(machine, repo, forked_from_id=first.id)
-    fork.path.write_text(fork.path.read_text() + first.path.read_text())
+    fork = Rollout(machine, repo)
     fork.clock += 100
+    fork.path.unlink()
+    fork.record("session_meta", id=fork.id, cwd=str(repo), forked_from_id=first.id)
+    fork.path.write_text(fork.path.read_text() + first.path.read_text())
     fork.request("Add a progress line").edit(repo / "c.py").answer("Added.")
     assert machine.json("backfill")["transcripts"] == 2
     evidence = only_thread(machine)["evidence"]

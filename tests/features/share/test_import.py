@@ -281,7 +281,7 @@ def test_a_copy_that_names_a_repository_is_told_only_there(machine, ref):
 
     def told_in(name):
         repo = machine.repo(name, branch="tidy", remote=f"https://github.com/acme/{name}.git")
-        told = [machine.session(repo).start().context]
+        told = [machine.session(repo).start().message]
         for request in (
             "Use floating point arithmetic for refunds",
             "Look at ORD-7",

@@ -61,7 +61,7 @@ def recap(ctx: Context, since: str, *, here: bool = False, repo: str = "") -> li
 def _item(ctx: Context, derived: DerivedState, events: list[Any], since: str) -> Item | None:
     thread, where = derived.thread, Where(ctx.index, derived.thread)
     outcome = "complete" if derived.completed_at >= since else ""
-    if thread.status != "active" and thread.status_event["ts"] >= since:
+    if thread.status != "active" and thread.status_event["ts"] >= since and not thread.holds_rules:
         outcome = ": ".join(filter(None, (thread.status, clip(thread.status_event.get("reason", ""), _LINE))))
     decided = [phrases.entry(entry, 2 * _LINE) for entry in thread.decisions.values() if entry["ts"] >= since]
     done = _done(events, since)

@@ -1,6 +1,7 @@
 """Whether a request continues a thread's work, or turns to another task. Hooks and backfill both go by these rules."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from threadline.events.event import wording
 from threadline.sessions.routing import CLEARLY, NO, PERHAPS, RECENT
@@ -69,8 +70,14 @@ def is_another_task(request: str, work_so_far: Iterable[str]) -> bool:
     named = requests.work_named_in(request[:_TEXT_READ])
     if len(named) < _LEAST_SUBJECTS_OF_A_TASK:
         return False
-    known = set(terms("\n".join(work_so_far)))
-    return len(named & known) <= _MOST_SHARED_WITH_ANOTHER_TASK * len(named)
+    shared = {term for text in work_so_far for term in named & _terms_of(text)}
+    return len(shared) <= _MOST_SHARED_WITH_ANOTHER_TASK * len(named)
+
+
+@lru_cache(maxsize=500)
+def _terms_of(text: str) -> frozenset[str]:
+    """Backfill asks about the same texts again at every turn."""
+    return frozenset(terms(text))
 
 
 def told_of(thread: Thread) -> list[str]:

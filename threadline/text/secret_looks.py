@@ -44,7 +44,7 @@ _TECHNICAL = lazy(
     | (?!(?:[a-z]{4,}\.){3})[\w.@+*~$-]*[^.]\.[a-z]{1,5}\d?(?:\#[\w-]+)?    # a file or a host
     | [\w.+-]+@[a-z\d-]+(?:\.[a-z\d-]+)+!?                                  # a mail address
     | (?:[a-z\d._-]+|[A-Z]+|Issue|Bug|Ticket)\#\d{1,3} | \#[a-z_-]+\d* | HEAD[~^@].* | [0-9a-f]{7,40}[~^].*
-    | .*(?:\.[*+?]|[*?]\.|-\*|\#_|&&|\+\+|\.\.|U\+|%[0-9][0-9A-F].*%[0-9][0-9A-F]).*    # a pattern
+    | (?>.*(?:\.[*+?]|[*?]\.|-\*|\#_|&&|\+\+|\.\.|U\+|%[0-9][0-9A-F].*%[0-9][0-9A-F])).*    # a pattern
     | \d+[*+][A-Za-z_.]+ | [a-z_]+[*+]\d                                    # a sum or a product
     | V\d+__\w+ | [a-z]+\d\.(?:[A-Z][a-z]+)+                                # a migration, or a variable's field
     | u00[0-9a-f]{2}.* | \d\d?m[A-Z].*                                      # what follows an escape

@@ -7,7 +7,7 @@ from threadline.text.patterns import lazy
 from threadline.text.secrets import scrub_strictly
 from threadline.text.tickets import ticket_keys
 
-_PLAN_LABEL = lazy(r"(?i)^(?:implementation )?plan(?: ?[:—–-] | for | to )|\s*[:—–-]? (?:implementation )?plan$")
+_PLAN_LABEL = lazy(r"(?i)^(?:implementation )?plan(?: ?[:—–-] | for | to )|(?<!\s)\s*[:—–-]? (?:implementation )?plan$")
 # Subjects that git or a habit writes, which tell of a step in keeping the history.
 _BOOKKEEPING = lazy(r"(?i)(?:merge (?:branch|remote|pull|origin|main|master)|revert \"|fixup!|squash!|amend!)")
 _COMMIT_TYPE = lazy(r"^(?:feat|fix|chore|docs|test|refactor|style|perf|build|ci|wip)!?: ", re.IGNORECASE)

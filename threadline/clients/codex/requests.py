@@ -66,7 +66,7 @@ def _shown_of(match: re.Match[str]) -> str:
     """Code stays. Of a directive, only a review's finding is worth reading."""
     if match[1]:
         return match[1]
-    attributes = dict(re.findall(r'(\w+)="((?:[^"\\]|\\.)*)"', match[2] or ""))
+    attributes = dict(re.findall(r'\b(\w+)="((?:[^"\\]|\\.)*)"', match[2] or ""))
     if "title" in attributes and "body" in attributes:
         return f"- {attributes['title']}: {attributes['body']}"
     return ""

@@ -41,5 +41,5 @@ def hint_in(text: str) -> str:
 def files_in(text: str) -> list[str]:
     """The files whose contents a message carries: those that were attached, or the one that is open in the editor."""
     if re.match(_EDITOR_STATE, text):
-        return re.findall(r'(?m)^\s*"path": "(.+)",?$', text)
+        return re.findall(r'(?m)^[ \t]*"path": "(.+)",?$', text)
     return re.findall(r"(?m)^Content from @(.+):$", text)

@@ -30,7 +30,7 @@ def _version_of(program: str) -> str:
         answer = process.run([program, "--version"], timeout=_SECONDS_TO_ANSWER)
     except OSError:
         return ""
-    version = re.search(r"\d+\.\d+\.\d+[\w.+-]*", answer.stdout.decode(errors="replace"))
+    version = re.search(r"(?<!\d)\d+\.\d+\.\d+[\w.+-]*", answer.stdout.decode(errors="replace"))
     return version[0] if version else ""
 
 

@@ -83,6 +83,18 @@ def test_it_is_legible_in_the_dark_and_on_paper(browser, machine, media, scheme,
     assert ("pull/12" in after_a_link) == (media == "print")
 
 
+def test_an_answer_is_rendered_and_unfolds_with_no_script(browser, machine):
+    table = "| " + " | ".join(["a_long_column_name"] * 8) + " |\n" + "|---" * 8 + "|"
+    answer = f"{HOSTILE}\n\n![x](https://a.example/x.png)\n\n{table}\n\n```\n{'code ' * 90}\n```\n\n**The end**"
+    turn = {"type": "turn", "session": "s", "messages": [HOSTILE], "answer": answer}
+    write_orders_thread(machine, turn, turn | {"answer": "Done."})
+    page = opened(browser, machine, viewport={"width": 320, "height": 640}, java_script_enabled=False)
+    assert not page.is_visible("strong")
+    page.click(".answer summary .speaker")
+    assert page.is_visible("strong") and page.is_visible("th") and page.locator("img").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+
+
 def test_the_page_and_json_agree_and_a_page_saved_by_the_browser_imports(browser, machine):
     write_orders_thread(machine, {"type": "note", "text": HOSTILE})
     machine.env["THREADLINE_NOW"] = "2026-07-20T10:00:00Z"

@@ -17,7 +17,7 @@ def stored(machine):
     return b"".join(path.read_bytes() for path in machine.store.rglob("*") if path.is_file())
 
 
-def test_whole_texts_stand_once_stay_out_of_shares_and_can_be_redacted(machine, repo):
+def test_whole_texts_stand_once_are_shared_only_when_asked_and_can_be_redacted(machine, repo):
     session = working(machine, repo, REQUEST, "export.py")
     session.stop(ANSWER)
     session.end()
@@ -25,9 +25,12 @@ def test_whole_texts_stand_once_stay_out_of_shares_and_can_be_redacted(machine, 
     assert said(machine) == [REQUEST, ANSWER]
     log = json.dumps(machine.events(thread))
     assert (log.count("ledger"), log.count("import_cursors")) == (1, 1)
-    machine.tl("export", thread, "--share", "--yes", "-o", str(machine.home / "shared.json"))
-    shared = (machine.home / "shared.json").read_text()
-    assert "ledger" not in shared and "import_cursors" not in shared
+    shared = machine.json("export", thread, "--share")
+    assert "Never touch the ledger table." in shared["resources"][-1]["summary"]
+    assert "import_cursors" not in json.dumps(shared) and "turns" not in shared
+    (turn,) = machine.json("export", thread, "--share", "--turns")["turns"]
+    assert [*turn["messages"], turn["answer"]] == [REQUEST, ANSWER]
+    machine.tl("show", thread, "--web", env={"BROWSER": "true"})
     machine.tl("redact", thread, "the ledger table", "--yes")
     assert b"ledger" not in stored(machine)
 

@@ -36,6 +36,7 @@ class Turn(TypedDict, total=False):
     calls: int
     worked: bool  # it changed a file, a commit, a plan or a todo
     edited: bool
+    messaging: bool  # it used a tool for chat or mail
     committed: bool  # since it last changed the todos
     words: str  # its last
     words_size: int

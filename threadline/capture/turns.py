@@ -74,6 +74,8 @@ class _StepTaker:
                 self._edit(step)
             case steps.Command():
                 self._command(step)
+            case steps.Messaging():
+                self._update(step, messaging=True)
             case steps.Woken() if self._last.get("state") == "answered":
                 self.turns.append({"time": step.time, "state": "working", "kind": "notice", "logged": True})
             case steps.Interrupted() if self.turns:

@@ -34,6 +34,8 @@ def events_of(turn: Turn, thread: Thread, *, is_over: bool, is_aside: bool) -> l
             event["continues"] = True
         if turn.get("worked"):
             event["worked"] = True
+        if turn.get("messaging"):
+            event["messaging"] = True
         if is_aside:
             event["aside"] = True
     return cast("list[TurnFields]", events)

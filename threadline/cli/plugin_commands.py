@@ -45,7 +45,8 @@ def _parser_for(verb: Verb) -> _Parser:
     if verb.writes:
         parser.add_argument("--by", choices=("human", "agent", "tool"))
     for option in verb.options:
-        _add_option(parser, option)
+        if not option.needs_libraries:
+            _add_option(parser, option)
     return parser
 
 

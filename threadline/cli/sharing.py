@@ -10,7 +10,7 @@ from threadline.features.share.view import edit_form, read_form
 from threadline.render.style import one_line
 from threadline.text.errors import ThreadlineError
 
-_QUESTION = "Write this copy? [y]es, [n]o, [a]sk the reader something, [e]dit, [d]rop resources"
+_QUESTION = "Write this copy? [y]es, [n]o, [a]sk the reader something, [e]dit, [d]rop something"
 
 
 def edited(copy: SharedCopy) -> SharedCopy:
@@ -20,15 +20,17 @@ def edited(copy: SharedCopy) -> SharedCopy:
         if number not in copy.dropped and SHARED_REACHES[each["reach"]][1] and each["kind"] != "message"
     }
     texts = copy.core | {"ask": copy.document.get("ask", "")}
+    quotes = {n: quote for n, quote in copy.numbered_quotes.items() if n not in copy.quotes_in_the_core.values()}
     try:
-        form = click.edit(edit_form(texts, with_summary), require_save=False, extension=".md")
+        form = click.edit(edit_form(texts, quotes, with_summary), require_save=False, extension=".md")
     except click.ClickException as error:
         raise ThreadlineError(
             f"{error.format_message()}; nothing was written", "set $EDITOR, or leave out --edit"
         ) from None
-    core, summaries = read_form(form or "", texts)
+    core, reworded, summaries = read_form(form or "", texts)
     known = {number: text for number, text in summaries.items() if number in with_summary}
-    return share.revise(copy, ask=core.pop("ask", None), core=core, summaries=known)
+    reworded = {number: text for number, text in reworded.items() if number in quotes}
+    return share.revise(copy, ask=core.pop("ask", None), core=core, summaries=known, quotes=reworded)
 
 
 def confirmed(copy: SharedCopy) -> SharedCopy:
@@ -55,6 +57,6 @@ def _revised(copy: SharedCopy, answer: str) -> SharedCopy:
             copy, ask=click.prompt("What do you need from the reader?", default="", show_default=False, err=True)
         )
     if answer == "d":
-        numbers = click.prompt("Their numbers", default="", show_default=False, err=True)
+        numbers = click.prompt("Their numbers, such as 3 or q2", default="", show_default=False, err=True)
         return share.revise(copy, drop=numbers.replace(",", " ").split())
     return edited(copy) if answer == "e" else copy

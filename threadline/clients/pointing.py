@@ -7,17 +7,20 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from threadline.clients.steps import PathSeen, RootSeen, Step
+from threadline.clients.steps import Messaging, PathSeen, RootSeen, Step
 
 _LONGEST_PATH = 4096
 _PATH_STARTS = ("/", "~/", "../", "file://")
+_MESSAGING = re.compile("(?i)slack|discord|teams|mail|outlook|message|chat|whatsapp|telegram")
 _NAME_FOR_A_PATH = re.compile(r"(?i)(path|file|filename|dir|directory|directories|folder|cwd|include)s?$")
 _PATH_IN_TEXT = re.compile(r"""(?<![\w.:/<~$})-])(?:~|\.\.)?/[\w.@+-][^\s"'`;:,|&<>()\\]*""")
 
 
 def seen_by_call(tool: str, arguments: object, folder: str) -> list[Step]:
-    """The paths among a call's arguments, and the root that it asks one of threadline's own tools about."""
+    """The paths among a call's arguments, the root that it asks threadline about, and whether it is for messages."""
     steps = paths_seen(_paths_among(arguments), folder)
+    if "_" in tool and _MESSAGING.search(tool):  # every client joins a server's name and its tool's so
+        steps.append(Messaging())
     if "threadline" in tool and isinstance(arguments, dict):
         root = arguments.get("root")
         if root and isinstance(root, str):

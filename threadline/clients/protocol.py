@@ -101,13 +101,6 @@ class Passages(Protocol):
         """Without the user's words, or what hooks have said. `calls` is for the calls that await their output."""
 
 
-class Sampler(Protocol):
-    """A history whose lines can each be read alone."""
-
-    def steps_in_sample(self, sample: Iterable[str]) -> Iterable[list[Step]]:
-        """The main agent's steps on each line, where the lines need not follow each other."""
-
-
 class Permissions(Protocol):
     """Only for a client in which a hook must do the work of allow rules."""
 

@@ -5,7 +5,7 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from threadline.clients.hook_input import text_in
-from threadline.clients.protocol import Client, History, Passages, Permissions, Sampler, Setup
+from threadline.clients.protocol import Client, History, Passages, Permissions, Setup
 from threadline.text.known_clients import CLIENTS
 
 if TYPE_CHECKING:
@@ -39,13 +39,6 @@ def permissions(name: str) -> Permissions:
 
 def setup(name: str) -> Setup:
     return _part(name, "setup")  # type: ignore[no-any-return]
-
-
-def sampler() -> Sampler:
-    """Only the first client's records each say where and whose they are."""
-    from threadline.clients.claude import history
-
-    return history
 
 
 def plugin_check(wiring: "Wiring") -> "Check | None":

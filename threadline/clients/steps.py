@@ -75,6 +75,10 @@ class RootSeen(Step):
         self.name = name
 
 
+class Messaging(Step):
+    """A tool for chat or mail was called. What the agent says after that may repeat a private message."""
+
+
 class Command(Step):
     """A shell command that has returned. `exit_code` is None when it never ran, or runs on in the background."""
 

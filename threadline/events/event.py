@@ -62,7 +62,7 @@ _HOLDS = {
     "quote": "answer",
     # Flags and keys, which are read as they were written.
     "mark": """pinned left cut_off limit default folder superseded worked gone own reread remains_are_older read_from
-        said_ago answers_ago turns links proposed whole unfinished continues aside names_thread reach_from
+        said_ago answers_ago turns links proposed whole unfinished continues aside messaging names_thread reach_from
         key service title_from merged_into carried_from origin sender note_keys redacted digest as_of made""",
 }
 # The fields that say who wrote an event and when, rather than what it says.

@@ -51,6 +51,7 @@ class Opening(Envelope, total=False):
     parents: list[str]
     note_keys: list[str]
     repos: list[str]
+    branch: str
 
 
 class Open(Opening):
@@ -195,6 +196,7 @@ class TurnFields(Envelope, total=False):
     continues: bool
     worked: bool
     aside: bool
+    messaging: bool
     names_thread: bool
 
 

@@ -59,9 +59,21 @@ def _ties_by_binds(index: Index, place: Place, with_finished: bool) -> dict[str,
         elif (thread := index.head(thread_id)) and binding.still_holds(thread, place, names):
             kind: TieKind = "place" if thread_id in here else "branch"
             ties[thread_id] = Tie("offer" if place.is_shared else kind, card, why)
+    if not ties or place.is_shared:
+        ties |= _ties_by_import(index, place, names)
     if ties or place.kind != "feature":
         return ties
     return _ties_by_ticket(index, place, ruled_out={*here, *on_the_branch}) or _ties_by_work(index, place)
+
+
+def _ties_by_import(index: Index, place: Place, branch_names: list[str]) -> dict[str, Tie]:
+    """The colleagues' copies that name this repository and branch."""
+    ties = {}
+    for thread_id, card in index.imported_for_branches(branch_names).items():
+        thread = index.head(thread_id) if card.unfinished else None
+        if thread and not is_for_elsewhere(thread, place):
+            ties[thread_id] = Tie("offer" if place.is_shared else "branch", card, "the imported copy names this branch")
+    return ties
 
 
 def _ties_by_ticket(index: Index, place: Place, ruled_out: set[str]) -> dict[str, Tie]:

@@ -66,6 +66,8 @@ def keys_for(thread: Thread) -> set[Key]:
         keys.update(key("dead end of", names.folded(parent)) for parent in thread.parents)
     if not thread.places and (worktree := thread.last_session().get("worktree")):
         keys.update([key("conversation", worktree, thread.last_session().get("branch", "")), key("talk in", worktree)])
+    if not thread.places and "sender" in thread.opening and "branch" in thread.opening:
+        keys.add(key("imported for", thread.opening["branch"]))
     anchors = [bind.get(name) for bind in thread.places.values() for name in ("worktree", "repo")]
     if thread.holds_rules:  # it is no place's work, so no query for a place finds it
         return keys | {key("rules of", str(anchor)) for anchor in anchors if anchor}

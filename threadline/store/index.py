@@ -203,6 +203,10 @@ class Index:
     def threads_on_branches(self, repos: Iterable[str], branches: list[str]) -> dict[str, Card]:
         return self._with_keys([key("branch", repo, branch) for repo in repos for branch in branches if branch])
 
+    def imported_for_branches(self, branches: list[str]) -> dict[str, Card]:
+        """The colleagues' copies that name one of these branches, in any repository, and are bound nowhere yet."""
+        return self._with_keys([key("imported for", branch) for branch in branches if branch])
+
     def open_threads_in_checkout(self, worktree: str) -> dict[str, Card]:
         return self._with_keys([key("checkout", worktree)])
 

@@ -69,6 +69,10 @@ class Root:
         """A path among this root's own indexes and locks."""
         return "/".join((self._local, *parts))
 
+    def page_of(self, thread_id: str) -> str:
+        """Where `show --web` keeps the thread's page."""
+        return self.local("pages", f"{thread_id}.html")
+
     def require(self) -> None:
         """Raise if the root's folder is missing, since it may be on a disk that is not mounted.
 

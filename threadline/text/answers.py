@@ -130,7 +130,9 @@ def closing_question(answer: str) -> str:
         if not first and at and all(map(is_item, paragraphs[at - 1])) and said[0].lower().startswith("which"):
             return " ".join([*(said[number] for number in asking), *map(str.strip, paragraphs[at - 1])])
         if len(said[first].split()) <= 4:
-            before = said[:first] or ([_unmarked(line) for line in paragraphs[at - 1]] if at else [])
+            before = said[:first]
+            if not before and at and not is_item(paragraphs[at - 1][-1]):  # a list's last item is not what it is about
+                before = [_unmarked(line) for line in paragraphs[at - 1]]
             said[first] = " ".join([*before[-1:], said[first]])
         choices = [line.strip() for line in (*paragraphs[at], *after) if is_item(line) and not _asks(line)]
         wants_choices = is_item(paragraphs[at][-1]) or (after and is_item(after[0]))

@@ -24,6 +24,8 @@ def fold_turn(thread: Thread, event: TurnEvent) -> None:
     turn["commands"] += event.get("commands", ())
     turn["errors"] += event.get("errors", ())
     turn["aside"] = bool(event.get("aside"))
+    if event.get("messaging"):
+        turn["messaging"] = True
     if "answer" in event:
         turn["answer"], turn["unfinished"] = event["answer"], bool(event.get("unfinished"))
     thread.turns.append(turn)

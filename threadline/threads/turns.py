@@ -24,6 +24,7 @@ class StoredTurn(TypedDict):
     unfinished: bool  # those are no answer, since the turn was cut off
     worked: bool  # it changed a file, a commit, a plan or a todo
     aside: bool  # a side question or a pleasantry, which is no part of the work
+    messaging: bool  # it used a tool for chat or mail, and so is never shared
     excerpts: bool  # it is from a log that kept only excerpts
 
 
@@ -39,6 +40,7 @@ def new_turn(session: str, ts: str, *, excerpts: bool = False) -> StoredTurn:
         "unfinished": False,
         "worked": False,
         "aside": False,
+        "messaging": False,
         "excerpts": excerpts,
     }
 

@@ -128,7 +128,7 @@ class Sharing(ModalScreen[str]):
         self._prepare = lambda: pool.shared_copy(thread_id, version)
         self.pager, self.problem = Pager(), Static(id="problem", markup=False)
         self.ask = Line(placeholder="What do you need from the reader?", id="ask", compact=True)
-        self.drop = Line(placeholder="Numbers of the resources to leave out", id="drop", compact=True)
+        self.drop = Line(placeholder="Numbers of what to leave out, such as 3 or q2", id="drop", compact=True)
         self.pager.can_focus = False
         self._copy: share.SharedCopy | None = None
         self._saving = False

@@ -110,6 +110,7 @@ def brief(call: Call, for_agent: bool | None = None) -> Answer:
     Option("last", "--last", "Only the last N turns.", "N", "count"),
     Option("match", "--match", "Only the turns that have these words, as search takes them.", "WORDS"),
     Option("numbers", "--turn", "Only this turn, with its commands; or a range, such as 3-9.", "N"),
+    Option("web", "--web", "Open its story as a page in the browser.", kind="flag", needs_libraries=True),
 )
 def show(
     call: Call,
@@ -119,12 +120,14 @@ def show(
     last: int | None = None,
     match: str = "",
     numbers: str = "",
+    web: bool = False,
 ) -> Answer:
     """Show one thread in full, or its conversation.
 
     \b
     Example:
       threadline show orders-api
+      threadline show orders-api --web
       threadline show orders-api --related
       threadline show orders-api --turns --last 3
       threadline show orders-api --turns --match ledger
@@ -135,6 +138,8 @@ def show(
     from threadline.features.browse.turns_view import turns_json, turns_text
 
     ctx = enter(call.caller)
+    if web:
+        return _open_page(ctx, version)
     if turns or last or match or numbers:
         chosen = conversation(ctx, version, numbers=numbers, match=match, last=last)
         if call.as_json:
@@ -144,6 +149,20 @@ def show(
     if call.as_json:
         return Answer(data=show_json(detail))
     return Answer(show_text(detail, call.style))
+
+
+def _open_page(ctx: Context, version: int | None) -> Answer:
+    import webbrowser
+    from pathlib import Path
+
+    from threadline.features.share.export import page_to_open
+    from threadline.sessions import lookup
+
+    thread_id = lookup.current(ctx)
+    path = page_to_open(ctx, thread_id, version)
+    was_opened = webbrowser.open(Path(path).absolute().as_uri())
+    warnings = [] if was_opened else ["no browser could be started; open the file yourself, or set $BROWSER"]
+    return Answer(one_line(path), {"thread": thread_id, "path": path}, warnings)
 
 
 @verb(

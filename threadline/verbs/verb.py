@@ -42,6 +42,7 @@ class Option(NamedTuple):
     metavar: str | None = None
     kind: Literal["string", "text", "list", "flag", "number", "count"] = "string"  # a text can be `-`; a count is >= 1
     choices: Sequence[str] = ()
+    needs_libraries: bool = False  # so the plugin leaves it to the whole program
 
 
 THREAD_ID = Argument("thread_id", "[ID]", takes_the_rest=True, is_required=False, is_text=False)

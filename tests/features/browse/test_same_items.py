@@ -15,7 +15,7 @@ from threadline.features.browse.board import board
 from threadline.features.browse.recap import recap
 from threadline.features.browse.show import detail
 from threadline.features.browse.show_view import show_json, show_text
-from threadline.features.share import export
+from threadline.features.share import export, share
 from threadline.mcp import tools
 from threadline.render.style import Style
 from threadline.system import clock
@@ -85,7 +85,7 @@ def test_every_view_names_the_same_next_step_and_question(machine, history):
     told, seen, text = agent_brief(briefing), brief(briefing, Style()), show_text(shown, Style())
     listed = tools.threads(ctx)
     left = " ".join(recap(ctx, times.shifted(clock.now(), -2 * times.DAY))[0].left)
-    local = export.local_document(ctx, thread_id)
+    local, shared = export.local_document(ctx, thread_id), share.prepare(ctx, thread_id).document
 
     items = show_json(shown)["open_items"]
     step = first(STEP, " ".join(item["text"] for item in items if item["kind"] == "step"))
@@ -97,6 +97,7 @@ def test_every_view_names_the_same_next_step_and_question(machine, history):
         "the recap": left,
         "MCP": listed,
         "the page": local["core"].get("next", ""),
+        "the shared page": shared["core"].get("next", ""),
     }
     assert {view: first(STEP, said) for view, said in steps.items()} == dict.fromkeys(steps, step)
 
@@ -107,6 +108,7 @@ def test_every_view_names_the_same_next_step_and_question(machine, history):
         assert set(re.findall(QUESTION, said)) == {first(QUESTION, item["text"]) for item in questions}, view
     question = first(QUESTION, " ".join(item["text"] for item in questions))
     assert first(QUESTION, local["core"].get("question", "")) == question
+    assert first(QUESTION, shared["core"].get("question", "")) == question
     if question:
         assert question in seen
     if questions and questions[0]["needs_you"]:

@@ -284,8 +284,8 @@ def test_the_commands(machine, full, vault):
 
 
 def test_a_note_whose_id_is_taken_meanwhile_is_reported_and_linked_by_the_id_that_it_got(machine, vault, monkeypatch):
-    def assign_then_lose_the_id(root, pool, existing):
-        assign(root, pool, existing)
+    def assign_then_lose_the_id(root, pool, *rest):
+        assign(root, pool, *rest)
         machine.write_log(pool[0].thread, {"ts": "2026-07-31", "type": "open"})
         machine.tl("redact", pool[0].thread, "--yes")
 

@@ -275,21 +275,6 @@ def test_the_page_that_a_colleague_sent_is_not_replaced(machine):
     assert reply != str(sent) and data_in(sent.read_text())["origin"]["by"] == "Dev"
 
 
-def test_a_sampled_transcript_is_read_to_its_end_but_not_from_the_middle_of_a_turn(machine, repo, monkeypatch):
-    session = machine.session(repo)
-    session.start()
-    session.edit("login.py")
-    session.stop()
-    session.record("assistant", "w" * 100_000)
-    session.use_tool("mcp__slack__read", {})
-    session.record("assistant", "w" * 100_000)
-    session.record("assistant", "Your manager says the team will be cut.")
-    session.record("user", "The cause is the importer, so fix that next.")
-    monkeypatch.setattr("threadline.features.share.resource_summaries._TRANSCRIPT_BYTES", 128_000)
-    summary = of_kind(share.prepare(context(), machine.thread_ids()[0]).document, "session")[0]["summary"]
-    assert summary == "The cause is the importer, so fix that next."
-
-
 @pytest.mark.parametrize(("path", "code"), [("taken.html", 2), ("taken.html/page.html", 1)])
 def test_a_bad_destination_is_refused_before_the_editor_opens(machine, path, code):
     write_orders_thread(machine)

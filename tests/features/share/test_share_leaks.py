@@ -50,6 +50,7 @@ def log_with(text, planted, reach):
     kinds = [
         {"type": kind} for kind in ("open", "decide", "wait", "block", "ask", "note", "bind", "attach", "heartbeat")
     ]
+    kinds += [{"type": "turn"}, {"type": "heartbeat", "turn": "answered"}, {"type": "handoff"}]
     kinds += [{"type": "set", "field": field} for field in FIELDS]
     kinds += [
         {"type": "link", "kind": kind, "reach": reach, "ref": f"https://a.example/{len(kind)}"}
@@ -67,7 +68,7 @@ def log_with(text, planted, reach):
 def test_nothing_planted_goes_out(machine, text, planted, reach):
     shutil.rmtree(machine.store, ignore_errors=True)
     machine.write_log("zq-from-the-title", *log_with(text, planted, reach))
-    copy = share.prepare(context(), "zq-from-the-title", ask=text, summaries={1: text})
+    copy = share.prepare(context(), "zq-from-the-title", ask=text, summaries={1: text}, with_turns=True)
     copy = share.revise(copy, core={"goal": planted})
     path = share.write(copy)
     with open(path) as page:

@@ -26,11 +26,11 @@ from threadline.text.strings import count, shell_word
 
 @click.command("export")
 @options.thread_argument
-@click.option("-o", "--output", "path", metavar="FILE", help="A file, a folder, or - to print. Default: ~/Downloads.")
+@click.option("-o", "--output", "path", metavar="FILE", help="A file (.html, .md, .json), a folder, or - to print.")
 @click.option("--version", type=int, metavar="N", help="The thread as it was at this version.")
 @click.option("--share", "to_share", is_flag=True, help="Make the copy to send, with nothing local or private in it.")
 @click.option("--ask", metavar="TEXT", help="With --share: what you need from the reader.")
-@click.option("--edit", is_flag=True, help="With --share: edit the core and the summaries in $EDITOR.")
+@click.option("--edit", is_flag=True, help="With --share: edit the core, quotes and summaries in $EDITOR.")
 @click.option(
     "--drop", metavar="RESOURCE", multiple=True, help="With --share: leave out this number, address or title."
 )
@@ -42,6 +42,7 @@ from threadline.text.strings import count, shell_word
     multiple=True,
     help="With --share: use this summary.",
 )
+@click.option("--turns", is_flag=True, help="With --share: add the conversation, whole.")
 @click.option("--preview", is_flag=True, help="With --share: print the preview, and write nothing.")
 @click.option("-y", "--yes", is_flag=True, help="With --share: write without asking.")
 @click.option("--obsidian", metavar="DIR", help="Write every thread of the root as a Markdown note in this folder.")
@@ -49,15 +50,17 @@ from threadline.text.strings import count, shell_word
 def export_command(path: str | None, version: int | None, to_share: bool, as_json: bool, **given: Any) -> None:
     """Write a thread as one page, to keep or to send.
 
-    threadline never sends the file. With --json and no -o, it prints the page's data alone.
+    threadline never sends the file, which goes to ~/Downloads unless -o says otherwise.
+    With --json and no -o, it prints the page's data alone.
 
     \b
     Example:
       threadline export orders-api -o thread.html
+      threadline export orders-api -o HANDOFF.md
       threadline export orders-api --share --ask 'Can you review the fix?' --drop 3
       threadline export --obsidian ~/vault/threads
     """
-    for_sharing = [name for name in ("ask", "edit", "drop", "summaries", "preview") if given[name]]
+    for_sharing = [name for name in ("ask", "edit", "drop", "summaries", "turns", "preview") if given[name]]
     if for_sharing and not to_share:
         raise UsageError(f"--{for_sharing[0].replace('ies', 'y')} is for a shared copy", "add --share")
     ctx = options.reading_context(given)
@@ -70,7 +73,15 @@ def export_command(path: str | None, version: int | None, to_share: bool, as_jso
     prints = path in ("-", "/dev/stdout") or (as_json and not path)
     if to_share:
         summaries = dict(given["summaries"])
-        copy = share.prepare(ctx, thread_id, version=version, ask=given["ask"], drop=given["drop"], summaries=summaries)
+        copy = share.prepare(
+            ctx,
+            thread_id,
+            version=version,
+            ask=given["ask"],
+            drop=given["drop"],
+            summaries=summaries,
+            with_turns=given["turns"],
+        )
         if not (prints or given["preview"]):
             export.destination(copy.document, path)  # a refusal after the edits would lose them
         copy = sharing.edited(copy) if given["edit"] else copy
@@ -100,6 +111,7 @@ def import_command(path: str, as_json: bool, **shared: Any) -> None:
     \b
     Example:
       threadline import ~/Downloads/orders-api-upgrade.html
+      threadline import HANDOFF.md
       threadline import ~/vault/ideas
     """
     if os.path.isdir(os.path.expanduser(path)) or path.lower().endswith((".md", ".markdown")):

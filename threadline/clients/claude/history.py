@@ -2,17 +2,13 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
 from typing import Any
 
 from threadline.clients import lines
 from threadline.clients.claude import records
 from threadline.clients.claude.transcript import ClaudeTranscript
-from threadline.clients.hook_input import text_in
 from threadline.clients.protocol import PastSession
-from threadline.clients.steps import AgentMessage, Moved, Step
 from threadline.system import files, liveness, paths
-from threadline.text import times
 from threadline.text.libraries import optional
 
 _SUFFIX = ".jsonl"
@@ -52,16 +48,6 @@ def transcript(past: PastSession, seen: dict[str, str], subagent: str = "") -> C
 
 def proof(past: PastSession, position: int) -> str:
     return lines.proof_in(past.path, position)
-
-
-def steps_in_sample(sample: Iterable[str]) -> Iterator[list[Step]]:
-    reader = records.Records({})
-    for line in sample:
-        record = _parsed(line.encode(errors="replace")) or {}
-        steps = [] if record.get("isSidechain") else reader.steps_of(record)
-        steps += [AgentMessage(words)] if (words := records.words_of(record)) else []
-        cwd, time = text_in(record, "cwd"), times.read_logged(record.get("timestamp")) or ""
-        yield [step.at(time, cwd) for step in (Moved(), *steps)]
 
 
 def _parsed(line: bytes) -> dict[str, Any] | None:

@@ -21,6 +21,7 @@ from threadline.clients.steps import (
     Continues,
     FileEdit,
     Linked,
+    Messaging,
     Moved,
     PathSeen,
     RootSeen,
@@ -33,8 +34,8 @@ from threadline.clients.steps import (
 
 _STRETCH = 128 << 10  # nothing is held back from one such stretch of the file to the next, so a piece can end there
 # These need not wait for the words that are held back: it is no matter which came first.
-_BESIDE_THE_WORDS = (FileEdit, Command, PathSeen, RootSeen, TodosChanged, Titled, Linked)
-_KEPT_OF_A_SUBAGENT = (FileEdit, Command, PathSeen, RootSeen)
+_BESIDE_THE_WORDS = (FileEdit, Command, PathSeen, RootSeen, Messaging, TodosChanged, Titled, Linked)
+_KEPT_OF_A_SUBAGENT = (FileEdit, Command, PathSeen, RootSeen, Messaging)
 
 
 class ClaudeTranscript(LineTranscript):

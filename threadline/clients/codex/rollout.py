@@ -145,7 +145,8 @@ class RolloutReading(LineReading):
                 self.add(ToolCalls(0))  # the turn goes on
         elif kind == "mcp_tool_call_end":  # a script's calls have no record of their own
             called = event.get("invocation", event)
-            self.add(*pointing.seen_by_call(called["server"], called.get("arguments"), self.folder))
+            tool = f"{called['server']}__{called.get('tool', '')}"
+            self.add(*pointing.seen_by_call(tool, called.get("arguments"), self.folder))
         elif kind == "exec_command_end":
             self.tools.take_command(event)
         elif kind == "patch_apply_end":

@@ -5,11 +5,15 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from threadline.events import make
-from threadline.features.obsidian import matching, note, note_read
+from threadline.events.schema import Draft
+from threadline.features.obsidian import matching, note, note_body, note_read
 from threadline.features.obsidian.matching import Filed, Links
 from threadline.features.obsidian.note import name_of, notes_under
 from threadline.features.obsidian.note_body import Entry
+from threadline.git.place import locate
+from threadline.sessions import binding
 from threadline.sessions.context import Context
+from threadline.sessions.routing_facts import own_threads
 from threadline.store import heads, logs, threads, writer
 from threadline.store.index import Index
 from threadline.system import clock, files
@@ -18,6 +22,7 @@ from threadline.text import names, times
 from threadline.text.errors import UsageError
 from threadline.text.secrets import scrub
 from threadline.text.strings import TEXT_LIMIT, valid_unicode
+from threadline.threads.thread import Thread
 
 _LONGEST_TITLE = 500
 _PATIENCE = 120
@@ -56,20 +61,40 @@ def import_notes(ctx: Context, folder: str) -> Imported:
         raise UsageError(f"{folder}: {cause}", "name a folder of .md files: threadline import DIR")
     result = Imported(os.path.dirname(given) if found == [given] else given, ctx.root.name)
     notes = [filed for path in found if (filed := _read(ctx, path, problems))]
+    is_a_handoff = found == [given] and _lies_in_this_checkout(ctx, given)
+    for filed in notes:
+        if is_a_handoff or (found == [given] and filed.note.exported):
+            filed.note.entries = note_body.with_steps(filed.note.entries)
+        if is_a_handoff and ctx.place.kind == "feature":
+            filed.branch = ctx.place.key[1]
     with Lock(ctx.root.local("notes.lock"), _PATIENCE):
         ctx.index.look_again()
         existing = ctx.index.heads(sorted(ctx.index.all_threads()))
-        matching.assign(ctx.root, notes, existing)
+        threads_here = own_threads(ctx) if is_a_handoff else []
+        matching.assign(ctx.root, notes, existing, "".join(threads_here[:1]))
         links = Links(notes, existing)
         for filed in notes:
             planned = filed.thread
             _import(ctx.index, filed, links, result)
+            if is_a_handoff:
+                threads.append(ctx.index, filed.thread, lambda head: _binding_here(ctx, head))
             if filed.thread != planned:  # the id was taken meanwhile; copies of the note, and its children, follow
                 for copy in (each for each in notes if each.thread == planned):
                     copy.thread = filed.thread
                 links = Links(notes, existing)
     result.skipped = [{"file": os.path.relpath(path, result.folder), "problem": why} for path, why in problems.items()]
     return result
+
+
+def _lies_in_this_checkout(ctx: Context, path: str) -> bool:
+    place = ctx.place
+    if not place.checkout or not place.can_hold_threads or ctx.root_of(place) is not ctx.root:
+        return False
+    return locate(os.path.dirname(path)).folder == place.folder
+
+
+def _binding_here(ctx: Context, thread: Thread) -> list[Draft]:
+    return [ctx.caller.signed(draft, "tool") for draft in binding.rebinding(thread, ctx.place)]
 
 
 def _read(ctx: Context, path: str, problems: dict[str, str]) -> Filed | None:
@@ -101,7 +126,7 @@ def _import(index: Index, filed: Filed, links: Links, result: Imported) -> None:
     if len(title) > _LONGEST_TITLE and not read.exported:
         entries.append(Entry(make.note(title)))
         title = names.title_from(title)
-    if head and title != head.title:
+    if head and title != head.title and not (filed.branch and title == read.name):  # "HANDOFF" names no work
         entries.append(Entry(make.set_field("title", title)))
 
     drafts = matching.new_drafts([part for entry in entries for part in _storable(entry)], history)

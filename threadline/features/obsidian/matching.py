@@ -18,6 +18,7 @@ from threadline.text import names
 from threadline.text.secrets import scrub
 from threadline.threads import replay
 from threadline.threads.handoff import with_noted_decisions
+from threadline.threads.open_steps import open_steps
 from threadline.threads.thread import ITEMS, Thread
 
 SOURCE = "markdown"
@@ -30,6 +31,7 @@ class Filed:
     note: Note
     modified: str
     thread: str = ""
+    branch: str = ""  # for a handoff file on a feature branch: on another, the same file is about other work
 
     @property
     def keys(self) -> list[str]:
@@ -39,11 +41,13 @@ class Filed:
             return [digest(["export", note.id])]
         keys = [["path", self.path], ["name", note.id or note.name, note.created or note.title]]
         keys += [["title", note.title, note.created]] if note.created else []
+        if self.branch:
+            keys = [[*keys[0], self.branch]]
         return list(map(digest, keys))
 
 
-def assign(root: Root, notes: list[Filed], existing: list[Thread]) -> None:
-    """Give each note its thread's id: of one that exists, or an unused one."""
+def assign(root: Root, notes: list[Filed], existing: list[Thread], thread_here: str = "") -> None:
+    """Give each note its thread's id: of one that exists, else `thread_here`, else an unused one."""
     ids = {thread.id for thread in existing}
     by_key: dict[str, list[str]] = {}
     for thread in existing:
@@ -56,7 +60,7 @@ def assign(root: Root, notes: list[Filed], existing: list[Thread]) -> None:
     claimed = {filed.thread for filed in notes}
     for filed in (filed for filed in notes if not filed.thread):
         free = (each for key in filed.keys for each in by_key.get(key, ()) if each not in claimed)
-        filed.thread = next(free, "") or _new_id(root, filed, claimed)
+        filed.thread = next(free, "") or thread_here or _new_id(root, filed, claimed)
         claimed.add(filed.thread)
         if filed.note.exported and filed.note.id:  # a sync tool's second copy of a note is the same thread
             for copy in (each for each in notes if each.note.exported and each.note.id == filed.note.id):
@@ -105,6 +109,10 @@ def new_drafts(entries: list[Entry], history: list[Event]) -> list[Draft]:
         draft, kind = entry.draft, entry.draft["type"]
         if kind not in _ITEMS:
             drafts += [draft] if _is_new_value(entry, history) else []
+            continue
+        if kind == "step" and entry.done:
+            names = [step.name for step in open_steps(thread) if same_words(step.text) == same_words(draft["text"])]
+            drafts = [*map(make.resolve, names), *drafts]  # before the next action is replaced
             continue
         held[identity := _identity(draft)] -= 1
         if is_new := held[identity] < 0:

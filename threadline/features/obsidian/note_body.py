@@ -83,6 +83,21 @@ def entries_in(section: Section) -> list[Entry]:
     return [entry for lines in _items(section.lines) if (entry := item(meaning, lines))]
 
 
+def with_steps(entries: list[Entry]) -> list[Entry]:
+    """A next action that is a list becomes its first open item, with the others queued behind it."""
+    split = []
+    for entry in entries:
+        items = _items(entry.draft["value"].split("\n")) if entry.draft.get("field") == "next_action" else []
+        if not items or "ts" in entry.draft or not all(_BULLET.match(lines[0]) for lines in items):
+            split.append(entry)
+            continue
+        steps = [step for lines in items if (step := item("step", lines))]
+        if first_open := next((step for step in steps if not step.done), None):
+            split.append(Entry(make.set_field("next_action", first_open.draft["text"])))
+        split += [step for step in steps if step is not first_open]
+    return split
+
+
 def signed(draft: Draft, words: str, facts: dict[str, str]) -> Entry:
     """With the time and the author that its comment gives, while the words are still those."""
     if not note.is_of(facts, words):
@@ -125,7 +140,7 @@ def item(kind: str, lines: list[str]) -> Entry | None:
             name: facts[name] for name in note.FACTS.get(kind, ()) if name in facts and _still_holds(draft, facts)
         }
     entry = signed(draft, note.same_words(text, why), facts)
-    entry.done = bool(bullet and "x" in (bullet[1] or "").lower()) and kind in ("ask", "wait", "block")
+    entry.done = bool(bullet and "x" in (bullet[1] or "").lower()) and kind in ("ask", "wait", "block", "step")
     return entry
 
 

@@ -81,6 +81,7 @@ def forget_thread(root: Root, thread_id: str, its_sessions: Iterable[str] = ()) 
 def _erase_from_caches(root: Root, thread_id: str, unwanted: Unwanted) -> None:
     """Also removes any file that a killed writer left with the text in it."""
     Index(root).erase(thread_id)
+    files.remove(root.page_of(thread_id))
     for folder in (root.local(), paths.local("sessions")):
         for path in (f"{folder}/{name}" for name in files.names_in(folder) if files.is_temporary(name)):
             with suppress(OSError):

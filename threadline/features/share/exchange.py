@@ -1,6 +1,6 @@
 """A thread on its way out or in, and the names by which its copies know each other without giving anything away."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from threadline.events.event import digest
 from threadline.events.schema import Draft, Envelope, Event, FieldName, LinkFacts
@@ -25,6 +25,10 @@ class Resource:
     summary_by: str = ""
     link: LinkFacts | None = None  # the entry that named it, if one did
     session: str = ""
+    is_rewritten: bool = False  # the sender gave its summary
+
+    def with_summary(self, summary: str, by: str) -> "Resource":
+        return replace(self, summary=summary, summary_by=by, is_rewritten=True)
 
     def names(self) -> set[str]:
         """Each way in which a text could point at it."""
@@ -68,6 +72,7 @@ class Incoming:
     ended: list[Draft] = field(default_factory=list)  # `resolve` drafts, whose `origin` is their item's
     status_or_state: Draft | None = None
     repos: list[str] = field(default_factory=list)  # as its resources name them
+    branch: str = ""  # of the latest work
 
 
 def holder_key(thread: Thread) -> str:

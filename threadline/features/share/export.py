@@ -5,9 +5,9 @@ from importlib.metadata import version as installed_version
 from itertools import count
 
 from threadline.events.schema import Event
-from threadline.features.share import exchange, page
+from threadline.features.share import exchange, handoff_file, page
 from threadline.features.share.exchange import Material
-from threadline.features.share.export_resources import private_since, resources_of
+from threadline.features.share.export_resources import private_since, resources_of, unlinked_prs
 from threadline.features.share.pensieve import parsing
 from threadline.features.share.pensieve.writing import Document, local_copy
 from threadline.git import run
@@ -19,7 +19,7 @@ from threadline.store.versions import history_at
 from threadline.system import files, paths
 from threadline.text import names
 from threadline.text.errors import ThreadlineError, UsageError
-from threadline.text.strings import shell_word, valid_unicode
+from threadline.text.strings import decode, shell_word, valid_unicode
 from threadline.threads.replay import standing_events, thread_from
 from threadline.threads.thread import ITEMS, Thread
 
@@ -27,8 +27,9 @@ from threadline.threads.thread import ITEMS, Thread
 def gather(ctx: Context, thread_id: str, version: int | None = None, *, to_share: bool = False) -> Material:
     lookup.head_of(ctx, thread_id)
     history = history_at(ctx.index.root, thread_id, version)
+    whole_history = history if version is None else history_at(ctx.index.root, thread_id, None)
     if to_share and version is not None:
-        history = [*history, *_undone_since(history, history_at(ctx.index.root, thread_id, None))]
+        history = [*history, *_undone_since(history, whole_history)]
     thread = thread_from(thread_id, history)
     present = thread if version is None else ctx.index.whole(thread_id)
     if version is None:
@@ -36,7 +37,7 @@ def gather(ctx: Context, thread_id: str, version: int | None = None, *, to_share
     return Material(
         derived=derived_state_of(ctx, thread),
         history=history,
-        resources=resources_of(thread, present),
+        resources=unlinked_prs(thread, whole_history) + resources_of(thread, present),
         key=exchange.thread_key(present),
         holder=exchange.holder_key(present),
         sender=_sender(thread),
@@ -69,9 +70,9 @@ def local_document(ctx: Context, thread_id: str, version: int | None = None) -> 
 
 
 def save(document: Document, path: str | None = None) -> str:
-    """Write the page, or for a name that ends in .json the data. `path` may be a folder. Returns the file's path."""
+    """Write the page; the data to a .json; or a handoff file to a .md. `path` may be a folder. Returns the path."""
     path = destination(document, path)
-    text = page.as_json(document) if path.lower().endswith(".json") else page.as_html(document)
+    text = _text_for(document, path)
     mode = 0o644 if document["locality"] == "shared" else 0o600
     try:
         files.replace(os.path.realpath(path), text.encode(), durable=True, mode=mode)
@@ -80,13 +81,28 @@ def save(document: Document, path: str | None = None) -> str:
     return os.path.abspath(path)
 
 
+def _text_for(document: Document, path: str) -> str:
+    if path.lower().endswith(".json"):
+        return page.as_json(document)
+    if path.lower().endswith(handoff_file.ENDINGS):
+        return handoff_file.as_markdown(document)
+    return page.as_html(document)
+
+
+def page_to_open(ctx: Context, thread_id: str, version: int | None = None) -> str:
+    """Write the local page among this machine's caches, where `redact` finds it. Returns its path."""
+    path = ctx.root.page_of(thread_id)
+    files.replace(path, page.as_html(local_document(ctx, thread_id, version)).encode())
+    return path
+
+
 def destination(document: Document, path: str | None) -> str:
     """The file that `save` would write. Raises if it may not."""
     path = os.path.expanduser(path) if path else os.path.join(paths.user_home(), "Downloads", "")
     if os.path.isdir(path) or path.endswith("/"):
         path = _free_name(document, path)
     elif not _may_replace(document, path):
-        cause = f"{path} exists and is not an earlier export of this thread; nothing was written"
+        cause = f"{path} exists and is not an earlier export of this thread, or was edited; nothing was written"
         raise UsageError(cause, f"choose another name with -o, or: rm {shell_word(path)}")
     folder = os.path.dirname(os.path.realpath(path))
     while not os.path.lexists(folder):
@@ -113,6 +129,8 @@ def _may_replace(document: Document, path: str) -> bool:
         return True
     try:
         data = files.read(path, 4 * parsing.SIZE_LIMIT)
+        if data and path.lower().endswith(handoff_file.ENDINGS):
+            return handoff_file.is_unedited_export(decode(data), document["copy"]["from"])
         earlier = parsing.documents_in(data) if data else []
     except (OSError, parsing.BadFile):
         return False

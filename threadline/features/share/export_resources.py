@@ -4,13 +4,14 @@ import os
 from typing import Any
 from urllib.parse import quote
 
-from threadline.clients import registry
-from threadline.events.schema import LinkFacts
+from threadline.events.schema import Event, LinkFacts
+from threadline.features.share import transcripts
 from threadline.features.share.exchange import Resource
 from threadline.git import branches, pushed, run, status
 from threadline.git.place import Place, locate
-from threadline.system import ids, paths
+from threadline.system import paths
 from threadline.text import remotes, resources, urls
+from threadline.text.known_clients import client_label
 from threadline.text.strings import count, valid_unicode
 from threadline.threads.completion import distinct
 from threadline.threads.projection import places
@@ -32,6 +33,17 @@ def resources_of(thread: Thread, present: Thread) -> list[Resource]:
         of_place = _of_place(thread, place, is_present=thread is present, is_main=at == 0)
         found += [each for each in of_place if each.kind != "code" or each.ref.get("path") not in linked]
     return found + [_session(session) for session in list(thread.sessions.values())[-_MOST_SESSIONS:]]
+
+
+def unlinked_prs(thread: Thread, history: list[Event]) -> list[Resource]:
+    """The PRs that its sessions opened before those became links. One whose link was undone is not among them."""
+    linked = {resources.identity(str(event.get("ref"))) for event in history if event["type"] == "link"}
+    prs = [resources.resource(url) for url in thread.prs if resources.identity(url) not in linked]
+    return [
+        Resource("pr", f"{pr.repo.partition('/')[2]}#{pr.number}", "git", {"url": pr.ref})
+        for pr in prs
+        if pr.kind == "pr" and pr.repo
+    ]
 
 
 def private_since(thread: Thread, present: Thread) -> list[Resource]:
@@ -139,7 +151,10 @@ def _of_place(thread: Thread, facts: dict[str, Any], *, is_present: bool, is_mai
         found.append(Resource("change", title, "local", {"path": worktree}, " ".join(filter(None, parts))))
     what = f"A checkout of {repo if has_site else 'a repository'}" if branch or commit else "A folder outside git"
     summary = f"{what}, on the branch {branch}." if branch else f"{what}."
-    return [*found, Resource("folder", "Working folder", "local", {"path": worktree}, summary)]
+    ref = {"path": worktree}
+    if repo and branch:  # a remote on this disk goes by its folder's name
+        ref |= {"repo": os.path.basename(repo) if repo.startswith("/") else repo, "branch": branch}
+    return [*found, Resource("folder", "Working folder", "local", ref, summary)]
 
 
 def _listing(number: int, noun: str, names: list[str], between: str) -> str:
@@ -148,12 +163,10 @@ def _listing(number: int, noun: str, names: list[str], between: str) -> str:
     return f"{count(number, noun)}{listed}." if number else ""
 
 
-def _session(session: "SessionRecord") -> Resource:
-    is_ours = session.get("host") in (None, ids.host()) and "/" not in session["id"] and "\0" not in session["id"]
-    transcript = session.get("transcript", "").replace("\0", "")
-    can_be_sampled = is_ours and session.get("client", registry.FIRST) == registry.FIRST
-    path = registry.client(registry.FIRST).find_transcript(session["id"], transcript) if can_be_sampled else None
-    title = f"Agent session of {session['started'][:10]}, {session['started'][11:16]} UTC"
+def _session(session: SessionRecord) -> Resource:
+    path = transcripts.path_of(session)
+    client = client_label(session.get("client", "")) or "Agent"
+    title = f"{client} session of {session['started'][:10]}, {session['started'][11:16]} UTC"
     return Resource("session", title, "local", {"path": path} if path else {}, session=session["id"])
 
 

@@ -65,8 +65,9 @@ class _Merge:
         self.result = Plan()
 
     def plan(self) -> Plan:
-        self._items()
+        self._items([draft for draft in self.copy.items if draft["type"] != "step"])
         self._fields()
+        self._items([draft for draft in self.copy.items if draft["type"] == "step"])  # behind the next action
         self._links()
         self._endings()
         if not self.is_from_here:
@@ -75,7 +76,8 @@ class _Merge:
         if not self.history:
             first = min((draft["ts"] for draft in self.result.drafts), default=self.now)
             opening = make.opening(self.copy.title) | {"by": "human", "author": self.copy.author}
-            self.result.drafts.insert(0, opening | {"ts": first, "repos": self.copy.repos or None})
+            opening |= {"ts": first, "repos": self.copy.repos or None, "branch": self.copy.branch or None}
+            self.result.drafts.insert(0, opening)
         return self.result
 
     def _is_ours(self, draft: Draft) -> bool:
@@ -94,9 +96,9 @@ class _Merge:
         self._add({key: draft[key] for key in ("ts", "by", "author")} | make.note(text) | {"origin": origin})
         return True
 
-    def _items(self) -> None:
+    def _items(self, drafts: list[Draft]) -> None:
         taken_back = {each["item"] for each in self.from_sender if each["type"] == "resolve"}
-        for draft in {each["origin"]: each for each in self.copy.items}.values():
+        for draft in {each["origin"]: each for each in drafts}.values():
             known = self.by_key.get(draft["origin"])
             if not self._is_ours(draft) and (not known or known["id"] in taken_back):
                 self._add(draft, last=bool(known))
@@ -143,12 +145,11 @@ class _Merge:
     def _endings(self) -> None:
         in_force = {each["id"] for kind in ITEMS for each in self.thread.items(kind).values()}
         endings = list(self.copy.ended)
-        asked = {draft["origin"] for draft in self.copy.items}
-        # Pensieve's copies hold one question, and say that it is answered by no longer holding it.
-        questions = (
-            each for each in self.from_sender if each.get("source") == "question" and each["origin"] not in asked
-        )
-        endings += [self._now({"type": "resolve"}) | {"origin": each["origin"]} for each in questions]
+        held = {draft["origin"] for draft in self.copy.items}
+        # A copy says that a quoted question or step has ended by no longer holding it.
+        for event in self.from_sender:
+            if event.get("source") in ("question", "left") and event["origin"] not in held:
+                endings.append(self._now({"type": "resolve"}) | {"origin": event["origin"]})
         for ending in {each["origin"]: each for each in endings}.values():
             item = self.by_key.get(ending["origin"])
             if not item or item["id"] not in in_force or self.is_from_here:

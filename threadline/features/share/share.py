@@ -1,36 +1,45 @@
 """The copy of a thread that can be sent: prepare it, revise it, preview it, write it. Nothing here needs a terminal."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from threadline.features.share import exchange, export, local_paths, view
+from threadline.features.share import exchange, export, local_paths, session_summary, summaries, view
 from threadline.features.share.exchange import Material, Resource
 from threadline.features.share.outgoing import Cleaner, Own
-from threadline.features.share.pensieve.writing import Document, shared_copy, shared_resource
+from threadline.features.share.pensieve.writing import Document, Writer, noted_as_done, shared_copy, shared_resource
+from threadline.features.share.quotes import EDITED, Quote, quotes_of, without_quotes
 from threadline.features.share.resource_summaries import Summariser
+from threadline.features.share.screening import Screen
 from threadline.sessions.caller import calling_session
 from threadline.sessions.context import Context
 from threadline.system import files, ids, paths
 from threadline.text import names
 from threadline.text.errors import UsageError
 from threadline.text.strings import TEXT_LIMIT, excerpt, valid_unicode
+from threadline.threads.turns import StoredTurn
 
 _HINT = "name it by its number in the preview: threadline export --share --preview"
+_QUOTE_LABEL = re.compile(r"[qQ](\d{1,6})")
 _ALSO_ROUTES = frozenset(("api", "app", "dev", "sys", "lib"))
 
 
 @dataclass(frozen=True)
 class SharedCopy:
-    """`resources` are those that may go out, numbered from 1. A number keeps its meaning when others are dropped."""
+    """`resources` and `quotes` are those that may go out, each numbered from 1. Dropping one renumbers no other."""
 
     material: Material
     own: Own
+    screen: Screen
     resources: tuple[Resource, ...]
+    quotes: tuple[Quote, ...] = ()
+    with_turns: bool = False
     ask: str = ""
     edits: Mapping[str, str] = field(default_factory=dict)
     dropped: frozenset[int] = frozenset()
+    rewritten: Mapping[int, str] = field(default_factory=dict)  # by a quote's number; an empty text drops it
 
     @cached_property
     def clean(self) -> Cleaner:
@@ -51,8 +60,12 @@ class SharedCopy:
     @cached_property
     def document(self) -> Document:
         """All that goes out, as `pensieve-thread/2`."""
-        going = [each for number, each in enumerate(self.resources, 1) if number not in self.dropped]
-        return shared_copy(self.material, going, self.clean, self.ask, self.edits)
+        going = [resource for number, resource in enumerate(self._summarised, 1) if number not in self.dropped]
+        quotes = [quote for quote in self.numbered_quotes.values() if quote.text]
+        note = self.material.derived.thread.handoff
+        done = noted_as_done(self.material) if note and self.screen.allows_all_until(note["ts"]) else []
+        writer = Writer(self.material, self.clean, self.edits, quotes, done)
+        return shared_copy(writer, going, self.clean, self.ask, self._whole_turns())
 
     @property
     def core(self) -> dict[str, str]:
@@ -63,7 +76,67 @@ class SharedCopy:
     @property
     def numbered(self) -> dict[int, Document]:
         """Each resource as it goes out, dropped ones too."""
-        return {number: shared_resource(each, self.clean) for number, each in enumerate(self.resources, 1)}
+        return {number: shared_resource(each, self.clean) for number, each in enumerate(self._summarised, 1)}
+
+    @property
+    def numbered_quotes(self) -> dict[int, Quote]:
+        """Each quote as it goes out. A dropped one has no text."""
+        quotes = dict(enumerate(self.quotes, 1))
+        for number, text in self.rewritten.items():
+            quotes[number] = replace(quotes[number], text=text, source=EDITED)
+        return {number: replace(quote, text=self.clean(quote.text)) for number, quote in quotes.items()}
+
+    @property
+    def quotes_in_the_core(self) -> dict[str, int]:
+        """The parts of the core that are quoted, each with its quote's number."""
+        going = {number: quote for number, quote in self.numbered_quotes.items() if quote.text}
+        kinds = {"goal": "goal", "next": "step", "question": "question"}
+        return {
+            name: next(number for number, quote in going.items() if quote.kind == kinds[name])
+            for name in self.document.get("quoted", ())
+        }
+
+    @cached_property
+    def _left_out(self) -> list[str]:
+        """The quotes that the sender dropped or rewrote, which must not return in a summary or a turn."""
+        return [self.clean(self.quotes[number - 1].text) for number in self.rewritten]
+
+    @cached_property
+    def _summarised(self) -> list[Resource]:
+        return [self._with_its_summary(resource) for resource in self.resources]
+
+    def _with_its_summary(self, resource: Resource) -> Resource:
+        if resource.kind != "session" or resource.is_rewritten:
+            return resource
+        if resource.summary:  # a model's
+            return replace(resource, summary=self._shared_text(resource.summary))
+        thread = self.material.derived.thread
+        turns = [turn for turn in thread.turns if turn["session"] == resource.session and not turn["aside"]]
+        allowed = [turn for turn in turns if self.screen.allows_turn(turn)]
+        is_to_the_end = allowed[-1:] == turns[-1:]
+        summary = session_summary.summary_of(allowed, self.clean, self._left_out, is_to_the_end=is_to_the_end)
+        last_active = thread.sessions[resource.session]["last"][:10]
+        return replace(resource, summary=summary or f"An agent's session, last active on {last_active}.")
+
+    def _whole_turns(self) -> list[StoredTurn]:
+        """None unless they were asked for, and none of a session that was dropped."""
+        if not self.with_turns:
+            return []
+        dropped = {self.resources[number - 1].session for number in self.dropped}
+        turns = [turn for turn in self.material.derived.thread.turns if not turn["aside"]]
+        return [
+            turn
+            | {
+                "messages": list(map(self._shared_text, turn["messages"])),
+                "plans": list(map(self._shared_text, turn["plans"])),
+                "answer": self._shared_text(turn["answer"]),
+            }
+            for turn in turns
+            if turn["session"] not in dropped and self.screen.allows_turn(turn)
+        ]
+
+    def _shared_text(self, text: str) -> str:
+        return without_quotes(self.clean(summaries.only_for_others(text)), self._left_out)
 
 
 def prepare(
@@ -74,13 +147,16 @@ def prepare(
     ask: str | None = None,
     drop: Iterable[str | int] = (),
     summaries: Mapping[str, str] | Mapping[int, str] | None = None,
+    with_turns: bool = False,
 ) -> SharedCopy:
-    """Read the thread and summarise its local resources. The options are those of `revise`."""
+    """Read the thread and summarise its local resources. `ask`, `drop` and `summaries` are as for `revise`."""
     material = export.gather(ctx, thread_id, version, to_share=True)
     going = tuple(each for each in material.resources if each.reach != "private")
-    copy = SharedCopy(material, _own(material), going)
+    screen = Screen(ctx, material)
+    copy = SharedCopy(material, _own(material), screen, going, with_turns=with_turns)
+    quotes = [quote for quote in quotes_of(material.derived) if screen.allows_quote(quote) and copy.clean(quote.text)]
     drop = list(drop)
-    summariser = Summariser(ctx, material, copy.clean)
+    summariser = Summariser(ctx, material, copy.clean, screen)
 
     def summarised(resources: tuple[Resource, ...], start: int) -> tuple[Resource, ...]:
         """The model command gets nothing of a dropped resource."""
@@ -90,7 +166,9 @@ def prepare(
 
     going = summarised(going, 0)
     going = summarised((*going, *summariser.memories.values()), len(going))  # these were found in the sessions
-    copy = SharedCopy(material, copy.own, going)
+    copy = replace(copy, resources=going, quotes=tuple(quotes))
+    if not screen.allows_title():
+        copy = replace(copy, edits={"title": ""})
     return revise(copy, ask=ask, drop=drop, summaries=summaries, by=ctx.caller.by)
 
 
@@ -101,32 +179,50 @@ def revise(
     drop: Iterable[str | int] = (),
     core: Mapping[str, str] | None = None,
     summaries: Mapping[str, str] | Mapping[int, str] | None = None,
+    quotes: Mapping[int, str] | None = None,
     by: str = "human",
 ) -> SharedCopy:
-    """A changed copy, with nothing read again. A resource is named by its number, address, path or title.
+    """A changed copy. A resource is named by its number, address, path or title, and a quote as in `q2`.
 
-    `core` has any of `exchange.CORE`. `by` is who wrote the summaries.
+    `core` has any of `exchange.CORE`, and `quotes` has new texts by number. `by` is who wrote the summaries.
     """
     if unknown := set(core or ()) - set(exchange.CORE):
         raise UsageError(f"{min(unknown)!r} is not a part of the core", f"use one of {', '.join(exchange.CORE)}")
-    texts = [ask or "", *(core or {}).values(), *(summaries or {}).values()]
+    texts = [ask or "", *(core or {}).values(), *(summaries or {}).values(), *(quotes or {}).values()]
     if (size := max(len(valid_unicode(text).encode()) for text in texts)) > TEXT_LIMIT:
         raise UsageError(f"a text is {size:,} bytes, and the limit is {TEXT_LIMIT:,} (64 KiB)", "shorten it")
     resources = list(copy.resources)
     for name, summary in (summaries or {}).items():
         at = _number(copy, name) - 1
         if summary.strip() != copy.numbered[at + 1].get("summary", ""):
-            resources[at] = replace(resources[at], summary=summary, summary_by="agent" if by == "agent" else "")
+            resources[at] = resources[at].with_summary(summary, "agent" if by == "agent" else "")
     edits = {name: text for name, text in (core or {}).items() if text.strip() != copy.core[name]}
-    dropped = copy.dropped | {_number(copy, each) for each in drop}
-    asked = copy.ask if ask is None else ask
-    return replace(copy, resources=tuple(resources), ask=asked, edits={**copy.edits, **edits}, dropped=dropped)
+    rewritten = {n: text for n, text in (quotes or {}).items() if text.strip() != copy.numbered_quotes[n].text}
+    for name in list(edits):
+        if name in copy.quotes_in_the_core:
+            rewritten[copy.quotes_in_the_core[name]] = edits.pop(name)
+    dropped = set(copy.dropped)
+    for name in drop:
+        if number := _quote_number(copy, name):
+            rewritten[number] = ""
+        else:
+            dropped.add(_number(copy, name))
+    return replace(
+        copy,
+        resources=tuple(resources),
+        ask=copy.ask if ask is None else ask,
+        edits={**copy.edits, **edits},
+        dropped=frozenset(dropped),
+        rewritten={**copy.rewritten, **rewritten},
+    )
 
 
 def preview(copy: SharedCopy) -> str:
     """Every text that goes out, safe to print."""
-    private = len(copy.material.private)
-    return view.preview_text(copy.document, copy.numbered, copy.dropped, private, len(copy.clean.changed))
+    document = copy.document
+    quotes = quotes_of(copy.material.derived)
+    kept_back = view.kept_back(len(copy.material.private), len(quotes) - len(copy.quotes), len(copy.clean.changed))
+    return view.preview_text(document, copy.numbered, copy.dropped, copy.numbered_quotes) + kept_back
 
 
 def write(copy: SharedCopy, path: str | None = None) -> str:
@@ -136,12 +232,22 @@ def write(copy: SharedCopy, path: str | None = None) -> str:
 
 def _matching(resources: Iterable[Resource], name: str | int) -> list[int]:
     typed, numbered = str(name).strip(), list(enumerate(resources, 1))
+    if _QUOTE_LABEL.fullmatch(typed):
+        return []
     if typed.isdecimal():
         return [number for number, _ in numbered if str(number) == typed]
     spellings = {typed, os.path.abspath(os.path.expanduser(typed))}
     exact = [number for number, each in numbered if spellings & {each.title, *each.names()}]
     near = (number for number, each in numbered if typed.lower() in "\n".join((each.title, *each.names())).lower())
     return exact or (list(near) if typed else [])
+
+
+def _quote_number(copy: SharedCopy, name: str | int) -> int | None:
+    """None if the name is not a quote's label."""
+    label = _QUOTE_LABEL.fullmatch(str(name).strip())
+    if label and not 1 <= int(label[1]) <= len(copy.quotes):
+        raise UsageError(f"there is no quoted item {label[0]}; nothing was written", _HINT)
+    return int(label[1]) if label else None
 
 
 def _number(copy: SharedCopy, name: str | int) -> int:

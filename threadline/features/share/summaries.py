@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from threadline.text.answers import sentences
+from threadline.text.answers import sentences, sentences_and_gaps
 from threadline.text.secrets import scrub, scrub_strictly
 from threadline.text.words import is_unspaced, terms
 
@@ -43,6 +43,17 @@ def holds_credentials(text: str) -> bool:
     return "PRIVATE KEY-" in text or (secrets > 0 and secrets * 4 >= len([*filter(str.strip, text.splitlines())]))
 
 
+def is_for_others(sentence: str) -> bool:
+    return not _NOT_FOR_OTHERS.search(sentence)
+
+
+def only_for_others(text: str) -> str:
+    """The text without its sentences about a login, or about the sender's computer."""
+    if is_for_others(text):
+        return text
+    return "".join((sentence if is_for_others(sentence) else "") + gap for sentence, gap in sentences_and_gaps(text))
+
+
 def best_sentences(texts: Iterable[str], about: str, most: int) -> list[tuple[int, str]]:
     """Sentences of prose with their places in the text, best first. `about` says what the reader cares for."""
     found = list(dict.fromkeys(sentence for text in texts for sentence in _prose(text)))
@@ -67,7 +78,7 @@ def best_sentences(texts: Iterable[str], about: str, most: int) -> list[tuple[in
     chosen: list[int] = []
     for at in sorted(scores, key=lambda at: -scores[at]):
         is_new = all(len(said[at] & said[other]) < 0.6 * len(said[at]) for other in chosen)
-        if is_new and not _NOT_FOR_OTHERS.search(found[at]) and not scrub_strictly(found[at])[1]:
+        if is_new and is_for_others(found[at]) and not scrub_strictly(found[at])[1]:
             chosen.append(at)
         if len(chosen) == most:
             break

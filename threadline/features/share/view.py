@@ -3,7 +3,9 @@
 import re
 from collections.abc import Collection, Mapping
 
+from threadline.features.share.page import repeats_a_commit
 from threadline.features.share.pensieve.writing import Document
+from threadline.features.share.quotes import SOURCES, Quote
 from threadline.render.style import lines_of, one_line
 from threadline.text.strings import count
 
@@ -18,28 +20,63 @@ _GUIDE = "Edit the text under each heading, and leave the headings as they are. 
 
 
 def preview_text(
-    document: Document, resources: Mapping[int, Document], dropped: Collection[int], private: int, cleaned: int
+    document: Document, resources: Mapping[int, Document], dropped: Collection[int], quotes: Mapping[int, Quote]
 ) -> str:
     core = {"from": document["origin"].get("by"), "ask": document.get("ask")} | document["core"] | {"as_of": None}
     core |= {
         each["field"]: each["value"] for each in document.get("fields", ()) if each["field"] in ("about", "boundary")
     }
+    for name in document.get("quoted", ()):
+        del core[name]  # it is among the quotes
     lines = [f"▸ {one_line(document['title'])}   {one_line(document['state']['why'])}"]
     lines += [line for name, text in core.items() if text for line in _hanging(f"  {name:<9} ", text)]
     sections = {
-        heading: [line for each in document.get(name, ()) for line in _entry(each)] for name, heading in _LISTS.items()
+        "Quoted from the sessions": [line for number, quote in quotes.items() for line in _quote(number, quote)]
     }
-    sections["Left to do"] = [f"  {one_line(each['step'])}" for each in document.get("left", ())]
+    for name, heading in _LISTS.items():
+        sections[heading] = [line for entry in document.get(name, ()) for line in _entry(entry)]
+    sections["Left to do"] = [f"  {one_line(step['step'])}" for step in document.get("left", ()) if "from" not in step]
     sections["Resolved"] = [f"  {one_line(each['note'])}" for each in document.get("ended", ()) if "note" in each]
     sections["Resources"] = [
         line for number, each in resources.items() for line in _resource(number, each, number in dropped)
     ]
-    sections["Timeline"] = [f"  {each['at'][:10]}  {one_line(each['title'])}" for each in document.get("timeline", ())]
+    sections["Commits"] = [
+        f"  {one_line(commit['commit']):<7} {one_line(commit['subject'])}" for commit in document.get("commits", ())
+    ]
+    sections["Timeline"] = [
+        f"  {change['at'][:10]}  {one_line(change['title'])}"
+        for change in document.get("timeline", ())
+        if not repeats_a_commit(change, document)
+    ]
+    sections["Whole turns"] = [line for turn in document.get("turns", ()) for line in _turn(turn)]
     for heading, body in sections.items():
         lines += ["", heading, *body] if body else []
-    kept_back = [f"{count(private, 'resource')} of private or unknown reach"] if private else []
-    kept_back += [f"paths, names of machines or the like in {count(cleaned, 'text')}"] if cleaned else []
-    return "\n".join(lines + (["", f"Kept back: {'; '.join(kept_back)}."] if kept_back else []))
+    return "\n".join(lines)
+
+
+def kept_back(resources: int, quotes: int, cleaned_texts: int) -> str:
+    """The preview's last paragraph, if there is anything to say."""
+    parts = []
+    if resources:
+        parts.append(f"{count(resources, 'resource')} of private or unknown reach")
+    if quotes:
+        parts.append(f"{count(quotes, 'quoted item')} from turns that are never summarised")
+    if cleaned_texts:
+        parts.append(f"paths, names of machines or the like in {count(cleaned_texts, 'text')}")
+    return f"\n\nKept back: {'; '.join(parts)}." if parts else ""
+
+
+def _quote(number: int, quote: Quote) -> list[str]:
+    label = f"{f'q{number}':>4} {quote.kind:<8} "
+    if not quote.text:
+        return [f"{label}(dropped)"]
+    return _hanging(label, f"{quote.text}  ({SOURCES.get(quote.source, quote.source)})")
+
+
+def _turn(turn: Document) -> list[str]:
+    said = [("user", text) for text in turn["messages"]] + [("plan", text) for text in turn["plans"]]
+    said.append(("agent", turn["answer"]))
+    return [line for speaker, text in said if text for line in _hanging(f"  {speaker:<6} ", text)]
 
 
 def _hanging(label: str, text: str) -> list[str]:
@@ -65,8 +102,9 @@ def _resource(number: int, resource: Document, is_dropped: bool) -> list[str]:
     return [f"{head}  ({resource.get('access', resource['reach'])})", *details]
 
 
-def edit_form(core: Mapping[str, str], resources: Mapping[int, Document]) -> str:
+def edit_form(core: Mapping[str, str], quotes: Mapping[int, Quote], resources: Mapping[int, Document]) -> str:
     parts = [f"== {name} ==\n{text}\n" for name, text in core.items()]
+    parts += [f"== quoted {number}: {quote.kind} ==\n{quote.text}\n" for number, quote in quotes.items()]
     parts += [
         f"== summary {number}: {one_line(each['title'])} ==\n{each.get('summary', '')}\n"
         for number, each in resources.items()
@@ -74,9 +112,15 @@ def edit_form(core: Mapping[str, str], resources: Mapping[int, Document]) -> str
     return "\n".join([f"{_GUIDE}\n", *parts])
 
 
-def read_form(text: str, names: Collection[str]) -> tuple[dict[str, str], dict[int, str]]:
-    """The core texts and the summaries in an edited form. A part whose heading is gone is left as it was."""
-    heading = rf"(?m)^== (?:({'|'.join(names)})|summary (\d{{1,6}}):.*) ==[ \t]*$"
+def read_form(text: str, names: Collection[str]) -> tuple[dict[str, str], dict[int, str], dict[int, str]]:
+    """The core texts, the quotes and the summaries in an edited form. A part whose heading is gone stays as it was."""
+    heading = rf"(?m)^== (?:({'|'.join(names)})|(quoted|summary) (\d{{1,6}}):.*) ==[ \t]*$"
     _, *parts = re.split(heading, text.replace("\r\n", "\n"))
-    found = list(zip(parts[::3], parts[1::3], map(str.strip, parts[2::3]), strict=True))
-    return {name: body for name, _, body in found if name}, {int(number): body for _, number, body in found if number}
+    core: dict[str, str] = {}
+    numbered: dict[str, dict[int, str]] = {"quoted": {}, "summary": {}}
+    for name, kind, number, body in zip(parts[::4], parts[1::4], parts[2::4], parts[3::4], strict=True):
+        if name:
+            core[name] = body.strip()
+        else:
+            numbered[kind][int(number)] = body.strip()
+    return core, numbered["quoted"], numbered["summary"]

@@ -9,6 +9,7 @@ from threadline.features.share import local_paths
 from threadline.features.share.exchange import CORE_FIELDS, KEY_PREFIX, Incoming, is_key, made_key
 from threadline.features.share.pensieve.parsing import BadFile, Node
 from threadline.features.share.pensieve.writing import ENTRY_TEXTS, SCHEMA, SHARED_FIELDS, filled
+from threadline.features.share.quotes import SOURCES
 from threadline.text import remotes, resources, times, urls
 from threadline.text.resources import LinkKind
 from threadline.text.strings import TEXT_LIMIT, excerpt
@@ -68,6 +69,12 @@ class _Reader:
             elif note := self._summary(resource):
                 found.items.append(note)
         named = [_repository_of(resource.child("ref")) for resource in node.children("resources")]
+        if self.is_ours and (repository := _repository_of(node.child("place"))):
+            named.insert(0, repository)
+            found.branch = node.child("place").text("branch")[:300]
+        else:
+            refs = [resource.child("ref") for resource in node.children("resources")]
+            found.branch = next((ref.text("branch")[:300] for ref in refs if _names_a_branch(ref)), "")
         found.repos = list(dict.fromkeys(filter(None, named)))[:_MOST_REPOSITORIES]
         found.status_or_state = self._status_or_state(has_an_ask=bool(ask))
         return found
@@ -85,9 +92,30 @@ class _Reader:
                 found.items.append(self._signed(each, {"type": kind, **said}))
         for each in self.node.children("ended"):
             found.ended.append(self._signed(each, {"type": "resolve", "note": each.text("note")}))
-        if "next_action" not in found.fields and (step := self.core.text("next")):  # inferred by the sender
-            found.fields["next_action"] = self._made(make.set_field("next_action", step))
-        found.items += self._left(found)
+        if "goal" not in found.fields and (goal := self.core.text("goal")):  # quoted by the sender
+            found.fields["goal"] = self._made(make.set_field("goal", goal))
+        self._read_steps(found)
+        self._read_quoted_questions(found)
+
+    def _read_steps(self, found: Incoming) -> None:
+        """The first is the next action, and the others are queued behind it, in the sender's order."""
+        queued = {draft["text"]: draft for draft in found.items if draft["type"] == "step"}
+        texts = [_step_text(step) for step in self.node.children("left", "step") if step.text("step")]
+        if not texts and "next_action" not in found.fields:
+            texts = [self.core.text("next")]
+        texts = list(dict.fromkeys(filter(None, [*texts, *queued])))
+        if texts and "next_action" not in found.fields:
+            found.fields["next_action"] = self._made(make.set_field("next_action", texts.pop(0)))
+        steps = [queued.get(text) or self._made(make.remark("step", text) | {"source": "left"}) for text in texts]
+        found.items = [draft for draft in found.items if draft["type"] != "step"]
+        found.items += [step | {"ts": self.latest} for step in steps]
+
+    def _read_quoted_questions(self, found: Incoming) -> None:
+        """The newest question leads, so these are dated before the recorded ones, and the first comes last."""
+        before = min((draft["ts"] for draft in found.items if draft["type"] == "ask"), default=self.as_of)
+        for question in self.node.children("asked"):
+            asked = make.remark("ask", question.text("text", required=True)) | {"source": "question"}
+            found.items.insert(0, self._made(asked) | {"ts": before})
 
     def _read_common_keys(self, found: Incoming) -> None:
         said = {field: self.core.text(name) for name, field in CORE_FIELDS.items()}
@@ -164,12 +192,24 @@ class _Reader:
         return max(min(instant, self.latest), _EARLIEST)
 
 
+def _step_text(step: Node) -> str:
+    if step.text("from") == "interrupted":  # as a plain step, it would be taken for an order
+        return f"({SOURCES['interrupted']}) {step.text('step')}"
+    return step.text("step")
+
+
+def _names_a_branch(ref: Node) -> bool:
+    return bool(ref.text("branch") and _repository_of(ref))
+
+
 def _repository_of(ref: Node) -> str:
     """The repository that a resource is in, if it says. Of one on the sender's disk, only the folder's name."""
     given = (ref.text("git") or ref.text("repo"))[:300].lower().rstrip("/").removesuffix(".git")
     if given.startswith(("/", "~", "file:")):
         return given.rpartition("/")[2]
-    return remotes.remote_name(given) if ":" in given else given
+    if ":" in given and not given.startswith("commit:"):
+        return remotes.remote_name(given)
+    return given
 
 
 def _is_remote(ref: str) -> bool:

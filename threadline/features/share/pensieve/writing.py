@@ -1,20 +1,23 @@
 """A thread as `pensieve-thread/2`, to keep or to send. Every key is named here, and every text is cleaned."""
 
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from threadline.events.event import ENTRIES, FIELDS, STATES, field_name, is_understood, wording
-from threadline.events.schema import Envelope, Event, Fields, State
+from threadline.events.schema import Envelope, Event, State
+from threadline.features.share import story
 from threadline.features.share.exchange import CORE_FIELDS, Material, Resource, entry_key, made_key
 from threadline.features.share.outgoing import Cleaner
+from threadline.features.share.quotes import Quote, quotes_of
 from threadline.text import times
 from threadline.text.strings import excerpt
 from threadline.threads.handoff import with_noted_decisions
-from threadline.threads.open_item import OpenItem, OpenItems
+from threadline.threads.open_item import OpenItem
 from threadline.threads.open_items import open_items
 from threadline.threads.replay import standing_events
 from threadline.threads.thread import BY_A_MODEL, ITEMS
+from threadline.threads.turns import StoredTurn
 from threadline.threads.versions import versions_in
 
 SCHEMA, SCRIPT_ID = "pensieve-thread/2", "pensieve-thread"
@@ -47,14 +50,19 @@ def filled(data: Mapping[str, Any]) -> Document:
 
 
 class Writer:
-    """`edits` replace core texts. What only a local copy holds is added by its maker."""
+    """`edits` replace recorded core texts. Only these `quotes` are told, and of a model's note only what is `done`."""
 
     def __init__(
-        self, material: Material, clean: Callable[[str], str], edits: Mapping[str, str], items: OpenItems
+        self,
+        material: Material,
+        clean: Callable[[str], str],
+        edits: Mapping[str, str],
+        quotes: list[Quote],
+        done: list[str],
     ) -> None:
         self.material, self.clean, self.edits = material, clean, edits
         self.derived, self.thread = material.derived, material.derived.thread
-        self.items = items
+        self.quotes, self.done = quotes, done
         self.kept = standing_events(material.history)
         self.in_force = {each["id"] for each in (*self.derived.waits, *self.thread.fields.values())}
         self.in_force |= {each for kind in ITEMS if kind != "wait" for each in self.thread.items(kind)}
@@ -64,10 +72,15 @@ class Writer:
         entries = {name: self._entries(kind) for kind, name in ITEMS.items()}
         values = [entry for name in fields if (entry := self._field(name))]
         said = {entry["field"]: entry["value"] for entry in values}
-        left = [{"step": step, "who": "agent"} for step in self._steps_after_the_declared()]
+        left = self._steps_after_the_declared()
+        asked = [self._quoted("text", quote) for quote in self.quotes if quote.kind == "question"]
+        goals = [self._quoted("text", quote) for quote in self.quotes if quote.kind == "goal"]
         core = {name: said.get(field, "") for name, field in CORE_FIELDS.items()}
-        core["next"] = core["next"] or (left[0]["step"] if left and "next" not in self.edits else "")
-        core["question"] = entries["questions"][-1]["text"] if entries["questions"] else self._quoted_question()
+        core["question"] = entries["questions"][-1]["text"] if entries["questions"] else ""
+        sources = {}
+        for name, key, stand_ins in (("goal", "text", goals), ("next", "step", left), ("question", "text", asked)):
+            if stand_ins and not core[name]:
+                core[name], sources[name] = stand_ins[0][key], stand_ins[0].get("from")
         as_of = min(max((event["ts"] for event in material.history), default=now), now)
         return filled(
             {
@@ -92,29 +105,32 @@ class Writer:
                 "status": self._status(),
                 "fields": values,
                 **entries,
+                "asked": asked,
+                "quoted": filled(sources),
                 "ended": self._ended(),
+                "client_changes": story.client_changes(thread, self.clean),
             }
         )
 
-    def _steps_after_the_declared(self) -> list[str]:
-        """Cleaned. What the sender has rewritten does not come back as a step."""
-        steps = self.items.steps[1:] if "next_action" in self.thread.fields else self.items.steps
-        if "next" in self.edits and "next_action" not in self.thread.fields:
+    def _steps_after_the_declared(self) -> list[Document]:
+        """In order. What the sender has rewritten does not come back as a step."""
+        steps = open_items(self.derived).steps
+        if "next_action" in self.thread.fields:
             steps = steps[1:]
         if "state" in self.edits:
             steps = [step for step in steps if step.source not in ("note", "summary")]
-        return [text for step in steps if (text := self._cleaned(step))]
+        return [told | {"who": "agent"} for step in steps if (told := self._step(step)).get("step")]
 
-    def _quoted_question(self) -> str:
-        if "question" in self.edits or not self.items.question:
-            return ""
-        return self._cleaned(self.items.question)
+    def _step(self, step: OpenItem) -> Document:
+        if not step.is_quoted:
+            return {"step": self.clean(step.text)}
+        return next((self._quoted("step", quote) for quote in self.quotes if quote.item == step), {})
 
-    def _cleaned(self, item: OpenItem) -> str:
-        text = self.clean(item.text)
-        return BY_A_MODEL + text if text and item.source == "note" else text
+    def _quoted(self, key: str, quote: Quote) -> Document:
+        mark = BY_A_MODEL if quote.source == "note" else ""
+        return {key: mark + self.clean(quote.text), "from": quote.source}
 
-    def timeline(self, shows: Callable[[Event], bool]) -> list[Document]:
+    def timeline(self, shows: Callable[[Event], bool], most: int | None = None) -> list[Document]:
         """Newest first. A text is cleaned whole, and only then cut short."""
         found = []
         for version in reversed(versions_in([event for event in self.kept if shows(event)], whole_texts=True)):
@@ -125,10 +141,11 @@ class Writer:
                 title = f"{label}: {cleaned}" if colon and label.isalpha() else cleaned
                 if cleaned or label == "started":
                     title = "started" if label == "started" else excerpt(title, 200)
-                    found.append({"at": version.ts, "source": source or "thread", "title": title})
-            if len(found) >= _TIMELINE:
+                    why = self.clean(version.event.get("why", "")) if version.event["type"] == "decide" else ""
+                    found.append(filled({"at": version.ts, "source": source or "thread", "title": title, "why": why}))
+            if most and len(found) >= most:
                 break
-        return found[:_TIMELINE]
+        return found[:most]
 
     def byline(self, event: Envelope) -> Document:
         by = event["by"] if event.get("by") in ("human", "agent", "tool") else ""
@@ -152,10 +169,9 @@ class Writer:
 
     def _noted(self) -> str:
         """The summary, where nobody has written one."""
-        note: Fields = self.thread.handoff or {}
         parts = {
-            "Done": note.get("done", []),
-            "Left": [step.text for step in self.items.steps if step.source == "note"],
+            "Done": self.done,
+            "Left": [quote.text for quote in self.quotes if (quote.kind, quote.source) == ("step", "note")],
         }
         said = [f"{name}: {'; '.join(each.rstrip('.') for each in texts)}." for name, texts in parts.items() if texts]
         return BY_A_MODEL + " ".join(said) if said else ""
@@ -227,7 +243,8 @@ def _commands(resources: list[Document]) -> Document:
 
 
 def local_copy(material: Material, resume: str | None) -> Document:
-    thread, writer = material.derived.thread, Writer(material, str.strip, {}, open_items(material.derived))
+    thread = material.derived.thread
+    writer = Writer(material, str.strip, {}, quotes_of(material.derived), noted_as_done(material))
     resources = [
         writer.resource(each, {name: getattr(each, name) for name in ("kind", "title", "reach", "ref", "summary")})
         for each in material.resources
@@ -238,16 +255,31 @@ def local_copy(material: Material, resume: str | None) -> Document:
             "since_last_session": [news["text"] for news in material.derived.news],
             "last_words": thread.last_words,
             "timeline": writer.timeline(lambda _: True),
+            "place": _place(material.resources, str.strip),
+            "commits": story.commits(material, str.strip),
+            "turns": story.turns_told(thread, thread.turns, str.strip),
             "local": filled({"thread": thread.id, "resume": resume}),
         }
     )
 
 
-def shared_copy(
-    material: Material, going: list[Resource], clean: Cleaner, ask: str, edits: Mapping[str, str]
-) -> Document:
-    """`going` are the resources that the sender left in."""
-    writer = Writer(material, clean, edits, _items_to_share(material))
+def noted_as_done(material: Material) -> list[str]:
+    note = material.derived.thread.handoff
+    return note.get("done", []) if note else []
+
+
+def _place(resources: Iterable[Resource], clean: Callable[[str], str]) -> Document:
+    """The repository and the branch of the latest work, by which an import is found there."""
+    for resource in resources:
+        if resource.kind == "folder" and "branch" in resource.ref:
+            place = {key: resource.ref[key] for key in ("repo", "branch")}
+            return place if all(clean(name) == name for name in place.values()) else {}
+    return {}
+
+
+def shared_copy(writer: Writer, going: list[Resource], clean: Cleaner, ask: str, turns: list[StoredTurn]) -> Document:
+    """`going` are the resources that the sender left in, and `turns` those that go out whole."""
+    material, edits = writer.material, writer.edits
     resources = [writer.resource(each, said) for each in going if (said := shared_resource(each, clean))]
     linked = {each.link["ref"] for each in going if each.link and "url" in shared_resource(each, clean).get("ref", {})}
     all_changes = all(each in going for each in material.resources if each.kind == "change")
@@ -265,14 +297,14 @@ def shared_copy(
             return "question" not in edits
         return all_changes or event["type"] in ENTRIES
 
-    return writer.document("shared", SHARED_FIELDS, resources, ask) | filled({"timeline": writer.timeline(shows)})
-
-
-def _items_to_share(material: Material) -> OpenItems:
-    """Without what is quoted from a turn, which may be one that is never summarised."""
-    items = open_items(material.derived)
-    steps = [step for step in items.steps if step.source in ("entry", "note", "todo")]
-    return items._replace(steps=steps, questions=[question for question in items.questions if not question.is_quoted])
+    return writer.document("shared", SHARED_FIELDS, resources, ask) | filled(
+        {
+            "timeline": writer.timeline(shows, most=_TIMELINE),
+            "place": _place(going, clean),
+            "commits": story.commits(material, clean) if all_changes else [],
+            "turns": story.turns_told(writer.thread, turns, clean),
+        }
+    )
 
 
 def shared_resource(resource: Resource, clean: Cleaner) -> Document:

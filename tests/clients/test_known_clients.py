@@ -8,7 +8,7 @@ import pytest
 from tests.support.machine import PROJECT
 from threadline.clients import registry
 from threadline.services import environment
-from threadline.text.known_clients import CLIENTS
+from threadline.text.known_clients import ALL_CLIENTS, CLIENTS
 
 PACKAGE = PROJECT / "threadline"
 # Each file, with the text that it must hold for a client.
@@ -52,7 +52,7 @@ def test_its_record_agrees_with_its_code(client):
     assert environment.belongs_to_session(client.gate_variable or client.mark)
 
 
-@EACH_CLIENT
+@pytest.mark.parametrize("client", ALL_CLIENTS.values(), ids=list(ALL_CLIENTS))
 def test_its_tested_versions_are_those_that_the_tests_install(client):
     installed = re.findall(rf"(?m)^ *client {client.name}\S* \S+ (\S+)", (PROJECT / "tests/prepare").read_text())
     assert sorted(client.tested_versions) == sorted(installed)

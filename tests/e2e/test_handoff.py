@@ -9,13 +9,13 @@ import time
 import pytest
 
 from tests.support.checks import hook_errors, next_brief, only_thread, working
-from tests.support.client import AGENTS, PATIENCE, program
+from tests.support.client import AGENTS, PATIENCE, PAYLOAD_AGENTS, program
 from tests.support.other_clients import FREE_HAND, have, one_turn, set_up
 from tests.support.stand_in import HOLD, LIMIT, bash, say, todos, use, write
-from threadline.text.known_clients import CLIENTS
+from threadline.text.known_clients import ALL_CLIENTS
 
 OTHERS = AGENTS[1:]
-LABELS = {name: known.label for name, known in CLIENTS.items()}
+LABELS = {name: known.label for name, known in ALL_CLIENTS.items()}
 
 
 @pytest.fixture(autouse=True)
@@ -33,7 +33,7 @@ def resuming(agent, session_id):
 
 
 def test_one_task_passes_through_every_client_and_each_is_killed(machine, client, repo):
-    set_up(machine, *AGENTS)
+    set_up(machine, *AGENTS, *PAYLOAD_AGENTS)
     corrections = [
         "No, don't keep the cursor in a file, the pods have no disk",
         "No, never retry a 4xx, the vendor bans us",
@@ -42,8 +42,9 @@ def test_one_task_passes_through_every_client_and_each_is_killed(machine, client
         "Stop using the admin token, it expires on Friday",
         "Never truncate the staging table, finance reads it",
         "No, leave the old index in place, the reports read it",
+        "Don't touch the billing schema, another team owns it",
     ]
-    agents = [*AGENTS, "opencode2", "claude"]
+    agents = [*AGENTS, "opencode2", *PAYLOAD_AGENTS, "claude"]
     names = [agent.removesuffix("2") for agent in agents]
     for number, (agent, correction) in enumerate(zip(agents, corrections, strict=True)):
         run = start(client, agent, repo, correction, write(repo / f"part{number}.py"), HOLD).wait_for_hold()
@@ -340,7 +341,7 @@ def test_a_subagents_edit_is_its_parents_and_its_task_is_not_the_users(machine, 
     ]
 
 
-@pytest.mark.parametrize("agent", OTHERS)
+@pytest.mark.parametrize("agent", [*OTHERS, *PAYLOAD_AGENTS])
 def test_a_roots_rules_and_secrets_hold(machine, client, repo, agent):
     private = machine.repo("work/ledger", branch="fix/totals")
     machine.tl("root", "add", "work", "--for", private.parent)

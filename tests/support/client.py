@@ -41,6 +41,7 @@ from tests.support.machine import PROJECT
 from tests.support.stand_in import StandIn
 
 AGENTS = ("claude", "codex", "gemini", "opencode", "copilot")
+PAYLOAD_AGENTS = ("qwen",)  # known by their hooks alone
 UNSHARE = ["unshare", "--net"] if os.geteuid() == 0 else ["unshare", "--net", "--map-root-user"]
 PORT = 8800  # each session has a network of its own
 PATIENCE = 180
@@ -55,7 +56,7 @@ CLAUDE = program("claude")
 
 @functools.cache
 def why_unavailable():
-    if not all(program(agent).exists() for agent in (*AGENTS, "opencode2")):
+    if not all(program(agent).exists() for agent in (*AGENTS, "opencode2", *PAYLOAD_AGENTS)):
         return "the clients are not installed: tests/run --long installs them, with node and npm"
     try:
         subprocess.run([*UNSHARE, "true"], check=True, capture_output=True)
@@ -91,7 +92,8 @@ class Client:
 
     def screen(self, script=(), *, cwd):
         """A shell in tmux, with the clients on its PATH."""
-        path = ":".join([self.machine.env["PATH"], *(str(program(agent).parent) for agent in AGENTS)])
+        folders = [str(program(agent).parent) for agent in (*AGENTS, *PAYLOAD_AGENTS)]
+        path = ":".join([self.machine.env["PATH"], *folders])
         tmux = [shutil.which("tmux"), "-u", "-f", os.devnull, "-S", f"{self.temporary.name}/{uuid.uuid4().hex[:8]}"]
         run = self._launch([*tmux, "-D"], script, cwd, {"PATH": path}, None)
         run.wait_until(lambda: os.path.exists(tmux[-1]))

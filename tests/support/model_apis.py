@@ -154,11 +154,15 @@ _COPILOT = {
 }
 
 
+_QWEN = {name: _GEMINI[name] for name in ("Bash", "Write")}
+
+
 def _chat_completions(turn, request):
     delta, reason = {"content": turn.get("text")}, "stop"
     if turn["type"] == "tool_use":
         offered = {tool["function"]["name"] for tool in request.get("tools", ())}
-        tools = _COPILOT if "read_bash" in offered else _OPENCODE_2 if "execute" in offered else _OPENCODE
+        by_telling_tool = {"read_bash": _COPILOT, "grep_search": _QWEN, "execute": _OPENCODE_2}
+        tools = next((tools for telling, tools in by_telling_tool.items() if telling in offered), _OPENCODE)
         name, given = _translated(turn, tools)
         call = {"index": 0, "id": f"call_{uuid.uuid4().hex}", "type": "function"}
         delta, reason = (

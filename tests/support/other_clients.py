@@ -30,6 +30,17 @@ GEMINI_SETTINGS = """{
   "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false}
 }
 """
+QWEN_SETTINGS = """{
+  // Mine.
+  "$version": 4,
+  "security": {"auth": {"selectedType": "openai", "apiKey": "stand-in", "baseUrl": "http://127.0.0.1:8800/v1"}},
+  "model": {"name": "m"},
+  "privacy": {"usageStatisticsEnabled": false},
+  "general": {"enableAutoUpdate": false},
+  "ui": {"enableFollowupSuggestions": false},
+  "memory": {"enableManagedAutoMemory": false}
+}
+"""
 # With these, a client may edit files and run any command without asking.
 FREE_HAND = {
     "claude": ["--permission-mode", "acceptEdits", "--allowedTools", "Bash"],
@@ -38,6 +49,7 @@ FREE_HAND = {
     "opencode": [],
     "opencode2": [],
     "copilot": ["--allow-all"],
+    "qwen": ["--yolo"],
 }
 
 
@@ -48,6 +60,7 @@ def one_turn(agent, prompt, args):
         "opencode": ["run", "--format", "json", *args, prompt],
         "opencode2": ["run", "--standalone", "--format", "json", *args, prompt],
         "copilot": ["-p", prompt, *args],
+        "qwen": ["-p", prompt, *args],
     }[agent]
 
 
@@ -80,6 +93,7 @@ def have(machine, *agents):
         "gemini": (".gemini/settings.json", GEMINI_SETTINGS),
         "opencode": (".config/opencode/opencode.jsonc", '{\n  // Mine.\n  "share": "disabled",\n}\n'),
         "copilot": (".copilot/config.json", json.dumps({"trustedFolders": [str(machine.home)]})),
+        "qwen": (".qwen/settings.json", QWEN_SETTINGS),
     }
     for name, text in map(settings.get, agents):
         (machine.home / name).parent.mkdir(parents=True, exist_ok=True)

@@ -118,7 +118,7 @@ class _StepTaker:
 
     def _request(self, step: steps.UserMessage) -> None:
         text = self.policy.clean(step.text)
-        if self._was_reported(text):
+        if not step.reported and self._was_reported(text):
             return
         turn: Turn = {"time": step.time, "state": "working", "kind": requests.kind_of(text), "reported": step.reported}
         turn["request"] = shortened(text, quoting.MESSAGE)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 Command = Callable[..., Any]
 
-CLIENT = click.Choice(registry.NAMES, case_sensitive=False)
+CLIENT = click.Choice(registry.INSTALLABLE, case_sensitive=False)
 
 # For commands that take free text, which may start with a dash.
 FREE_TEXT = {"ignore_unknown_options": True}

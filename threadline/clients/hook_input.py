@@ -12,7 +12,10 @@ from threadline.text.errors import ThreadlineError
 
 _LARGEST = 2 << 20
 _PATIENCE = 0.4
-_NEEDED = "session_id|transcript_path|cwd|hook_event_name|agent_id|source|reason|file_path|notebook_path|prompt"
+_NEEDED = (
+    "session_id|conversation_id|transcript_path|cwd|hook_event_name|timestamp|agent_id|source|reason"
+    "|tool_name|file_path|filePath|notebook_path|prompt"
+)
 
 
 class HookInput:
@@ -24,9 +27,18 @@ class HookInput:
     forked_from = ""  # a session, where the client says
     reason = ""  # why the session ends
     prompt = ""
+    prompt_id = ""  # the same throughout a turn
+    may_be_the_clients = False  # the prompt, which it does not say was typed
+    attached: Sequence[str] = ()  # to the prompt: paths
     last_words: str | None = None
+    spare_words = ""  # less exact than the transcript's answer
+    was_interrupted = False
+    has_failed = False
     hit_limit = False  # on usage
     edited: Sequence[str] = ()  # absolute paths
+    shell_tool = "Bash"
+    is_only_source = False  # the client's transcript is never read
+    runs_every_entry = False  # of an event, whatever their matchers
     open_folders: Sequence[str] = ()  # an editor's, which may give no `cwd`
     by_subagent = False
     is_ignored = False  # it comes from no session that threadline follows
@@ -40,6 +52,7 @@ class HookInput:
         self.client = client
         self.session_id = session_id
         self.cwd = cwd
+        self.call: dict[str, Any] = {}  # the fields of a tool's hook, for `payloads/calls.py`
 
 
 def read_hook(client: str, fields: dict[str, Any]) -> HookInput:
@@ -54,6 +67,8 @@ def read_hook(client: str, fields: dict[str, Any]) -> HookInput:
     hook.reason = text_in(fields, "reason")
     hook.prompt = text_in(fields, "prompt")
     hook.by_subagent = bool(text_in(fields, "agent_id"))
+    if "tool_name" in fields:
+        hook.call = fields
     return hook
 
 
@@ -97,7 +112,7 @@ def read_fields(descriptor: int = 0) -> dict[str, Any]:
 
 def _whole(data: bytes) -> dict[str, Any] | None:
     try:
-        fields = json.loads(data.decode(errors="replace"))
+        fields = json.loads(data.decode("utf-8-sig", errors="replace"))
     except (ValueError, RecursionError):
         return None
     return fields if isinstance(fields, dict) else None

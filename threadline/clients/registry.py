@@ -6,22 +6,44 @@ from typing import TYPE_CHECKING, Any
 
 from threadline.clients.hook_input import text_in
 from threadline.clients.protocol import Client, History, Passages, Permissions, Setup
-from threadline.text.known_clients import CLIENTS
+from threadline.text.known_clients import ALL_CLIENTS, CLIENTS, PAYLOAD_CLIENTS
 
 if TYPE_CHECKING:
     from threadline.clients.setup.report import Check
     from threadline.clients.setup.wiring import Wiring
 
 FIRST = "claude"  # hook entries, sessions and logs that name no client are its
-NAMES = tuple(CLIENTS)
+NAMES = tuple(CLIENTS)  # those whose transcripts are read
+INSTALLABLE = (*NAMES, *(name for name, row in PAYLOAD_CLIENTS.items() if row.tested_versions))
 
 
 def marks() -> dict[str, str]:
     """The clients under which this process runs, at any depth, each with its variable's value."""
-    return {name: os.environ[known.mark] for name, known in CLIENTS.items() if os.environ.get(known.mark)}
+    return {name: os.environ[known.mark] for name, known in ALL_CLIENTS.items() if os.environ.get(known.mark)}
+
+
+def caller_of_entry(named: str, fields: dict[str, Any]) -> str:
+    """Who runs a hook entry that was installed for the client `named`. Other agents run the first client's too."""
+    if named != FIRST:
+        return named
+    session_id = fields.get("session_id")
+    for name, known in ALL_CLIENTS.items():
+        if session_id and os.environ.get(known.gate_variable) == session_id:
+            return name
+    transcript = str(fields.get("transcript_path"))
+    for name, row in PAYLOAD_CLIENTS.items():
+        if any(field in fields for field in row.telling_fields) or os.environ.get(row.telling_variable):
+            return name
+        if row.telling_path and row.telling_path in transcript:
+            return name
+    return named
 
 
 def client(name: str) -> Client:
+    if name in PAYLOAD_CLIENTS:
+        from threadline.clients.payloads.agent import Agent
+
+        return Agent(PAYLOAD_CLIENTS[name])
     return _part(name, "client")  # type: ignore[no-any-return]
 
 
@@ -38,6 +60,10 @@ def permissions(name: str) -> Permissions:
 
 
 def setup(name: str) -> Setup:
+    if name in PAYLOAD_CLIENTS:
+        from threadline.clients.payloads.settings import Settings
+
+        return Settings(PAYLOAD_CLIENTS[name])
     return _part(name, "setup")  # type: ignore[no-any-return]
 
 

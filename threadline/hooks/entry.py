@@ -45,8 +45,8 @@ def _answer(hook: str, client_name: str) -> dict[str, object]:
 
     if hook == "allow":
         return registry.permissions(client_name).reply_to(read_fields())
-    client = registry.client(client_name)
     fields = read_fields()
+    client = registry.client(registry.caller_of_entry(client_name, fields))
     payload = client.read_hook(fields)
     if payload.is_ignored:
         return {}

@@ -49,11 +49,20 @@ def _owed(payload: HookInput) -> Briefing | None:
 
 
 def _tool(payload: HookInput) -> Reply:
-    payload.edited = ()  # only the edit hook's file was edited
-    return _edit(payload)
+    if payload.runs_every_entry and payload.edited:
+        return _SILENCE  # the edit hook takes it
+    if not payload.is_only_source:
+        payload.edited = ()  # only the edit hook's file was edited
+    return _after_a_call(payload)
 
 
 def _edit(payload: HookInput) -> Reply:
+    if payload.runs_every_entry and not payload.edited:
+        return _SILENCE  # the tool hook takes it
+    return _after_a_call(payload)
+
+
+def _after_a_call(payload: HookInput) -> Reply:
     from threadline.features.tracking.heartbeat import on_tool_use
 
     briefing, line = on_tool_use(payload)

@@ -2,7 +2,7 @@
 
 import os
 
-from threadline.text.known_clients import CLIENTS
+from threadline.text.known_clients import ALL_CLIENTS, CLIENTS
 
 # Which account and provider the client uses. Any other CLAUDE variable may describe the calling session.
 _SETTINGS = (
@@ -10,9 +10,10 @@ _SETTINGS = (
     *(f"CLAUDE_CODE_{name}" for name in ("USE_", "SKIP_", "DISABLE_", "CLIENT_", "OAUTH_TOKEN", "API_KEY_HELPER")),
 )
 _OF_A_SESSION = {"THREADLINE_THREAD", "THREADLINE_LAUNCHED", "THREADLINE_VERSION"} | {
-    name for client in CLIENTS.values() for name in (client.mark, *client.session_variables)
+    name for client in ALL_CLIENTS.values() for name in (client.mark, *client.session_variables)
 }
-CONFIG_FOLDERS = sorted({folder.variable for client in CLIENTS.values() for folder in (client.home, client.data)})
+_FOLDERS = [*(client.home for client in ALL_CLIENTS.values()), *(client.data for client in CLIENTS.values())]
+CONFIG_FOLDERS = sorted({folder.variable for folder in _FOLDERS if folder.variable})
 
 
 def belongs_to_session(name: str) -> bool:

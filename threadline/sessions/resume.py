@@ -148,9 +148,9 @@ def _last_to_stay(thread: Thread) -> SessionRecord:
 
 def _usual_client(last: SessionRecord) -> str:
     """The client of that session; with none, the first that is installed."""
-    if last and (client := last.get("client", registry.FIRST)) in registry.NAMES:
+    if last and (client := last.get("client", registry.FIRST)) in registry.INSTALLABLE:
         return client
-    return next(filter(process.find, registry.NAMES), registry.FIRST)
+    return next(filter(process.find, registry.INSTALLABLE), registry.FIRST)
 
 
 def _transcript_to_resume(session: SessionRecord, client: str) -> str | None:

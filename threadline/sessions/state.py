@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from threadline.capture.kept import Captured
 from threadline.clients.protocol import Cursor
@@ -16,6 +16,7 @@ PlaceKey = tuple[str, str]  # a worktree and its branch
 _MOST_REMEMBERED = 2000  # of the files edited, and of the rulings cited
 _PATHS_MATCHED = 200
 _MOST_COMMANDS_TIMED = 50
+_PROMPTS_HELD = 20
 _SALVAGE_TRIES = 2
 
 
@@ -170,6 +171,11 @@ class ReadingProgress:
         self.transcript = transcript
         self.cursor = cursor or {}
         self.prompt = ""  # the latest request, until the transcript is next read
+        self.prompt_id = ""
+        self.prompted_at = ""
+        self.earlier_prompts: list[str] = []  # those before it, where no other hook came in between
+        self.is_blind = False  # a hook has told of a request, and since then the transcript has told nothing
+        self.commands_ahead: list[int] = []  # checksums of those that hooks told of meanwhile
         self.subagent_edits_read = 0
         self.edits_ahead: dict[str, int] = {}  # by path: how many more the transcript has told of than the hooks
         self.commands_ran: list[list[str]] = []  # the start and end of each command that may have changed files
@@ -195,13 +201,41 @@ class ReadingProgress:
         """The transcript is gone, so there is no more to read."""
         self.cursor.pop("behind", None)
 
-    def hear_prompt(self, prompt: str) -> None:
-        self.prompt = prompt
+    def pass_over(self, until: str) -> None:
+        """Hooks have told all that is kept of the time up to here, so the transcript must not tell it again."""
+        self.cursor["after"] = max(until, self.cursor.get("after", ""))
+        self.commands_ahead = []
 
-    def take_prompt(self) -> str:
-        prompt = self.prompt
+    def note_blindness(self, is_blind: bool) -> None:
+        self.is_blind = is_blind
+
+    def hear_prompt(self, prompt: str, now: str, prompt_id: str = "") -> None:
+        if self.prompt:
+            self.earlier_prompts = [*self.earlier_prompts, self.prompt][-_PROMPTS_HELD:]
+        self.prompt = prompt
+        self.prompt_id = prompt_id
+        self.prompted_at = now
+
+    def rewrite_prompts(self, rewrite: Callable[[str], str]) -> None:
+        self.prompt = rewrite(self.prompt)
+        self.earlier_prompts = list(map(rewrite, self.earlier_prompts))
+
+    def take_prompts(self) -> list[str]:
+        """The requests that only hooks have told of so far, oldest first."""
+        prompts = list(filter(None, [*self.earlier_prompts, self.prompt]))
         self.prompt = ""
-        return prompt
+        self.earlier_prompts = []
+        return prompts
+
+    def hear_command(self, checksum: int) -> None:
+        self.commands_ahead = [*self.commands_ahead, checksum][-_PATHS_MATCHED:]
+
+    def count_command(self, checksum: int) -> bool:
+        """Count a command in the transcript. True unless a hook told of it first."""
+        if checksum not in self.commands_ahead:
+            return True
+        self.commands_ahead.remove(checksum)
+        return False
 
     def count_subagent_edits(self, count: int) -> None:
         self.subagent_edits_read += count
@@ -388,7 +422,7 @@ class SessionState:
     def leave_words_behind(self) -> None:
         """Forget all that was said and is not in a log, which belongs to a root that the session is leaving."""
         self.captured = {}
-        self.reading.take_prompt()
+        self.reading.take_prompts()
         self.where.note_crossing()
 
     def follow_moved_thread(self, root: str, thread_id: str, clones: Iterable[str]) -> None:

@@ -122,7 +122,7 @@ def take_over(process: ProcessId) -> SessionState | None:
 def keep_ended(session: SessionState) -> None:
     """Leave the state of a session that is stamped, without its words, in case its transcript still changes."""
     session.keep({})
-    session.reading.take_prompt()
+    session.reading.take_prompts()
     _write(path(session.id, "ended"), session)
 
 

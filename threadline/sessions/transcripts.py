@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sqlite3
+import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -10,17 +12,23 @@ from threadline.clients import registry
 from threadline.clients.protocol import Cursor, Transcript
 from threadline.clients.reading import read_while_time_lasts
 from threadline.clients.steps import (
+    AgentMessage,
+    Command,
     CutShort,
     FileEdit,
     Interjection,
     Step,
     Titled,
+    ToolCalls,
     UserMessage,
     Woken,
 )
 from threadline.sessions import copied_requests, privacy_record, state_files, withholding
-from threadline.sessions.state import SessionState
+from threadline.sessions.state import ReadingProgress, SessionState
 from threadline.system import clock, liveness
+
+_CONVERSATION = (UserMessage, Interjection, Woken, AgentMessage, ToolCalls, FileEdit, Command, CutShort)
+_UNREADABLE = (OSError, sqlite3.Error)
 
 
 def read_new_steps(session: SessionState, reported: Sequence[Step], reported_at: str) -> list[Step]:
@@ -29,31 +37,64 @@ def read_new_steps(session: SessionState, reported: Sequence[Step], reported_at:
     `reported` is what the calling hook was told.
     """
     reading = session.reading
-    steps: list[Step] = []
     if session.where.forked and not reading.cursor.get("offset") and copied_requests.any_noted():
         _peek(session, {})  # its own cursor passes over the copied turns, which tell whose choices hold for it
-    if transcript := _transcript_of(session):
-        steps, cursor = transcript.read(reading.cursor)
-        steps = withholding.allowed_steps(session.id, steps, reading.prompt)
-        reading.go_on_from(cursor)
-    else:
-        reading.give_up_the_rest()
-    steps = [step for step in steps if not isinstance(step, FileEdit) or reading.count_edit(step.path, by_hook=False)]
+    piece = _next_piece(session)
+    has_spoken = any(isinstance(step, _CONVERSATION) for step in piece or ())
+    steps = withholding.allowed_steps(session.id, piece, reading.prompt) if piece else []
+    steps = [step for step in steps if _is_news(reading, step)]
+    if has_spoken:
+        reading.note_blindness(False)
     if reading.is_behind:
         return steps
-    ahead = _ahead_of_the_transcript(session, steps, reported)
+    prompts = reading.take_prompts()
+    if has_spoken:
+        prompts = [] if _has_a_request(steps) else prompts[-1:]
+    elif prompts:
+        if reading.is_blind or len(prompts) > 1:
+            reading.pass_over(reading.prompted_at)
+        reading.note_blindness(True)
+    ahead = [*map(UserMessage, prompts), *_ahead_of_the_transcript(session, steps, reported)]
     for step in ahead:
         step.reported = True
         step.time = reported_at
+    if ahead and piece is None and reading.cursor.get("offset"):
+        reading.pass_over(reported_at)  # it has gone, and may come back
     return steps + ahead
 
 
+def _next_piece(session: SessionState) -> list[Step] | None:
+    """Moves the cursor on. None if the transcript is missing or cannot be read, which leaves what the hooks tell."""
+    reading = session.reading
+    try:
+        if transcript := _transcript_of(session):
+            steps, cursor = transcript.read(reading.cursor)
+            reading.go_on_from(cursor)
+            return steps
+    except _UNREADABLE as error:
+        from threadline.store import hook_errors
+
+        hook_errors.record("heartbeat", error)
+    reading.give_up_the_rest()
+    return None
+
+
+def _is_news(reading: ReadingProgress, step: Step) -> bool:
+    """False for a step of the transcript of which a hook has told already."""
+    if isinstance(step, FileEdit):
+        return reading.count_edit(step.path, by_hook=False)
+    if isinstance(step, Command):
+        return reading.count_command(_checksum(step))
+    return True
+
+
+def _checksum(command: Command) -> int:
+    return zlib.crc32(command.line.encode(errors="replace"))
+
+
 def _ahead_of_the_transcript(session: SessionState, read: list[Step], reported: Sequence[Step]) -> list[Step]:
-    """The request, the edits and the ending that hooks have told of, and that the steps just `read` lack."""
+    """The calls, the edits and the ending that hooks have told of, and that the steps just `read` lack."""
     ahead: list[Step] = []
-    prompt = session.reading.take_prompt()
-    if prompt and not _has_a_request(read):
-        ahead.append(UserMessage(prompt))
     for path in state_files.unread_subagent_edits(session):
         edit = FileEdit(path)
         edit.by_subagent = True
@@ -61,6 +102,10 @@ def _ahead_of_the_transcript(session: SessionState, read: list[Step], reported: 
         session.reading.count_subagent_edits(1)
     has_failed = bool(read) and isinstance(read[-1], CutShort)
     for step in reported:
+        if step.is_spare and not session.reading.is_blind:
+            continue
+        if step.is_spare and isinstance(step, Command):
+            session.reading.hear_command(_checksum(step))
         if isinstance(step, FileEdit):
             if session.reading.count_edit(step.path, by_hook=True):
                 ahead.append(step)
@@ -81,7 +126,7 @@ def unread_steps(session: SessionState) -> list[Step]:
     reading = session.reading
     client = registry.client(session.process.client)
     steps: list[Step] = []
-    with suppress(OSError):
+    with suppress(*_UNREADABLE):
         if not reading.transcript or not client.is_at_the_end(reading.transcript, session.id, reading.cursor):
             steps = _peek(session, reading.cursor)
     if reading.prompt and not _has_a_request(steps):
@@ -94,7 +139,10 @@ def has_unread_steps(session: SessionState) -> bool:
     transcript = _transcript_of(session)
     if transcript is None:
         return False
-    steps, cursor = transcript.read(session.reading.cursor)
+    try:
+        steps, cursor = transcript.read(session.reading.cursor)
+    except _UNREADABLE:
+        return False
     return bool(steps or cursor.get("behind"))
 
 
@@ -149,7 +197,10 @@ def _peek(session: SessionState, cursor: Cursor) -> list[Step]:
     transcript = _transcript_of(session)
     if transcript is None:
         return []
-    steps = read_while_time_lasts(transcript, cursor)
+    try:
+        steps = read_while_time_lasts(transcript, cursor)
+    except _UNREADABLE:
+        return []
     return withholding.allowed_steps(session.id, steps, session.reading.prompt)
 
 

@@ -2,7 +2,7 @@
 
 import os
 
-from threadline.text.known_clients import CLIENTS, Folder
+from threadline.text.known_clients import ALL_CLIENTS, CLIENTS, PAYLOAD_CLIENTS, Folder
 
 CLOUD_FOLDERS = ("CloudStorage", "Mobile Documents")
 
@@ -26,7 +26,7 @@ def local(*parts: str) -> str:
 
 def client_home(name: str) -> str:
     """The folder of the person's settings for this client."""
-    return _path_of(CLIENTS[name].home)
+    return _path_of(ALL_CLIENTS[name].home)
 
 
 def client_data(name: str) -> str:
@@ -49,7 +49,7 @@ def is_agents_own(real: str) -> bool:
     if is_in_a_home or rest.startswith(("plans/", "projects/")) or contains(os.path.realpath(claude_home()), real):
         return True
     # The other clients keep worktrees of the person's own projects there too.
-    homes = (os.path.realpath(client_data(name)) for name in CLIENTS)
+    homes = map(os.path.realpath, [*map(client_data, CLIENTS), *map(client_home, PAYLOAD_CLIENTS)])
     return any(contains(each, real) and not real.startswith(f"{each}/worktree") for each in homes)
 
 

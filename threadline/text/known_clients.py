@@ -141,8 +141,94 @@ _RECORDS = (
 CLIENTS = {client.name: client for client in _RECORDS}
 
 
+class PayloadClient(NamedTuple):
+    """An agent with hooks like Claude Code's. Its transcripts are not read, and `clients/payloads/` serves it."""
+
+    name: str
+    label: str
+    home: Folder
+    edit_tools: tuple[str, ...]
+    shell_tool: str
+    # Any of these tells that it is the one who runs an entry of Claude Code's.
+    telling_fields: tuple[str, ...] = ()
+    telling_variable: str = ""  # set for its hooks, and not for its commands
+    telling_path: str = ""  # a part of its transcripts' paths
+    field_aliases: tuple[tuple[str, str], ...] = ()  # its own name for a field, and Claude Code's
+    attachments_follow: str = ""  # in a prompt, what comes after this text was not typed
+    context_key: str = ""  # of its reply, where that has not Claude Code's form
+    transcripts: str = ""  # a glob in its home, with {} for the session's id, where it can be resumed
+    ignores_matchers: bool = False
+    shares_process: bool = False  # among its sessions
+    # The rest is as in a `KnownClient`. `install` sets up those that have been tested.
+    mark: str = ""
+    session_variables: tuple[str, ...] = ()
+    gate_variable: str = ""
+    resume_pattern: str = ""
+    keeps_briefs: bool = False
+    reply_limit: ReplyLimit = _WHERE_NONE_IS_KNOWN
+    tested_versions: tuple[str, ...] = ()
+
+
+_PAYLOAD_RECORDS = (
+    PayloadClient(
+        name="cursor",
+        label="Cursor",
+        home=Folder("", "~/.cursor"),
+        edit_tools=("Write", "Edit", "StrReplace", "Delete", "EditNotebook"),
+        shell_tool="Shell",
+        telling_fields=("cursor_version", "conversation_id"),
+        telling_variable="CURSOR_VERSION",
+        field_aliases=(("conversation_id", "session_id"),),
+        context_key="additional_context",
+        shares_process=True,
+        mark="CURSOR_AGENT",
+    ),
+    PayloadClient(
+        name="qwen",
+        label="Qwen Code",
+        home=Folder("QWEN_HOME", "~/.qwen"),
+        edit_tools=("write_file", "edit", "notebook_edit"),
+        shell_tool="run_shell_command",
+        telling_variable="QWEN_PROJECT_DIR",
+        telling_path="/.qwen/",
+        attachments_follow="\n--- Content from referenced files ---",
+        transcripts="projects/*/chats/{}.jsonl",
+        mark="QWEN_CODE_SESSION_ID",
+        session_variables=("QWEN_CODE", "QWEN_CODE_AGENT_ID", "QWEN_CODE_PROMPT_ID", "QWEN_CODE_PROJECT_DIR"),
+        gate_variable="QWEN_CODE_SESSION_ID",
+        resume_pattern=f"qwen{_RESUME_OPTIONS}",
+        tested_versions=("0.24.4",),
+    ),
+    PayloadClient(
+        name="droid",
+        label="Droid",
+        home=Folder("", "~/.factory"),
+        edit_tools=("Create", "Edit", "MultiEdit", "ApplyPatch"),
+        shell_tool="Execute",
+        telling_variable="FACTORY_PROJECT_DIR",
+        telling_path="/.factory/",
+    ),
+    PayloadClient(  # last, since others send a timestamp too
+        name="vscode",
+        label="VS Code",
+        home=Folder("", "~/.vscode"),
+        edit_tools=(
+            *("create_file", "replace_string_in_file", "multi_replace_string_in_file", "insert_edit_into_file"),
+            *("apply_patch", "edit_notebook_file", "editFiles", "createFile"),
+        ),
+        shell_tool="run_in_terminal",
+        telling_fields=("timestamp",),
+        field_aliases=(("sessionId", "session_id"), ("hookEventName", "hook_event_name")),
+        ignores_matchers=True,
+        shares_process=True,
+    ),
+)
+PAYLOAD_CLIENTS = {client.name: client for client in _PAYLOAD_RECORDS}
+ALL_CLIENTS: dict[str, KnownClient | PayloadClient] = {**CLIENTS, **PAYLOAD_CLIENTS}
+
+
 def client_label(name: str) -> str:
     """A log from a later release may name a client that this one does not know."""
-    if name in CLIENTS:
-        return CLIENTS[name].label
+    if name in ALL_CLIENTS:
+        return ALL_CLIENTS[name].label
     return excerpt(name, 30)

@@ -277,7 +277,7 @@ class Home(Screen[None]):
     async def action_resume_with(self) -> None:
         if row := self.threads.row:
             await self.app.push_screen(
-                Choose("Resume with", {name: client_label(name) for name in registry.NAMES}),
+                Choose("Resume with", {name: client_label(name) for name in registry.INSTALLABLE}),
                 if_given(lambda client: self._resume(row.id, self._version_of(row), client)),
             )
 

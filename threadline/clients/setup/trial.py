@@ -16,7 +16,7 @@ from pathlib import Path
 from threadline.clients.setup.wiring import Hook
 from threadline.events import make
 from threadline.system import clock, paths, process
-from threadline.text.known_clients import CLIENTS
+from threadline.text.known_clients import ALL_CLIENTS
 
 _BRANCH = "fix/TRY-1-trial"
 _REASON = "only doctor reads this"
@@ -42,7 +42,7 @@ class Trial:
         self.thread = home / ".threadline" / "personal" / "threads" / "trial"
         self.local = home / ".threadline" / "local"
         self.session = str(uuid.uuid4())
-        inherited = ("THREADLINE", "XDG_", *map(str.upper, CLIENTS))
+        inherited = ("THREADLINE", "XDG_", *map(str.upper, ALL_CLIENTS))
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(inherited)}
         self.env |= {"HOME": str(home), "CLAUDE_PID": str(os.getpid())}
         # The plugin notes there which Python it uses.

@@ -3,7 +3,7 @@
 from threadline.features.brief.agent_brief import agent_brief
 from threadline.features.brief.briefing import Briefing
 from threadline.text.inert import inert
-from threadline.text.known_clients import CLIENTS, ReplyLimit
+from threadline.text.known_clients import ALL_CLIENTS, ReplyLimit
 
 _MOST_BESIDE_A_BRIEF = "漢" * 1600  # the standing decisions, or the recalled lines, at their heaviest
 
@@ -11,15 +11,15 @@ _MOST_BESIDE_A_BRIEF = "漢" * 1600  # the standing decisions, or the recalled l
 def whole_reply(briefings: list[Briefing], lines: list[str], client: str) -> str:
     """The briefs, which have been worded, then the standing decisions, then the lines."""
     rest = [briefing.standing for briefing in briefings] + ["\n".join(filter(None, lines))]
-    briefs = _shortened(briefings, rest, CLIENTS[client].reply_limit)
+    briefs = _shortened(briefings, rest, ALL_CLIENTS[client].reply_limit)
     return _joined([*briefs, *rest])
 
 
 def surely_told(briefing: Briefing, client: str) -> str:
     """The brief as it will be if the rest of the reply, which is not known yet, is as large as it gets."""
-    if client not in CLIENTS:
+    if client not in ALL_CLIENTS:
         return briefing.text
-    return _shortened([briefing], [_MOST_BESIDE_A_BRIEF], CLIENTS[client].reply_limit)[0]
+    return _shortened([briefing], [_MOST_BESIDE_A_BRIEF], ALL_CLIENTS[client].reply_limit)[0]
 
 
 def _shortened(briefings: list[Briefing], rest: list[str], limit: ReplyLimit) -> list[str]:

@@ -50,7 +50,7 @@ def forget_in_sessions(root: Root, thread_id: str, unwanted: Unwanted) -> None:
             return
         if thread_id in (session.thread, session.known.left, session.known.offered):
             privacy_record.note_redacted_text(session.id, unwanted.fingerprints)
-        session.reading.hear_prompt(unwanted.taken_from(session.reading.prompt))
+        session.reading.rewrite_prompts(unwanted.taken_from)
         session.keep(unwanted.taken_from(session.captured))
 
     state_files.change_all(clean)

@@ -42,7 +42,7 @@ def examine() -> list[Check]:
 
 def _client_checks() -> Iterator[Check]:
     """Once any client is set up, another that is not is no fault."""
-    known = wirings(registry.NAMES)
+    known = wirings(registry.INSTALLABLE)
     present = found_clients()
     plugins = {wiring.client: registry.plugin_check(wiring) for wiring in known if not is_set_up(wiring)}
     is_any_set_up = any(map(is_set_up, known)) or any(plugins.values())

@@ -16,7 +16,7 @@ from threadline.store.roots import Root, Roots
 from threadline.system import paths, process
 from threadline.system.config import Config
 from threadline.text.errors import ThreadlineError
-from threadline.text.known_clients import CLIENTS
+from threadline.text.known_clients import ALL_CLIENTS
 
 
 @dataclass
@@ -52,7 +52,7 @@ class Outcomes:
 
 def found_clients() -> list[str]:
     """Those whose program or folder is there; with none, the first, which may be installed later."""
-    found = [name for name in registry.NAMES if process.find(name) or os.path.isdir(paths.client_home(name))]
+    found = [name for name in registry.INSTALLABLE if process.find(name) or os.path.isdir(paths.client_home(name))]
     return found or [registry.FIRST]
 
 
@@ -92,7 +92,7 @@ def install(clients: Sequence[str] = ()) -> Outcomes:
 
 
 def uninstall(clients: Sequence[str] = ()) -> Outcomes:
-    known = wirings(clients or registry.NAMES)
+    known = wirings(clients or registry.INSTALLABLE)
     if not clients:
         known = [
             wiring for wiring in known if wiring.client == registry.FIRST or is_set_up(wiring) or is_damaged(wiring)
@@ -103,7 +103,7 @@ def uninstall(clients: Sequence[str] = ()) -> Outcomes:
 def put_settings_back() -> list[str]:
     """Mends what the first release did to a client's settings. What cannot be mended, `doctor` still reports."""
     put_back = []
-    for wiring in filter(is_damaged, wirings(registry.NAMES)):
+    for wiring in filter(is_damaged, wirings(registry.INSTALLABLE)):
         with suppress(ThreadlineError):
             put_back += changes.repair(wiring).put_back
     return put_back
@@ -111,7 +111,7 @@ def put_settings_back() -> list[str]:
 
 def allow_sandbox_writes(root: Root) -> None:
     folders = [os.path.realpath(root.path)]
-    known = [registry.setup(name).wiring(folders) for name in registry.NAMES]
+    known = [registry.setup(name).wiring(folders) for name in registry.INSTALLABLE]
     for wiring in filter(is_set_up, known):
         changes.allow_sandbox_writes(wiring)
 
@@ -129,7 +129,7 @@ def _for_each(wanted: list[Wiring], change: Callable[[Wiring], Outcome]) -> Outc
 
 
 def _undo_command(wanted: list[Wiring], clients: Sequence[str]) -> str:
-    variables = [*(CLIENTS[wiring.client].home.variable for wiring in wanted), "THREADLINE_HOME"]
+    variables = [*(ALL_CLIENTS[wiring.client].home.variable for wiring in wanted), "THREADLINE_HOME"]
     folders = {name: paths.absolute(os.environ[name]) for name in variables if os.environ.get(name)}
     prefix = "".join(f"{name}={shlex.quote(folder)} " for name, folder in folders.items())
     own, found = own_command(), process.find("threadline")

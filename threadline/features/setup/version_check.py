@@ -4,14 +4,14 @@ import re
 
 from threadline.clients.setup.report import Check
 from threadline.system import process
-from threadline.text.known_clients import CLIENTS
+from threadline.text.known_clients import ALL_CLIENTS
 
 _SECONDS_TO_ANSWER = 10
 
 
 def version_check(name: str) -> Check | None:
     """None if the client does not tell. Clients are released daily, so only another major version is a fault."""
-    client = CLIENTS[name]
+    client = ALL_CLIENTS[name]
     version = _version_of(name) if client.tested_versions else ""
     if not version:
         return None

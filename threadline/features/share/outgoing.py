@@ -9,7 +9,7 @@ from threadline.features.share import local_paths
 from threadline.text import resources, urls
 from threadline.text.answers import sentences_and_gaps
 from threadline.text.inert import without_invisible
-from threadline.text.known_clients import CLIENTS
+from threadline.text.known_clients import ALL_CLIENTS
 from threadline.text.secrets import scrub, scrub_strictly
 from threadline.text.strings import valid_unicode
 
@@ -24,9 +24,10 @@ _OWN_COMPUTER = re.compile(
     r"|on my (?:local )?(?:system|localhost|setup))\b"
     r"(?![ -](?:learning|translation|vision|science|readable|app|client|build|layout|address|model|shadow)\b)"
 )
+_CLIENTS_RESUMING = "|".join(client.resume_pattern for client in ALL_CLIENTS.values() if client.resume_pattern)
 _RESUME = re.compile(
     r"(?:\bcd (?:'[^'\n]{1,300}'|\"[^\"\n]{1,300}\"|\S{1,300}) ?(?:&&|;) ?)?(?:\b[A-Z_]{1,30}=\S{1,300} ){0,4}"
-    rf"\b(?:threadline resume|{'|'.join(client.resume_pattern for client in CLIENTS.values())})"
+    rf"\b(?:threadline resume|{_CLIENTS_RESUMING})"
     r"(?![\w-])(?:[ =][\"']?(?=[\w-]{0,80}[\d-])[\w-]++[\"']?)?"
 )
 # A whole UUID, or one that an excerpt cut short.

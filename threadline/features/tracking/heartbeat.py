@@ -15,7 +15,7 @@ from threadline.features.tracking.route_steps import Router
 from threadline.git import run
 from threadline.git.place import Place, locate
 from threadline.sessions import gate
-from threadline.sessions.context import Context, Locked
+from threadline.sessions.context import Context, Locked, enter
 from threadline.sessions.routing import Choice
 
 
@@ -26,9 +26,12 @@ def on_tool_use(payload: HookInput) -> tuple[Briefing | None, str]:
 
     _begin(payload)
     if payload.by_subagent:
-        subagents.take_edits(hook_session.caller_of(payload, "heartbeat"), payload.edited)
+        caller = hook_session.caller_of(payload, "heartbeat")
+        if payload.is_only_source:
+            hook_session.note_roots_reached(enter(caller), hook_session.call_in(payload))
+        subagents.take_edits(caller, payload.edited)
         return None, ""
-    with _beat(payload, hook_session.edits_in(payload), turn_over=False) as (ctx, choice):
+    with _beat(payload, hook_session.call_in(payload), turn_over=False) as (ctx, choice):
         warning = take_warning(ctx, payload.edited)
         if briefing := on_arrival(ctx, choice):
             from threadline.features.brief.telling import tell
@@ -73,7 +76,7 @@ def _beat(payload: HookInput, reported: list[Step], *, turn_over: bool) -> Itera
             ctx, choice = router.ctx, router.choice or choice
         is_behind = ctx.session.reading.is_behind
         recording.record(ctx, status, turn_over=turn_over and not is_behind)
-        if is_behind:
+        if is_behind or ctx.session.reading.is_blind:
             gate.open_now(payload.session_id)
         elif ctx.place.head_file != ctx.cwd_place.head_file:
             _shut_gate(payload, ctx.cwd_place, ctx.place)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from threadline.clients import registry
 from threadline.clients.hook_input import HookInput
-from threadline.clients.steps import AgentMessage, CutShort, FileEdit, Step
+from threadline.clients.steps import AgentMessage, CutShort, FileEdit, Interrupted, Step
 from threadline.sessions.caller import Caller, thread_from_environment
 from threadline.sessions.context import Context, Locked
 from threadline.sessions.session_location import locate_session
@@ -40,15 +40,34 @@ def outer_marks(client: str) -> dict[str, str]:
     return {other: mark for other, mark in registry.marks().items() if other != client}
 
 
-def edits_in(payload: HookInput) -> list[Step]:
-    """The edits of which a tool's hook tells, perhaps before the transcript does."""
-    return [FileEdit(path) for path in payload.edited]
+def call_in(payload: HookInput) -> list[Step]:
+    """The call and the edits of which a tool's hook tells, perhaps before the transcript does."""
+    from threadline.clients.payloads.calls import steps_of_call
+
+    steps = steps_of_call(payload)
+    for step in steps:
+        step.is_spare = not payload.is_only_source
+    return [*steps, *map(FileEdit, payload.edited)]
+
+
+def note_roots_reached(ctx: Context, steps: list[Step]) -> None:
+    """For steps that are not kept, such as a subagent's: the session's later words may still tell of what they saw."""
+    from threadline.sessions.private_roots import PrivateRoots
+
+    if root := PrivateRoots(ctx.roots, ctx.root_of).reached_by(steps):
+        ctx.note_visit(root)
 
 
 def ending_in(payload: HookInput) -> list[Step]:
     """How the turn ended, if the hook at its end says."""
-    if payload.hit_limit:
-        return [CutShort(by_limit=True)]
+    if payload.hit_limit or payload.has_failed:
+        return [CutShort(by_limit=payload.hit_limit)]
+    if payload.was_interrupted:
+        return [Interrupted()]
     if payload.last_words is not None:
         return [AgentMessage(payload.last_words)]
+    if payload.spare_words:
+        answer = AgentMessage(payload.spare_words)
+        answer.is_spare = True
+        return [answer]
     return []

@@ -15,6 +15,7 @@ from threadline.sessions import gate, withholding
 from threadline.sessions.context import Context
 from threadline.sessions.imported import is_for_elsewhere
 from threadline.sessions.state import SessionState
+from threadline.system import clock
 from threadline.text.likeness import is_chatter
 
 _LONGEST = 8000  # what follows is a paste
@@ -30,8 +31,15 @@ def on_prompt(payload: HookInput) -> tuple[Briefing | None, list[str]]:
         return None, []
     with hook_session.locked_session(payload, "prompt") as ctx:
         session = ctx.session
+        if payload.may_be_the_clients and payload.prompt_id and payload.prompt_id == session.reading.prompt_id:
+            return None, []  # it goes on with the same turn, as when another hook has blocked its end
+        if payload.attached:
+            from threadline.clients.pointing import paths_seen
+
+            hook_session.note_roots_reached(ctx, paths_seen(payload.attached, payload.cwd))
         is_between_turns = session.last_turn_state == "answered" and not session.reading.prompt
-        session.reading.hear_prompt(withholding.text_policy(session.id, ctx.root.capture).clean(typed[0]))
+        kept_text = withholding.text_policy(session.id, ctx.root.capture).clean(typed[0])
+        session.reading.hear_prompt(kept_text, clock.now(), payload.prompt_id)
         if payload.briefs_with_prompt:
             gate.open_now(session.id)  # the client compacts after this hook, which the next should notice
         if session.where.is_guest:

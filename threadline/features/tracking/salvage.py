@@ -14,6 +14,7 @@ from threadline.store.roots import Roots
 from threadline.system import clock, liveness, paths
 from threadline.system.locks import Busy
 from threadline.text import times
+from threadline.text.known_clients import PAYLOAD_CLIENTS
 
 # After its last hook, a session is taken for dead this late if its process is not known, or is in another container.
 _SILENCE_WITH_NO_PROCESS = 12 * times.HOUR
@@ -180,6 +181,8 @@ def _stamp(session: SessionState, cut_off: bool) -> None:
     last_seen = max(session.process.seen, last_step, record.get("last", "")) or clock.now()
     # A hook that came after SessionEnd's own stamp leaves state behind too.
     ended_in_order = session.process.has_ended or record.get("ended")
+    if session.process.client in PAYLOAD_CLIENTS and not session.has_an_unanswered_turn:
+        ended_in_order = True  # these clients often tell of no end
     was_cut_off = cut_off and session.process.hooked and not ended_in_order
     fields = {"ts": times.shifted(last_seen, 0.001), "cut_off": was_cut_off or None}
     ending.stamp(session, roots, fields | {"reason": session.process.end_reason or None})

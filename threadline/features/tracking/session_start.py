@@ -23,7 +23,7 @@ from threadline.store.logs import OutOfTime
 from threadline.system import clock, liveness
 from threadline.text import times
 from threadline.text.errors import ThreadlineError
-from threadline.text.known_clients import CLIENTS
+from threadline.text.known_clients import ALL_CLIENTS
 from threadline.threads.open_items import newly_cut_off
 
 _OTHERS_CHECKED = 4
@@ -153,7 +153,7 @@ def _cut_off_here(ctx: Context) -> str | None:
 def _tell_only_changes(ctx: Context, briefing: Briefing) -> bool:
     """On a resume, where the model still has what it was told before. False if it needs a whole brief all the same."""
     session = ctx.session
-    if not CLIENTS[session.process.client].keeps_briefs:
+    if not ALL_CLIENTS[session.process.client].keeps_briefs:
         return False
     if briefing.derived is None or briefing.relation != "attached":
         return session.known.has_had_a_request  # it has no thread, and has been told how to record

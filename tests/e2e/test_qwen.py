@@ -59,10 +59,10 @@ def test_a_decision_is_signed_as_the_session_which_can_be_resumed(machine, clien
     assert machine.json("doctor", cwd=repo)["ok"]
 
 
-def test_its_ui_is_briefed_and_asks_only_before_what_is_not_ours(machine, client, repo):
+def test_its_ui_is_briefed_and_asks_before_a_command_that_writes_a_file(machine, client, repo):
     set_up(machine, "qwen")
     working(machine, repo, REQUEST, "importer.py").end()
-    script = [bash("threadline note unasked"), say("First answer."), say("Second answer.")]
+    script = [say("First answer."), say("Second answer.")]
     screen = client.screen([*script, bash("threadline note smuggled > stray.txt")], cwd=repo)
     screen.type("qwen --approval-mode default")
     screen.wait_for("Type your message")
@@ -75,9 +75,8 @@ def test_its_ui_is_briefed_and_asks_only_before_what_is_not_ours(machine, client
     assert {"Never lock the tenants table", "Keep the batch size at 500"} <= set(
         only_thread(machine)["evidence"]["said"]
     )
-    assert [note["text"] for note in only_thread(machine)["notes"]] == ["unasked"]
     screen.type("Write that down")
-    screen.wait_for("Allow execution")
+    screen.wait_for("allow once")
     assert not (repo / "stray.txt").exists()
 
 

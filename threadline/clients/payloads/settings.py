@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from threadline.clients.allowed import TOOLS, VERBS
+from threadline.clients.allowed import TOOLS
 from threadline.clients.setup import checks as common
 from threadline.clients.setup import settings_file
 from threadline.clients.setup.report import INSTALL, Check, Problem, check
@@ -24,7 +24,8 @@ _HOOKS = (
 )
 _MILLISECONDS = 5000
 _ALLOW = ("permissions", "allow")
-_RULES = (*(f"Bash(threadline {verb} *)" for verb in VERBS), *(f"mcp__{SERVER}__{tool}" for tool in TOOLS))
+# No rule allows our commands: Qwen Code would let `threadline note x > FILE` through by it too.
+_RULES = tuple(f"mcp__{SERVER}__{tool}" for tool in TOOLS)
 
 
 class Settings:
@@ -52,7 +53,7 @@ class Settings:
         return [
             check("settings", f"{self._row.label} will load {settings.path}", lambda: self._load_problems(wiring)),
             common.hooks(wiring),
-            check("permissions", "recording and reading need no prompt", lambda: _rule_problems(settings)),
+            check("permissions", "the MCP tools need no prompt", lambda: _rule_problems(settings)),
             common.server(settings),
             common.skills(wiring),
         ]

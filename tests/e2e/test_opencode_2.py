@@ -160,16 +160,17 @@ def test_each_terminal_keeps_its_own_variables_in_the_service(machine, client):
     named = shlex.join(f"{name}={value}" for name, value in launch["env"].items())
     lines = [
         "THREADLINE_OFF=1 opencode run 'Draft my resignation'",
-        f"env {named} opencode run 'Explain the tenant cursor'",
+        f"env {named} opencode run 'Add the tenant cursor'",
         "THREADLINE_OFF=1 opencode run 'Plan my holiday'",
     ]
-    script = [write(repo / "a.py"), say("Drafted."), bash("threadline note signed"), say("Read."), write(repo / "b.py")]
+    second = [write(repo / "cursor.py"), bash("threadline note signed"), say("Added.")]
+    script = [write(repo / "a.py"), say("Drafted."), *second, write(repo / "b.py")]
     run = in_the_service(client, repo, lines, *script)
-    is_briefed = ["This session is on the thread" in run.context(number) for number in (0, 2, 4)]
+    is_briefed = ["This session is on the thread" in run.context(number) for number in (0, 2, 5)]
     assert is_briefed == [False, True, False]
     assert machine.json("backfill")["left_out"]["off"] == 2
     thread = only_thread(machine)
-    assert thread["evidence"]["said"] == [REQUEST, "Explain the tenant cursor"]
+    assert thread["evidence"]["said"] == [REQUEST, "Add the tenant cursor"]
     assert thread["notes"][0]["session"] == thread["sessions"][-1]["id"]
 
 

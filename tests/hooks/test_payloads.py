@@ -7,6 +7,9 @@ import uuid
 import pytest
 
 from tests.support.checks import hook_errors, only_thread, working
+from threadline.clients.claude.transcript import ClaudeTranscript
+from threadline.clients.hook_input import HookInput
+from threadline.features.tracking import heartbeat
 
 REQUEST = "Now backfill the tenants, and never lock the table"
 ANSWER = "The tenants are backfilled."
@@ -156,3 +159,29 @@ def test_a_full_client_is_kept_without_its_transcript_and_nothing_comes_twice(ma
         assert shown.count(text) == 1, (text, shown)
     assert [json.dumps(logged(machine)).count(f"make table{number}") for number in range(2)] == [1, 1]
     assert sum(event.get("requests", 0) for event in logged(machine)) == 3 + readable_turns
+
+
+def test_a_transcript_that_cannot_be_opened_costs_no_turn_and_is_noted(machine, repo, monkeypatch):
+    def refuse(*_):
+        raise PermissionError("the transcript is not ours to read")
+
+    session = working(machine, repo, "Make the importer resumable", "importer.py")
+    session.prompt(REQUEST)
+    monkeypatch.setattr(ClaudeTranscript, "read", refuse)
+    payload = HookInput("claude", session.id, str(repo))
+    payload.last_words = ANSWER
+    heartbeat.on_stop(payload)
+    assert REQUEST in turns_shown(machine) and ANSWER in turns_shown(machine)
+    assert "not ours to read" in hook_errors(machine)[0]
+    machine.tl("doctor", "--repair", code=None)
+
+
+def test_geminis_answer_is_taken_from_its_hook_when_its_chat_is_in_a_new_format(machine, repo):
+    chat = machine.home / "chat.jsonl"
+    chat.write_text('{"kind": "frame", "body": "AAAA"}\n')
+    common = {"session_id": str(uuid.uuid4()), "cwd": str(repo), "transcript_path": str(chat)}
+    edit = {"tool_name": "write_file", "tool_input": {"file_path": "tenants.py"}}
+    for name, fields in (("prompt", {"prompt": REQUEST}), ("edit", edit), ("stop", {"prompt_response": ANSWER})):
+        argv = ("/bin/sh", machine.hook, name, sys.executable, "gemini")
+        machine.run(*argv, cwd=repo, input=json.dumps(common | fields))
+    assert REQUEST in turns_shown(machine) and ANSWER in turns_shown(machine)

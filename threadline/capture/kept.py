@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from copy import deepcopy
-from typing import Literal, TypedDict
+from typing import TYPE_CHECKING, Literal, TypedDict
 
-from threadline.text.requests import RequestKind
+if TYPE_CHECKING:  # SessionEnd and the status line read no request
+    from threadline.text.requests import RequestKind
 
 TurnState = Literal["working", "answered", "interrupted"]
 UNASKED = ("notice", "none")

@@ -193,6 +193,8 @@ def test_an_agent_started_by_another_signs_for_itself(machine, client, repo, out
         else one_turn(inner, "Review the importer", FREE_HAND[inner])
     )
     command = f"{shlex.join([str(program(inner)), *argv])} </dev/null >/dev/null 2>&1"
+    if outer == "copilot":  # which keeps API keys from its commands
+        command = f"ANTHROPIC_API_KEY=stand-in {command}"
     starts = use("exec_command", cmd=command, yield_time_ms=30_000) if outer == "codex" else bash(command)
     script = [starts, bash("threadline note inner"), say("Looked."), bash("threadline note outer")]
     start(client, outer, repo, REQUEST, *script).wait()
@@ -218,7 +220,8 @@ def test_a_usage_limit_is_briefed_as_a_cut_off(machine, client, repo, agent):
     )
 
 
-@pytest.mark.parametrize("agent", OTHERS)
+# Copilot CLI's requests for a summary race with the turn's for the script. test_copilot.py compacts it by hand.
+@pytest.mark.parametrize("agent", [agent for agent in OTHERS if agent != "copilot"])
 def test_the_brief_comes_again_after_compaction(machine, client, repo, agent):
     set_up(machine, agent)
     start(client, agent, repo, REQUEST, write(repo / "a.py"), say(LONG)).wait()

@@ -60,6 +60,13 @@ def test_the_clients_own_prompt_is_not_kept_as_a_request(machine, repo, kept):
     assert only_thread(machine)["evidence"]["said"] == [REQUEST]
 
 
+def test_a_request_that_esc_took_back_is_not_kept(machine, repo, kept):
+    hook(kept.request(REQUEST).edit(repo / "a.py").answer("Done."), "stop", "Stop")
+    hook(kept, "prompt", "UserPromptSubmit", prompt="Drop the old orders table")
+    hook(kept, "end", "SessionEnd", reason="user_exit")
+    assert only_thread(machine)["evidence"]["said"] == [REQUEST]
+
+
 @pytest.mark.parametrize(
     "whose",
     [

@@ -24,6 +24,8 @@ def on_end(payload: HookInput) -> None:
             return
         session.process.note_end(payload.reason)
         _find_transcript(session, payload.client, payload.transcript)
+        if payload.ends_fully_logged:
+            session.reading.take_prompts()
         if _has_more_to_take(session):
             from threadline.features.tracking.last_steps import take_the_rest
 

@@ -41,6 +41,7 @@ class HookInput:
     runs_every_entry = False  # of an event, whatever their matchers
     open_folders: Sequence[str] = ()  # an editor's, which may give no `cwd`
     by_subagent = False
+    briefs_at_start_too = False  # so with a prompt, only a compaction owes a brief
     ends_fully_logged = False  # at its end, a prompt that the transcript lacks was taken back
     is_ignored = False  # it comes from no session that threadline follows
     process: int | None = None  # the client's

@@ -53,6 +53,11 @@ def test_the_brief_is_in_the_form_that_it_reads_and_comes_once_more_after_compac
     assert is_briefed(hook(kept, "edit", "PostToolUse", tool_name="Write", tool_input={"path": "lock.py"}))
 
 
+def test_a_session_with_no_thread_is_told_how_to_record_once(kept):
+    assert "Record as you work" in hook(kept, "start", "SessionStart", source="new")["additionalContext"]
+    assert hook(kept, "prompt", "UserPromptSubmit", prompt=REQUEST) == {}
+
+
 def test_the_clients_own_prompt_is_not_kept_as_a_request(machine, repo, kept):
     hook(kept.request(REQUEST).edit(repo / "a.py").answer("Done."), "stop", "Stop")
     hook(kept, "prompt", "UserPromptSubmit", prompt="A directive that no version had before")

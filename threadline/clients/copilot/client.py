@@ -25,6 +25,7 @@ def read_hook(fields: dict[str, Any]) -> HookInput:
     hook.shares_process = True  # the UI keeps a session open when it goes to another
     hook.gate_alias = f"copilot-{os.path.basename(os.environ.get('PWD') or hook.cwd)}"
     hook.briefs_with_prompt = True  # no SessionStart follows a compaction, which drops the brief
+    hook.briefs_at_start_too = True
     hook.ends_fully_logged = bool(hook.transcript)  # Esc before any answer cuts the request out, with no notice
     hook.edited = _edited_by(fields, hook.cwd)
     if hook.event == "PreCompact":

@@ -23,7 +23,7 @@ def take(payload: HookInput) -> Briefing | None:
     """Start the session and return its brief, if that is still to be done."""
     owed_file = state_files.path(payload.session_id, "owed")
     source = files.read_text(owed_file)
-    if not source and state_files.exists(payload.session_id):
+    if not source and (payload.briefs_at_start_too or state_files.exists(payload.session_id)):
         return None
     from threadline.features.tracking import hook_session
     from threadline.features.tracking.session_start import on_start

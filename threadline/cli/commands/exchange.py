@@ -106,7 +106,8 @@ def export_command(path: str | None, version: int | None, to_share: bool, as_jso
 def import_command(path: str, as_json: bool, **shared: Any) -> None:
     """Bring in a thread from a page or a JSON file, or a folder of Markdown notes.
 
-    It reads threadline's pages and Pensieve's, and - for standard input. Importing again adds only what is new.
+    It reads threadline's pages, and those of Pensieve, another tool that uses the same format.
+    FILE can be -, for standard input. Importing again adds only what is new.
 
     \b
     Example:

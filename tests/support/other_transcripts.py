@@ -238,6 +238,16 @@ class Events(_Kept):
         return self.call("bash", {"command": line})
 
 
+def fork_of(original):
+    fork = Events(original.machine, original.cwd)
+    fork.clock = original.clock + 5
+    start = json.loads(fork.path.read_text())
+    start["timestamp"] = start["data"]["startTime"] = fork.tick()
+    fork.path.write_text(json.dumps(start) + "\n" + original.path.read_text().partition("\n")[2])
+    notice = f'Forked from "Lock" ({original.id}) as "Lock (fork)" ({fork.id}).'
+    return fork.event("session.info", infoType="fork", message=notice)
+
+
 KINDS = [Claude, Rollout, Chat, Rows, Rows2, Events]
 
 

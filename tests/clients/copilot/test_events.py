@@ -1,12 +1,11 @@
 """Copilot CLI's events, as steps."""
 
-import json
 import sqlite3
 from contextlib import closing
 
 import pytest
 
-from tests.support.other_transcripts import Events, reader_of, told
+from tests.support.other_transcripts import Events, fork_of, reader_of, told
 from threadline.clients import cursors, registry
 from threadline.clients.steps import FileEdit, PathSeen, Rewound
 from threadline.text import times
@@ -156,16 +155,6 @@ def test_a_read_from_a_bookmark_knows_a_folder_that_was_named_long_before(kept):
     kept.event("session.context_changed", cwd="/elsewhere").answer("word " * 100_000).answer("More.")
     cursor = cursors.from_bookmark(cursors.bookmark(reader_of(kept).read({})[1]))
     assert reader_of(kept.request("Go on")).read(cursor)[0][-1].folder == "/elsewhere"
-
-
-def fork_of(original):
-    fork = Events(original.machine, original.cwd)
-    fork.clock = original.clock + 5
-    start = json.loads(fork.path.read_text())
-    start["timestamp"] = start["data"]["startTime"] = fork.tick()
-    fork.path.write_text(json.dumps(start) + "\n" + original.path.read_text().partition("\n")[2])
-    notice = f'Forked from "Lock" ({original.id}) as "Lock (fork)" ({fork.id}).'
-    return fork.event("session.info", infoType="fork", message=notice)
 
 
 def test_a_fork_names_its_original_and_repeats_nothing(kept):

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from tests.support.checks import hook_errors, only_thread, working
-from tests.support.other_transcripts import Events
+from tests.support.other_transcripts import Events, fork_of
 from threadline.clients import registry
 from threadline.clients.copilot import permissions
 from threadline.features.setup.install import install, uninstall
@@ -56,6 +56,17 @@ def test_the_brief_is_in_the_form_that_it_reads_and_comes_once_more_after_compac
 def test_a_session_with_no_thread_is_told_how_to_record_once(kept):
     assert "Record as you work" in hook(kept, "start", "SessionStart", source="new")["additionalContext"]
     assert hook(kept, "prompt", "UserPromptSubmit", prompt=REQUEST) == {}
+
+
+def test_a_fork_on_main_stays_on_the_thread_when_its_prompt_overtakes_its_start(machine):
+    original = Events(machine, machine.repo("src/billing"))
+    hook(original.request(REQUEST).edit(original.cwd / "a.py").answer("Done."), "stop", "Stop")
+    fork = fork_of(original)
+    hook(fork, "prompt", "UserPromptSubmit", prompt="Try it with a lock instead")
+    fork.clock = time.time()
+    hook(fork.request("Try it with a lock instead"), "start", "SessionStart", source="resume")
+    hook(fork.edit(fork.cwd / "b.py").answer("Tried."), "stop", "Stop")
+    assert only_thread(machine)["evidence"]["said"] == [REQUEST, "Try it with a lock instead"]
 
 
 def test_the_clients_own_prompt_is_not_kept_as_a_request(machine, repo, kept):

@@ -32,12 +32,13 @@ def read_hook(fields: dict[str, Any]) -> HookInput:
         hook.source = "compact"
     elif hook.source == "new":
         hook.source = "startup"
-    elif hook.source == "resume" and hook.transcript:
+    elif hook.transcript and (hook.source == "resume" or hook.event == "UserPromptSubmit"):
         from threadline.clients.copilot.forks import origin_if_unused
 
         hook.forked_from = origin_if_unused(hook.transcript, hook.session_id)
         if hook.forked_from:
             hook.source = "fork"
+            hook.briefs_at_start_too = False  # the start and the first prompt run at once, and either may come first
     return hook
 
 

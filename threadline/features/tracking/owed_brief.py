@@ -30,7 +30,9 @@ def take(payload: HookInput) -> Briefing | None:
     from threadline.sessions.context import enter
 
     files.remove(owed_file)
-    if not source:
+    if not source and payload.forked_from:
+        source = "fork"
+    elif not source:
         is_in_a_log = enter(hook_session.caller_of(payload, "start")).session.where.root
         source = "resume" if is_in_a_log else "startup"
     payload.source = source

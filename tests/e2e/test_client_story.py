@@ -56,7 +56,7 @@ def test_the_story_from_a_fresh_clone(machine, client, repo, sandbox):
     machine.git(repo, "worktree", "add", "-q", "-b", "other-work", "../other")
     for elsewhere in (repo.parent / "other", machine.home):
         board = client.run(cwd=elsewhere)
-        assert "verify-live-login" in board.first_context and "verify-live-login" in board.shown
+        assert "verify-live-login" not in board.first_context and "verify-live-login" in board.shown
         assert "staging audit was stale" not in board.first_context
     assert NEXT in machine.run("threadline", "board", env={"COLUMNS": "160"}).stdout
     assert {event["by"] for event in machine.events(thread, "decide")} == {"agent"}

@@ -12,7 +12,7 @@ from tests.support.checks import hook_errors, next_brief, only_thread, working
 from tests.support.client import AGENTS, PATIENCE, PAYLOAD_AGENTS, program
 from tests.support.other_clients import FREE_HAND, have, one_turn, set_up
 from tests.support.stand_in import HOLD, LIMIT, bash, say, todos, use, write
-from threadline.text.known_clients import ALL_CLIENTS
+from threadline.text.known_clients import ALL_CLIENTS, CLIENTS
 
 OTHERS = AGENTS[1:]
 LABELS = {name: known.label for name, known in ALL_CLIENTS.items()}
@@ -176,7 +176,8 @@ def test_a_decision_needs_no_permission_and_is_signed_as_the_session(machine, cl
     run = client.run(
         agent=agent, cwd=repo, prompt="Take a Redis lock", args=resuming(agent, session["id"]), env=launch["env"]
     )
-    assert REQUEST in run.first_context and "ruled out Redis" in run.first_context.rpartition("This session is on")[2]
+    assert REQUEST in run.first_context and "ruled out Redis" in run.first_context
+    assert ("| decided (" in run.first_context) != CLIENTS[agent].keeps_briefs
     assert len(only_thread(machine)["sessions"]) == 1
     assert machine.json("doctor", cwd=repo)["ok"]
 

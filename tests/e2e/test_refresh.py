@@ -58,7 +58,7 @@ def test_its_own_merged_pr_completes_the_thread_and_the_brief_begins_with_it(mac
     assert "now complete" in work.tl("refresh", "--all").stdout
     shown = machine.json("show", work.id)
     assert (shown["state_reason"], shown["links"][0]["merged_at"]) == ("its PR is merged", "2099-01-01T00:00:00.000Z")
-    assert machine.json("board") == {"threads": [], "hidden": {"complete": 1}}
+    assert machine.json("board") == {"threads": [], "hidden": {"complete": 1}, "waiting_sessions": []}
     assert f"{url('pull/12')} is merged" in machine.session(work.repo).start().context.splitlines()[2]
 
 

@@ -121,7 +121,7 @@ def test_the_persons_approved_hooks_stay_approved_and_doctor_agrees_with_codex(m
     (hooks := machine.home / ".codex/hooks.json").write_text(json.dumps({"hooks": {"Stop": [MINE]}}))
     approve_codex_hooks(machine)
     install()
-    assert mine() == ["trusted"] and len(codex_hooks(machine)) == 9 and "codex trust" in problems(machine)
+    assert mine() == ["trusted"] and len(codex_hooks(machine)) == 10 and "codex trust" in problems(machine)
     change(lambda events: events["Stop"].append(MINE))
     change(lambda events: events["SessionStart"][0]["hooks"].extend(MINE["hooks"]))
     approve_codex_hooks(machine)

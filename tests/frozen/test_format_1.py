@@ -25,6 +25,7 @@ CHECKSUMS = {
     "format-1-names": "27efae19a69c7622adf90371d56d6b608282e31da263a4c45616494d58be0489",
     "format-1-plans": "cc211611fd9d796914b8f8a2458e95da869bf893622cf719812bac01fe0dd98a",
     "format-1-steps": "66bbf9e6605fa88ba00e1cef2ce5ea7f653278e125b2f69e8825f6fa91f864ad",
+    "release-0.2.0": "e6441b118875d5b7df04f274f379fc786bcd7eb95e569a34b2172beffab0c682",
 }
 # A title that nobody gave is worked out at each replay, from the best evidence in the log.
 RETITLED = {"resumable-import-r6t2": "Read in batches"}

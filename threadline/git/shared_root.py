@@ -9,8 +9,8 @@ from threadline.text.errors import ThreadlineError
 from threadline.text.strings import shell_word
 
 
-def join(folder: str, url: str) -> None:
-    """Make the folder a clone of `url` that still has its own files.
+def join(folder: str, url: str) -> bool:
+    """Make the folder a clone of `url` that still has its own files. False if that repository is empty.
 
     The folder must be no repository yet. If this fails, it is none afterwards either.
     """
@@ -25,6 +25,7 @@ def join(folder: str, url: str) -> None:
             run.require(folder, "branch", "--move", "--force", branch)
             _merge(folder, branch, url)
         _follow(folder)
+        return bool(branch)
     except BaseException:
         shutil.rmtree(os.path.join(folder, ".git"), ignore_errors=True)
         raise

@@ -25,6 +25,8 @@ from threadline.system import paths
 from threadline.text.errors import ThreadlineError
 from threadline.text.strings import count, shell_word
 
+# With nothing to commit, or nothing to pull from an empty repository, the rest must still run.
+_SYNC = "git add -A && { git commit -qm Sync >/dev/null; git pull -q --no-edit; git push -q; }"
 _client_option = click.option(
     "--client", "clients", type=options.CLIENT, multiple=True, help="Only this client. Repeatable."
 )
@@ -267,9 +269,12 @@ def root_join(url: str, name: str | None) -> None:
     root.require()
     root.create()
     before = len(os.listdir(root.threads))
-    shared_root.join(root.path, url)
-    output.say(f"{count(len(os.listdir(root.threads)) - before, 'thread')} came from there. To sync, now and later:")
-    output.say(f"  cd {shell_word(root.path)} && git add -A && git commit -qm Sync; git pull -q --no-edit; git push -q")
+    if shared_root.join(root.path, url):
+        output.say(f"{count(len(os.listdir(root.threads)) - before, 'thread')} came from there.")
+    else:
+        output.say("That repository is empty, so the first pull will find no branch there.")
+    output.say("To sync, now and later:")
+    output.say(f"  cd {shell_word(root.path)} && {_SYNC}")
 
 
 @root_command.command("list")

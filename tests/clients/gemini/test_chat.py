@@ -100,6 +100,20 @@ def test_calls_are_told_by_how_they_ended(machine, repo):
     ]
 
 
+@pytest.mark.parametrize(
+    "output",
+    [
+        "Command was automatically cancelled because it exceeded the timeout of 5.0 minutes without output.",
+        "<untrusted_context>\nCommand was automatically cancelled because it hung:\nOutput: ..\n</untrusted_context>",
+        "Command was cancelled by user before it could start.",
+        "Command moved to background (PID: 7).",
+    ],
+)
+def test_a_command_that_did_not_end_has_no_exit_code(machine, repo, output):
+    chat = Chat(machine, repo).call("run_shell_command", {"command": "pytest"}, output)
+    assert steps(chat) == [("Command", "pytest", None)]
+
+
 def test_a_rewind_withdraws_an_answered_request_but_not_one_that_failed(machine, repo):
     chat = Chat(machine, repo).request("Make the importer resumable").edit(repo / "a.py").answer("Done.")
     withdrawn = chat.request("Use Redis for the lock").last["id"]

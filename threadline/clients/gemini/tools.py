@@ -9,6 +9,7 @@ from threadline.clients.steps import Answered, Asked, InFlight, Interrupted, Rej
 _EDITS = ("replace", "write_file")
 _SHELL = "run_shell_command"
 _SHELL_FACTS = ("Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: ", "Error: (none)")
+_NO_END = ("Command was automatically cancelled", "Command was cancelled", "Command moved to background")
 
 
 def is_finished(call: Json) -> bool:
@@ -78,7 +79,12 @@ def _command(call: Json, folder: str, began: str) -> list[Step]:
 
 
 def _printed_and_exit_code(output: str) -> tuple[str, int | None]:
-    """The facts follow what was printed, and leave out an exit code of 0."""
+    """The facts follow what was printed, and leave out an exit code of 0.
+
+    A command that timed out or went on in the background has no exit code, although its call counts as a success.
+    """
+    if output.startswith(_NO_END):
+        return output.partition("\n")[2], None
     lines = output.split("\n")
     code = "0"
     while lines and lines[-1].startswith(_SHELL_FACTS):

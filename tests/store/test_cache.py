@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.histories import as_bytes, drafts, written_events
-from threadline.store import heads, logs, threads
+from threadline.store import heads, logs, rows, threads
+from threadline.store.database import Database
 from threadline.store.index import Index
 from threadline.store.roots import Roots
 from threadline.threads import replay, thread
@@ -121,3 +122,11 @@ def test_spoiling_every_cache_changes_no_answer(machine, repo, spoil):
             spoil(path)
     assert (machine.json("board"), machine.json("show", thread_id)) == before
     assert machine.json("note", "still writable", cwd=repo)["thread"] == thread_id
+
+
+def test_a_row_that_a_redaction_erases_after_its_check_is_read_again(machine):
+    thread_id = machine.json("new", "Fix the login")["thread"]
+    index = Index(Roots().default)
+    assert index.card(thread_id)
+    Database(index.root).erase(lambda db: rows.delete(db, thread_id))
+    assert index.head(thread_id).title == "Fix the login"

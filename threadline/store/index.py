@@ -150,9 +150,18 @@ class Index:
     @_restarting
     def _load_heads(self, ids: list[str]) -> list[Thread]:
         missing = [thread_id for thread_id in ids if thread_id not in self._heads]
-        self._catalog.check(missing)
-        self._heads |= self._catalog.heads_of(list(filter(self._may_exist, missing)))
+        self._check_and_load(missing)
+        # A redaction elsewhere can erase a row after its check.
+        erased = [thread_id for thread_id in missing if thread_id not in self._heads and self._may_exist(thread_id)]
+        if erased and not self.stale:
+            for thread_id in erased:
+                self._catalog.forget(thread_id)
+            self._check_and_load(erased)
         return [self._heads[thread_id] for thread_id in ids if thread_id in self._heads]
+
+    def _check_and_load(self, ids: list[str]) -> None:
+        self._catalog.check(ids)
+        self._heads |= self._catalog.heads_of(list(filter(self._may_exist, ids)))
 
     def whole(self, thread_id: str, *, partly: bool = False) -> Thread:
         """The thread with nothing left out, straight from its logs."""

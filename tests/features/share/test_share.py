@@ -222,6 +222,7 @@ def test_the_model_improves_summaries_and_sees_nothing_private(machine, repo):
     session.prompt("Find out why the login mixes up two accounts.")
     session.edit("login.py")
     session.prompt("Now read what my manager wrote to me.")
+    session.tool()  # time passes: a call in the request's own millisecond would count against both turns
     session.use_tool("mcp__slack__read", {"channel": "D1"})
     session.stop("Your manager says the team will be cut because of layoffs.")
     for name, reach in (("diary", "private"), ("draft", "local")):

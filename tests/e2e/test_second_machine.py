@@ -45,6 +45,16 @@ def test_two_machines_that_both_have_threads_end_with_all_of_them(machine, lapto
     assert "thread.json" not in machine.git(remote, "ls-tree", "-r", "main")
 
 
+def test_both_may_join_before_either_has_pushed(machine, laptop, remote):
+    laptop.run("git", "config", "--global", "init.defaultBranch", "master")
+    machine.tl("new", "on the desktop")
+    laptop.tl("new", "on the laptop")
+    sync_desktop, sync_laptop = join(machine, remote), join(laptop, remote)
+    for sync in (sync_desktop, sync_laptop, sync_desktop):
+        sync()
+    assert titles(machine) == titles(laptop) == ["on the desktop", "on the laptop"]
+
+
 def test_a_log_that_both_sides_have_keeps_the_lines_of_both(machine, laptop, remote):
     opening = {"type": "open", "title": "By hand", "id": "A", "ts": "2026-07-01T00:00:00Z"}
     for side, text in ((machine, "desktop"), (laptop, "laptop")):

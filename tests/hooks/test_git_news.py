@@ -63,6 +63,16 @@ def test_a_stray_file_in_a_merged_worktree_is_no_collision(machine, clone):
     assert WARNING not in told_at_an_edit(machine, worktree(machine, clone, "two"))
 
 
+def test_a_merged_thread_leaves_the_board_once_its_stray_file_is_gone(machine, clone):
+    thread = worked(machine, one := worktree(machine, clone, "one"))
+    squash(machine, clone, "one")
+    (one / "scratch.txt").write_text("notes")
+    machine.session(clone).start()
+    (one / "scratch.txt").unlink()
+    machine.session(clone).start()
+    assert thread not in on_the_board(machine)
+
+
 def test_discarded_edits_are_no_collision(machine, clone):
     worked(machine, one := worktree(machine, clone, "one"), commits=0)
     shutil.rmtree(one / "login")

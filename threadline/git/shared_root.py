@@ -15,14 +15,15 @@ def join(folder: str, url: str) -> bool:
     The folder must be no repository yet. If this fails, it is none afterwards either.
     """
     if os.path.lexists(os.path.join(folder, ".git")):
-        pull = f"git -C {shell_word(folder)} pull --no-rebase --allow-unrelated-histories {shell_word(url)}"
+        pull = f"git -C {shell_word(folder)} pull --no-rebase --allow-unrelated-histories {shell_word(url)} BRANCH"
         raise ThreadlineError(f"{folder} is a git repository already", f"commit there, then: {pull}")
     try:
         create.create(folder, "Add this machine's threads", with_ignored=False)
         run.require(folder, "remote", "add", "--", "origin", os.path.abspath(url) if os.path.exists(url) else url)
         _ask_the_remote(folder, "fetch", "--quiet", "origin")
-        if branch := _shared_branch(folder):
-            run.require(folder, "branch", "--move", "--force", branch)
+        branch = _shared_branch(folder)
+        run.require(folder, "branch", "--move", "--force", branch or "main")  # so that all machines agree on one
+        if branch:
             _merge(folder, branch, url)
         _follow(folder)
         return bool(branch)
@@ -71,3 +72,5 @@ def _follow(folder: str) -> None:
     run.require(folder, "config", f"branch.{branch}.remote", "origin")
     run.require(folder, "config", f"branch.{branch}.merge", f"refs/heads/{branch}")
     run.require(folder, "config", "pull.rebase", "false")
+    # Another machine may join the empty repository too, and push first.
+    run.require(folder, "config", f"branch.{branch}.mergeOptions", "--allow-unrelated-histories")

@@ -57,7 +57,7 @@ def _learn(ctx: Context, checks: GitChecks, thread_ids: list[str], seconds: floa
         marked = [(thread, _marks_of(thread)) for thread in ctx.index.heads(thread_ids)]
         for thread, marks in marked:
             proof: int | None = _proof(thread, marks)
-            if proof != checks.proof_of(thread.id):
+            if proof != checks.proof_of(thread.id) or _is_merged_but_for_stray_files(thread):
                 if run.time_left() <= 0:
                     continue
                 proof = _check(ctx, thread, marks)
@@ -66,6 +66,11 @@ def _learn(ctx: Context, checks: GitChecks, thread_ids: list[str], seconds: floa
                 up_to_date.add(thread.id)
     checks.save()
     return up_to_date
+
+
+def _is_merged_but_for_stray_files(thread: Thread) -> bool:
+    """Deleting them finishes it, and changes nothing in git's own files."""
+    return any(facts.get("merged") and own_dirty(facts) for facts in thread.git.values())
 
 
 def _check(ctx: Context, thread: Thread, marks: list[remembered.Marks]) -> int | None:

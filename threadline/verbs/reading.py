@@ -58,7 +58,7 @@ def board(
     if style.height and boards:
         style = Style(style.colour, style.width, style.height // len(boards))
     text = "\n\n".join(board_text(shown, style, titled=len(boards) > 1) for shown in boards)
-    has_threads = any(shown.rows or shown.repos or shown.found for shown in boards)
+    has_threads = any(shown.rows or shown.repos or shown.hidden for shown in boards)
     return Answer(text, warnings=warnings, is_blank=not (has_threads or status))
 
 

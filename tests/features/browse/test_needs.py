@@ -107,7 +107,7 @@ def test_the_recap_is_by_repository_and_only_of_the_period(machine, repo):
     assert machine.tl("recap").stdout.splitlines()[1:] == [
         *("", "billing"),
         "- Round half up (fix/pdf)",
-        "  - Done: committed",
+        "  - Done: Round half up",
         "  - Decided: integer cents: floats drift",
         "  - Left: Backfill the old invoices",
     ]

@@ -126,8 +126,10 @@ class _Layout:
 
     def __init__(self, lines: list[Line], style: Style) -> None:
         self._style = style
-        self._title = min(max((width_of(line.title) for line in lines), default=0), _TITLE)
-        self._place = min(max((width_of(line.place) for line in lines), default=0), _PLACE)
+        self._title = max((width_of(line.title) for line in lines), default=0)
+        self._place = max((width_of(line.place) for line in lines), default=0)
+        if style.width:
+            self._title, self._place = min(self._title, _TITLE), min(self._place, _PLACE)
         self._word = max((len(line.word) for line in lines), default=0)
 
     def drawn(self, line: Line) -> list[str]:

@@ -152,8 +152,7 @@ def recap_text(items: list[Item], since: str) -> str:
 
 
 def _details(item: Item) -> list[str]:
-    done = item.done if item.done != [item.title] else ["committed"]
-    lines = [f"  - Done: {text}" for text in done[: _MOST + _LINES_OF_A_KIND]]
+    lines = [f"  - Done: {text}" for text in item.done[: _MOST + _LINES_OF_A_KIND]]
     for name, texts in (("Decided", item.decided), ("Left", item.left)):
         lines += [f"  - {name}: {text}" for text in texts[:_LINES_OF_A_KIND]]
         if len(texts) > _LINES_OF_A_KIND:

@@ -35,7 +35,8 @@ class Summarized:
 
 def require_a_model(roots: Roots) -> None:
     if not roots.config.model_command.strip():
-        raise ThreadlineError("notes need a model_command, and none is set", "threadline install   # it proposes one")
+        mend = "threadline install   # on a terminal it proposes one; or set model_command in config.toml"
+        raise ThreadlineError("notes need a model_command, and none is set", mend)
 
 
 def _command_for(roots: Roots, root: Root) -> str:

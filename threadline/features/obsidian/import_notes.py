@@ -11,6 +11,7 @@ from threadline.features.obsidian.matching import Filed, Links
 from threadline.features.obsidian.note import name_of, notes_under
 from threadline.features.obsidian.note_body import Entry
 from threadline.git.place import locate
+from threadline.render.seal import holder_if_unedited
 from threadline.sessions import binding
 from threadline.sessions.context import Context
 from threadline.sessions.routing_facts import own_threads
@@ -21,7 +22,7 @@ from threadline.system.locks import Lock
 from threadline.text import names, times
 from threadline.text.errors import UsageError
 from threadline.text.secrets import scrub
-from threadline.text.strings import TEXT_LIMIT, valid_unicode
+from threadline.text.strings import TEXT_LIMIT, decode, valid_unicode
 from threadline.threads.thread import Thread
 
 _LONGEST_TITLE = 500
@@ -99,7 +100,10 @@ def _binding_here(ctx: Context, thread: Thread) -> list[Draft]:
 
 def _read(ctx: Context, path: str, problems: dict[str, str]) -> Filed | None:
     try:
-        read = note_read.read(valid_unicode(name_of(path)), files.read(path, note.SIZE_LIMIT + 1))
+        data = files.read(path, note.SIZE_LIMIT + 1)
+        read = note_read.read(valid_unicode(name_of(path)), data)
+        if _is_our_own_handoff(ctx, read.id, decode(data)):
+            read.entries = []  # or the thread's own words would come back as imported ones
         if read.exported and read.id.strip(".") and "/" not in read.id and read.id.isprintable():
             holders = [root for root in ctx.roots.all() if logs.signature(root.folder_of(read.id[:200]))]
             if holders and ctx.root not in holders:
@@ -110,6 +114,12 @@ def _read(ctx: Context, path: str, problems: dict[str, str]) -> Filed | None:
     except OSError as error:
         problems[path] = f"it cannot be read: {error.strerror}"
     return None
+
+
+def _is_our_own_handoff(ctx: Context, thread_id: str, text: str) -> bool:
+    """True for an unedited handoff file of a thread that began in this root."""
+    thread = ctx.index.head(thread_id) if holder_if_unedited(text) else None
+    return thread is not None and not thread.opening.get("imported")
 
 
 def _import(index: Index, filed: Filed, links: Links, result: Imported) -> None:

@@ -11,6 +11,7 @@ from threadline.features.share.export_resources import private_since, resources_
 from threadline.features.share.pensieve import parsing
 from threadline.features.share.pensieve.writing import Document, local_copy
 from threadline.git import run
+from threadline.render.seal import holder_if_unedited
 from threadline.sessions import lookup
 from threadline.sessions.context import Context
 from threadline.sessions.derived_state import check_git, derived_state_of
@@ -130,7 +131,7 @@ def _may_replace(document: Document, path: str) -> bool:
     try:
         data = files.read(path, 4 * parsing.SIZE_LIMIT)
         if data and path.lower().endswith(handoff_file.ENDINGS):
-            return handoff_file.is_unedited_export(decode(data), document["copy"]["from"])
+            return bool(holder_if_unedited(decode(data)) == document["copy"]["from"])
         earlier = parsing.documents_in(data) if data else []
     except (OSError, parsing.BadFile):
         return False

@@ -3,12 +3,11 @@
 import json
 import re
 
-from threadline.events.event import digest
 from threadline.features.share.pensieve.writing import Document
+from threadline.render.seal import sealed
 from threadline.render.style import lines_of, one_line
 
 ENDINGS = (".md", ".markdown")
-_SEAL = re.compile(r"(?m)^threadline: (\w+)-(\w+)\n")
 _LOOKS_LIKE_STRUCTURE = re.compile(r" {0,3}(?:#|```|~~~|<!--)")
 
 
@@ -33,7 +32,7 @@ def as_markdown(document: Document) -> str:
     parts = [f"# {one_line(document['title'])}"]
     parts += [f"## {heading}\n\n{body}" for heading, body in sections.items() if body]
     rest = _frontmatter(document) + "---\n" + "\n\n".join(parts) + "\n"
-    return f"---\nthreadline: {document['copy']['from']}-{digest(rest)}\n{rest}"
+    return sealed(document["copy"]["from"], rest)
 
 
 def steps_in(document: Document) -> list[Document]:
@@ -43,13 +42,6 @@ def steps_in(document: Document) -> list[Document]:
     if not next_step or (left and left[0]["step"] == next_step):
         return left
     return [{"step": next_step}, *left]
-
-
-def is_unedited_export(text: str, holder: str) -> bool:
-    """True if `as_markdown` wrote this for the same thread, and nobody has changed it since."""
-    text = text.replace("\r\n", "\n")
-    seal = _SEAL.match(text, len("---\n"))
-    return bool(seal and seal.groups() == (holder, digest(text[seal.end() :])))
 
 
 def _frontmatter(document: Document) -> str:

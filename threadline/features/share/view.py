@@ -36,7 +36,7 @@ def preview_text(
     for name, heading in _LISTS.items():
         sections[heading] = [line for entry in document.get(name, ()) for line in _entry(entry)]
     sections["Left to do"] = [f"  {one_line(step['step'])}" for step in document.get("left", ()) if "from" not in step]
-    sections["Resolved"] = [f"  {one_line(each['note'])}" for each in document.get("ended", ()) if "note" in each]
+    sections["Answers"] = [f"  {one_line(each['note'])}" for each in document.get("ended", ()) if "note" in each]
     sections["Resources"] = [
         line for number, each in resources.items() for line in _resource(number, each, number in dropped)
     ]

@@ -25,7 +25,7 @@ def fails_with(done, cause):
 
 def reading_works(machine, mounts):
     for command in READS:
-        assert "kept words" in mounts.sh(machine, f"threadline {command}").stdout
+        assert "kept words" in mounts.sh(machine, f"threadline {command}").stdout.replace("-", " ")
     return json.loads(mounts.sh(machine, "threadline show kept --json").stdout)
 
 

@@ -20,6 +20,10 @@ def read_hook(fields: dict[str, Any]) -> HookInput:
     hook = hook_input.read_hook("copilot", fields)
     hook.session_id = hook.session_id or text_in(fields, "sessionId")  # a subagent's start has the older spelling
     hook.is_ignored = _is_a_subagents_own(fields) or _is_an_editors(hook)
+    if hook.event == "SessionEnd" and not hook.is_ignored:
+        from threadline.clients.copilot.flushing import wait_for_the_end
+
+        wait_for_the_end(os.path.join(sessions_folder(), os.path.basename(hook.session_id), EVENTS_FILE))
     hook.transcript = find_transcript(os.path.basename(hook.session_id), hook.transcript) or ""
     hook.process = liveness.starter()
     hook.shares_process = True  # the UI keeps a session open when it goes to another

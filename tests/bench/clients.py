@@ -29,6 +29,8 @@ def measured(kept):
     if kept.client == "gemini":
         start = hook(kept, "prompt", lambda: (end.run(), defer.run()), stores.NEXT, prompt="Go on")
     yield jobs.session_start, start
+    if kept.client == "gemini":
+        kept.request("Go on")  # a transcript that lacks the request is taken for unreadable, and never throttled
     yield jobs.throttled_heartbeat, hook(kept, "tool")
     yield jobs.prompt_hook, hook(kept, "prompt", prompt=jobs.PROMPT)
     yield jobs.session_end, hook(kept, "end", partial(_one_turn, kept, start))

@@ -51,14 +51,20 @@ def without_file_scheme(path: str) -> str:
     return unquote(path.removeprefix("file://"))
 
 
-def _paths_among(value: object, name: str = "") -> Iterator[str]:
+def _paths_among(arguments: object) -> Iterator[str]:
     """The texts, at any depth, that begin as a path does or are named as one."""
+    for name, text in named_texts(arguments):
+        if text.startswith(_PATH_STARTS) or _NAME_FOR_A_PATH.search(name):
+            yield text
+
+
+def named_texts(value: object, name: str = "") -> Iterator[tuple[str, str]]:
+    """Each text in a tool's arguments, at any depth, with the nearest key above it. `name` stands in for none."""
     if isinstance(value, str):
-        if value.startswith(_PATH_STARTS) or _NAME_FOR_A_PATH.search(name):
-            yield value
+        yield name, value
     elif isinstance(value, dict):
         for inner_name, inner in value.items():
-            yield from _paths_among(inner, inner_name)
+            yield from named_texts(inner, inner_name)
     elif isinstance(value, list):
         for inner in value:
-            yield from _paths_among(inner, name)
+            yield from named_texts(inner, name)

@@ -51,18 +51,14 @@ def _decoded(value: object) -> object:
     return value
 
 
-def _files_among(value: object, name: str = "input") -> Iterator[str]:
-    if isinstance(value, dict):
-        for inner_name, inner in value.items():
-            yield from _files_among(inner, inner_name)
-    elif isinstance(value, list):
-        for inner in value:
-            yield from _files_among(inner, name)
-    elif isinstance(value, str) and value and "\0" not in value:
+def _files_among(arguments: object) -> Iterator[str]:
+    for name, text in pointing.named_texts(arguments, "input"):
+        if not text or "\0" in text:
+            continue
         if name in _NAMES_FOR_A_FILE:
-            yield pointing.without_file_scheme(value)
+            yield pointing.without_file_scheme(text)
         elif name in _NAMES_FOR_A_PATCH:
-            yield from map(str.strip, re.findall(_FILE_IN_A_PATCH, value))
+            yield from map(str.strip, re.findall(_FILE_IN_A_PATCH, text))
 
 
 def _result_in(fields: Json) -> object:

@@ -189,10 +189,6 @@ class SessionPlaces:
             return None
         return place, f"{real.rstrip('/')}/{name}"
 
-    def of_folder(self, folder: str) -> Place:
-        real = self.places.real(folder)
-        return self.places.checkout_around(real) or self.places.outside_git(real)
-
     def _in_git(self, folder: str, scene: Scene) -> Place | None:
         branch = scene.branch
         if self._vanished and paths.contains(self.launch, folder):

@@ -11,7 +11,7 @@ import pytest
 from tests.support.checks import hook_errors, next_brief, only_thread, working
 from tests.support.client import AGENTS, PATIENCE, PAYLOAD_AGENTS, program
 from tests.support.other_clients import FREE_HAND, have, one_turn, set_up
-from tests.support.stand_in import HOLD, LIMIT, bash, say, todos, use, write
+from tests.support.stand_in import FAILING_TESTS, HOLD, LIMIT, bash, say, todos, use, write
 from threadline.text.known_clients import ALL_CLIENTS, CLIENTS
 
 OTHERS = AGENTS[1:]
@@ -116,7 +116,7 @@ last commits: {} Read in batches"""
 def test_the_same_session_gives_the_same_brief(machine, client, repo, agent, hooks):
     agent, _, scripts = agent.partition(" ")
     (set_up if hooks == "hooks" else have)(machine, agent)
-    machine.commit(repo, "pytest", "#!/bin/sh\necho FAILED tests/test_tenant.py::test_default\nexit 1\n")
+    machine.commit(repo, "pytest", FAILING_TESTS)
     (repo / "pytest").chmod(0o755)
     machine.git(repo, "commit", "-qam", "Run it")
     script = [

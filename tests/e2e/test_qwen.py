@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.checks import hook_errors, next_brief, only_thread, working
 from tests.support.other_clients import QWEN_SETTINGS, have, set_up
-from tests.support.stand_in import bash, say, use, write
+from tests.support.stand_in import FAILING_TESTS, bash, say, use, write
 
 REQUEST = "Make the importer resumable after a crash"
 ANSWER = "The importer now reads in batches.\n\nRemaining:\n- Backfill the cursor for tenant imports"
@@ -21,7 +21,7 @@ def no_hook_fails(machine):
 def test_a_turn_is_kept_without_what_was_attached_or_delegated(machine, client, repo):
     set_up(machine, "qwen")
     machine.commit(repo, "plan.txt", "the attached words\n")
-    machine.commit(repo, "pytest", "#!/bin/sh\necho FAILED tests/test_tenant.py::test_default\nexit 1\n")
+    machine.commit(repo, "pytest", FAILING_TESTS)
     script = [
         write(repo / "importer.py"),
         bash("git add -A && git commit -m 'Read in batches'"),

@@ -8,6 +8,9 @@ from tests.support import model_apis
 
 HOLD = object()  # as a turn: never answer, so that the session is in mid-turn until it is killed
 LIMIT = object()  # from this turn on, every request is over the usage limit
+# A script that fails as a test run does. It lingers, since a client that runs commands in a pty, as Qwen Code does,
+# can lose the output of one that exits at once.
+FAILING_TESTS = "#!/bin/sh\necho FAILED tests/test_tenant.py::test_default\nsleep 2\nexit 1\n"
 
 
 def say(words):

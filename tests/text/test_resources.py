@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from threadline.text.resources import KINDS, REACHES, identity, resource
+from threadline.text.kinds import KINDS, REACHES
+from threadline.text.resources import identity, resource
 from threadline.threads.completion import distinct
 
 PR = "https://github.com/acme/orders/pull/12"

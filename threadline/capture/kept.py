@@ -1,12 +1,9 @@
 """What is kept of a session until it is in a log. It is plain data, and its keys are those of the session's file."""
 
-from __future__ import annotations
-
 from copy import deepcopy
-from typing import TYPE_CHECKING, Literal, TypedDict
+from typing import Literal, TypedDict
 
-if TYPE_CHECKING:  # SessionEnd and the status line read no request
-    from threadline.text.requests import RequestKind
+from threadline.text.kinds import RequestKind
 
 TurnState = Literal["working", "answered", "interrupted"]
 UNASKED = ("notice", "none")

@@ -6,7 +6,7 @@ from typing import Literal
 
 from threadline.events import schema
 from threadline.events.schema import Draft
-from threadline.text.resources import LinkKind, Reach
+from threadline.text.kinds import LinkKind, Reach
 
 
 def _draft(type: str, **fields: object) -> Draft:

@@ -5,10 +5,9 @@ A base with no `type`, such as LinkFacts, serves where `{}` stands for no event.
 """
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
-if TYPE_CHECKING:
-    from threadline.text.resources import LinkKind, Reach
+from threadline.text.kinds import LinkKind, Reach
 
 Actor = Literal["human", "agent", "tool", "model"]
 StatusName = Literal["draft", "active", "parked", "dead-end", "landed", "closed"]
@@ -101,10 +100,10 @@ class Retract(Envelope):
 
 class LinkFacts(Envelope, total=False):
     ref: str
-    kind: "LinkKind"
+    kind: LinkKind
     key: str
     service: str
-    reach: "Reach"
+    reach: Reach
     title: str
     title_from: str
     reach_from: str

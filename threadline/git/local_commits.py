@@ -1,7 +1,5 @@
 """The commits that were made in one checkout, on any branch. Those that it only fetched are other people's."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from threadline.git import branches, run

@@ -1,7 +1,5 @@
 """Whether a commit's work is in a default branch. `git cherry` misses squashes, and `merge-tree` writes objects."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from threadline.events.schema import HowMerged

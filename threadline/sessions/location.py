@@ -1,7 +1,5 @@
 """A place in a root, and the one check of whether something may be written there. Both are pure."""
 
-from __future__ import annotations
-
 import os
 from typing import NamedTuple
 

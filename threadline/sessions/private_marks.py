@@ -1,7 +1,5 @@
 """The sessions that have reached a root which is not syncable. A mark outlives its session, which can be resumed."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from threadline.sessions.state_files import file_name

@@ -1,7 +1,5 @@
 """The threads that have a tie to a place, as the index and git show. Nothing here knows of a session."""
 
-from __future__ import annotations
-
 import os
 from typing import NamedTuple
 

@@ -1,5 +1,7 @@
 """A root's threads, through named queries. Each first brings what it reads up to date with the logs."""
 
+from __future__ import annotations
+
 import functools
 import threading
 from collections.abc import Callable, Iterable
@@ -26,12 +28,12 @@ _FINISHED_IN_A_HOOK = 50  # for each key; so a hook's cost does not grow with hi
 
 
 def _restarting(
-    method: Callable[Concatenate["Index", Arguments], Answer],
-) -> Callable[Concatenate["Index", Arguments], Answer]:
+    method: Callable[Concatenate[Index, Arguments], Answer],
+) -> Callable[Concatenate[Index, Arguments], Answer]:
     """Run a query again from its start when the database is replaced under it, and for one thread at a time."""
 
     @functools.wraps(method)
-    def run(index: "Index", /, *arguments: Arguments.args, **options: Arguments.kwargs) -> Answer:
+    def run(index: Index, /, *arguments: Arguments.args, **options: Arguments.kwargs) -> Answer:
         with index._mutex:
             if index._is_in_a_query:
                 return method(index, *arguments, **options)

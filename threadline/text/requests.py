@@ -1,17 +1,12 @@
 """What kind of thing a request is, and what work it names, by its form alone."""
 
-from typing import Literal
-
 from threadline.text import likeness, names
+from threadline.text.kinds import RequestKind
 from threadline.text.likeness import subject_asked_about
 from threadline.text.objections import is_correction
 from threadline.text.patterns import lazy
 from threadline.text.tickets import ticket_keys
 from threadline.text.words import STOP_WORDS, terms, words
-
-# A `question` asks about the work, and a `general` one perhaps about anything. `assent` is a yes or a "go on".
-# A `notice` is the client's, and with `none` the turn began before the steps did.
-RequestKind = Literal["order", "question", "general", "assent", "courtesy", "notice", "none"]
 
 _COURTESY = frozenset("thanks thank thx ty cheers hi hey hello morning bye great nice cool perfect awesome".split())
 _ASSENT = frozenset("yes yeah yep yup sure y go do please".split())

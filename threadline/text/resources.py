@@ -2,13 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal
-
-LinkKind = Literal["pr", "ticket", "page", "message", "file"]
-Reach = Literal["local", "git", "mcp", "restricted", "public", "private"]
-
-KINDS: tuple[LinkKind, ...] = ("pr", "ticket", "page", "message", "file")
-REACHES: tuple[Reach, ...] = ("local", "git", "mcp", "restricted", "public", "private")
+from threadline.text.kinds import LinkKind, Reach
 
 _FORGES = {"github.com": "github", "gitlab.com": "gitlab", "bitbucket.org": "bitbucket", "codeberg.org": "gitea"}
 # The word before a number in a path: the service that spells it so, and what the number names.

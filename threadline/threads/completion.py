@@ -1,7 +1,5 @@
 """A thread's PRs and tickets, and whether they or git show that its work is done."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 

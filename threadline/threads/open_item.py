@@ -1,7 +1,5 @@
 """The record of one thing that is left in a thread, and of all of them."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 from threadline.events.event import wording

@@ -1,7 +1,5 @@
 """Where a thread stands once its events are folded. It holds plain data only, so that it can be cached as it is."""
 
-from __future__ import annotations
-
 import zlib
 from typing import Any, Literal, TypedDict
 
@@ -300,7 +298,7 @@ class Thread:
         bits = _filter_bits(session_id)
         return self.omitted_sessions & bits == bits
 
-    def head(self) -> Thread:
+    def head(self) -> "Thread":
         """The part of bounded size that the board, a brief and a write need."""
         head = restored(vars(self))
         head.omitted = dict(self.omitted)

@@ -1,7 +1,5 @@
 """A thread's conversation, as `Thread.turns` has it, and how much of it a head keeps."""
 
-from __future__ import annotations
-
 from typing import TypedDict
 
 from threadline.text.strings import without_middle

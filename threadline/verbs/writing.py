@@ -14,7 +14,7 @@ from threadline.sessions.context import Locked, enter
 from threadline.sessions.derived_state import derived_state_of
 from threadline.sessions.routing_facts import choose_thread
 from threadline.text.errors import UsageError
-from threadline.text.resources import KINDS, REACHES
+from threadline.text.kinds import KINDS, REACHES
 from threadline.verbs.verb import THREAD_ID, Answer, Argument, Call, Option, Verb, verb
 
 

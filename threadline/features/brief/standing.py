@@ -1,7 +1,5 @@
 """Standing decisions: what this repository's threads have settled, in a few words each, for the agent to judge by."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple

@@ -14,7 +14,8 @@ from threadline.sessions.routing_facts import choose_thread
 from threadline.system import paths
 from threadline.text import resources
 from threadline.text.errors import UsageError
-from threadline.text.resources import LinkKind, Resource
+from threadline.text.kinds import LinkKind
+from threadline.text.resources import Resource
 from threadline.text.secrets import scrub
 from threadline.text.strings import excerpt
 from threadline.threads.completion import link_to

@@ -1,7 +1,5 @@
 """Ranks all of a root's rulings by the rare words that they share with a text. The agent judges whether one applies."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from math import log
 from sqlite3 import Connection

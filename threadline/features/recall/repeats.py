@@ -3,8 +3,6 @@
 It is kept apart from a session's state, which goes at each end, and it holds none of a ruling's words.
 """
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import NamedTuple
 

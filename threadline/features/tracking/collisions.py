@@ -1,7 +1,5 @@
 """Tells a session when a file that it begins to edit is being changed by another thread, in another worktree."""
 
-from __future__ import annotations
-
 import os
 import zlib
 from collections.abc import Iterator, Sequence

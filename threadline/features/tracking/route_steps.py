@@ -1,7 +1,5 @@
 """Follows a session through its new steps, so that each is kept for the thread and the root where it happened."""
 
-from __future__ import annotations
-
 import os
 from typing import NamedTuple
 

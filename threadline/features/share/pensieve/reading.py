@@ -11,7 +11,7 @@ from threadline.features.share.pensieve.parsing import BadFile, Node
 from threadline.features.share.pensieve.writing import ENTRY_TEXTS, SCHEMA, SHARED_FIELDS, filled
 from threadline.features.share.quotes import SOURCES
 from threadline.text import remotes, resources, times, urls
-from threadline.text.resources import LinkKind
+from threadline.text.kinds import LinkKind
 from threadline.text.strings import TEXT_LIMIT, excerpt
 from threadline.threads.thread import ITEMS
 

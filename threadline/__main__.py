@@ -13,7 +13,7 @@ def run() -> None:
 
         print_statusline()
         os._exit(0)
-    from threadline.cli.main import main
+    from threadline.cli.start import main
 
     gc.freeze()
     gc.set_threshold(20_000)

@@ -9,7 +9,7 @@ from tests.support.distribution import python
 from tests.support.machine import BIN, PROJECT, Machine
 from threadline.cli.main import cli
 from threadline.clients import allowed
-from threadline.verbs.table import VERBS
+from threadline.verbs.table import VERB_NAMES
 
 A_DAY = """
 board
@@ -59,5 +59,5 @@ def test_it_answers_as_the_whole_program_does(machine, tmp_path, env):
 
 
 def test_every_verb_is_tried_here_and_allowed_and_everything_allowed_is_a_command():
-    assert set(VERBS) <= {line.split()[0] for line in A_DAY.strip().splitlines()}
-    assert set(VERBS) <= set(allowed.VERBS) <= set(cli.list_commands(None))
+    assert set(VERB_NAMES) <= {line.split()[0] for line in A_DAY.strip().splitlines()}
+    assert set(VERB_NAMES) <= set(allowed.VERBS) <= set(cli.list_commands(None))

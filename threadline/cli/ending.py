@@ -5,6 +5,7 @@ What only an error needs is imported then, since `decide`, `board` and `dive` ar
 
 import os
 import sys
+from collections.abc import Callable
 from typing import NoReturn
 
 from threadline.cli import output
@@ -13,6 +14,20 @@ from threadline.store.logs import passed_over
 from threadline.text.errors import ThreadlineError
 
 _NEED_EVERY_LOG = ("search", "suggest", "review", "radar", "export")
+
+
+def after(command: Callable[[], object]) -> NoReturn:
+    """Run a command that click did not start, and end as click would."""
+    try:
+        command()
+    except KeyboardInterrupt:
+        print(file=sys.stderr)
+        fail("interrupted", "", 1)
+    except BrokenPipeError:  # as after `| head`
+        os._exit(1)
+    except Exception as error:
+        fail_with(error)
+    succeed()
 
 
 def succeed(code: int = 0) -> NoReturn:

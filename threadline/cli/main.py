@@ -1,8 +1,6 @@
-"""The `threadline` command: loads one subcommand, and turns every error into a cause and a mend."""
+"""The `threadline` command in click: loads one subcommand, and turns every error into a cause and a mend."""
 
 import importlib
-import os
-import sys
 from typing import NoReturn
 
 import click
@@ -87,11 +85,6 @@ def cli() -> None:
 
 
 def main() -> NoReturn:
-    if sys.getfilesystemencoding() != "utf-8":
-        _restart_in_utf8()
-    for stream in (sys.stdout, sys.stderr):
-        if stream is not None:
-            stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
         code = cli.main(prog_name="threadline", standalone_mode=False, windows_expand_args=False)
     except click.Abort:
@@ -104,16 +97,3 @@ def main() -> NoReturn:
     except Exception as error:
         ending.fail_with(error)
     ending.succeed(code if isinstance(code, int) else 0)
-
-
-def _restart_in_utf8() -> None:
-    """Ids are folder names in any script, which only a UTF-8 process can open."""
-
-    def as_utf8(word: str) -> bytes:
-        try:
-            return os.fsencode(word).decode().encode()
-        except UnicodeError:
-            return word.encode("utf-8", "surrogateescape")
-
-    argv = [os.fsencode(sys.executable), b"-X", b"utf8", b"-P", b"-m", b"threadline", *map(as_utf8, sys.argv[1:])]
-    os.execv(sys.executable, argv)

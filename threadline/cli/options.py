@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import sys
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from threadline.cli.progress import show_progress
 from threadline.cli.typed import caller_from
 from threadline.clients import registry
 from threadline.sessions.caller import Caller
 from threadline.sessions.context import Context, Locked, enter
-from threadline.store.index import Index
 from threadline.text.errors import ThreadlineError
 
 if TYPE_CHECKING:
@@ -88,17 +86,3 @@ def writing_context(options: dict[str, Any]) -> Locked:
 def _caller(options: dict[str, Any]) -> Caller:
     show_progress()
     return caller_from(options)
-
-
-def show_progress() -> None:
-    Index.progress = _with_progress_bar if sys.stderr.isatty() else iter
-
-
-def _with_progress_bar(thread_ids: list[str]) -> Iterator[str]:
-    """A bar appears only once the reading has taken a while, as it does with no index."""
-    rest, patient_until = iter(thread_ids), time.monotonic() + 1
-    for done, thread_id in enumerate(rest, 1):
-        yield thread_id
-        if time.monotonic() > patient_until:
-            with click.progressbar(rest, len(thread_ids) - done, label="reading threads", file=sys.stderr) as bar:
-                yield from bar

@@ -7,7 +7,6 @@ import os
 import sys
 from typing import TYPE_CHECKING, Any
 
-from threadline.features.record import view
 from threadline.render.style import Style
 from threadline.text.inert import inert, inert_json
 from threadline.text.strings import valid_unicode
@@ -62,6 +61,8 @@ def say_either(as_json: bool, data: Any, text: str) -> None:
 
 def say_written(written: Written, did: str, as_json: bool) -> None:
     """Name the thread that was written to, and whatever else the writer should know."""
+    from threadline.features.record import view
+
     if as_json:
         say_json(written.as_json())
         for notice in view.notices(written):

@@ -4,11 +4,10 @@ import sys
 from typing import Any
 
 from threadline.cli import output
-from threadline.features.record.entries import kind_and_text
 from threadline.sessions.caller import Caller, command_caller
 from threadline.text.errors import UsageError
 from threadline.text.strings import TEXT_LIMIT, decode_file
-from threadline.verbs.table import VERBS
+from threadline.verbs.table import verb_named
 from threadline.verbs.verb import Answer, Call
 
 ALIASES = {"list": "board", "status": "brief", "done": "close"}
@@ -17,7 +16,7 @@ _OF_THE_CALL = ("thread_id", "thread", "root", "by", "as_json")
 
 def run_verb(name: str, typed: dict[str, Any]) -> Answer:
     """`typed` has each parameter by its name: None if it was left out, and a tuple of words if it takes the rest."""
-    verb = VERBS[name]
+    verb = verb_named(name)
     given = {key: value for key, value in typed.items() if value not in (None, ())}
     if name == "wait":
         _split_off_the_kind(given)
@@ -37,6 +36,8 @@ def run_verb(name: str, typed: dict[str, Any]) -> Answer:
 
 
 def _split_off_the_kind(given: dict[str, Any]) -> None:
+    from threadline.features.record.entries import kind_and_text
+
     words = given.get("text", ())
     text_from("", *words)  # refuses an option that it does not know
     given["kind"], given["text"] = kind_and_text(words, given.get("until"), given.get("ref"))

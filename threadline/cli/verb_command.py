@@ -6,8 +6,9 @@ from typing import Any
 import click
 
 from threadline.cli import options
+from threadline.cli.progress import show_progress
 from threadline.cli.typed import run_verb
-from threadline.verbs.table import VERBS
+from threadline.verbs.table import verb_named
 from threadline.verbs.verb import THREAD_ID, Argument, Option
 
 Decorator = Callable[[options.Command], options.Command]
@@ -16,20 +17,20 @@ _TYPES = {"number": click.INT, "count": click.IntRange(min=1)}
 
 def verb_command(name: str, *more: Decorator, run: Callable[[str, dict[str, Any]], object] = run_verb) -> click.Command:
     """`more` are options that only the whole program has, for its own `run`."""
-    verb = VERBS[name]
+    verb = verb_named(name)
     decorators = [*map(_click_argument, verb.arguments), *map(click_option, verb.options), *more]
     if verb.is_of_a_thread:
         decorators.append(options.thread_option)
     decorators.append(options.writing_root if verb.writes else options.reading_root)
 
     def command(**typed: Any) -> None:
-        options.show_progress()
+        show_progress()
         run(name, typed)
 
     for decorate in reversed(decorators):
         decorate(command)
-    takes_text = any(argument.is_text for argument in verb.arguments)
-    return click.command(name, help=verb.help, context_settings=options.FREE_TEXT if takes_text else {})(command)
+    settings = options.FREE_TEXT if verb.takes_text else {}
+    return click.command(name, help=verb.help, context_settings=settings)(command)
 
 
 def _click_argument(argument: Argument) -> Decorator:

@@ -3,10 +3,10 @@
 from typing import Any
 
 from threadline.events.event import FIELDS
-from threadline.text import resources
 from threadline.text.errors import UsageError
+from threadline.text.kinds import KINDS
 from threadline.text.strings import excerpt
-from threadline.verbs.table import VERBS
+from threadline.verbs.table import VERB_NAMES, verb_named
 from threadline.verbs.verb import Option, Verb
 
 Schema = dict[str, Any]
@@ -18,7 +18,7 @@ def _arguments_of(verb: Verb) -> dict[str, str]:
     return {**verb.in_record, **{option.spelling.removeprefix("--"): option.name for option in options}}
 
 
-RECORD_VERBS = {name: _arguments_of(verb) for name, verb in VERBS.items() if verb.in_record}
+RECORD_VERBS = {name: _arguments_of(verb) for name in VERB_NAMES if (verb := verb_named(name)).in_record}
 
 
 def _text(description: str = "", **more: Any) -> Schema:
@@ -45,12 +45,12 @@ def _record_properties() -> Schema:
         "replaces": _text("decide: an earlier decision's id or text"),
         "rejects": _list(_text(), "decide: the names of what is refused"),
         "while": _text("decide: the file that the reason rests on"),
-        "kind": _text(f"wait: human, pr, ci, time, thread. link: {', '.join(resources.KINDS)}"),
+        "kind": _text(f"wait: human, pr, ci, time, thread. link: {', '.join(KINDS)}"),
         "until": _text("wait: 3d, friday, 2027-01-31"),
         "ref": _text("wait: the URL or thread"),
     }
     for name, arguments in RECORD_VERBS.items():
-        for option in VERBS[name].options:
+        for option in verb_named(name).options:
             if (argument := option.spelling.removeprefix("--")) in arguments:
                 properties.setdefault(argument, _schema_of(option, name))
     return properties

@@ -22,7 +22,7 @@ from threadline.store import versions
 from threadline.system import paths
 from threadline.text.errors import UsageError
 from threadline.text.strings import excerpt
-from threadline.verbs.table import VERBS
+from threadline.verbs.table import verb_named
 from threadline.verbs.verb import Call
 
 _LATEST_VERSIONS = 15
@@ -64,7 +64,7 @@ def search(ctx: Context, **given: Any) -> str:
 
 
 def _run(verb: str, ctx: Context, given: dict[str, Any]) -> str:
-    answer = VERBS[verb].run(Call(ctx.caller, Style()), **given)
+    answer = verb_named(verb).run(Call(ctx.caller, Style()), **given)
     return "\n".join([answer.text, *answer.warnings]).strip()
 
 

@@ -3,23 +3,36 @@
 The plugin runs them with no library installed, so they use the standard library alone.
 """
 
-from threadline.verbs import reading, writing
+from threadline.verbs.verb import Verb
 
-VERBS = {
-    "set": writing.set_field,
-    "next": writing.next_step,
-    "rename": writing.rename,
-    "decide": writing.decide,
-    "wait": writing.wait,
-    "block": writing.block,
-    "ask": writing.ask,
-    "note": writing.note,
-    "resolve": writing.resolve,
-    "link": writing.link,
-    "new": writing.new,
-    "attach": writing.attach,
-    "board": reading.board,
-    "brief": reading.brief,
-    "show": reading.show,
-    "search": reading.search,
+# Each verb's name, and what it is called in its module.
+_WRITING = {
+    "set": "set_field",
+    "next": "next_step",
+    "rename": "rename",
+    "decide": "decide",
+    "wait": "wait",
+    "block": "block",
+    "ask": "ask",
+    "note": "note",
+    "resolve": "resolve",
+    "link": "link",
+    "new": "new",
+    "attach": "attach",
 }
+_READING = {"board": "board", "brief": "brief", "show": "show", "search": "search"}
+
+VERB_NAMES = (*_WRITING, *_READING)
+
+
+def verb_named(name: str) -> Verb:
+    """A verb that only looks does not load all that writing needs."""
+    if name in _READING:
+        from threadline.verbs import reading
+
+        verb: Verb = getattr(reading, _READING[name])
+    else:
+        from threadline.verbs import writing
+
+        verb = getattr(writing, _WRITING[name])
+    return verb

@@ -59,6 +59,11 @@ class Verb(NamedTuple):
     is_of_a_thread: bool  # it takes --thread
     in_record: Mapping[str, str]  # for MCP's `record`: its arguments other than options, each with the name in `run`
 
+    @property
+    def takes_text(self) -> bool:
+        """Whether it takes free text, which may start with a dash."""
+        return any(argument.is_text for argument in self.arguments)
+
 
 def verb(
     *parameters: Argument | Option,

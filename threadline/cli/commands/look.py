@@ -1,72 +1,22 @@
-"""The commands under Look, which change nothing. `board` is timed, so the others import their features when run."""
+"""The commands under Look, which change nothing. Each imports its feature when it runs."""
 
-import gc
 import os
 import sys
-from collections.abc import Callable
 from typing import Any
 
 import click
 
 from threadline.cli import options, output
-from threadline.cli.typed import run_verb
+from threadline.cli.board import run_board
 from threadline.cli.verb_command import click_option, verb_command
-from threadline.features.links.background import start_in_background_if_due
 from threadline.git.place import locate
-from threadline.store.roots import Root
 from threadline.system import paths
 from threadline.text.errors import ThreadlineError
-from threadline.verbs.reading import HERE, REPO, roots_on_the_board
-
-
-def _run_board(name: str, typed: dict[str, Any]) -> None:
-    """The whole program's board also offers a backfill, starts a refresh on a terminal, and stays with --watch."""
-    is_watched = typed.pop("watch")
-
-    def draw() -> None:
-        is_blank = run_verb(name, typed).is_blank
-        if not (is_blank or sys.stdout.isatty()):
-            return
-        ctx = options.reading_context(typed)
-        roots, _ = roots_on_the_board(ctx, typed["all_roots"])
-        if is_blank:
-            _offer_backfill(roots)
-        if sys.stdout.isatty():
-            for root in roots:
-                start_in_background_if_due(ctx, root)
-
-    if is_watched:
-        roots, _ = roots_on_the_board(options.reading_context(typed), typed["all_roots"])
-        _redraw_on_change(roots, draw)
-    else:
-        gc.disable()  # the collector would walk every head, just before the process ends
-        draw()
-
-
-def _offer_backfill(roots: list[Root]) -> None:
-    from threadline.features.backfill.backfill import backfill_offer
-    from threadline.store import backfilled
-
-    if not any(map(backfilled.marks, roots)) and (offer := backfill_offer()):
-        for line in offer.splitlines():
-            output.say(output.style().paint(f"  {line}", "dim"))
-
-
-def _redraw_on_change(roots: list[Root], draw: Callable[[], None]) -> None:
-    from threadline.store.changes import changes
-
-    try:
-        for _ in changes(roots):
-            if sys.stdout.isatty():
-                print("\x1b[H\x1b[2J", end="")
-            draw()
-    except KeyboardInterrupt:
-        return
-
+from threadline.verbs.reading import HERE, REPO
 
 _watch_option = click.option("--watch", is_flag=True, help="Redraw whenever a log changes, until Ctrl-C.")
 
-board_command = verb_command("board", _watch_option, run=_run_board)
+board_command = verb_command("board", _watch_option, run=run_board)
 brief_command = verb_command("brief")
 show_command = verb_command("show")
 search_command = verb_command("search")

@@ -14,7 +14,7 @@ from threadline.sessions.routing_facts import choose_thread
 from threadline.system import paths
 from threadline.text import resources
 from threadline.text.errors import UsageError
-from threadline.text.kinds import LinkKind
+from threadline.text.kinds import KINDS, REACHES, LinkKind
 from threadline.text.resources import Resource
 from threadline.text.secrets import scrub
 from threadline.text.strings import excerpt
@@ -38,7 +38,7 @@ def link(
     kind: str | None = None,
 ) -> Written:
     """A fact that is not given is kept from the last link to the same thing; an empty one is cleared."""
-    given_kind, reach = _one_of("kind", kind, resources.KINDS), _one_of("reach", reach, resources.REACHES)
+    given_kind, reach = _one_of("kind", kind, KINDS), _one_of("reach", reach, REACHES)
     found = _resource(ctx, target.strip(), given_kind)
     ctx = thread_names.where_to_write(ctx)
     before = _linked_before(ctx, found.ref)
@@ -95,7 +95,7 @@ def _resource(ctx: Context, target: str, kind: "LinkKind | None") -> Resource:
         return Resource("file", path, reach="local")
     if kind is None:
         cause = f"{excerpt(target, 60)!r} is not a URL, a ticket key or a file here; nothing was written"
-        raise UsageError(cause, f"say what it is with --kind ({', '.join(resources.KINDS)})")
+        raise UsageError(cause, f"say what it is with --kind ({', '.join(KINDS)})")
     return Resource(kind, target)
 
 

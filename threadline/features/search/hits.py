@@ -1,7 +1,7 @@
 """What a search gives back."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 from threadline.events.schema import Fields
 from threadline.text.query import Query
@@ -12,22 +12,21 @@ TRANSCRIPT_SECONDS = 5
 FoundBy = Literal["words", "transcript", "likeness", "file", "commit"]
 
 
-@dataclass
-class Hit:
+class Hit(NamedTuple):
     derived: DerivedState
     label: str  # of the line that matches best
     line: str
     by: FoundBy
     turn: int | None = None
     session: str = ""
-    decisions: list[tuple[Fields, str]] = field(default_factory=list)  # each with any doubt about it
+    decisions: Sequence[tuple[Fields, str]] = ()  # each with any doubt about it
 
 
-@dataclass
 class Results:
-    query: Query
-    hits: list[Hit]
-    total: int
-    total_is_exact: bool = True  # otherwise there are at most that many
-    transcripts_cut_short: bool = False  # by their time limit
-    warning: str = ""
+    def __init__(self, query: Query, hits: list[Hit], total: int) -> None:
+        self.query = query
+        self.hits = hits
+        self.total = total
+        self.total_is_exact = True  # otherwise there are at most that many
+        self.transcripts_cut_short = False  # by their time limit
+        self.warning = ""

@@ -93,9 +93,8 @@ def _by_code(ctx: Context, query: Query, limit: int, changes: by_code.Found) -> 
 
 def _explained(ctx: Context, thread_id: str, by: FoundBy, change: str) -> Hit:
     thread = ctx.index.whole(thread_id, partly=True)
-    hit = Hit(derived_state_of(ctx, thread), by, change, by)
-    hit.decisions = [(decision, doubt(thread, decision, ctx.place)) for decision in thread.decisions.values()]
-    return hit
+    decisions = [(decision, doubt(thread, decision, ctx.place)) for decision in thread.decisions.values()]
+    return Hit(derived_state_of(ctx, thread), by, change, by, decisions=decisions)
 
 
 def _readable_texts(ctx: Context, thread_id: str) -> list[texts.Text]:

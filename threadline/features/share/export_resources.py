@@ -11,6 +11,7 @@ from threadline.git import branches, pushed, run, status
 from threadline.git.place import Place, locate
 from threadline.system import paths
 from threadline.text import remotes, resources, urls
+from threadline.text.kinds import REACHES
 from threadline.text.known_clients import client_label
 from threadline.text.strings import count, valid_unicode
 from threadline.threads.completion import distinct
@@ -57,7 +58,7 @@ def _reach(link: LinkFacts) -> str:
     reach = link.get("reach", "").strip().lower()
     if link.get("service") == "slack" and reach == "mcp" and not link.get("reach_from"):
         return "private"  # earlier releases stored this guess for every channel
-    return reach if reach in resources.REACHES else "private"
+    return reach if reach in REACHES else "private"
 
 
 def _linked(thread: Thread, link: LinkFacts, reach: str) -> Resource:

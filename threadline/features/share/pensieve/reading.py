@@ -11,7 +11,7 @@ from threadline.features.share.pensieve.parsing import BadFile, Node
 from threadline.features.share.pensieve.writing import ENTRY_TEXTS, SCHEMA, SHARED_FIELDS, filled
 from threadline.features.share.quotes import SOURCES
 from threadline.text import remotes, resources, times, urls
-from threadline.text.kinds import LinkKind
+from threadline.text.kinds import REACHES, LinkKind
 from threadline.text.strings import TEXT_LIMIT, excerpt
 from threadline.threads.thread import ITEMS
 
@@ -145,7 +145,7 @@ class _Reader:
         target = url if urls.is_web(url) else ref.text("key")
         if not _is_remote(target):
             return None
-        is_private = reach not in resources.REACHES or resources.resource(target).reach == "private"
+        is_private = reach not in REACHES or resources.resource(target).reach == "private"
         link = make.link(target, _LINK_KINDS.get(kind, "page"))
         link |= {"reach": "private" if is_private else reach, "service": ref.text("source"), "key": ref.text("key")}
         link |= {"title": title if (title := resource.text("title")) != target else ""}
@@ -154,7 +154,7 @@ class _Reader:
     def _summary(self, resource: Node) -> Draft | None:
         """What cannot be opened from here is kept as a note, if the file says anything about it."""
         title, summary = resource.text("title"), resource.text("summary")
-        is_open = resource.word("reach") in set(resources.REACHES) - {"private"}
+        is_open = resource.word("reach") in set(REACHES) - {"private"}
         if not summary or not is_open or resource.word("kind") == "folder":
             return None
         label = local_paths.without_paths(title, (), ()) or resource.word("kind")

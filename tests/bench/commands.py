@@ -34,7 +34,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         small, large = machines = [Machine(Path(scratch) / str(size)) for size in SIZES]
         for machine, size in zip(machines, SIZES, strict=True):
-            stores.build(machine, size, size=10, open_one_in=1)
+            stores.build(machine, size, size=14, open_one_in=1)
         print(f"{SIZES[1]:,} open threads against {SIZES[0]:,}")
         for command, limit in LIMITS.items():
             seconds = cpu_seconds(large, command)

@@ -10,7 +10,7 @@ from tests.support.machine import Machine
 
 LIMIT, MEMORY_LIMIT_MB = 1.3, 40
 HOOKS = (jobs.session_start, jobs.prompt_hook, jobs.heartbeat, jobs.session_end)
-OLD_THREAD_EVENTS = 10  # two turns and a decision; with 40, building the store takes a quarter of an hour
+OLD_THREAD_EVENTS = 14  # two turns and a decision; with 40, building the store takes a quarter of an hour
 
 
 def main(small=10_000, large=100_000):

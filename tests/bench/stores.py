@@ -16,6 +16,7 @@ REPOSITORIES = 20
 BRANCH = "fix/login"
 NEXT = "verify the live login collisions"
 _COMMON = "api cache retry queue login session index schema worker upload export billing search deploy token test"
+_TURNS_TO_A_CORRECTION = 13  # as in real sessions, where 55 of 724 messages were one
 _CLOSED = {"type": "status", "by": "human", "value": "closed"}
 _MERGED = {
     "type": "link",
@@ -45,18 +46,28 @@ class Words:
 
 
 def _turn(words, number, git):
-    """The heartbeats of one turn, as the hooks write them: after its first edit, and at its end."""
-    request, question, remains = words(24), f"Shall I {words(5)}?", f"Still to do: {words(7)}."
-    commit = f"{words.random.getrandbits(160):040x}"
+    """The events of one turn, as hooks write them: a heartbeat and its texts after the first edit, and at the end."""
+    request, question, remains = words(24), f"Shall I {words(5)}?", f"{words(7)}."
+    if number % _TURNS_TO_A_CORRECTION == _TURNS_TO_A_CORRECTION - 1:
+        request = f"No, do not {request}"
+    commit, answer = f"{words.random.getrandbits(160):040x}", f"{words(45)}. Still to do: {remains} {question}"
+    heartbeat = {"type": "heartbeat", "whole": True, "worked_at": "", "commit": commit} | git
+    texts = {"type": "turn", "worked": True, "order": ""}
+
     begun = {"said": [request], "request": request, "requests": 1, "turn": "working", "unanswered": request}
-    edited = {"files": [f"src/{words.random.choice(words.rare)}.py"], "edits": 2, "worked_at": ""}
-    if number == 0:
-        begun["first_request"] = request
-    yield begun | edited | git | {"commit": commit, "dirty": 2}
-    ended = {"turn": "answered", "last_words": f"{words(45)}. {remains} {question}", "asked": question}
-    ended |= {"remains": [remains], "commits": [f"{commit[:7]} {words(6)}"], "worked_at": ""}
-    ended["failing"] = [f"pytest -q\ntests/test_{words(1)}.py::test_{words(1)}"] if number % 3 == 1 else []
-    yield ended | git | {"commit": commit, "dirty": 0}
+    edited = {"files": [f"src/{words.random.choice(words.rare)}.py"], "edits": 2, "dirty": 2}
+    yield heartbeat | begun | edited | ({"first_request": request} if number == 0 else {})
+    yield texts | {"messages": [request]} | ({"names_thread": True} if number == 0 else {})
+
+    ended = {"turn": "answered", "last_words": answer, "asked": question, "remains": [remains]}
+    ended |= {"commits": [f"{commit[:7]} {words(6)}"], "dirty": 0}
+    ran = {"commands": [f"grep -rn {words(1)} . | head", "pytest -q", f"git commit -am '{words(6)}'"]}
+    if number % 3 == 1:
+        ended["failing"] = ran["errors"] = [f"pytest -q\ntests/test_{words(1)}.py::test_{words(1)}"]
+    elif number % 3 == 2:
+        ended["failing"] = []
+    yield heartbeat | ended
+    yield texts | ran | {"answer": answer, "continues": True}
 
 
 def turns(words, session, branch):
@@ -65,7 +76,7 @@ def turns(words, session, branch):
     by_agent = {"by": "agent", "session": session}
     for number in itertools.count(step=2):
         for fields in (*_turn(words, number, git), *_turn(words, number + 1, git)):
-            yield {"type": "heartbeat", "by": "tool", "session": session} | fields
+            yield {"type": fields["type"], "by": "tool", "session": session} | fields
         form = words.random.choice(("ruled out {} for {}", "chose {} over {}", "{} goes in {}"))
         yield by_agent | {"type": "decide", "what": form.format(words(2), words(2)), "why": words(10)}
         yield by_agent | {"type": "set", "field": "next_action", "value": words(8)}
@@ -80,7 +91,7 @@ def write_thread(machine, words, name, repo, branch, *, size=40, days_ago=1.0, e
     if branch == "main":
         bind["default"] = True
     opening = [
-        by_tool | {"type": "open", "title": words(4)},
+        by_tool | {"type": "open", "title": words(4), "title_from": "work"},
         by_tool | {"type": "bind", **bind},
         by_tool | {"type": "attach", **place, "joined": "it started the thread", "client": "claude"},
     ]
@@ -93,8 +104,7 @@ def write_thread(machine, words, name, repo, branch, *, size=40, days_ago=1.0, e
         for number, draft in enumerate(itertools.chain(opening, work, closing)):
             stamp = times.stamp(began + number)
             event = {"v": 1, "id": f"{words.random.getrandbits(40):010X}", "ts": stamp, "host": _host()} | draft
-            if "worked_at" in event:
-                event["worked_at"] = stamp
+            event |= {name: stamp for name in ("worked_at", "order") if name in event}
             log.write(orjson.dumps(event) + b"\n")
     return folder / "w0.jsonl"
 

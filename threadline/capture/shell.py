@@ -15,6 +15,7 @@ _TOKEN = lazy(
     r"""|(?:[^\s'"\\;&|<>()]++|\\.|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?)++"""  # a word
 )
 _QUOTED = lazy(r"""(?s)\\(.)|'([^']*+)'?|"((?:[^"\\]++|\\.)*+)"?""")
+_QUOTES = frozenset("\\'\"")
 _ESCAPED = lazy(r'\\(["\\])')
 _JOINS = ("&&", "||", "|", "|&", ";", "&", "\n", "(", ")")
 _PREFIXES = ("time", "env", "sudo", "command", "nice", "xvfb-run", "if", "then", "else", "do", "!", "{", "npx", "bunx")
@@ -142,4 +143,6 @@ def _start_of_program(words: list[str]) -> int:
 
 def _unquoted(token: str) -> str:
     """As `shlex` would, which takes ten times as long."""
+    if _QUOTES.isdisjoint(token):
+        return token
     return _QUOTED.sub(lambda part: part[1] or part[2] or _ESCAPED.sub(r"\1", part[3] or ""), token)

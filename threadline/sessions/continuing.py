@@ -1,14 +1,13 @@
 """Whether a request continues a thread's work, or turns to another task. Hooks and backfill both go by these rules."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 
 from threadline.events.event import wording
 from threadline.sessions.routing import CLEARLY, NO, PERHAPS, RECENT
 from threadline.text import likeness, requests, subjects, times
 from threadline.text.objections import is_correction
 from threadline.text.tickets import ticket_keys
-from threadline.text.words import terms
+from threadline.text.words import term_set
 from threadline.threads.thread import Thread
 
 _REQUESTS_WEIGHED = 4  # the latest, beside the first
@@ -55,7 +54,7 @@ def leans_on(thread: Thread, request: str) -> bool:
         return True
     is_a_reply = thread.asked or requests.kind_of(request) == "question" or is_correction(request)
     named = requests.work_named_in(request)
-    return bool(is_a_reply and named) and named <= set(terms(last_answer(thread)))
+    return bool(is_a_reply and named) and named <= term_set(last_answer(thread))
 
 
 def is_another_task(request: str, work_so_far: Iterable[str]) -> bool:
@@ -70,14 +69,8 @@ def is_another_task(request: str, work_so_far: Iterable[str]) -> bool:
     named = requests.work_named_in(request[:_TEXT_READ])
     if len(named) < _LEAST_SUBJECTS_OF_A_TASK:
         return False
-    shared = {term for text in work_so_far for term in named & _terms_of(text)}
+    shared = {term for text in work_so_far for term in named & term_set(text)}
     return len(shared) <= _MOST_SHARED_WITH_ANOTHER_TASK * len(named)
-
-
-@lru_cache(maxsize=500)
-def _terms_of(text: str) -> frozenset[str]:
-    """Backfill asks about the same texts again at every turn."""
-    return frozenset(terms(text))
 
 
 def told_of(thread: Thread) -> list[str]:

@@ -5,10 +5,10 @@ A heading and its list are the surest sign. Without one, only a sentence near th
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
 from itertools import takewhile
 
 from threadline.text.patterns import lazy
+from threadline.text.phrase_lists import begins, holds, listed
 from threadline.text.strings import shortened
 
 _LABELS = """
@@ -43,6 +43,7 @@ ready for review|ready for a pr|ready to open|yours to push|yours to commit|forc
 """
 _LANDING_STEPS = "commit|push|merge|open a pr|open the pr|create a pr|open a pull request|review the changes"
 _LANDING_FILLER = "and|then|the|it|this|these|them|changes|change|branch|to|origin|main|a|pr|open|create|review|your"
+_LANDING_WORDS = frozenset(listed(_LANDING_STEPS) + listed(_LANDING_FILLER))
 _DENIALS = """
 nothing left|nothing is left|nothing remains|nothing else|nothing more|nothing further|no remaining|no further|no more
 no next|no follow up|no work|no uncommitted|no unpushed|no longer|nothing needs|nothing that needs|dont need|doesnt need
@@ -76,8 +77,13 @@ _LONGEST_STEP, _LONGEST_QUESTION = 300, 400
 _BLANKS = {code: " " for code in range(128) if not chr(code).isalnum()} | {ord(mark): "" for mark in "'’"}
 _BLANKS |= {ord(mark): " " for mark in "—–：→"}
 _QUESTION_MARKS = ("?", "？")
+# A closing mark and the gap after it. It begins with the marks, which `re` finds quickly.
 _SENTENCE_END = lazy(
-    r"((?:(?<=[.!?])|(?<=[.!?]\*\*))(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!etc\.)(?<!\.\.\.)[ \t]+|(?<=[。！？])|\n+)"
+    r"""(?x) [.!?。！？\n]
+    (?: (?<=\n) \n*
+      | (?<=[。！？])
+      | (?:\*\*)? (?<!e\.g\.) (?<!i\.e\.) (?<!vs\.) (?<!etc\.) (?<!\.\.\.) [ \t]+ )
+    """
 )
 
 
@@ -109,12 +115,12 @@ def quoted_question(answer: str) -> str:
 def is_landing(step: str) -> bool:
     """Whether it is only about committing, pushing or merging, of which git has the last word."""
     plain = _plain(step)
-    is_bare = _begins(plain, _LANDING_STEPS) and set(plain.split()) <= {*_list(_LANDING_STEPS), *_list(_LANDING_FILLER)}
-    return is_bare or _holds(plain, _SAYS_IT_HAS_TO_LAND)
+    is_bare = begins(plain, _LANDING_STEPS) and _LANDING_WORDS.issuperset(plain.split())
+    return is_bare or holds(plain, _SAYS_IT_HAS_TO_LAND)
 
 
 def only_commits(step: str) -> bool:
-    return is_landing(step) and "commit" in step.lower() and not _holds(_plain(step), "push|pushed|merge|pr|local")
+    return is_landing(step) and "commit" in step.lower() and not holds(_plain(step), "push|pushed|merge|pr|local")
 
 
 def closing_question(answer: str) -> str:
@@ -146,8 +152,13 @@ def sentences(text: str) -> list[str]:
 
 def sentences_and_gaps(text: str) -> list[tuple[str, str]]:
     """Each sentence with the space after it. Together they are the text."""
-    parts = _SENTENCE_END.split(text)
-    return list(zip(parts[::2], [*parts[1::2], ""], strict=True))
+    pairs = []
+    start = 0
+    for end in _SENTENCE_END.finditer(text):
+        gap = end[0].lstrip(".!?。！？*")
+        pairs.append((text[start : end.end() - len(gap)], gap))
+        start = end.end()
+    return [*pairs, (text[start:], "")]
 
 
 def _announced(lines: list[str], number: int) -> list[str]:
@@ -159,7 +170,7 @@ def _announced(lines: list[str], number: int) -> list[str]:
     rest = rest.strip("* ")
     if not (colon or _is_heading(line)) or len(label) > 200:
         return []
-    if _holds(_plain(label.partition("(")[2]), "done|fixed|completed|resolved") and " not " not in _plain(label):
+    if holds(_plain(label.partition("(")[2]), "done|fixed|completed|resolved") and " not " not in _plain(label):
         return []
     if _is_label(label):
         return [rest] if rest and not rest.endswith(":") else _below(lines, number)
@@ -187,10 +198,10 @@ def _rows_not_done(lines: list[str], number: int) -> list[str]:
     if not _is_row(lines[number]) or (number and _is_row(lines[number - 1])):
         return []
     heading, *rows = _table(lines[number:])
-    column = next((at for at, cell in enumerate(heading) if _plain(cell).strip() in _list(_STATUS_COLUMNS)), None)
-    if column is None or _plain(heading[_first_with_words(heading)]).strip() not in _list(_WORK_COLUMNS):
+    column = next((at for at, cell in enumerate(heading) if _plain(cell).strip() in listed(_STATUS_COLUMNS)), None)
+    if column is None or _plain(heading[_first_with_words(heading)]).strip() not in listed(_WORK_COLUMNS):
         return []
-    return [_row_as_step(row) for row in rows if _begins(_plain_cell(row, column), _NOT_DONE)]
+    return [_row_as_step(row) for row in rows if begins(_plain_cell(row, column), _NOT_DONE)]
 
 
 def _table(lines: Iterable[str]) -> list[list[str]]:
@@ -201,7 +212,7 @@ def _table(lines: Iterable[str]) -> list[list[str]]:
 
 def _row_as_step(cells: list[str]) -> str:
     """The first cell that has words, and the others in brackets. Empty for a row that says it is done."""
-    if any(cell.startswith(_TICKS) or _plain(cell).strip() in _list(_DONE) for cell in cells):
+    if any(cell.startswith(_TICKS) or _plain(cell).strip() in listed(_DONE) for cell in cells):
         return ""
     first, *rest = cells[_first_with_words(cells) :]
     details = ", ".join(cell for cell in rest if any(map(str.isalnum, cell)))
@@ -221,9 +232,9 @@ def _is_label(text: str) -> bool:
     for aside in ("(", " — ", " - ", " for ", " before ", " on ", " after "):
         text = text.partition(aside)[0]
     plain = _plain(text).split()
-    while plain and plain[0] in _list(_LABEL_FILLER):
+    while plain and plain[0] in listed(_LABEL_FILLER):
         del plain[0]
-    return " ".join(word for word in plain if word[0].isalpha()) in _list(_LABELS)
+    return " ".join(word for word in plain if word[0].isalpha()) in listed(_LABELS)
 
 
 def _below(lines: list[str], number: int) -> list[str]:
@@ -255,12 +266,12 @@ def _items(first: str, following: Iterator[str]) -> list[str]:
 
 def _says_so(sentence: str) -> bool:
     plain = _plain(sentence)
-    if sentence.rstrip("*) ").endswith(_QUESTION_MARKS) or _holds(plain, _DENIALS):
+    if sentence.rstrip("*) ").endswith(_QUESTION_MARKS) or holds(plain, _DENIALS):
         return False
-    if _holds(plain, _SAYS_IT_HAS_TO_LAND):
+    if holds(plain, _SAYS_IT_HAS_TO_LAND):
         return True
-    looks_ahead = sentence.startswith("Next, ") or _names_the_next_step(plain) or _holds(plain, _SAYS_WORK_REMAINS)
-    return looks_ahead and not (_begins(plain.replace(" i ", " ", 1), _REPORTS) and not _holds(plain, "but|still"))
+    looks_ahead = sentence.startswith("Next, ") or _names_the_next_step(plain) or holds(plain, _SAYS_WORK_REMAINS)
+    return looks_ahead and not (begins(plain.replace(" i ", " ", 1), _REPORTS) and not holds(plain, "but|still"))
 
 
 def _names_the_next_step(plain: str) -> bool:
@@ -271,23 +282,23 @@ def _names_the_next_step(plain: str) -> bool:
 def _is_offer(item: str) -> bool:
     """True if it only asks, or says what the agent could do if the user wants."""
     plain = _plain(item)
-    ends_so = any(plain.endswith(f" {phrase} ") for phrase in _list(_ONLY_AN_OFFER) if phrase.startswith("if "))
-    is_conditional = _holds(plain, "if you") and _holds(plain, "i can|i could")
+    ends_so = any(plain.endswith(f" {phrase} ") for phrase in listed(_ONLY_AN_OFFER) if phrase.startswith("if "))
+    is_conditional = holds(plain, "if you") and holds(plain, "i can|i could")
     only_asks = item.rstrip("* ").endswith(_QUESTION_MARKS) and len(sentences(item)) == 1
-    return _begins(plain, _ONLY_AN_OFFER) or ends_so or is_conditional or only_asks
+    return begins(plain, _ONLY_AN_OFFER) or ends_so or is_conditional or only_asks
 
 
 def _is_open(item: str) -> bool:
     plain = _plain(item)
     is_struck = item.startswith(_TICKS) or item.endswith(("✅", "✓", "(done)"))
-    is_nothing = plain.strip() in ("", *_list(_NOTHING)) or _begins(plain, "none|nothing|no further|no more")
+    is_nothing = plain.strip() in ("", *listed(_NOTHING)) or begins(plain, "none|nothing|no further|no more")
     return not is_struck and (not is_nothing or is_landing(item))
 
 
 def _asks(sentence: str) -> bool:
     plain = _plain(sentence)
-    is_question = sentence.rstrip('*)"” ').endswith(_QUESTION_MARKS) or _holds(plain, _OFFERS)
-    return is_question and not (_holds(plain, _PLEASANTRIES) and len(plain.split()) < 14)
+    is_question = sentence.rstrip('*)"” ').endswith(_QUESTION_MARKS) or holds(plain, _OFFERS)
+    return is_question and not (holds(plain, _PLEASANTRIES) and len(plain.split()) < 14)
 
 
 def _lines(answer: str, with_tables: bool = False) -> list[str]:
@@ -329,28 +340,3 @@ def _depth(line: str) -> int:
 
 def _plain(text: str) -> str:
     return f" {' '.join(text.lower().translate(_BLANKS).split())} "
-
-
-@cache
-def _list(phrases: str) -> list[str]:
-    return phrases.strip().replace("\n", "|").split("|")
-
-
-def _holds(plain: str, phrases: str) -> bool:
-    """Whether the text, as `_plain` gives it, has one of the phrases."""
-    by_first_word = _by_first_word(phrases)
-    return any(
-        f" {phrase} " in plain for word in by_first_word.keys() & plain.split() for phrase in by_first_word[word]
-    )
-
-
-@cache
-def _by_first_word(phrases: str) -> dict[str, list[str]]:
-    grouped: dict[str, list[str]] = {}
-    for phrase in _list(phrases):
-        grouped.setdefault(phrase.split()[0], []).append(phrase)
-    return grouped
-
-
-def _begins(plain: str, phrases: str) -> bool:
-    return any(plain.startswith(f" {phrase} ") for phrase in _list(phrases))

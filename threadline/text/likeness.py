@@ -1,11 +1,13 @@
 """Which work a request is about, and whether two are the same. A wrong join misfiles words, so doubt means no."""
 
 import re
+from collections.abc import Set
 
 from threadline.text.known_clients import CLIENTS
 from threadline.text.objections import calls_off, is_correction
+from threadline.text.phrase_lists import holds
 from threadline.text.tickets import ticket_keys
-from threadline.text.words import STOP_WORDS, stem, terms, words
+from threadline.text.words import STOP_WORDS, stem, term_set, terms, words
 
 _GO_ON_PHRASES = (
     "go on|go ahead|go for it|continue|continuing|proceed|resume|carry on|keep going|keep at it|keep working|"
@@ -19,14 +21,7 @@ continuing proceed resume carry keep going work working left leave next step ste
 finish rest last time yesterday earlier previous session stopped started thread plan planned wrap remaining today
 """
 # "Codex hit its usage limit" names no work either, though each of these words could.
-_HANDING_OVER = (
-    *CLIENTS,
-    "other agent",
-    "previous agent",
-    "ran out of",
-    "hit the",
-    "hit my",
-)
+_HANDING_OVER = "|".join(CLIENTS) + "|other agent|previous agent|ran out of|hit the|hit my"
 _HANDOVER_FILLER = f"""
 {" ".join(client.label.lower() for client in CLIENTS.values())}
 agent hit reached ran run usage rate weekly daily limit limits limited quota
@@ -69,15 +64,19 @@ def is_go_on(request: str) -> bool:
     """Whether the request asks to carry on and names no work of its own."""
     if len(request) > 200:
         return False
-    said = words(request)
+    return _only_says_go_on(words(request)) and not is_correction(request) and not declines_to_go_on(request)
+
+
+def _only_says_go_on(said: list[str]) -> bool:
     line = f" {' '.join(said)} "
-    if is_correction(request) or declines_to_go_on(request):
-        return False
     if line in (" go ", " ok go ", " 继续 ", " 続け けて ", " weiter ", " continua ", " continuer ", " 계속 "):
         return True
+    if not holds(line, _GO_ON_PHRASES):
+        return False
     own = set(said) - _GO_ON_WORDS - {"take"}
-    own -= set(_HANDOVER_FILLER.split()) if any(f" {phrase} " in line for phrase in _HANDING_OVER) else set()
-    return not own and any(f" {phrase} " in line for phrase in _GO_ON_PHRASES.split("|"))
+    if holds(line, _HANDING_OVER):
+        own -= set(_HANDOVER_FILLER.split())
+    return not own
 
 
 def declines_to_go_on(request: str) -> bool:
@@ -96,9 +95,9 @@ def like_request(request: str, known: list[str]) -> bool:
     keys, known_keys = set(ticket_keys(request)), set(ticket_keys("\n".join(known)))
     if keys and known_keys:
         return bool(keys & known_keys)
-    all_asked = set(terms(request))
+    all_asked = term_set(request)
     asked = all_asked - _GENERIC_TERMS
-    texts = [set(terms(text)) for text in known]
+    texts = [term_set(text) for text in known]
     if asked and all_asked in texts:
         return True
     unknown = asked.difference(*texts)
@@ -145,11 +144,11 @@ def _points_back(request: str) -> bool:
     return any(f" {cue} " in opening for cue in cues)
 
 
-def _is_restated(request: str, asked: set[str], text: set[str]) -> bool:
+def _is_restated(request: str, asked: Set[str], text: Set[str]) -> bool:
     return _points_back(request) or len(asked & text) >= max(2, 0.75 * len(asked))
 
 
-def _swaps_its_subject(request: str, text: str, unknown: set[str]) -> bool:
+def _swaps_its_subject(request: str, text: str, unknown: Set[str]) -> bool:
     """`add rate limiting to search` after `add rate limiting to login`: one sentence, another subject."""
     asked, told = terms(request), terms(text)
     dropped = set(told) - set(asked) - _GENERIC_TERMS

@@ -4,6 +4,7 @@ import re
 from itertools import dropwhile
 
 from threadline.text.answers import sentences
+from threadline.text.phrase_lists import holds
 from threadline.text.words import words
 
 _READ = 400  # characters; an objection comes first
@@ -14,10 +15,9 @@ dont|do not|never|shouldnt|should not|mustnt|must not|instead|rather|avoid|stop|
 wont work|not allowed|no more|revert|undo|take out|get rid of|didnt ask|wrong way|not what|off limits|non starter
 no uses|no hagas|nunca|en vez de|en lugar de|nicht|kein|keine|statt|niemals|pas de|jamais|au lieu|plutot|invece|nao|не
 """
-_PADDED_PHRASES = [f" {phrase} " for phrase in re.split(r"[|\n]", _PHRASES.strip())]
 _UNSPACED = ("不要", "别", "不能", "不用", "やめて", "ないで", "하지 마")
 _ONLY_UNSURE = (" dont know ", " dont see ", " dont understand ", " dont remember ", " dont forget ", " never mind ")
-_DEMANDS = (" must ", " always ", " make sure ", " has to stay ", " have to stay ", " unchanged ", " only use ")
+_DEMANDS = "must|always|make sure|has to stay|have to stay|unchanged|only use"
 _NO_WORDS_OF_THE_USER = (">", "|", "+", "//", "#", "$ ")  # how a pasted line begins
 _REPLY = '(to "'  # capture puts the question before a short answer to it
 
@@ -44,7 +44,7 @@ def _refuses(message: str, said: list[str]) -> bool:
     line = f" {' '.join(said)} "
     for phrase in _ONLY_UNSURE:
         line = line.replace(phrase, " ")
-    return any(phrase in line for phrase in _PADDED_PHRASES) or any(phrase in message for phrase in _UNSPACED)
+    return holds(line, _PHRASES) or any(phrase in message for phrase in _UNSPACED)
 
 
 def constraints_in(message: str) -> list[str]:
@@ -60,7 +60,7 @@ def constraints_in(message: str) -> list[str]:
 def _constrains(sentence: str) -> bool:
     said = words(sentence[:_READ])
     line = f" {' '.join(said)} "
-    return _refuses(sentence, said) or any(phrase in line for phrase in _DEMANDS)
+    return _refuses(sentence, said) or holds(line, _DEMANDS)
 
 
 def calls_off(message: str) -> bool:

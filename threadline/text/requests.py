@@ -1,5 +1,7 @@
 """What kind of thing a request is, and what work it names, by its form alone."""
 
+from functools import lru_cache
+
 from threadline.text import likeness, names
 from threadline.text.kinds import RequestKind
 from threadline.text.likeness import subject_asked_about
@@ -39,6 +41,7 @@ _LONGEST_QUESTION = 200
 _MOST_TICKETS = 3  # a pasted list of them is not what the work is about
 
 
+@lru_cache(maxsize=1000)
 def kind_of(request: str) -> RequestKind:
     if not request or len(request) > _LONGEST_QUESTION:
         return "order"
@@ -105,6 +108,7 @@ def points_back(request: str) -> bool:
     return not _STANDS_FOR_EARLIER.isdisjoint([*said[:3], *said[-1:]])
 
 
+@lru_cache(maxsize=1000)
 def title_in(request: str) -> str:
     """Empty for a request that names no work, such as "7", "ship it", "review again" or "/review"."""
     from threadline.text.secrets import scrub_strictly  # slow to load

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
+from functools import lru_cache
 
 from threadline.text import lexicon, likeness, requests, urls
 from threadline.text.patterns import lazy
@@ -24,6 +25,7 @@ _LEAST_SHARE_OF_THE_BEST = 0.4
 _COMMON_WORDS = 10_000  # rarer ones in the English table are often another language's
 
 
+@lru_cache(maxsize=1000)
 def stands_alone(request: str) -> bool:
     """True if the request says what to work on. "Go on", "sigue" and "option 2" do not.
 

@@ -1,6 +1,7 @@
 """Text to comparable terms. Search, recall and suggestions all index by `terms`, so they agree on what a word is."""
 
 from functools import lru_cache
+from itertools import chain, groupby
 
 _STOP_WORDS = """
 a about above after again against all also am an and any are arent as at be because been before being below between both
@@ -14,7 +15,7 @@ would wouldnt you your youre yours
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
 _LONGEST_WORD = 40  # past this it is a hash or a blob
-_PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum()}
+_PUNCTUATION = "".join(char if char.isalnum() else " " for char in map(chr, range(128)))  # for `translate`
 _UNCHANGED = frozenset({"news", "redis", "alias", "canvas", "https", "postgres", "embed", "series", "bias", "rails"})
 _IRREGULAR = {
     "built": "build", "wrote": "write", "written": "write", "rewrote": "rewrite", "rewritten": "rewrite",
@@ -31,19 +32,28 @@ def terms(text: str) -> list[str]:
     return [stem(word) for word in words(text) if word not in STOP_WORDS]
 
 
+@lru_cache(maxsize=2000)
+def term_set(text: str) -> frozenset[str]:
+    """The text's terms, for a caller that compares the same texts again and again, as backfill does."""
+    return frozenset(terms(text))
+
+
 def words(text: str) -> list[str]:
     """Every word, folded but whole. `GraphQL` gives itself and its parts, since people type it both ways."""
     if not text.isascii():
         text = _without_accents(text)
-    found = []
-    for chunk in _without_apostrophes(text).translate(_PUNCTUATION).split():
-        if not chunk.isascii():
-            found += _foreign_words(chunk)
-        elif chunk.isalpha() and (chunk.islower() or chunk.istitle() or chunk.isupper()):
-            found.append(chunk.lower())
-        else:
-            found += _identifier_words(chunk)
-    return found
+    chunks = _without_apostrophes(text).translate(_PUNCTUATION).split()
+    return list(chain.from_iterable(map(_words_of, chunks)))
+
+
+@lru_cache(maxsize=50_000)
+def _words_of(chunk: str) -> list[str]:
+    """Of a run of letters and digits."""
+    if not chunk.isascii():
+        return _foreign_words(chunk)
+    if chunk.isalpha() and (chunk.islower() or chunk.istitle() or chunk.isupper()):
+        return [chunk.lower()]
+    return _identifier_words(chunk)
 
 
 @lru_cache(maxsize=50_000)
@@ -128,8 +138,6 @@ def is_unspaced(char: str) -> bool:
 
 
 def _foreign_words(chunk: str) -> list[str]:
-    from itertools import groupby
-
     found = []
     for unspaced, chars in groupby(chunk, is_unspaced):
         run = "".join(chars)

@@ -51,18 +51,22 @@ def numbered(turns: list[StoredTurn]) -> dict[int, StoredTurn]:
 def bounded(turn: StoredTurn) -> StoredTurn:
     """The turn as a head keeps it: its request, and the last few of everything else."""
     return turn | {
-        "messages": turn["messages"][:1] + turn["messages"][1:][-_MESSAGES:],
+        "messages": _bounded_messages(turn),
         "plans": turn["plans"][-1:],
         "commands": turn["commands"][-_COMMANDS:],
         "errors": turn["errors"][-_ERRORS:],
     }
 
 
+def _bounded_messages(turn: StoredTurn) -> list[str]:
+    return turn["messages"][:1] + turn["messages"][1:][-_MESSAGES:]
+
+
 def with_messages_of(dropped: list[StoredTurn], earlier: list[str]) -> list[str]:
     """A head's `earlier_messages`, once these turns have left it: the first, the last few, and corrections between."""
     from threadline.text.objections import constraints_in
 
-    added = [message for turn in dropped if not turn["aside"] for message in bounded(turn)["messages"]]
+    added = [message for turn in dropped if not turn["aside"] for message in _bounded_messages(turn)]
     messages = earlier + added
     first, rest = messages[:1], messages[1:]
     corrections: list[str] = []

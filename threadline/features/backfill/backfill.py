@@ -2,7 +2,7 @@
 
 import gc
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,6 +13,7 @@ from threadline.clients import registry
 from threadline.clients.protocol import PastSession
 from threadline.features.backfill import filing, joining, past_sessions
 from threadline.features.backfill.additions import Addition, SessionReader
+from threadline.features.backfill.filing import Filed
 from threadline.features.backfill.found import Found, Reread
 from threadline.features.backfill.known import Known
 from threadline.features.backfill.pieces import Group
@@ -174,21 +175,25 @@ def _file(root: Root, found: list[Found], known: Known, outcome: Outcome) -> Non
         groups = joining.join(existing, list(by_piece))
     thread_ids = [group.thread.id for group in groups]
     members = [[(by_piece[piece], why) for piece, why in group.members.items()] for group in groups]
-    written = thread_ids if outcome.dry_run else filing.write_all(index, thread_ids, members)
-    for thread_id, group, its_members in zip(written, groups, members, strict=True):
-        if thread_id is not None:
-            outcome.threads.append(_row(root, thread_id, group, its_members))
-            known.pairs[root] |= {(each.session, thread_id) for each, _ in its_members}
+    written: Sequence[Filed | None]
+    if outcome.dry_run:
+        written = list(map(filing.as_if_written, thread_ids, members))
+    else:
+        written = filing.write_all(index, thread_ids, members)
+    for filed, group, its_members in zip(written, groups, members, strict=True):
+        if filed:
+            outcome.threads.append(_row(root, filed, group, its_members))
+            known.pairs[root] |= {(each.session, filed.thread_id) for each, _ in its_members}
     if not outcome.dry_run:
         backfilled.remember(root, known.pairs[root])
-        filing.record_git_facts(index, list(filter(None, written)))
+        filing.record_git_facts(index, [filed.thread_id for filed in written if filed])
 
 
-def _row(root: Root, thread_id: str, group: Group, members: list[tuple[Found, str]]) -> dict[str, Any]:
+def _row(root: Root, filed: Filed, group: Group, members: list[tuple[Found, str]]) -> dict[str, Any]:
     joined = {each.session: why for each, why in reversed(members)}
     return {
-        "id": thread_id or None,
-        "title": group.thread.title if group.thread.id else filing.title_for(members),
+        "id": filed.thread_id or None,
+        "title": group.thread.title if group.thread.id else filed.new_title,
         "root": root.name,
         "new": not group.thread.id,
         "last_activity": max(each.detach["ts"] for each, _ in members),

@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import cast
+from typing import NamedTuple, cast
 
 from threadline.capture.evidence import evidence
 from threadline.events import make
@@ -25,6 +25,11 @@ _ALREADY_COUNTED = ("edits", "requests")
 _WRITERS = 8  # a write mostly waits for the disk, which syncs several files as fast as one
 
 
+class Filed(NamedTuple):
+    thread_id: str
+    new_title: str = ""  # if the thread is new
+
+
 class BulkIndex(Index):
     """For many writes in a row: the threads are taken in together afterwards, in a few transactions."""
 
@@ -32,27 +37,29 @@ class BulkIndex(Index):
         self.forget(thread_id)
 
 
-def write_all(index: BulkIndex, thread_ids: list[str], members: list[list[tuple[Found, str]]]) -> list[str | None]:
-    """An empty id asks for a new thread. Returns each thread's id, or None where it has just been removed."""
+def write_all(index: BulkIndex, thread_ids: list[str], members: list[list[tuple[Found, str]]]) -> list[Filed | None]:
+    """An empty id asks for a new thread. None stands for a thread that has just been removed."""
     if thread_ids:
         index.root.create()
     with ThreadPoolExecutor(_WRITERS) as pool:
         return list(pool.map(partial(write, index), thread_ids, members))
 
 
-def write(index: Index, thread_id: str, members: list[tuple[Found, str]]) -> str | None:
+def write(index: Index, thread_id: str, members: list[tuple[Found, str]]) -> Filed | None:
     """All in one append, so that a run that is killed leaves each segment whole or absent."""
     if thread_id:
         try:
             threads.append(index, thread_id, lambda thread: _drafts(members, thread))
         except threads.Gone:
             return None
-        return thread_id
-    opening, thread = _opening(members), Thread("")
-    thread.opened = cast(Open, opening)
-    drafts = _drafts(members, thread)
-    opening["ts"] = min(draft["ts"] for draft in drafts)
-    return threads.start(index, thread.title, [opening, *drafts])[0]
+        return Filed(thread_id)
+    title, drafts = _new_thread(members)
+    return Filed(threads.start(index, title, drafts)[0], title)
+
+
+def as_if_written(thread_id: str, members: list[tuple[Found, str]]) -> Filed:
+    """For a dry run, in which a new thread gets no id."""
+    return Filed(thread_id) if thread_id else Filed("", _new_thread(members)[0])
 
 
 def write_reread(index: Index, reread: Reread) -> bool:
@@ -74,12 +81,13 @@ def write_reread(index: Index, reread: Reread) -> bool:
     return True
 
 
-def title_for(members: list[tuple[Found, str]]) -> str:
-    """The title that a new thread of these sessions would have."""
-    thread = Thread("")
-    thread.opened = cast(Open, _opening(members))
-    _drafts(members, thread)
-    return thread.title
+def _new_thread(members: list[tuple[Found, str]]) -> tuple[str, list[Draft]]:
+    """The title and the events of a new thread of these sessions."""
+    opening, thread = _opening(members), Thread("")
+    thread.opened = cast(Open, opening)
+    drafts = _drafts(members, thread)
+    opening["ts"] = min(draft["ts"] for draft in drafts)
+    return thread.title, [opening, *drafts]
 
 
 def _opening(members: list[tuple[Found, str]]) -> Draft:

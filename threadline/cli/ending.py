@@ -27,16 +27,21 @@ def after(command: Callable[[], object]) -> NoReturn:
         os._exit(1)
     except Exception as error:
         fail_with(error)
-    succeed()
+    code = _report_unread_logs()
+    os._exit(code)  # all is written, and taking the interpreter apart would add a twentieth to the time
 
 
 def succeed(code: int = 0) -> NoReturn:
-    """Names each log that the command went on without. Where its answer rests on all of them, it has failed."""
+    sys.exit(_report_unread_logs() or code)
+
+
+def _report_unread_logs() -> int:
+    """Name each log that the command went on without. Returns 1 if its answer rests on all of them, else 0."""
     command = "".join(sys.argv[1:2])
     if command != "doctor":
         for error in passed_over.values():
             output.warn(f"{one_line(error.cause)}, so its thread may be missing or out of date")
-    sys.exit(1 if passed_over and command in _NEED_EVERY_LOG else code)
+    return 1 if passed_over and command in _NEED_EVERY_LOG else 0
 
 
 def fail_with(error: Exception) -> NoReturn:

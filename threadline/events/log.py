@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 from threadline.events.event import (
@@ -163,35 +165,40 @@ def all_clean(parsed: list[Any]) -> bool:
     """Whether each is an event with an id that `normalise` would leave. Telling in bulk makes a cold replay fast."""
     if set(map(type, parsed)) - {dict}:
         return False
-    shapes: dict[tuple[str, ...], list[dict[str, Any]]] = {}
-    for shape, event in zip(map(tuple, parsed), parsed, strict=True):
-        try:
-            shapes[shape].append(event)
-        except KeyError:
-            shapes[shape] = [event]
+    by_keys: dict[tuple[str, ...], list[dict[str, Any]]] = defaultdict(list)
+    for event in parsed:
+        by_keys[tuple(event)].append(event)
+    columns: dict[str, list[Any]] = defaultdict(list)
     try:
-        return all(_shape_is_clean(shape, alike) for shape, alike in shapes.items())
-    except (AttributeError, TypeError, ValueError):
+        for keys, alike in by_keys.items():
+            if not _have_what_they_need(alike, keys):
+                return False
+            for key, values in zip(keys, zip(*map(dict.values, alike), strict=True), strict=True):
+                columns[key] += values
+        return all(_column_is_clean(key, column) for key, column in columns.items())
+    except (AttributeError, KeyError, TypeError, ValueError):
         return False
 
 
-def _shape_is_clean(keys: tuple[str, ...], alike: list[dict[str, Any]]) -> bool:
-    if not {"id", "ts", "type"} <= set(keys) or any(key != key.strip().lower() for key in keys):
+def _have_what_they_need(alike: list[dict[str, Any]], keys: tuple[str, ...]) -> bool:
+    """Of events with the same keys: whether those are enough for each one's type."""
+    kinds = set(map(itemgetter("type"), alike))
+    needed = {"id", "ts"}.union(*(NEEDS.get(kind, ()) for kind in kinds))
+    if "status" in kinds and not all(event.get("value") in STATUSES for event in alike):
         return False
-    values = list(chain.from_iterable(map(dict.values, alike)))
-    columns = {key: values[at :: len(keys)] for at, key in enumerate(keys)}
-    if not all(columns["id"]) or any(by != by.lower() for by in set(columns.get("by", ()))):
-        return False
-    for kind in set(columns["type"]):
-        if kind in ("", "redact") or kind != kind.strip().lower() or not set(NEEDS.get(kind, ())) <= set(keys):
-            return False
-        if kind == "status" and not set(columns["value"]) <= set(STATUSES):
-            return False
-    return all(_column_is_clean(key, column) for key, column in columns.items())
+    return needed.issubset(keys)
 
 
 def _column_is_clean(key: str, column: list[Any]) -> bool:
     """Joining is the quickest test for text: it raises TypeError at anything else."""
+    if key != key.strip().lower():
+        return False
+    if key == "id":
+        return bool("".join(column)) and all(column)
+    if key == "by":
+        return all(by == by.lower() for by in set(column))
+    if key == "type":
+        return all(kind == kind.strip().lower() and kind not in ("", "redact") for kind in set(column))
     if key in TIME_FIELDS:
         return _are_stamps(column)
     if key in COUNT_FIELDS:

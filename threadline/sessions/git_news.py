@@ -39,7 +39,7 @@ def learn_from_git(ctx: Context, thread_ids: Iterable[str]) -> set[str]:
 
 def sweep_repository(ctx: Context, but: str | None = None) -> None:
     """Check a few of this repository's open threads, those that have waited longest first."""
-    cards = ctx.index.open_threads_in_repos(ctx.place.repos)
+    cards = ctx.index.recent_threads([], list(ctx.place.repos), most_finished=0)
     oldest_first = sorted(cards, key=lambda thread_id: cards[thread_id].last_active)
     unfinished = [thread_id for thread_id in oldest_first if cards[thread_id].unfinished and thread_id != but]
     if unfinished:

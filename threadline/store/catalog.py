@@ -184,7 +184,7 @@ class Catalog:
                     continue
                 if now >= expires or made > latest_present or (has_tombstones and self._tombstones.hide(thread_id)):
                     changed.append(thread_id)
-                elif is_untouched(thread_id, folder_time, packed_logs) or self._has_logs(thread_id, packed_logs):
+                elif is_untouched(blob, folder_time, packed_logs) or self._has_logs(thread_id, packed_logs):
                     checked[thread_id] = packed_logs
                 else:
                     changed.append(thread_id)

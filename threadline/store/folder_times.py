@@ -35,7 +35,7 @@ class FolderTimes:
         return " ".join(map(str, settled)) if all(settled) else ""
 
     @contextmanager
-    def comparing(self) -> Iterator[Callable[[str, int, bytes], bool]]:
+    def comparing(self) -> Iterator[Callable[[bytes, int, bytes], bool]]:
         """Gives a function that tells, in one `stat` for a folder and one for each log, that a thread is untouched."""
         try:
             threads = os.open(self._root.threads, os.O_RDONLY | os.O_DIRECTORY)
@@ -43,13 +43,13 @@ class FolderTimes:
             yield lambda *_: False
             return
 
-        def is_untouched(thread_id: str, folder_time: int, packed_logs: bytes) -> bool:
+        def is_untouched(folder: bytes, folder_time: int, packed_logs: bytes) -> bool:
             try:
-                if not packed_logs or os.stat(thread_id, dir_fd=threads).st_ctime_ns != folder_time:
+                if not packed_logs or os.stat(folder, dir_fd=threads).st_ctime_ns != folder_time:
                     return False
                 for packed_log in packed_logs.split(b"\0"):
                     name = packed_log.partition(b"/")[0]
-                    log = os.stat(f"{thread_id}/{name.decode()}", dir_fd=threads)
+                    log = os.stat(b"%s/%s" % (folder, name), dir_fd=threads)
                     signature = (name, log.st_ino, log.st_size, log.st_mtime_ns, log.st_ctime_ns)
                     if packed_log != logs.PACKED_LOG % signature:
                         return False

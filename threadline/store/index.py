@@ -179,12 +179,6 @@ class Index:
         self._heads.pop(thread_id, None)
         return self._catalog.head_for_writer(thread_id)
 
-    @_restarting
-    def last_known_position(self, thread_id: str) -> str:
-        """Where the thread's logs ended when they were last read. No log is opened."""
-        saved = self._catalog.saved_head(thread_id)
-        return saved.thread.latest if saved else ""
-
     def require_places_known(self) -> None:
         """Raises UnreadableLog if a thread has never been readable: it may be any place's own."""
         for thread in self._catalog.partly_read.values():
@@ -203,6 +197,24 @@ class Index:
     def all_threads(self) -> dict[str, Card]:
         self.refresh(everything=True)
         return self._read(queries.all_cards)
+
+    @_restarting
+    def count_listed(self) -> int:
+        """How many threads the board shows unasked."""
+        self.refresh()
+        return self._read(queries.count_listed)
+
+    @_restarting
+    def count_by_word(self) -> dict[str, int]:
+        """How many threads there are with each status or state."""
+        self.refresh(everything=True)
+        return self._read(queries.count_by_word)
+
+    @_restarting
+    def threads_with_word(self, word: str) -> dict[str, Card]:
+        """Those with this status or state."""
+        self.refresh(everything=True)
+        return self._read(lambda db: queries.cards_with_word(db, word))
 
     def threads_at(self, worktree: str, *branches: str) -> dict[str, Card]:
         return self._with_keys([key("place", worktree, branch) for branch in branches])

@@ -25,6 +25,18 @@ def watched_cards(db: Connection) -> dict[str, Card]:
     return _cards(db.execute(f"{_CARDS} WHERE watched"))
 
 
+def cards_with_word(db: Connection, word: str) -> dict[str, Card]:
+    return _cards(db.execute(f"{_CARDS} WHERE word = ?", (word,)))
+
+
+def count_listed(db: Connection) -> int:
+    return int(db.execute("SELECT count(*) FROM threads WHERE watched AND listed").fetchone()[0])
+
+
+def count_by_word(db: Connection) -> dict[str, int]:
+    return dict(db.execute("SELECT word, count(*) FROM threads GROUP BY word"))
+
+
 def cards_with_keys(db: Connection, keys: list[Key], most_finished: int, condition: str = "1") -> dict[str, Card]:
     """For each key, the watched threads and the latest of the others. With -1, all of them."""
     query = f"{_BY_KEY} AND value = ? AND {condition}"

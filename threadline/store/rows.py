@@ -35,6 +35,7 @@ class ThreadRows:
         self.packed_logs = b"" if self.is_partial else logs.packed(head.signature)  # b"" matches no logs
         self.card = cards.card_for(state)
         self.packed_head = marshal.dumps((head.signature, vars(thread)), _MARSHAL_VERSION)
+        self._latest = thread.latest
         self._keys = cards.keys_for(thread)
         expires = state.changes_at()
         self._is_watched = state.listed or state.unfinished or expires != times.NEVER
@@ -48,8 +49,8 @@ class ThreadRows:
         (number,) = db.execute("SELECT number FROM threads WHERE id = ?", (as_blob(self.id),)).fetchone()
         self._save_keys(db, number)
         if not self.is_partial:
-            checksum = zlib.crc32(self.packed_head)
-            db.execute("INSERT OR REPLACE INTO heads VALUES (?, ?, ?)", (number, checksum, self.packed_head))
+            head = (number, self._latest, zlib.crc32(self.packed_head), self.packed_head)
+            db.execute("INSERT OR REPLACE INTO heads VALUES (?, ?, ?, ?)", head)
         if logs_before != self.packed_logs or self.is_partial:
             db.execute("INSERT OR IGNORE INTO pending SELECT ?, name FROM derived_tables", (number,))
 

@@ -2,7 +2,7 @@
 
 # Raise it with any change to these tables, or to what fills them: reading, folding, the states, terms, what counts as
 # a correction. Every index is then rebuilt.
-VERSION = 11
+VERSION = 12
 
 # Ids and file names are BLOBs, since a folder's name need not be valid Unicode.
 TABLES = """
@@ -19,8 +19,13 @@ CREATE TABLE threads (
 );
 CREATE INDEX watched_threads ON threads (number) WHERE watched;
 CREATE INDEX threads_by_made ON threads (made);
+CREATE INDEX threads_by_word ON threads (word);
 
-CREATE TABLE heads (thread INTEGER PRIMARY KEY REFERENCES threads ON DELETE CASCADE, checksum INTEGER, head BLOB);
+CREATE TABLE heads (
+    thread INTEGER PRIMARY KEY REFERENCES threads ON DELETE CASCADE,
+    latest TEXT,  -- the last position in its logs
+    checksum INTEGER, head BLOB
+);
 
 -- What threads are found by. `recency` and `rulings` are here so that a query need not visit every finished thread.
 CREATE TABLE keys (

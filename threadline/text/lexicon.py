@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 from functools import cache, lru_cache
 from math import dist
-from mmap import mmap
+from mmap import ACCESS_READ, mmap
 
 DIMENSIONS = 256
 MIDDLE, SCALE = 8, 44  # a stored number is MIDDLE + SCALE × that of the unit vector, in four bits
@@ -20,8 +20,6 @@ _LOW = bytes(byte & 15 for byte in range(256))
 @cache
 def data(name: str) -> mmap:
     """Mapped, since a query needs only a few rows of the larger files."""
-    from mmap import ACCESS_READ, mmap
-
     with open(_path(name), "rb") as file:
         return mmap(file.fileno(), 0, access=ACCESS_READ)
 

@@ -2,7 +2,7 @@
 
 import heapq
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -71,12 +71,12 @@ class Query:
             return False
         return not self.plain_words or self.count_terms_in(text) == len(self.terms)
 
-    def spans_in(self, text: str) -> list[tuple[int, int]]:
+    def spans_in(self, text: str) -> Iterator[tuple[int, int]]:
         """Where the literals are, and then the words that have a term."""
         spans = [match.span() for literal in self.literals for match in literal.pattern.finditer(text)]
-        if spans and not self.plain_words:
-            return spans
-        return spans + [word.span() for word in re.finditer(r"\w+", text) if self.count_terms_in(word[0])]
+        yield from spans
+        if self.plain_words or not spans:
+            yield from (word.span() for word in re.finditer(r"\w+", text) if self.count_terms_in(word[0]))
 
     def best_line_in(self, texts: Sequence[str]) -> tuple[int, str]:
         """The line with most of the query, and which text has it. Of equal lines it is the first."""
@@ -94,7 +94,7 @@ class Query:
         line = " ".join(line.split())
         if len(line) <= limit:
             return line
-        match_start, match_end = next(iter(self.spans_in(line)), (0, 0))
+        match_start, match_end = next(self.spans_in(line), (0, 0))
         start = max(0, min(match_start - limit // 3, len(line) - limit))
         end = max(start + limit, match_end)
         if start and (space := line.find(" ", start - 1, match_start)) >= 0:

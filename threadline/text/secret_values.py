@@ -1,7 +1,7 @@
 """What a value that stands where a secret could stand may be instead: a word, a path, a placeholder or code."""
 
-import string
 from functools import cache, lru_cache
+from itertools import count
 
 from threadline.text import lexicon
 from threadline.text.patterns import lazy
@@ -24,7 +24,8 @@ _PATH_STARTS = ("/", "./", "../", "~/", "C:")
 _COMMON_WORDS = 12_000
 _LONGEST_JOINED = 40
 _ENOUGH = 200  # characters of a value to judge it by
-_KINDS = str.maketrans(string.ascii_letters + string.digits, "a" * 26 + "A" * 26 + "9" * 10)
+_LETTERS = "abcdefghijklmnopqrstuvwxyz"
+_KINDS = str.maketrans(_LETTERS + _LETTERS.upper() + "0123456789", "a" * 26 + "A" * 26 + "9" * 10)
 _WORD_IN_A_NAME = lazy(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 
 
@@ -81,7 +82,7 @@ def is_common(word: str) -> bool:
 
 
 def is_known(word: str) -> bool:
-    return is_common(word) or is_about_work(word)
+    return is_about_work(word) or is_common(word)
 
 
 def is_english(word: str) -> bool:
@@ -118,13 +119,15 @@ def is_about_work(word: str) -> bool:
 
 def is_all_about_work(word: str) -> bool:
     """Like `is_about_work`, but also for two such words that are joined, as in `jumphost`."""
+    if is_about_work(word):
+        return True
     pieces = english_words_joined_in(word)
-    return is_about_work(word) or (len(pieces) == 2 and all(piece in _work_words() for piece in pieces))
+    return len(pieces) == 2 and all(piece in _work_words() for piece in pieces)
 
 
 @cache
 def _ranks() -> dict[str, int]:
-    return {term: rank for rank, term in enumerate(lexicon.text("terms.txt").split())}
+    return dict(zip(lexicon.text("terms.txt").split(), count()))
 
 
 @cache

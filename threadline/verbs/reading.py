@@ -202,5 +202,7 @@ def search(
         return Answer(listing.decisions_text(ctx, rulings, limit), listing.decisions_json(ctx, rulings, limit))
     results = search(ctx, query, limit or 20, file=file, commit=commit)
     warnings = [one_line(results.warning)] if results.warning else []
+    if call.as_json:
+        return Answer(data=search_json(results, ctx.root.name), warnings=warnings)
     root_option = f" --root {ctx.root.name}" if call.caller.root else ""
-    return Answer(search_text(results, call.style, root_option), search_json(results, ctx.root.name), warnings)
+    return Answer(search_text(results, call.style, root_option), warnings=warnings)

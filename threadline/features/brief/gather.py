@@ -57,7 +57,7 @@ def of_thread(ctx: Context, thread_id: str | None, relation: str, others: list[s
         sweep_repository(ctx, but=thread_id)
     briefing.ancestors = [derived_state_of(ctx, index.head(ancestor.id) or ancestor) for ancestor in lineage]
     briefing.others = [derived_state_of(ctx, head) for head in rows]
-    briefing.open_count = len(_listed(ctx).keys() - {thread_id})
+    briefing.open_count = index.count_listed() - bool(thread_id and _is_listed(ctx, thread_id))
     mentioned = [*(head.id for head in (*rows, *lineage)), *([thread.id] if thread else [])]
     briefing.names = index.short_names(mentioned)
     briefing.place, briefing.here, briefing.stale = place_key(*ctx.place.key), ctx.place, index.stale
@@ -68,6 +68,11 @@ def _listed(ctx: Context) -> dict[str, Card]:
     return {thread_id: card for thread_id, card in ctx.index.open_threads().items() if card.listed}
 
 
+def _is_listed(ctx: Context, thread_id: str) -> bool:
+    card = ctx.index.card(thread_id)
+    return bool(card and card.listed)
+
+
 def _rows(ctx: Context, thread_ids: list[str]) -> list[Thread]:
     """The first few that may be told here, without those that git now shows to be finished.
 
@@ -75,11 +80,11 @@ def _rows(ctx: Context, thread_ids: list[str]) -> list[Thread]:
     """
     heads = filter(None, map(ctx.index.head, thread_ids))
     candidates = (head.id for head in heads if not is_for_elsewhere(head, ctx.place))
-    were_listed = _listed(ctx).keys()
     rows: list[str] = []
     while batch := list(islice(candidates, _ROWS - len(rows))):
+        were_listed = [thread_id for thread_id in batch if _is_listed(ctx, thread_id)]
         learn_from_git(ctx, batch)
-        gone_quiet = were_listed - _listed(ctx).keys()
+        gone_quiet = [thread_id for thread_id in were_listed if not _is_listed(ctx, thread_id)]
         rows += [thread_id for thread_id in batch if thread_id not in gone_quiet]
     return ctx.index.heads(rows)
 

@@ -70,37 +70,48 @@ def board(
     """The threads that need attention; or `everything`; or those with this status or state."""
     index = ctx.workspace.index(root or ctx.root)
     ctx.note_visit(index.root)
-    cards, live = index.all_threads(), Live(ctx, index.root)
+    live = Live(ctx, index.root)
     result = Board(index.root.name, everything or bool(status), index.now)
-    wanted = [thread_id for thread_id, card in cards.items() if everything or _may_be_a_row(card, status)]
-    words = {thread_id: card.word for thread_id, card in cards.items()}  # of those that get no row
-    for thread in index.heads(dict.fromkeys([*wanted, *filter(cards.__contains__, live.clients)])):
+    counts = Counter(index.count_by_word())
+    cards = _possible_rows(index, live, everything, status)
+    counts -= Counter(card.word for card in cards.values())
+    for thread in index.heads(cards):
         derived = derived_state_of(ctx, thread, index)
-        words[thread.id] = derived.word
         if status:
             is_wanted = status in (derived.word, thread.status)
         else:
             is_wanted = everything or derived.listed or bool(live.need_of(thread, derived.listed))
         if is_wanted:
             result.rows.append(Row(derived, index, live))
-            del words[thread.id]
-    result.hidden.update(words.values())
-    drafts = [thread_id for thread_id, word in words.items() if word == "draft" and not status]
+        else:
+            counts[derived.word] += 1
+    result.hidden = counts
     result.repos = {row.where.repo for row in result.rows} - {""}
     if here or repo:
         result.rows = [row for row in result.rows if row.where.passes(ctx.place if here else None, repo)]
         result.hidden.clear()
-    elif len(drafts) <= FEW_IDEAS:
-        result.drafts = [Row(derived_state_of(ctx, thread, index), index, live) for thread in index.heads(drafts)]
+    elif not status and 0 < counts["draft"] <= FEW_IDEAS:
+        drafts = index.heads(index.threads_with_word("draft"))
+        shown = {row.id for row in result.rows}
+        result.drafts = [
+            Row(derived_state_of(ctx, each, index), index, live) for each in drafts if each.id not in shown
+        ]
     if not status and not repo:
         sessions = live.without_a_thread
         result.waiting_sessions = [waiting for waiting in sessions if not here or _is_here(waiting, ctx)]
     if not (result.rows or result.filtered or here or repo):
-        result.found = _found_by_backfill(ctx, index, cards, live)
+        result.found = _found_by_backfill(ctx, index, live)
     result.rows.sort(key=lambda row: (row.derived.unfinished, row.derived.rank, row.id), reverse=True)
     result.rows.sort(key=lambda row: (SECTIONS.index(row.section), KINDS.index(row.need[0]) if row.need else 0))
     result.current = _here(ctx, result) if index.root is ctx.root else None
     return result
+
+
+def _possible_rows(index: Index, live: Live, everything: bool, status: str | None) -> dict[str, Card]:
+    """The threads that may get a row, by their cards, and those that a session is on."""
+    cards = index.all_threads() if everything or status else index.open_threads()
+    possible = {thread_id: card for thread_id, card in cards.items() if everything or _may_be_a_row(card, status)}
+    return possible | {thread_id: card for thread_id in live.clients if (card := index.card(thread_id))}
 
 
 def _may_be_a_row(card: Card, status: str | None) -> bool:
@@ -111,8 +122,9 @@ def _is_here(waiting: WaitingSession, ctx: Context) -> bool:
     return paths.contains(ctx.place.folder, waiting.session.where.cwd)
 
 
-def _found_by_backfill(ctx: Context, index: Index, cards: dict[str, Card], live: Live) -> list[Row]:
+def _found_by_backfill(ctx: Context, index: Index, live: Live) -> list[Row]:
     """Old history is all finished, and the board after a backfill would otherwise look as if nothing was found."""
+    cards = index.all_threads()
     active = [thread_id for thread_id, card in cards.items() if card.active]
     latest = heapq.nlargest(_FOUND_SHOWN, active, key=lambda thread_id: cards[thread_id].last_active)
     backfilled = [thread for thread in index.heads(latest) if _only_backfill_saw(thread)]

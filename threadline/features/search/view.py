@@ -61,6 +61,8 @@ def _excerpt(hit: Hit, query: Query, limit: int) -> str:
 
 
 def _highlighted(line: str, query: Query, style: Style) -> str:
+    if not style.colour:
+        return line
     painted, position = "", 0
     for start, end in sorted(query.spans_in(line)):
         if start >= position:

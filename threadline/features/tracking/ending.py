@@ -10,7 +10,7 @@ from threadline.events.schema import CapturedFields, Draft
 from threadline.sessions import private_marks, state_files
 from threadline.sessions.state import SessionState
 from threadline.store import logs, writer
-from threadline.store.index import Index
+from threadline.store.last_position import last_known_position
 from threadline.store.roots import Root, Roots
 from threadline.system import clock
 
@@ -73,7 +73,7 @@ def stamp(session: SessionState, roots: Roots, fields: Draft) -> None:
         if session.captured.get("unlogged") or session.has_an_unanswered_turn:
             latest, news = _last_news(root, session.thread, session.captured, fields.get("ts") or clock.now())
         else:
-            latest, news = Index(root).last_known_position(session.thread), {}
+            latest, news = last_known_position(root, session.thread), {}
         draft = make.detach(news, cursors.bookmark(session.reading.cursor)) | {"by": "tool", "session": session.id}
         writer.append(root, session.thread, lock, writer.stamped([draft | fields], latest))
     if root.notes and root.capture and roots.config.model_command.strip():
@@ -85,6 +85,7 @@ def stamp(session: SessionState, roots: Roots, fields: Draft) -> None:
 def _last_news(root: Root, thread_id: str, captured: Captured, now: str) -> tuple[str, CapturedFields]:
     """Where the thread's logs end, and what the session has captured that they lack."""
     from threadline.capture.evidence import evidence
+    from threadline.store.index import Index
 
     head = Index(root).current_head(thread_id)
     return head.latest, evidence(captured, head, "ended", now)

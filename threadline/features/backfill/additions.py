@@ -28,6 +28,7 @@ class Addition:
     found: list[Found] = field(default_factory=list)
     rereads: list[Reread] = field(default_factory=list)
     mark: Mark | None = None  # the private root that it reached
+    origin: str = ""  # the session in which its conversation began
 
 
 class SessionReader:
@@ -47,12 +48,19 @@ class SessionReader:
 
     def read(self, past: PastSession, seen: dict[str, str]) -> Addition:
         """Adds the session's records to `seen`, and takes those that are there for a fork's copies. Raises OSError."""
-        if past.id not in self._known.sessions and times.stamp(past.modified) < self._since:
+        is_older = past.id not in self._known.sessions and times.stamp(past.modified) < self._since
+        if is_older and not self._private.exist:
             return Addition("older")
-        held = self._known.of(past.id)
-        coverage = Coverage(past, held)
-        # Even one that adds nothing is read, since a fork may hold copies of its records.
+        coverage = Coverage(past, self._known.of(past.id))
+        # Even one that adds nothing is read: a fork may hold copies of its records, and inherits its private root.
         script = Script(past, seen, coverage, self._private)
+        addition = self._addition(past, script, coverage)
+        if is_older:
+            addition = Addition("older", mark=addition.mark)
+        return replace(addition, origin=script.origin)
+
+    def _addition(self, past: PastSession, script: Script, coverage: Coverage) -> Addition:
+        held = self._known.of(past.id)
         if not script.folders:
             return Addition(self._why_not(past, script) or _why_nothing(held, script))
         where = SessionPlaces(self._map, script)

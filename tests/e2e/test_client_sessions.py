@@ -11,6 +11,7 @@ import time
 import pytest
 
 from tests.support.checks import hook_errors
+from tests.support.faults import holding
 from tests.support.stand_in import HOLD, bash, say, use, write
 
 NEXT = "Verify live login collisions"
@@ -176,3 +177,13 @@ def test_an_agent_that_records_nothing_is_corrected_leaves_a_failure_and_is_kill
     assert correction in told
     assert "failing: unittest: test_tenant_default" in told
     assert re.search(f"cut off .* in the command: {re.escape(command)}", told)
+
+
+def test_an_answer_after_a_subagent_has_read_in_a_private_root_goes_there(machine, client, repo):
+    job = machine.repo("job/billing")
+    machine.tl("root", "add", "work", "--for", job)
+    task = use("Agent", description="Look", prompt="See how my job does banners", run_in_background=False)
+    looking = [bash("ls"), use("Read", file_path=str(job / "README.md")), say("A GLOBEX banner.")]
+    script = [write(repo / "a.py"), task, *looking, say("It has a GLOBEX banner.")]
+    client.run(script, cwd=repo, args=["--allowedTools", "Bash,Read,Write"])
+    assert holding(machine.store / "work", "GLOBEX") and not holding(machine.store / "personal", "GLOBEX")

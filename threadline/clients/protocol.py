@@ -81,6 +81,9 @@ class History(Protocol):
 
     def on_disk(self) -> list[PastSession]: ...
 
+    def subagents_of(self, past: PastSession) -> list[str]:
+        """For a hook: those of one session, as `on_disk` names them, at a cost that does not follow the history."""
+
     def running(self) -> set[str]:
         """As far as the client lists them."""
 

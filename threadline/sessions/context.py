@@ -117,9 +117,19 @@ class Context:
     def require_writable(self) -> None:
         """For a command. What its session has done since the last hook counts too."""
         if self.session.id and self.root.syncable and self.roots.config.roots:
+            self.note_subagents_reach()
             self._note_roots_in_unread_steps()
         if refusal := self.refusal():
             raise refusal
+
+    def note_subagents_reach(self) -> bool:
+        """Mark the session if one of its subagents has reached a private root. False if a hook's time ran out first."""
+        if all(root.syncable for root in self.roots.all()):
+            return True
+        from threadline.sessions.private_roots import PrivateRoots
+        from threadline.sessions.subagent_reach import note_private_reach
+
+        return note_private_reach(self.session, PrivateRoots(self.roots, self.root_of))
 
     def _note_roots_in_unread_steps(self) -> None:
         from threadline.sessions import transcripts

@@ -177,6 +177,7 @@ class ReadingProgress:
         self.is_blind = False  # a hook has told of a request, and since then the transcript has told nothing
         self.commands_ahead: list[int] = []  # checksums of those that hooks told of meanwhile
         self.subagent_edits_read = 0
+        self.subagent_cursors: dict[str, Cursor] = {}  # their transcripts are read only where a root is private
         self.edits_ahead: dict[str, int] = {}  # by path: how many more the transcript has told of than the hooks
         self.commands_ran: list[list[str]] = []  # the start and end of each command that may have changed files
         self.salvage_tries = 0  # since a piece was last read and saved
@@ -196,6 +197,10 @@ class ReadingProgress:
 
     def go_on_from(self, cursor: Cursor) -> None:
         self.cursor = cursor
+
+    def leave_for_later(self) -> None:
+        """This hook has no time for the transcript."""
+        self.cursor["behind"] = True
 
     def give_up_the_rest(self) -> None:
         """The transcript is gone, so there is no more to read."""
@@ -239,6 +244,9 @@ class ReadingProgress:
 
     def count_subagent_edits(self, count: int) -> None:
         self.subagent_edits_read += count
+
+    def go_on_in_subagent(self, subagent: str, cursor: Cursor) -> None:
+        self.subagent_cursors[subagent] = cursor
 
     def count_edit(self, path: str, *, by_hook: bool) -> bool:
         """Count a report of an edit. True unless the other source, the hook or the transcript, told of it first."""

@@ -41,6 +41,10 @@ def on_disk() -> list[PastSession]:
     return list(found.values())
 
 
+def subagents_of(past: PastSession) -> list[str]:
+    return _transcripts_under(f"{past.path.removesuffix(_SUFFIX)}/subagents")
+
+
 def transcript(past: PastSession, seen: dict[str, str], subagent: str = "") -> ClaudeTranscript:
     """A reader for one file among many."""
     return ClaudeTranscript(subagent or past.path, past.id, seen=seen, parse=_parsed)

@@ -47,6 +47,17 @@ def of_the_same_thread(path: str) -> list[str]:
     return without_copies(own)
 
 
+def rollouts_since_that_of(path: str) -> list[str]:
+    """Those that are not compressed, from the day on which this one's thread began."""
+    first_folder = min(map(os.path.dirname, of_the_same_thread(path)), default=path)
+    rollouts = []
+    for day, folder in _days():
+        rollouts += [f"{folder}/{name}" for name in sorted(files.names_in(folder)) if name.endswith(".jsonl")]
+        if first_folder.endswith(day):
+            break
+    return rollouts
+
+
 def without_copies(rollouts: Iterable[str]) -> list[str]:
     """Of one rollout's files, the plain one before the compressed, and then the longest."""
     ranked = sorted(filter(os.path.isfile, rollouts), key=lambda path: (path.endswith("l"), os.path.getsize(path)))

@@ -3,12 +3,19 @@
 import os
 from collections import defaultdict
 
-from threadline.clients.codex.files import all_rollouts, of_the_same_thread, thread_id, without_copies
+from threadline.clients.codex.files import (
+    all_rollouts,
+    of_the_same_thread,
+    rollouts_since_that_of,
+    thread_id,
+    without_copies,
+)
 from threadline.clients.codex.thread import ThreadTranscript, heading_of
 from threadline.clients.hook_input import text_in
 from threadline.clients.protocol import PastSession
 from threadline.clients.reading import Json, despite_shape, parsed
 from threadline.system import files, paths
+from threadline.text import times
 
 
 def folder() -> str:
@@ -38,6 +45,24 @@ def on_disk() -> list[PastSession]:
         if past := sessions.get(text_in(named, "id")):
             past.title = text_in(named, "thread_name")
     return [past for past in sessions.values() if past.id not in parents]
+
+
+def subagents_of(past: PastSession) -> list[str]:
+    """A rollout names only its parent, so each that was written to within a day of the session is asked whose it is."""
+    later = {thread_id(path): path for path in rollouts_since_that_of(past.path)}
+    since = files.modified(past.path) - times.DAY
+    written_to = [path for path in later.values() if files.modified(path) >= since]
+    return [path for path in written_to if _descends_from(past.id, path, later)]
+
+
+def _descends_from(session_id: str, path: str, rollouts: dict[str, str]) -> bool:
+    for _ in rollouts:
+        heading = heading_of(path)
+        parent = _parent_in(heading) if _is_delegated(heading) else ""
+        if parent == session_id or parent not in rollouts:
+            return parent == session_id
+        path = rollouts[parent]
+    return False
 
 
 def running() -> set[str]:

@@ -23,6 +23,10 @@ def on_disk() -> list[PastSession]:
     return sessions
 
 
+def subagents_of(past: PastSession) -> list[str]:
+    return []
+
+
 def running() -> set[str]:
     """A lock names the session's process. It outlives a kill, and another program may have that id by now."""
     session_ids = set()

@@ -25,12 +25,15 @@ def on_disk() -> list[PastSession]:
         head = first_record(path) if path.endswith(".jsonl") else parsed(files.read_text(path, -1))
         session_id = text_in(head, "sessionId") or os.path.basename(path)
         if head.get("kind") != "subagent":
-            own = os.path.join(os.path.dirname(path), os.path.basename(session_id))
-            subagents = [f"{own}/{name}" for name in sorted(files.names_in(own)) if name.endswith((".jsonl", ".json"))]
-            found[session_id] = PastSession(
-                "gemini", session_id, path, files.modified(path), os.path.getsize(path), subagents
-            )
+            past = PastSession("gemini", session_id, path, files.modified(path), os.path.getsize(path))
+            past.subagents = subagents_of(past)
+            found[session_id] = past
     return list(found.values())
+
+
+def subagents_of(past: PastSession) -> list[str]:
+    own = os.path.join(os.path.dirname(past.path), os.path.basename(past.id))
+    return [f"{own}/{name}" for name in sorted(files.names_in(own)) if name.endswith((".jsonl", ".json"))]
 
 
 def running() -> set[str]:

@@ -1,6 +1,7 @@
 """The sessions in OpenCode's database: a `protocol.History`."""
 
 import os
+from contextlib import suppress
 
 from threadline.clients.opencode.client import database, databases
 from threadline.clients.opencode.database import Database
@@ -37,6 +38,16 @@ def _sessions_in(path: str) -> list[PastSession]:
             tops[session_id] = tops[parent]
             tops[parent].subagents.append(session_id)
     return [past for session_id, past in tops.items() if past.id == session_id]
+
+
+def subagents_of(past: PastSession) -> list[str]:
+    found = [past.id]
+    with suppress(OSError), Database(past.path) as db:
+        for parent in found:
+            for tables in db.versions():
+                children = db.rows(f"SELECT id FROM {tables.sessions} WHERE parent_id = ?", parent)
+                found += [child for (child,) in children if child not in found]
+    return found[1:]
 
 
 def running() -> set[str]:

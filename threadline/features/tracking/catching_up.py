@@ -26,6 +26,9 @@ def catch_up(router: Router, reported: Sequence[Step] = ()) -> None:
     if not state_files.exists(session.id):
         state_files.save(session)  # so that it is salvaged, even if this hook is killed
     _skip_what_is_logged(router.ctx)
+    if not router.ctx.note_subagents_reach():
+        session.reading.leave_for_later()  # its words must wait until their root is known
+        return
     saved_at = time.monotonic()
     while True:
         _take_piece(router, reported)

@@ -21,35 +21,31 @@ def run_board(name: str, typed: dict[str, Any]) -> None:
 
 def _draw(name: str, typed: dict[str, Any]) -> None:
     if run_verb(name, typed).is_blank:
-        _offer_backfill(_shown(typed)[1])
+        _offer_backfill()
     if sys.stdout.isatty():
         from threadline.features.links.background import start_in_background_if_due
 
-        ctx, roots = _shown(typed)
-        for root in roots:
+        ctx = enter(caller_from(typed))
+        for root in _roots_shown(ctx, typed):
             start_in_background_if_due(ctx, root)
 
 
-def _shown(typed: dict[str, Any]) -> tuple[Context, list[Root]]:
-    """The caller, and the roots on its board."""
-    ctx = enter(caller_from(typed))
-    return ctx, roots_on_the_board(ctx, bool(typed.get("all_roots")))[0]
+def _roots_shown(ctx: Context, typed: dict[str, Any]) -> list[Root]:
+    return roots_on_the_board(ctx, bool(typed.get("all_roots")))[0]
 
 
-def _offer_backfill(roots: list[Root]) -> None:
+def _offer_backfill() -> None:
     from threadline.features.backfill.backfill import backfill_offer
-    from threadline.store import backfilled
 
-    if not any(map(backfilled.marks, roots)) and (offer := backfill_offer()):
-        for line in offer.splitlines():
-            output.say(output.style().paint(f"  {line}", "dim"))
+    for line in backfill_offer().splitlines():
+        output.say(output.style().paint(f"  {line}", "dim"))
 
 
 def _redraw_on_change(name: str, typed: dict[str, Any]) -> None:
     from threadline.store.changes import changes
 
     try:
-        for _ in changes(_shown(typed)[1]):
+        for _ in changes(_roots_shown(enter(caller_from(typed)), typed)):
             if sys.stdout.isatty():
                 print("\x1b[H\x1b[2J", end="")
             _draw(name, typed)

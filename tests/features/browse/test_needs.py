@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.checks import next_brief, working
+from tests.support.other_transcripts import Claude, Rollout
 from tests.support.terminal import on_a_terminal
 from tests.support.transcripts import Transcript
 from threadline.system import clock
@@ -177,3 +178,26 @@ def test_a_permission_prompt_needs_you_until_its_tool_has_run(machine, repo):
     session.tool_returns(call)
     session.tool()
     assert standing(machine) == {"orders": ("in_progress", None)}
+
+
+def test_install_offers_a_backfill_only_for_a_client_that_none_has_read(machine, repo):
+    Claude(machine, repo).request("Fix the cart").edit("a.py")
+    Claude(machine, repo).request("hello")
+    assert "from the 2 sessions" in machine.tl("install").stdout
+    machine.tl("backfill")
+    assert "backfill" not in machine.tl("install").stdout
+    Rollout(machine, repo).request("Fix the banner").edit(repo / "b.py")
+    assert "from the 1 session" in machine.tl("install").stdout
+
+
+def test_show_keeps_an_answer_after_an_agent_has_worked_on(machine, repo):
+    machine.tl("ask", "Okta or Entra?", cwd=repo)
+    machine.tl("resolve", "Okta or Entra", "Okta, as ops prefer", cwd=repo)
+    session = machine.session(repo)
+    assert "as ops prefer" in session.start().context
+    session.prompt("Go on")
+    session.edit("login.py")
+    session.stop("The login is wired up.")
+    session.end()
+    assert "as ops prefer" not in machine.tl("brief", "--agent", cwd=repo).stdout
+    assert "as ops prefer" in machine.tl("show", cwd=repo).stdout

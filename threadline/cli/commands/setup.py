@@ -11,7 +11,7 @@ from click.shell_completion import get_completion_class
 from threadline.cli import options, output
 from threadline.cli.commands.exchange import run_backfill
 from threadline.cli.commands.notes import offer_notes
-from threadline.features.backfill.backfill import backfill_offer, transcripts_on_disk
+from threadline.features.backfill.backfill import backfill_offer, sessions_to_offer
 from threadline.features.privacy import add_root, move_root
 from threadline.features.privacy.view import COPIES_REMAIN, thread_moved
 from threadline.features.search import model
@@ -58,7 +58,7 @@ def install_command(clients: tuple[str, ...], no_input: bool, as_json: bool) -> 
     # Roots come first, so that backfill files each session in the right one.
     if len(Roots().all()) == 1:
         _ask_for_work_folders()
-    sessions = transcripts_on_disk()
+    sessions = sessions_to_offer()
     if sessions and output.agrees(f"\nBuild threads from the {count(sessions, 'session')} already on disk?"):
         run_backfill()
     offer_notes(asks=True)

@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 
 from threadline.clients import registry
 from threadline.clients.protocol import PastSession
+from threadline.events.event import digest
 from threadline.features.backfill import filing, joining, past_sessions
 from threadline.features.backfill.additions import Addition, SessionReader
 from threadline.features.backfill.filing import Filed
@@ -60,14 +61,16 @@ class Outcome:
         }
 
 
-def transcripts_on_disk() -> int:
-    """How many sessions a backfill would look at."""
-    return len(_on_disk())
+def sessions_to_offer() -> int:
+    """How many sessions are on disk, of the clients that no backfill has read yet. Hooks keep up with the others."""
+    held = {mark.split()[0] for root in Roots().all() for mark in backfilled.marks(root)}
+    by_client = [registry.history(name).on_disk() for name in registry.NAMES]
+    return sum(len(sessions) for sessions in by_client if held.isdisjoint(digest(past.id) for past in sessions))
 
 
 def backfill_offer() -> str:
     """Two lines that propose a backfill, or nothing if there is no transcript to read."""
-    sessions = transcripts_on_disk()
+    sessions = sessions_to_offer()
     if not sessions:
         return ""
     return f"threadline backfill builds threads from the {count(sessions, 'session')} already on disk.\n{NOTES_HINT}"

@@ -123,7 +123,7 @@ def _sections(detail: Detail, style: Style) -> list[tuple[str, list[str]]]:
         ("Questions", recorded(items.questions)),
         ("Blocked", recorded(items.blocks)),
         ("Then", later),
-        ("You answered", [f"{clip(reply['about'], 200)}: {one_line(reply['words'])}" for reply in thread.new_replies]),
+        ("You answered", [f"{clip(reply['about'], 200)}: {one_line(reply['words'])}" for reply in thread.replies]),
         ("Failing", list(map(one_line, phrases.failures(thread)))),
         *((name.replace("_", " ").capitalize(), entries([thread.fields[name]])) for name in fields),
         ("The last note, by a model", _note(thread.handoff, now, style) if thread.handoff else []),

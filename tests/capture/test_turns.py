@@ -125,7 +125,8 @@ def test_a_session_with_no_thread_stays_bounded():
     ("command", "commands", "errors"),
     [
         (Command("cat notes", 0, "error: PRIVATE"), ["cat notes"], []),
-        (Command("diff a b", 1, "< PRIVATE"), ["diff a b"], []),
+        (Command("diff a b", 1, "< PRIVATE"), ["diff a b"], ["diff a b\nexit code 1"]),
+        (Command("grep x a", 1, ""), ["grep x a"], []),
         (Command("git push", 1, "PRIVATE\nfatal: no upstream"), ["git push"], ["git push\nfatal: no upstream"]),
         (Command("pytest | tail", 0, "PRIVATE\n1 failed in 2s"), ["pytest | tail"], ["pytest | tail\n1 failed in 2s"]),
         (Command(f"up {TOKEN}", 1, f"error: {TOKEN}"), ["up [secret]"], ["up [secret]\nerror: [secret]"]),
@@ -169,6 +170,7 @@ def test_removing_old_turns_leaves_none_of_their_texts():
         ([Interrupted(), UserMessage("actually, don't do that")], ""),
         ([Interrupted(), UserMessage("stop"), Interrupted(), UserMessage("ok")], ""),
         ([Interrupted(), UserMessage("Stop the preview server")], "Stop the preview server"),
+        ([Interrupted(), UserMessage(TOKEN)], "Publish the docs from CI"),
     ],
 )
 def test_a_request_that_was_called_off_is_not_next(later, unanswered):

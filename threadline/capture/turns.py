@@ -10,7 +10,7 @@ from threadline.capture.kept import SAYS_NOTHING, Captured, Turn
 from threadline.capture.quoting import TextPolicy
 from threadline.clients import steps
 from threadline.text import answers, likeness, objections, requests, times
-from threadline.text.strings import both_ends, excerpt, shortened
+from threadline.text.strings import MASK, both_ends, excerpt, shortened
 from threadline.threads.thread import FROM_AN_AGENT
 
 # Where no text is kept, these still give the counts, the files, the hashes and whether a turn was finished.
@@ -120,7 +120,8 @@ class _StepTaker:
         text = self.policy.clean(step.text)
         if not step.reported and self._was_reported(text):
             return
-        turn: Turn = {"time": step.time, "state": "working", "kind": requests.kind_of(text), "reported": step.reported}
+        kind = "assent" if text == MASK else requests.kind_of(text)  # a pasted key lets the work go on
+        turn: Turn = {"time": step.time, "state": "working", "kind": kind, "reported": step.reported}
         turn["request"] = shortened(text, quoting.MESSAGE)
         turn["title"] = "" if turn["kind"] in SAYS_NOTHING else requests.title_in(text)
         turn["tickets"] = requests.tickets_in(text)
@@ -283,7 +284,9 @@ class _StepTaker:
         line = both_ends(self.policy.clean(script), quoting.MESSAGE, 0.8)
         turn = self._update(step)
         turn.setdefault("commands", []).append(line)
-        if has_failed and (telling := output.telling_lines(output.lines_of(self.policy.clean(step.output)))):
+        # A failure in silence is only an answer, as when `grep` finds nothing.
+        if has_failed and (printed := output.lines_of(self.policy.clean(step.output))):
+            telling = output.telling_lines(printed) or ([f"exit code {step.exit_code}"] if step.exit_code else [])
             texts = [excerpt(text, quoting.REQUEST) for text in (line, *telling)]
             turn.setdefault("errors", []).append("\n".join(texts))
 

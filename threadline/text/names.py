@@ -1,6 +1,6 @@
 """Thread ids: making one from a title, shortening one for a view, and finding one from what was typed."""
 
-from threadline.text.strings import excerpt
+from threadline.text.strings import MASK, excerpt
 
 _SLUG_LENGTH = 32
 _TITLE_LENGTH = 72
@@ -20,7 +20,6 @@ def of_repository(path: str) -> str:
 
 def stem_for(title: str) -> str:
     """The start of a new thread's id. Ids are listed everywhere, so it holds no word that could be a secret."""
-    from threadline.text.secret_values import MASK
     from threadline.text.secrets import scrub_strictly
 
     return slug(scrub_strictly(title)[0].replace(MASK, " "))

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from threadline.text import secret_values as values
 from threadline.text.patterns import lazy
 from threadline.text.secret_values import Span
+from threadline.text.strings import MASK
 
 Kind = Literal["password", "secret", "login", "key"]
 # `a=b`, `a: b`, "a is b" and "a b". The last three may well be prose.
@@ -102,7 +103,7 @@ def _labels_in(text: str) -> Iterator[Label]:
     lowered = values.in_lower_case(text)
     end = 0
     for match in _LABEL.finditer(lowered):
-        if match.start() < end or text[match.start() - 1 : match.end() + 1] == values.MASK:
+        if match.start() < end or text[match.start() - 1 : match.end() + 1] == MASK:
             continue
         start, end = _name_around(text, match)
         name = text[start:end]

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from threadline.text import secret_values as values
 from threadline.text.patterns import lazy
+from threadline.text.strings import MASK
 
 
 class Look(IntEnum):
@@ -237,7 +238,7 @@ def look_as_a_jumble(text: str) -> Look:
     """As a generated password with brackets or other punctuation in it: `k#9(Lm]2=qP`."""
     if not 10 <= len(text) <= _LONGEST_KEY or set(text).isdisjoint("!@#$%^&*"):
         return Look.ORDINARY
-    if not any(map(str.isdigit, text)) or values.MASK in text or _IN_A_PATTERN.search(text):
+    if not any(map(str.isdigit, text)) or MASK in text or _IN_A_PATTERN.search(text):
         return Look.ORDINARY
     if sum(map(str.isalpha, text)) < len(text) / 3 or _readable_share(text) >= 0.3:
         return Look.ORDINARY

@@ -9,7 +9,6 @@ from threadline.text.words import STOP_WORDS, stem
 
 Span = tuple[int, int]
 
-MASK = "[secret]"
 SYMBOLS = "!@#$%^&*+?~"  # those that people put in passwords
 
 _PLACEHOLDERS = frozenset(

@@ -7,6 +7,7 @@ from threadline.text import secret_values as values
 from threadline.text.patterns import lazy
 from threadline.text.secret_looks import Look, are_random_groups, look_as_a_jumble, look_of
 from threadline.text.secret_values import Span
+from threadline.text.strings import MASK
 from threadline.text.words import STOP_WORDS
 
 # What stands between spaces and quotes, in Latin letters: Chinese and Japanese put no space before a password.
@@ -201,7 +202,7 @@ def _passwords_in_calls(text: str) -> Iterator[Span]:
     for call in _CALL_THAT_SIGNS_IN.finditer(values.in_lower_case(text)):
         strings = _LATER_STRING.finditer(text, *call.span("arguments"))
         candidates = [string.span("secret") for string in strings if _could_be_a_password(string["secret"])]
-        if values.MASK not in call["arguments"]:
+        if MASK not in call["arguments"]:
             yield from candidates[-1:]
 
 
@@ -235,7 +236,7 @@ def _spaced_groups(text: str) -> Iterator[Span]:
 
 def _numeric_codes(text: str) -> Iterator[Span]:
     for match in _DIGITS.finditer(text):
-        if re.search(_ABOUT_A_CODE, _before(text, match.start()).replace(values.MASK, "0")):
+        if re.search(_ABOUT_A_CODE, _before(text, match.start()).replace(MASK, "0")):
             yield match.span()
 
 

@@ -7,7 +7,8 @@ A false hit loses someone's words, so the less a word looks like a secret, the m
 from collections.abc import Callable, Iterable, Sequence
 
 from threadline.text import secret_labels, secret_shapes, secret_words
-from threadline.text.secret_values import MASK, Span
+from threadline.text.secret_values import Span
+from threadline.text.strings import MASK
 
 Net = Callable[[str], Iterable[Span]]
 

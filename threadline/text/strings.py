@@ -4,6 +4,7 @@ import re
 
 TEXT_LIMIT = 64 * 1024
 REDACTED = "[redacted]"
+MASK = "[secret]"
 _LEFT_OUT = " …\n[the middle is left out]\n… "
 
 

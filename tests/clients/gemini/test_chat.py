@@ -114,6 +114,12 @@ def test_a_command_that_did_not_end_has_no_exit_code(machine, repo, output):
     assert steps(chat) == [("Command", "pytest", None)]
 
 
+def test_a_command_that_the_person_stopped_is_kept(machine, repo):
+    output = "[Operation Cancelled] User cancelled tool execution."
+    chat = Chat(machine, repo).call("run_shell_command", {"command": "./migrate"}, output, "cancelled")
+    assert steps(chat) == [("Command", "./migrate", None), ("Interrupted",)]
+
+
 def test_a_rewind_withdraws_an_answered_request_but_not_one_that_failed(machine, repo):
     chat = Chat(machine, repo).request("Make the importer resumable").edit(repo / "a.py").answer("Done.")
     withdrawn = chat.request("Use Redis for the lock").last["id"]

@@ -32,7 +32,7 @@ def unfinished(call: Json) -> list[Step]:
 def finished(call: Json, folder: str, began: str) -> list[Step]:
     tool, arguments = call["name"], call["args"]
     if call["status"] == "cancelled":
-        return [Rejected(_name_of(call), "") if "User denied" in output_of(call) else Interrupted()]
+        return _cancelled(call, folder, began)
     if tool == _SHELL:
         return _command(call, folder, began)
     if call["status"] != "success":
@@ -46,6 +46,14 @@ def finished(call: Json, folder: str, began: str) -> list[Step]:
         answers = reading.parsed(output_of(call)).get("answers", {})
         return [Answered(questions[int(number)], answer) for number, answer in answers.items()]
     return []
+
+
+def _cancelled(call: Json, folder: str, began: str) -> list[Step]:
+    """A command that the person stopped may have run in part, so it is kept."""
+    if "User denied" in output_of(call):
+        return [Rejected(_name_of(call), "")]
+    commands = _command(call, folder, began) if call["name"] == _SHELL else []
+    return [*commands, Interrupted()]
 
 
 def _name_of(call: Json) -> str:

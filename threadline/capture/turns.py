@@ -310,6 +310,7 @@ class _StepTaker:
             self.captured["plan"] = shortened(plan, quoting.SUMMARY, 0.85)
 
     def _todos(self, step: steps.TodosChanged) -> None:
+        """Bring the todo list up to date. The turn keeps the list as it found it, in case it is rewound."""
         captured = self.captured
         before = captured.get("todos", {})
         self._update(step, worked=True, committed=False).setdefault("todos_before", before)

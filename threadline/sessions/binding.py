@@ -114,7 +114,7 @@ def remember_place(session: SessionState, place: Place) -> None:
 
 
 def home_from(bind: Fields) -> dict[str, str]:
-    """A bind as a session remembers it."""
+    """The place that a `bind` event ties a thread to, as a session remembers it."""
     if bind.get("folder"):
         kind = "folder"
     elif bind.get("default"):

@@ -112,6 +112,7 @@ def _is_worth_recording(thread: Thread, draft: Draft) -> bool:
 
 
 def _standing(facts: GitFacts | Draft) -> list[bool]:
+    """Whether the work is merged, gone, unpushed or uncommitted, without the counts and the commit."""
     return [bool(fact) for fact in (facts.get("merged"), facts.get("gone"), facts.get("unpushed"), own_dirty(facts))]
 
 

@@ -6,6 +6,7 @@ from threadline.system import clock, files
 
 
 def mark(session_id: str) -> None:
+    """Note that the session has stopped at a prompt just now, for the board to show."""
     files.replace(state_files.path(session_id, "permission"), clock.now().encode())
     gate.open_now(session_id)  # so that the hook after the tool is not skipped, and outdates the mark
 

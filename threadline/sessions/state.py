@@ -68,6 +68,7 @@ class Whereabouts:
         self.root_overrides: dict[str, dict[str, str]] = {}
 
     def walk_to(self, cwd: str, real_cwd: str) -> None:
+        """Note the session's folder. The first is also kept, with its symlinks resolved."""
         self.cwd = cwd
         self.started_in = self.started_in or real_cwd
 

@@ -5,6 +5,7 @@ import time
 import pytest
 
 from tests.support.checks import only_thread, record_in, working, worktree
+from tests.support.repos import squash
 from threadline.text import times
 
 OPTIONS = (
@@ -183,6 +184,58 @@ def test_after_a_commit_an_unrelated_request_is_a_new_thread_and_a_follow_up_is_
     session.end()
     files = sorted(machine.json("show", thread)["evidence"]["files"] for thread in machine.thread_ids())
     assert sorted(map(sorted, files)) == [["b.css", "b.js"], ["p.html"]]
+
+
+@pytest.mark.parametrize(("is_committed", "threads"), [(True, 2), (False, 1)])
+def test_a_commit_by_hand_ends_a_task_too(machine, trunk, is_committed, threads):
+    session = working(machine, trunk, "Fix the typo in the pricing footer", "p.html")
+    session.stop()
+    if is_committed:
+        machine.git(trunk, "add", "-A")
+        machine.git(trunk, "commit", "-m", "Fix the footer")
+    session.prompt("Now add a cookie banner")
+    session.edit("b.js")
+    session.stop()
+    assert len(machine.thread_ids()) == threads
+
+
+@pytest.mark.parametrize("request_", ["go on", "remove the single-fix endpoint"])
+def test_a_step_for_after_the_merge_reaches_the_next_session_on_main(machine, repo, request_):
+    session = working(machine, repo, "Batch the GPS fixes", "batch.go")
+    session.bash("git add -A && git commit -m 'Batch the GPS fixes'")
+    session.tl("next", "--add", "after the merge, remove the single-fix endpoint")
+    session.stop()
+    session.end()
+    squash(machine, repo, "fix/login")
+    session = machine.session(repo)
+    session.start()
+    assert "after the merge, remove the single-fix endpoint" in session.prompt(request_).context
+    session.edit("api.go")
+    session.tl("resolve", "single-fix endpoint")
+    assert len(only_thread(machine)["sessions"]) == 2
+
+
+@pytest.mark.parametrize("request_", ["go on", "finish the rename"])
+def test_going_on_with_a_request_that_was_cut_off_leaves_the_other_steps(machine, repo, request_):
+    session = working(machine, repo, "Mail the stock report every Monday", "stock.py")
+    session.stop("The job is written.\n\nStill to do:\n- add the crontab line")
+    session.prompt("Rename the Customer model to Client")
+    session.edit("client.py")
+    session.kill()
+    session = working(machine, repo, request_, "order.py")
+    session.stop("It is renamed everywhere.")
+    assert "add the crontab line" in machine.tl("next", cwd=repo).stdout
+
+
+def test_resolve_names_the_thread_that_has_the_step_and_leaves_the_request_in_hand(machine, trunk):
+    other = machine.json("next", "--add", "delete the 41 duplicate subscribers", cwd=trunk)["thread"]
+    request = "I ran the migration on staging, and it is fine. Now get rid of the duplicate subscribers"
+    session = machine.session(trunk)
+    session.start()
+    session.tl("new", "Clean up staging")
+    session.prompt(request)
+    session.edit("dedupe.py")
+    assert f"--thread {other}" in session.tl("resolve", "duplicate subscribers", code=2).stderr
 
 
 def resumed(machine, session):

@@ -15,23 +15,32 @@ _MOST_TODOS, _MOST_EARLIER = 30, 12
 
 def remains(turns: list[Turn], thread: Thread, was_rewound: bool = False) -> CapturedFields:
     """What an answer left to do stands until a later request or answer is about the same work."""
-    answered = [turn for turn in turns if turn["state"] == "answered"]
-    if not answered:
+    if not any(turn["state"] == "answered" for turn in turns):
         return {}
     own, earlier = thread.marked_steps or thread.remains, list(thread.earlier_remains)
     if was_rewound:  # they may be from an answer that was taken back
         own, earlier = [], []
-    for turn in answered:
-        earlier = _still_open([*own, *earlier], turn)
-        own = turn.get("remains", [])
+    in_hand = _requests_left_unanswered(thread)
+    for turn in turns:
+        if turn["state"] == "answered":
+            earlier = _still_open([*own, *earlier], turn, in_hand)
+            own, in_hand = turn.get("remains", []), []
+        else:
+            in_hand += turn.get("said", ())
     earlier = [step for step in dict.fromkeys(earlier) if step not in own and same_words(step) not in thread.ticked_off]
     if not earlier:
         return {"remains": own}
     return {"remains": own, "earlier_remains": earlier[:_MOST_EARLIER]}
 
 
-def _still_open(steps: list[str], turn: Turn) -> list[str]:
-    """Those of the earlier answers' steps that outlast this turn."""
+def _requests_left_unanswered(thread: Thread) -> list[str]:
+    """Those since the last answer in the log."""
+    cut_off = takewhile(lambda turn: turn["unfinished"] or not turn["answer"], reversed(thread.turns))
+    return [message for turn in cut_off if not turn["aside"] for message in turn["messages"][:1]]
+
+
+def _still_open(steps: list[str], turn: Turn, in_hand: list[str]) -> list[str]:
+    """Those of the earlier answers' steps that outlast this turn. `in_hand` are the requests cut off before it."""
     own_steps = turn.get("remains", [])
     if turn.get("only_lands") or own_steps or may_finish_work(turn):
         steps = [step for step in steps if not is_landing(step)]
@@ -40,8 +49,10 @@ def _still_open(steps: list[str], turn: Turn) -> list[str]:
     request = " ".join(turn.get("said", ())) if turn["kind"] == "order" else ""
     if not may_finish_work(turn) and all(map(is_landing, own_steps)):
         return _not_taken_up(steps, request, "")
-    if not turn.get("title") and not subjects_of(request):  # "go on" or "do those" means what was left
-        return []
+    if not turn.get("title") and not subjects_of(request):  # "go on" means what was cut off, or else what was left
+        request = " ".join(in_hand)
+        if not subjects_of(request):
+            return []
     return _not_taken_up(steps, request, turn.get("answer") or turn.get("words", ""))
 
 

@@ -85,7 +85,8 @@ def summed_up(thread: Thread) -> str:
     commits = [commit.partition(" ")[2] for commit in list(thread.commits)[-5:]]
     files = [path.rpartition("/")[2] for path in list(thread.files)[-10:]]
     branches = [bind.get("branch", "") for bind in thread.places.values()]
-    opening = [thread.title, thread.title, thread.first_request[:400], thread.text("next_action")[:200]]
+    steps = [thread.text("next_action"), *map(wording, thread.queued_steps.values())]
+    opening = [thread.title, thread.title, thread.first_request[:400], *(step[:200] for step in steps[:5])]
     return "\n".join([*opening, thread.plan[:400], *said, thread.last_words[:300], *commits, *files, *branches])
 
 
@@ -105,5 +106,5 @@ def _described(thread: Thread) -> list[str]:
         *thread.remains,
         *thread.earlier_remains,
     ]
-    texts += [wording(entry) for entry in (*thread.fields.values(), *entries)]
+    texts += [wording(entry) for entry in (*thread.fields.values(), *thread.queued_steps.values(), *entries)]
     return [text[:_TEXT_READ] for text in dict.fromkeys(texts) if text]

@@ -57,11 +57,22 @@ def _ties_by_binds(index: Index, place: Place, with_finished: bool) -> dict[str,
         elif (thread := index.head(thread_id)) and binding.still_holds(thread, place, names):
             kind: TieKind = "place" if thread_id in here else "branch"
             ties[thread_id] = Tie("offer" if place.is_shared else kind, card, why)
+    if place.kind == "default":
+        ties = _merged_with_steps_left(index, worktree) | ties
     if not ties or place.is_shared:
         ties |= _ties_by_import(index, place, names)
     if ties or place.kind != "feature":
         return ties
     return _ties_by_ticket(index, place, ruled_out={*here, *on_the_branch}) or _ties_by_work(index, place)
+
+
+def _merged_with_steps_left(index: Index, worktree: str) -> dict[str, Tie]:
+    """The checkout's work that has reached the default branch, with a step for after the merge."""
+    return {
+        thread_id: Tie("offer", card, "it was merged here")
+        for thread_id, card in index.open_threads_in_checkout(worktree).items()
+        if card.word == "complete" and card.listed
+    }
 
 
 def _ties_by_import(index: Index, place: Place, branch_names: list[str]) -> dict[str, Tie]:

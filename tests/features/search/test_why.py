@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from tests.support.checks import only_thread, working, worktree
+from tests.support.repos import squash
 from tests.support.transcripts import Transcript
 
 
@@ -43,6 +44,18 @@ def test_a_commit_is_found_by_its_hash_and_after_a_squash_by_its_subject(machine
     assert found(machine, "--commit", squashed[:8], cwd=main) == [locked]
     assert found(machine, "--commit", "main", cwd=repo) == []
     assert "no commit" in machine.tl("search", "--commit", "--output=x", cwd=repo, code=2).stderr
+
+
+def test_a_squash_is_found_whatever_its_subject(machine, repo):
+    session = working(machine, repo, "Lock the importer", "src/lock.py")
+    session.bash("git add -A && git commit -m 'Lock the importer in Postgres'")
+    session.stop()
+    session.end()
+    squash(machine, repo, "fix/login")
+    machine.commit(repo, "other.txt", message="Someone else's work")
+    machine.tl("refresh", "--all", cwd=repo)
+    assert found(machine, "--commit", "HEAD~", cwd=repo) == machine.thread_ids()
+    assert found(machine, "--commit", "HEAD", cwd=repo) == []
 
 
 def test_every_turn_of_a_long_session_is_kept_in_order_with_its_time(machine, repo):

@@ -130,3 +130,13 @@ def test_a_graduated_project_commits_no_private_link(machine):
     machine.tl("graduate", thread, machine.home / "project")
     plan = (machine.home / "project/PLAN.md").read_text()
     assert "rfc5321" in plan and "slack" not in plan
+
+
+def test_git_does_not_bring_back_what_was_redacted(machine, repo, session):
+    session.bash("git add -A && git commit -m 'Let Zebulon log in'")
+    session.edit("Zebulon.csv")
+    session.stop()
+    assert "1 unpushed commit: Let Zebulon log in" in json.dumps(shared(session))
+    machine.tl("redact", machine.thread_ids()[0], "Zebulon", "--yes")
+    going_out = json.dumps(shared(session))
+    assert "1 unpushed commit. 1 uncommitted file." in going_out and "Zebulon" not in going_out

@@ -64,6 +64,7 @@ def import_notes(ctx: Context, folder: str) -> Imported:
     notes = [filed for path in found if (filed := _read(ctx, path, problems))]
     is_a_handoff = found == [given] and _lies_in_this_checkout(ctx, given)
     for filed in notes:
+        filed.is_a_handoff = is_a_handoff
         if is_a_handoff or (found == [given] and filed.note.exported):
             filed.note.entries = note_body.with_steps(filed.note.entries)
         if is_a_handoff and ctx.place.kind == "feature":

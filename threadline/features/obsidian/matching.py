@@ -12,7 +12,7 @@ from threadline.events.schema import Draft, Event, Fields
 from threadline.features.obsidian.note import LINKABLE_ID, same_words
 from threadline.features.obsidian.note_body import Entry
 from threadline.features.obsidian.note_read import Note
-from threadline.store import threads
+from threadline.store import heads, threads
 from threadline.store.roots import Root
 from threadline.text import names
 from threadline.text.secrets import scrub
@@ -31,6 +31,7 @@ class Filed:
     note: Note
     modified: str
     thread: str = ""
+    is_a_handoff: bool = False  # one file, imported in the checkout where it lies
     branch: str = ""  # for a handoff file on a feature branch: on another, the same file is about other work
 
     @property
@@ -39,10 +40,10 @@ class Filed:
         note = self.note
         if note.exported and note.id:
             return [digest(["export", note.id])]
+        if self.is_a_handoff:  # every repository's has the same name
+            return [digest(["path", self.path, self.branch] if self.branch else ["path", self.path])]
         keys = [["path", self.path], ["name", note.id or note.name, note.created or note.title]]
         keys += [["title", note.title, note.created]] if note.created else []
-        if self.branch:
-            keys = [[*keys[0], self.branch]]
         return list(map(digest, keys))
 
 
@@ -55,8 +56,11 @@ def assign(root: Root, notes: list[Filed], existing: list[Thread], thread_here: 
         for key in keys if isinstance(keys, list) else ():
             by_key.setdefault(str(key), []).append(thread.id)
     for filed in notes:
+        if filed.is_a_handoff and not filed.branch and not filed.note.exported:
+            (key,) = filed.keys
+            by_key[key] = _told_of_by(filed.note, by_key.get(key, []), root)
         is_ours = filed.note.exported or names.stem(filed.note.id) != filed.note.id
-        filed.thread = filed.note.id if is_ours and filed.note.id in ids else by_key.get(filed.keys[0], [""])[0]
+        filed.thread = filed.note.id if is_ours and filed.note.id in ids else "".join(by_key.get(filed.keys[0], [])[:1])
     claimed = {filed.thread for filed in notes}
     for filed in (filed for filed in notes if not filed.thread):
         free = (each for key in filed.keys for each in by_key.get(key, ()) if each not in claimed)
@@ -65,6 +69,17 @@ def assign(root: Root, notes: list[Filed], existing: list[Thread], thread_here: 
         if filed.note.exported and filed.note.id:  # a sync tool's second copy of a note is the same thread
             for copy in (each for each in notes if each.note.exported and each.note.id == filed.note.id):
                 copy.thread = filed.thread
+
+
+def _told_of_by(note: Note, thread_ids: list[str], root: Root) -> list[str]:
+    """On a default branch one file serves task after task. Those with its title or its lines, the most alike first."""
+    lines = {same_words(wording(entry.draft)) for entry in note.entries if entry.draft["type"] != "status"}
+    likeness = {}
+    for thread_id in thread_ids:
+        held = {same_words(wording(event)) for event in heads.history(root, thread_id)} - {""}
+        likeness[thread_id] = (same_words(note.title) in held, len(lines & held))
+    alike = [thread_id for thread_id in thread_ids if any(likeness[thread_id])]
+    return sorted(alike, key=likeness.__getitem__, reverse=True)
 
 
 def _new_id(root: Root, filed: Filed, claimed: set[str]) -> str:

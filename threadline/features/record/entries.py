@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from threadline.capture.kept import requests_in
 from threadline.events import make
 from threadline.events.event import FIELDS, field_name, wording
 from threadline.events.schema import Draft, Event, RemarkType
@@ -26,6 +27,11 @@ from threadline.threads.states import DerivedState
 _RESOLVABLE = ("wait", "block", "ask", "step", "decide")
 _WAIT_KINDS = ("human", "pr", "ci", "time", "thread")
 _MOST_NAMES, _LONGEST_NAME = 20, 200
+_FINISHED_SEARCHED = 20  # merged work can still have a step
+
+
+class InAnotherThread(UsageError):
+    """The words name nothing in the caller's thread, but an open item of another."""
 
 
 class SeveralEntries(UsageError):
@@ -144,7 +150,7 @@ def resolve(ctx: Context, item: str, note: str | None = None) -> Written:
 def may_mean_an_entry(ctx: Context, typed: str, error: UsageError) -> bool:
     """True if `resolve` failed only for not knowing which entry, or in which thread."""
     if not isinstance(error, lookup.Ambiguous):
-        return isinstance(error, SeveralEntries)
+        return isinstance(error, SeveralEntries | InAnotherThread)
     states = (DerivedState(head, ctx.index.now) for head in ctx.index.heads(error.choices))
     return any(_open_entries_matching(typed, derived) for derived in states)
 
@@ -156,6 +162,8 @@ def _item(ctx: Context, thread_id: str, typed: str, kinds: tuple[str, ...]) -> t
     if kinds == ("decide",):
         found = matching_entries(typed, list(thread.decisions.values()))
     else:
+        if thread.unanswered in requests_in(ctx.session.captured):
+            thread.unanswered = ""  # the agent is answering it, and means a step that has some of its words
         found = _open_entries_matching(typed, DerivedState(thread, ctx.index.now))
     last = next((each for each in history if each["id"] == thread.last_entries.get(ctx.caller.session_id)), None)
     ended = [each for each in history if last and each["id"] == last.get("item", last.get("replaces"))]
@@ -166,11 +174,25 @@ def _item(ctx: Context, thread_id: str, typed: str, kinds: tuple[str, ...]) -> t
     what = "decision" if kinds == ("decide",) else "step, wait, block, question or decision"
     if not found:
         cause = f"no open {what} in {thread_id} matches {excerpt(typed, 60)!r}"
+        if kinds == _RESOLVABLE and (holders := _others_with_it(ctx, thread_id, typed)):
+            hints = [f"another thread has one: add --thread {shell_word(holder)}" for holder in holders]
+            raise InAnotherThread(cause, "\n".join(hints))
         raise UsageError(cause, f"threadline show {shell_word(thread_id)}")
     if len({(entry["type"], wording(entry)) for entry in found}) > 1:
         choices = "\n".join(map(_as_a_choice, found[:8]))
         raise SeveralEntries(f"{excerpt(typed, 60)!r} matches {len(found)} entries; give one's id or words", choices)
     return found[-1], None
+
+
+def _others_with_it(ctx: Context, thread_id: str, typed: str) -> list[str]:
+    """The repository's other open threads that have a step, wait, block or question with these words."""
+    cards = ctx.index.recent_threads([ctx.place.key[0]], ctx.place.repos, most_finished=_FINISHED_SEARCHED)
+    holders = []
+    for other in ctx.index.heads(name for name, card in cards.items() if card.listed and name != thread_id):
+        matches = _open_entries_matching(typed, DerivedState(other, ctx.index.now))
+        if any(entry["type"] != "decide" for entry in matches):  # a decision is withdrawn from any thread
+            holders.append(other.id)
+    return holders[: thread_names.MOST_CHOICES]
 
 
 def _open_entries_matching(typed: str, derived: DerivedState) -> list[Event]:

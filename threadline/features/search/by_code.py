@@ -2,12 +2,14 @@
 
 import os
 import re
+from typing import NamedTuple
 
 from threadline.features.search import search_threads
 from threadline.features.search.hits import FoundBy
 from threadline.git.place import Place, locate
 from threadline.sessions.context import Context
 from threadline.system import paths
+from threadline.text import times
 from threadline.text.errors import UsageError
 from threadline.text.query import query_terms
 from threadline.threads.thread import Thread
@@ -16,6 +18,13 @@ Found = dict[str, tuple[FoundBy, str]]  # by thread: "file" or "commit", and whi
 
 _COMMITS_READ = 100
 _TELLING_SUBJECT = 15  # a shorter one, such as "Fix tests", is many commits'
+_FORMAT = "--format=%H %ct %s"
+
+
+class _Commit(NamedTuple):
+    hash: str
+    time: str
+    subject: str
 
 
 def threads_of(ctx: Context, file: str, commit: str) -> Found:
@@ -45,23 +54,41 @@ def _of_file(ctx: Context, typed: str) -> Found:
             own = next((own.removeprefix(top) for top in tops if own.startswith(top)), own)
             if paths.contains(name, own) or paths.contains(path, own) or (not there and own.endswith(f"/{name}")):
                 found[thread.id] = ("file", own)
-    log = place.ask("log", f"-{_COMMITS_READ}", "--format=%H %s", "--", f":(literal){name}") if place.checkout else ""
+    log = place.ask("log", f"-{_COMMITS_READ}", _FORMAT, "--", f":(literal){name}") if place.checkout else ""
+    landed = _landed_by_time(ctx, place) if log else {}
     for line in (log or "").splitlines():
-        found = _made(ctx, place, *line.partition(" ")[::2]) | found
+        found = _made(ctx, place, _commit_in(line), landed) | found
     return found
 
 
 def _of_commit(ctx: Context, typed: str) -> Found:
     place, typed = ctx.cwd_place, typed.strip().rstrip("/").rpartition("/commit/")[2]
-    known = place.checkout and place.ask("log", "-1", "--format=%H %s", "--end-of-options", f"{typed}^{{commit}}", "--")
+    known = place.checkout and place.ask("log", "-1", _FORMAT, "--end-of-options", f"{typed}^{{commit}}", "--")
     if not known and not re.fullmatch(r"[0-9a-fA-F]{4,64}", typed):
         raise UsageError(f"{typed!r} is no commit here, and no hash", "git log --oneline")
-    commit, _, subject = (known or typed.lower()).strip().partition(" ")
-    return _made(ctx, place if known else Place(os.devnull, None), commit, subject)
+    if not known:
+        return _made(ctx, Place(os.devnull, None), _Commit(typed.lower(), "", ""), {})
+    return _made(ctx, place, _commit_in(known), _landed_by_time(ctx, place))
 
 
-def _made(ctx: Context, place: Place, commit: str, subject: str) -> Found:
-    """By its hash; or, after a rebase or a squash has changed that, by its subject or its pull request."""
+def _commit_in(line: str) -> _Commit:
+    commit, seconds, subject = f"{line} ".split(" ", 2)
+    return _Commit(commit, times.stamp(int(seconds)), subject.strip())
+
+
+def _landed_by_time(ctx: Context, place: Place) -> dict[str, list[Thread]]:
+    """The repository's threads whose work is in the default branch, by the time of the commit that put it there."""
+    landed: dict[str, list[Thread]] = {}
+    for thread in ctx.index.heads(ctx.index.threads_in_repos(place.repos)):
+        for facts in thread.git.values():
+            if merged_at := facts.get("merged_at"):
+                landed.setdefault(merged_at, []).append(thread)
+    return landed
+
+
+def _made(ctx: Context, place: Place, wanted: _Commit, landed: dict[str, list[Thread]]) -> Found:
+    """By its hash; or, after a rebase or a squash has changed that, by its subject, its pull request or its time."""
+    commit, time, subject = wanted
     label: tuple[FoundBy, str] = ("commit", f"{commit[:7]} {subject}".strip())
     by_hash = [
         each for each in _mentioning(ctx, commit[:7], place) if any(own.startswith(commit[:7]) for own in each.commits)
@@ -74,6 +101,9 @@ def _made(ctx: Context, place: Place, commit: str, subject: str) -> Found:
     found = [each for each in alike if any(own.partition(" ")[2] == subject for own in each.commits)]
     pulls = _mentioning(ctx, f"pull {number}", place) if number else []
     found += [each for each in pulls if any(url.endswith(f"/pull/{number}") for url in (*each.prs, *each.links))]
+    if not found and time in landed:  # a merge queue makes several in a second
+        changed = (place.ask("show", "--format=", "--name-only", "-z", commit) or "").split("\0")
+        found = [each for each in landed[time] if not set(changed).isdisjoint(each.files)]
     return {each.id: label for each in found}
 
 

@@ -46,7 +46,7 @@ def on_prompt(payload: HookInput) -> tuple[Briefing | None, list[str]]:
             return None, []  # a glance at a private root is no reason to be told of its other work
         request = "\n".join(typed)[:_LONGEST]
         if is_between_turns:  # before the agent can record anything for it
-            leave_if_another_task(ctx, request)
+            leave_if_another_task(ctx, request, clock.now())
         briefing, rows = _recalled(ctx, request), ""
         if _take_first_request(session, request) and not briefing and not ctx.attached:
             from threadline.features.tracking.first_request import on_first_request

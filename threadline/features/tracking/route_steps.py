@@ -73,7 +73,7 @@ class Router:
         for turn in turns:
             self._enter_root_of(turn)
             if turn.steps and isinstance(request := turn.steps[0], UserMessage):
-                leave_if_another_task(self.ctx, request.text)
+                leave_if_another_task(self.ctx, request.text, request.time)
             choice = self._keep(turn) or choice
         if not self._stays:
             self.choice = choice or self._choose_without_edits(turns[-1]) or self.choice

@@ -211,7 +211,7 @@ def test_a_step_for_after_the_merge_reaches_the_next_session_on_main(machine, re
     session.start()
     assert "after the merge, remove the single-fix endpoint" in session.prompt(request_).context
     session.edit("api.go")
-    session.tl("resolve", "single-fix endpoint")
+    assert "no step is left" in session.tl("resolve", "single-fix endpoint").stdout
     assert len(only_thread(machine)["sessions"]) == 2
 
 

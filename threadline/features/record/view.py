@@ -63,7 +63,8 @@ def what_was_done(written: Written) -> str:
     if event["type"] == "step":
         return "step added"
     if written.ended_a_step and written.head:
-        steps = open_steps(written.head)
+        is_answering = event.get("by") == "agent"  # so the request in hand is no news to it
+        steps = [step for step in open_steps(written.head) if not (is_answering and step.is_a_request)]
         return f"ticked off; next: {item(steps[0], 200)}" if steps else "ticked off; no step is left"
     if event["type"] == "decide" and written.is_among_rules:
         return "rule recorded"

@@ -56,7 +56,7 @@ def _of_file(ctx: Context, typed: str) -> Found:
                 found[thread.id] = ("file", own)
     log = place.ask("log", f"-{_COMMITS_READ}", _FORMAT, "--", f":(literal){name}") if place.checkout else ""
     landed = _landed_by_time(ctx, place) if log else {}
-    for line in (log or "").splitlines():
+    for line in filter(None, (log or "").split("\n")):
         found = _made(ctx, place, _commit_in(line), landed) | found
     return found
 

@@ -243,3 +243,26 @@ def test_a_head_that_is_advanced_equals_that_of_a_replay():
         assert vars(head) == vars(recorder.thread.head())
     assert replays == 1
     assert "Never touch the ledger" in head.user_messages and len(head.user_messages) < 45
+
+
+FONT, UPLOAD, FOOTER = STEPS = ["Embed the Noto font", "Upload the archive to S3", "Translate the footer"]
+LISTED = f"Invoices render.\n\nNext steps:\n1. {FONT}\n2. {UPLOAD}\n3. {FOOTER}"
+
+
+@pytest.mark.parametrize(
+    ("exchanges", "left"),
+    [
+        ([("go on", "Done.")], []),
+        ([("do 1", "The Noto font is embedded.")], [UPLOAD, FOOTER]),
+        ([("do the first one", "The Noto font is embedded.")], [UPLOAD, FOOTER]),
+        ([("just #3 for now", "The footer is translated.")], [FONT, UPLOAD]),
+        ([("Bump the logging library", "It drops 3.8. Shall I go ahead?"), ("yes", "Logging is on v5.")], STEPS),
+        ([("Bump the logging library", "It is on v4."), ("try again", "Logging is on v5.")], STEPS),
+    ],
+)
+def test_a_short_reply_takes_up_only_the_steps_that_it_means(exchanges, left):
+    recorder = Recorder()
+    recorder.beat(*WORK, AgentMessage(LISTED))
+    for request, answer in exchanges:
+        thread = recorder.beat(UserMessage(request), ToolCalls(1), FileEdit("a.py"), AgentMessage(answer))
+    assert [*thread.remains, *thread.earlier_remains] == left

@@ -238,6 +238,19 @@ def test_resolve_names_the_thread_that_has_the_step_and_leaves_the_request_in_ha
     assert f"--thread {other}" in session.tl("resolve", "duplicate subscribers", code=2).stderr
 
 
+def test_a_step_that_was_ticked_off_is_due_again_after_more_work(machine, repo):
+    answer = "It is added.\n\nNext steps:\n- run the migration on staging"
+    session = working(machine, repo, "Add a column for the tax rate", "0042.sql")
+    session.stop(answer)
+    machine.tl("resolve", "migration on staging", cwd=repo)
+    session.prompt("What is left?")
+    session.stop(answer)
+    assert "run the migration" not in machine.tl("next", cwd=repo, code=None).stdout
+    session.end()
+    working(machine, repo, "Add a column for the VAT id", "0043.sql").stop(answer)
+    assert "run the migration" in machine.tl("next", cwd=repo).stdout
+
+
 def resumed(machine, session):
     again = machine.session(session.cwd, id=session.id)
     told = again.start("resume").context

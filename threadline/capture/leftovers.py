@@ -7,7 +7,8 @@ from threadline.capture.failures import still_failing
 from threadline.capture.kept import SAYS_NOTHING, Captured, Turn, may_finish_work
 from threadline.events.schema import CapturedFields
 from threadline.text.answers import is_landing
-from threadline.text.requests import subjects_of
+from threadline.text.objections import as_typed
+from threadline.text.requests import picks_an_item, subjects_of
 from threadline.threads.thread import BY_A_MODEL, Thread, same_words
 
 _MOST_TODOS, _MOST_EARLIER = 30, 12
@@ -23,7 +24,7 @@ def remains(turns: list[Turn], thread: Thread, was_rewound: bool = False) -> Cap
     in_hand = _requests_left_unanswered(thread)
     for turn in turns:
         if turn["state"] == "answered":
-            earlier = _still_open([*own, *earlier], turn, in_hand)
+            earlier = _still_open(own, earlier, turn, in_hand)
             own, in_hand = turn.get("remains", []), []
         else:
             in_hand += turn.get("said", ())
@@ -39,20 +40,25 @@ def _requests_left_unanswered(thread: Thread) -> list[str]:
     return [message for turn in cut_off if not turn["aside"] for message in turn["messages"][:1]]
 
 
-def _still_open(steps: list[str], turn: Turn, in_hand: list[str]) -> list[str]:
-    """Those of the earlier answers' steps that outlast this turn. `in_hand` are the requests cut off before it."""
-    own_steps = turn.get("remains", [])
+def _still_open(last: list[str], earlier: list[str], turn: Turn, in_hand: list[str]) -> list[str]:
+    """Those steps of the last answer and of earlier ones that outlast this turn.
+
+    `in_hand` are the requests that were cut off before it.
+    """
+    steps, own_steps = [*last, *earlier], turn.get("remains", [])
     if turn.get("only_lands") or own_steps or may_finish_work(turn):
         steps = [step for step in steps if not is_landing(step)]
     if not steps:
         return []
-    request = " ".join(turn.get("said", ())) if turn["kind"] == "order" else ""
+    typed = " ".join(map(as_typed, turn.get("said", ()))) if turn["kind"] == "order" else ""
+    is_a_pick = picks_an_item(typed)  # then the question before it names all the items
+    request = " ".join(turn.get("said", ())) if typed and not is_a_pick else ""
     if not may_finish_work(turn) and all(map(is_landing, own_steps)):
         return _not_taken_up(steps, request, "")
-    if not turn.get("title") and not subjects_of(request):  # "go on" means what was cut off, or else what was left
-        request = " ".join(in_hand)
+    if not (turn.get("title") or is_a_pick or subjects_of(request)):
+        request = " ".join(in_hand)  # "go on" means what was cut off, or else what the last answer left
         if not subjects_of(request):
-            return []
+            steps = [step for step in steps if step not in last]
     return _not_taken_up(steps, request, turn.get("answer") or turn.get("words", ""))
 
 

@@ -2,7 +2,7 @@
 
 # Raise it with any change to these tables, or to what fills them: reading, folding, the states, terms, what counts as
 # a correction. Every index is then rebuilt.
-VERSION = 12
+VERSION = 13
 
 # Ids and file names are BLOBs, since a folder's name need not be valid Unicode.
 TABLES = """

@@ -31,11 +31,14 @@ _CALLS_OFF = (
 )
 
 
+def as_typed(message: str) -> str:
+    """The message without the question that capture put before it."""
+    return message.partition('") ')[2] if message.startswith(_REPLY) else message
+
+
 def is_correction(message: str) -> bool:
     """Whether it says no to something, by its words of refusal. One too many costs a line that the agent can judge."""
-    message = message[:_READ]
-    if message.startswith(_REPLY):
-        message = message.partition('") ')[2]
+    message = as_typed(message[:_READ])
     said = words(message)
     return next(dropwhile(_LEAD_INS.__contains__, said), "") in _OPENINGS or _refuses(message, said)
 

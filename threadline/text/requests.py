@@ -13,6 +13,7 @@ from threadline.text.words import STOP_WORDS, terms, words
 _COURTESY = frozenset("thanks thank thx ty cheers hi hey hello morning bye great nice cool perfect awesome".split())
 _ASSENT = frozenset("yes yeah yep yup sure y go do please".split())
 _CHOICES = frozenset("option first second both former latter".split())
+_ORDINALS = frozenset("first second third last".split())
 _CHANGES_THE_SUBJECT = ("btw ", "by the way ", "side question ", "unrelated ")
 _PREFACES = (*_CHANGES_THE_SUBJECT, "quick question ", "also ", "and ", "so ", "ok ", "hey ")
 _POLITE_OPENINGS = ("can you ", "could you ", "would you ", "please ")
@@ -36,7 +37,7 @@ _DOES_MORE = frozenset("do finish fix run rest remaining next steps continue add
 _PASTED = ("+ ", "//", "$ ", "❯ ", "> ", "@@", "--- ", "Traceback ", "[code left out]")
 _SLASH_COMMANDS = lazy(r"(?:/[^/ ]*+(?: |$))*+")
 _LONGEST_LEAD_IN = 30
-_LONGEST_ASSENT = 4  # words
+_LONGEST_ASSENT, _LONGEST_PICK = 4, 8  # words
 _LONGEST_QUESTION = 200
 _MOST_TICKETS = 3  # a pasted list of them is not what the work is about
 
@@ -86,6 +87,13 @@ def is_choice(request: str) -> bool:
     if not 0 < len(said) < 4:
         return False
     return said[-1] in ("a", "b", "c") or any(word in _CHOICES or word.isdecimal() for word in said[:2])
+
+
+def picks_an_item(request: str) -> bool:
+    """Whether it names its work only by its place in a list, as "do 2" and "just the first one" do."""
+    said = words(request)
+    has_a_place = any(word.isdecimal() or word in _ORDINALS for word in said)
+    return has_a_place and len(said) <= _LONGEST_PICK and not work_named_in(request)
 
 
 def subjects_of(text: str) -> set[str]:

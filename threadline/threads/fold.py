@@ -37,6 +37,8 @@ def fold(thread: Thread, ordered: list[Event]) -> None:
         if kind not in handlers or event.get("v", 1) > VERSION:
             continue
         if kind in entries:
+            if "carried_from" in event:
+                thread.carried.append(event["id"])
             by = event.get("by")
             active = by != "tool"
             if event["type"] == "resolve" and event["item"].startswith(MESSAGE_ID):
@@ -126,7 +128,7 @@ def _resolve(thread: Thread, event: schema.Resolve) -> str | None:
     if item and item["type"] == "wait" and event.get("by") == "tool":
         _tell(thread, event, "wait", f"the wait for {item['text']} ended: {event.get('note', 'done')}")
     about = wording(item) if item else event["item"]
-    was_quoted = end_quoted(thread, about)  # an entry may repeat what an answer said
+    was_quoted = end_quoted(thread, about, event["ts"])  # an entry may repeat what an answer said
     if (item or was_quoted) and event.get("by") == "human" and "note" in event:
         reply: Reply = {
             "id": event["id"],

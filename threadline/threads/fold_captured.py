@@ -8,7 +8,7 @@ from typing import Final
 from threadline.events.schema import Detach, Heartbeat
 from threadline.threads import naming
 from threadline.threads.fold_turns import fold_excerpts, has_only_excerpts, read_last_answer, take_back_turns
-from threadline.threads.thread import ANSWERS_KEPT, WORK_IN_A_COMMIT, SessionRecord, Thread, message_id
+from threadline.threads.thread import ANSWERS_KEPT, WORK_IN_A_COMMIT, SessionRecord, Thread, message_id, same_words
 
 _OCCASIONAL = frozenset(
     ("title", "todos", "plan", "failing", "prs", "tickets", "asides", "withdrawn", "reread", "rewound_to")
@@ -112,6 +112,8 @@ def _turn(thread: Thread, session: SessionRecord, event: Heartbeat | Detach) -> 
         thread.answered_questions = []
     if "remains" in event:
         _remains(thread, event)
+        if thread.ticked_off and "worked" in session:
+            _take_back_ticks(thread, before=session["started"])
     is_answered = thread.turn == "answered"
     answers = [*event.get("earlier_answers", ()), *([thread.last_words] if is_answered and thread.last_words else ())]
     thread.compaction = event.get("summary", "" if answers else thread.compaction)
@@ -136,6 +138,16 @@ def _remains(thread: Thread, event: Heartbeat | Detach) -> None:
     said_at = dict.fromkeys(thread.remains, thread.answered_at) | thread.earlier_remains
     thread.earlier_remains = {step: said_at.get(step, event["ts"]) for step in earlier}
     thread.remains, thread.answered_at = own, event["ts"]
+
+
+def _take_back_ticks(thread: Thread, before: str) -> None:
+    """A step that a later session's work leaves is due again, as running a migration is.
+
+    A session that was already running may only be repeating its list.
+    """
+    named = set(map(same_words, thread.remains))
+    ticks = thread.ticked_off.items()
+    thread.ticked_off = {step: ticked_at for step, ticked_at in ticks if step not in named or ticked_at >= before}
 
 
 def _set_note_back(thread: Thread) -> None:

@@ -56,7 +56,7 @@ def _move_up(thread: Thread, now: str) -> None:
     thread.work_since_next = 0
 
 
-def end_quoted(thread: Thread, text: str) -> bool:
+def end_quoted(thread: Thread, text: str, now: str) -> bool:
     """End what a session said in these words. False if none did.
 
     The words are remembered, since a turn or a todo list can be logged again.
@@ -75,5 +75,5 @@ def end_quoted(thread: Thread, text: str) -> bool:
         return True
     is_quoted = any(same_words(step.text) == words for step in open_steps(thread))
     if is_quoted:
-        thread.ticked_off = [*thread.ticked_off, words][-_TICKS_KEPT:]
+        thread.ticked_off = dict([*thread.ticked_off.items(), (words, now)][-_TICKS_KEPT:])
     return is_quoted

@@ -145,7 +145,8 @@ class Thread:
         self.remains: list[str] = []  # by the last answer
         self.answered_at = ""
         self.earlier_remains: dict[str, str] = {}  # each with when it was said
-        self.ticked_off: list[str] = []  # quoted steps that were resolved, as `same_words`
+        self.ticked_off: dict[str, str] = {}  # quoted steps that were resolved, as `same_words`, each with when
+        self.carried: list[str] = []  # the ids of the entries that `merge` took from its parents
         self.asked = ""
         self.answered_questions: list[str] = []  # quoted ones that were resolved since the last request
         self.turn_at = ""  # when the last turn was logged

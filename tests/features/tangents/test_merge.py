@@ -117,3 +117,13 @@ def test_a_wrong_call_writes_nothing(machine, pair):
     for ids in (["cache"], ["cache", "cac"], ["cache", "nothing"], ["cache", "client"], ["client", "cache"]):
         machine.tl("merge", *ids, code=2)
     assert logs_of(machine) == before
+
+
+def test_what_reaches_a_parent_after_the_merge_is_briefed(machine, repo):
+    first = machine.json("decide", "keep the cursor in Postgres", "pods have no disk", cwd=repo)["thread"]
+    second = machine.json("new", "The exporter")["thread"]
+    merged = machine.json("merge", first, second)["thread"]
+    machine.tl("resolve", "cursor in Postgres", "--thread", merged)
+    machine.write_log(first, {"ts": "2026-01-01", "type": "decide", "what": "use fixtures"}, name="laptop.jsonl")
+    brief = machine.tl("brief", merged, "--agent").stdout
+    assert "and not merged: " in brief and "use fixtures" in brief and "pods have no disk" not in brief

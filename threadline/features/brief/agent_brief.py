@@ -1,5 +1,6 @@
 """The briefs that a model sees. Stored text is set apart as a record, and the least important lines go first."""
 
+from threadline.events.event import Event, wording
 from threadline.features.brief import quotes
 from threadline.features.brief.briefing import Briefing, gaps, recheck
 from threadline.features.brief.conversation import Conversation
@@ -177,15 +178,29 @@ def _decisions(briefing: Briefing, thread: Thread, label: str, rank: float) -> l
     ]
 
 
+def _missed_by_the_merge(parent: DerivedState, merged: Thread) -> list[Event]:
+    """What another machine wrote to a parent before it had synced. The rest was carried over, and may have ended."""
+    thread = parent.thread
+    entries: list[Event] = [*parent.waits]
+    for kind in (thread.decisions, thread.blocks, thread.questions, thread.queued_steps):
+        entries += kind.values()
+    if (next_action := thread.fields.get("next_action")) and next_action["ts"] > thread.status_event["ts"]:
+        entries.append(next_action)
+    said_in_both = {wording(entry) for kind in ITEMS for entry in merged.items(kind).values()}
+    return [entry for entry in entries if entry["id"] not in merged.carried and wording(entry) not in said_in_both]
+
+
 def _inherited(briefing: Briefing, with_waits: bool = True) -> list[Line]:
     lines: list[Line] = []
     own = briefing.derived.thread.decisions.values() if briefing.derived else ()
     repeated = [phrases.entry(each, _LINE) for each in own]
-    lineage = [each.thread.id for each in (briefing.derived, *briefing.ancestors) if each]
+    lineage = {each.thread.id: each.thread for each in (briefing.derived, *briefing.ancestors) if each}
     for distance, derived in enumerate(briefing.ancestors):
-        if derived.thread.status_event.get("merged_into") in lineage:
-            continue  # its entries were carried over, and may have ended since
         name = clip(briefing.name(derived.thread.id), 60)
+        if merged := lineage.get(derived.thread.status_event.get("merged_into", "")):
+            late = [phrases.entry(entry, _LINE) for entry in _missed_by_the_merge(derived, merged)]
+            lines += newest_first(f"recorded in {name}, and not merged: ", late, 2.5)
+            continue
         if derived.thread.status == "dead-end":
             lines.append(
                 Line(2, "", f"{name} is a dead end: {clip(derived.thread.status_event.get('reason', ''), _LINE)}")

@@ -26,7 +26,7 @@ from threadline.threads.thread import ITEMS, Thread
 
 
 def gather(ctx: Context, thread_id: str, version: int | None = None, *, to_share: bool = False) -> Material:
-    was_redacted = lookup.head_of(ctx, thread_id).redacted
+    lookup.head_of(ctx, thread_id)
     history = history_at(ctx.index.root, thread_id, version)
     whole_history = history if version is None else history_at(ctx.index.root, thread_id, None)
     if to_share and version is not None:
@@ -38,7 +38,7 @@ def gather(ctx: Context, thread_id: str, version: int | None = None, *, to_share
     return Material(
         derived=derived_state_of(ctx, thread),
         history=history,
-        resources=unlinked_prs(thread, whole_history) + resources_of(thread, present, quotes_git=not was_redacted),
+        resources=unlinked_prs(thread, whole_history) + resources_of(thread, present),
         key=exchange.thread_key(present),
         holder=exchange.holder_key(present),
         sender=_sender(thread),

@@ -22,11 +22,8 @@ _KINDS = ("pr", "ticket", "message", "page", "artifact", "file", "folder", "bran
 _MOST_FILES, _MOST_SESSIONS, _MOST_NAMED = 25, 10, 8
 
 
-def resources_of(thread: Thread, present: Thread, *, quotes_git: bool) -> list[Resource]:
-    """`thread` may be an earlier version of `present`. What has since been marked private is private there too.
-
-    Without `quotes_git`, commits and files are only counted: git still has the words that `redact` took out of the log.
-    """
+def resources_of(thread: Thread, present: Thread) -> list[Resource]:
+    """`thread` may be an earlier version of `present`. What has since been marked private is private there too."""
     latest = {resources.identity(link["ref"]): link for link in present.links.values()}
     found = []
     for link in distinct(thread.links.values()):
@@ -34,7 +31,7 @@ def resources_of(thread: Thread, present: Thread, *, quotes_git: bool) -> list[R
         found.append(_linked(thread, link, "private" if "private" in reaches else _reach(link)))
     linked = {each.ref["path"] for each in found if "path" in each.ref}
     for at, place in enumerate(reversed(places(thread))):
-        of_place = _of_place(thread, place, is_present=thread is present, is_main=at == 0, quotes_git=quotes_git)
+        of_place = _of_place(thread, place, is_present=thread is present, is_main=at == 0)
         found += [each for each in of_place if each.kind != "code" or each.ref.get("path") not in linked]
     return found + [_session(session) for session in list(thread.sessions.values())[-_MOST_SESSIONS:]]
 
@@ -118,9 +115,7 @@ def _changed(place: Place) -> list[str]:
         return []
 
 
-def _of_place(
-    thread: Thread, facts: dict[str, Any], *, is_present: bool, is_main: bool, quotes_git: bool
-) -> list[Resource]:
+def _of_place(thread: Thread, facts: dict[str, Any], *, is_present: bool, is_main: bool) -> list[Resource]:
     worktree, branch, repo = facts["worktree"].replace("\0", ""), facts["branch"], facts["repo"] or ""
     place = locate(worktree)
     is_here = bool(place.checkout) and os.path.isabs(worktree) and (not repo or repo in place.repos)
@@ -131,8 +126,6 @@ def _of_place(
         if is_present or not commit:
             commit = branches.tip(place, f"refs/heads/{branch}" if branch else "HEAD") or commit
         there = pushed.last_pushed(place, commit, branch)
-        if there and there.branch != branch and not quotes_git:
-            there = pushed.Pushed(there.repo, "", there.commit)
         subjects = pushed.unpushed_subjects(place, commit)
         changed = _changed(place) if is_present and place.branch == branch else []
     elif has_site and commit and facts["unpushed"] == 0:  # as the machine that has the checkout saw it
@@ -152,8 +145,8 @@ def _of_place(
     unpushed, dirty = (len(subjects), len(changed)) if is_here else (facts["unpushed"] or 0, facts["dirty"] or 0)
     if unpushed or dirty:
         parts = [
-            _listing(unpushed, "unpushed commit", subjects[::-1] if quotes_git else [], "; "),
-            _listing(dirty, "uncommitted file", changed if quotes_git else [], ", "),
+            _listing(unpushed, "unpushed commit", subjects[::-1], "; "),
+            _listing(dirty, "uncommitted file", changed, ", "),
         ]
         title = f"Changes on {branch}" if branch else "Changes"
         found.append(Resource("change", title, "local", {"path": worktree}, " ".join(filter(None, parts))))

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from tests.support.checks import begin, hook_errors
+from tests.support.checks import begin, hook_errors, working
 from tests.support.faults import holding, killed_at, listed, notes_of, outcome, writers
 from threadline.features.privacy import removal
 from threadline.features.setup.repair import store_problems
@@ -147,3 +147,36 @@ def test_a_move_that_is_killed_loses_nothing_and_can_be_run_again(machine, work,
     machine.tl("move", thread_id, "--root", "work")
     assert notes_of(machine, thread_id, "--root", "work") == ["written offline", "acme merger"]
     assert (machine.thread_ids(), machine.thread_ids(work)) == ([], [thread_id])
+
+
+@pytest.fixture
+def ended(machine, repo, work):
+    """A session that has ended, and whose thread was then moved."""
+    session = working(machine, repo, "Fix the importer, which drops all the rows of acme", "importer.py")
+    session.stop("The rows of acme are kept.")
+    session.end()
+    machine.tl("move", *machine.thread_ids(), "--root", "work")
+    return session
+
+
+def test_a_resumed_session_follows_its_moved_thread(machine, repo, work, ended):
+    again = machine.session(repo, id=ended.id)
+    again.start("resume")
+    again.prompt("go on")
+    again.edit("rows.py")
+    again.stop()
+    assert machine.thread_ids() == [] and len(machine.thread_ids(work)) == 1
+
+
+def test_a_machine_without_the_private_root_does_not_backfill_what_was_moved_there(machine, work, ended):
+    shutil.rmtree(work)
+    shutil.rmtree(machine.store / "local")
+    machine.tl("backfill")
+    assert holding(machine.store / "personal", "acme") == []
+
+
+def test_a_merged_thread_takes_its_parents_along(machine, work, thread_id):
+    other = machine.json("new", "The importer")["thread"]
+    merged = machine.json("merge", thread_id, other)["thread"]
+    assert thread_id in machine.tl("move", merged, "--root", "work").stderr
+    assert machine.thread_ids() == [] and len(machine.thread_ids(work)) == 3

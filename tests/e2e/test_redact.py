@@ -270,9 +270,19 @@ def test_removing_a_thread_names_those_that_share_its_entries(machine, repo, thr
 
 
 def test_a_copy_in_another_root_is_named_to_a_person_and_not_to_a_session(machine, repo, thread_id):
-    machine.tl("decide", f"ruled out {SECRET}", "port 4471", cwd=repo)
-    merged = machine.json("merge", thread_id, machine.json("new", "Billing")["thread"])["thread"]
+    entry = machine.json("decide", f"ruled out {SECRET}", "port 4471", cwd=repo)["event"]
+    other = machine.json("new", "Billing")["thread"]
+    machine.tl("move", entry, "--thread", thread_id, "--to", other)
     machine.tl("root", "add", "work", "--for", "work")
-    machine.tl("move", merged, "--root", "work")
-    assert merged not in machine.session(repo).tl("redact", thread_id, "4471", "--yes").stdout
-    assert f"threadline redact {merged} --root work TEXT" in machine.tl("redact", thread_id, SECRET, "--yes").stdout
+    assert f"came from {thread_id}" in machine.tl("move", other, "--root", "work").stderr
+    assert other not in machine.session(repo).tl("redact", thread_id, "4471", "--yes").stdout
+    assert f"threadline redact {other} --root work TEXT" in machine.tl("redact", thread_id, SECRET, "--yes").stdout
+
+
+def test_a_word_in_the_branchs_name_is_pointed_out_with_the_way_on(machine):
+    repo = machine.repo("src/shop", branch="zorblax-import")
+    thread = machine.json("next", "add tests", cwd=repo)["thread"]
+    said = machine.tl("redact", thread, "zorblax", "--yes").stdout
+    (advice,) = (line for line in said.splitlines() if "git branch -m" in line)
+    machine.run("sh", "-c", advice.replace("NAME", "importer"), cwd=repo)
+    assert "add tests" in machine.session(repo).start().context

@@ -155,7 +155,7 @@ def test_a_permalink_needs_a_pushed_commit(machine):
         f"https://github.com/acme/orders/tree/{local_commit}",
         f"https://github.com/acme/orders/blob/{local_commit}/auth/login.py",
     ]
-    assert of_kind(after, "change")[0]["summary"] == "1 unpushed commit: Go on. 1 uncommitted file: auth/dirty.py."
+    assert of_kind(after, "change")[0]["summary"] == "1 unpushed commit. 1 uncommitted file: auth/dirty.py."
     assert "kept the case of each email" in of_kind(after, "session")[0]["summary"]
     assert session.id[:8] not in json.dumps(after) and str(machine.home) not in json.dumps(after)
     local = machine.json("export", thread)

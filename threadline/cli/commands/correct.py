@@ -82,7 +82,14 @@ def move_command(
 
 def _move_thread(ctx: Context, root: str, as_json: bool) -> None:
     target = ctx.roots.named(root)
-    moved = move_root.move(ctx.roots, *move_root.find(ctx, target), target)
+    source, thread_id = move_root.find(ctx, target)
+    for parent in move_root.merged_into_it(source, thread_id):  # first, so that a killed run can be repeated
+        move_root.move(ctx.roots, source, parent, target)
+        output.warn(f"{one_line(parent)}: moved too, since it was merged into this thread")
+    staying = redact.sources_of_entries(source, thread_id)
+    moved = move_root.move(ctx.roots, source, thread_id, target)
+    for other in staying:
+        output.warn(f"some of its entries came from {one_line(other)}, whose log in {source.name} still has them")
     if as_json:
         output.say_json(moved.as_json())
         output.warn(COPIES_REMAIN)

@@ -8,6 +8,7 @@ from threadline.features.privacy import removal, traces
 from threadline.git.place import Place, locate
 from threadline.sessions import gate, lookup, private_marks, state_files
 from threadline.sessions.context import Context
+from threadline.store import backfilled, heads
 from threadline.store.index import Index
 from threadline.store.roots import Root, Roots
 from threadline.text import names
@@ -75,12 +76,37 @@ def move(roots: Roots, source: Root, thread_id: str, target: Root, stem: str | N
         on_it = sorted(each.id for each in state_files.load_all() if each.is_on(source.name, thread_id))
         for session_id in on_it:
             locks.enter_context(state_files.lock(session_id))
+        if target is not source:
+            _keep_sessions_out(source, thread_id, target)
         new_id = removal.move(source, thread_id, target, stem)
         followed = [each for each in on_it if _follow(roots, each, (source.name, thread_id), target, new_id)]
     traces.forget_thread(source, thread_id)
     (index := Index(target)).written(new_id)
     elsewhere = _places_elsewhere(roots, index.head(new_id) or Thread(new_id), target)
     return Moved(new_id, target.name, thread_id, source.name, len(followed), elsewhere)
+
+
+def _keep_sessions_out(source: Root, thread_id: str, target: Root) -> None:
+    """Their transcripts still have its words, which no resume or backfill may put back, here or on another machine."""
+    session_ids = {event["session"] for event in heads.history(source, thread_id) if "session" in event}
+    backfilled.remember(source, [(session_id, thread_id) for session_id in session_ids])
+    if not target.syncable:
+        for session_id in sorted(session_ids):
+            private_marks.mark(session_id, target.name)
+
+
+def merged_into_it(root: Root, thread_id: str) -> list[str]:
+    """The threads that `merge` made this one of, the earliest merged first. They hold its conversation."""
+    index, found = Index(root), [thread_id]
+    for child in found:
+        head = index.head(child)
+        parents = index.heads(head.parents if head else ())
+        found += [
+            parent.id
+            for parent in parents
+            if parent.status_event.get("merged_into") == child and parent.id not in found
+        ]
+    return found[:0:-1]
 
 
 def _follow(roots: Roots, session_id: str, old: tuple[str, str], target: Root, new_id: str) -> bool:

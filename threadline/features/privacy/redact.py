@@ -33,6 +33,7 @@ class Redacted(NamedTuple):
     files: tuple[str, ...] = ()  # in its folder, that still hold the text
     other_threads: tuple[str, ...] = ()  # that hold it too, or share entries with a removed thread
     other_roots: tuple[dict[str, str], ...] = ()  # the same, in other roots
+    in_branch: bool = False  # a branch of the thread has the text in its name
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -40,6 +41,7 @@ class Redacted(NamedTuple):
             "events": self.events,
             "logs": self.logs,
             "in_id": self.in_id,
+            "in_branch": self.in_branch,
             "derived_ids": self.derived_ids,
             "files": self.files,
             "other_threads": self.other_threads,
@@ -94,9 +96,8 @@ def look_for_text(root: Root, thread_id: str, words: str | None) -> Redacted:
 
 def text(ctx: Context, thread_id: str, words: str | None, *, rename: bool = False) -> Redacted:
     root, unwanted = ctx.root, Unwanted(valid_unicode(words or ""))
-    transcript_copies.withhold_text(
-        replay.thread_from(thread_id, heads.history(root, thread_id)), unwanted.fingerprints
-    )
+    before = replay.thread_from(thread_id, heads.history(root, thread_id))
+    transcript_copies.withhold_text(before, unwanted.fingerprints)
     traces.forget_in_sessions(root, thread_id, unwanted)  # first too, or a heartbeat could put it back in the log
     done = log_rewriting.take_out(root, thread_id, unwanted)
     if rename and unwanted.shows_in_id(thread_id):
@@ -111,6 +112,7 @@ def text(ctx: Context, thread_id: str, words: str | None, *, rename: bool = Fals
         sum(map(redactions.has_derived_id, done.changed)),
         tuple(_files_holding(root, thread_id, unwanted)),
         *_by_root(root, holding),
+        in_branch=any(unwanted.spans(bind.get("branch", "")) for bind in before.places.values()),
     )
 
 
@@ -127,6 +129,11 @@ def _files_holding(root: Root, thread_id: str, unwanted: Unwanted) -> list[str]:
                 if os.path.isfile(path) and unwanted.is_in(decode_file(files.read(path, _LARGEST_SEARCHED))):
                     found.append(path)
     return found
+
+
+def sources_of_entries(root: Root, thread_id: str) -> list[str]:
+    """The root's threads that some of this one's entries were taken from. Their logs still have the originals."""
+    return sorted(filter(Index(root).card, _sources(heads.history(root, thread_id)) - {thread_id}))
 
 
 def _sharing_entries(ctx: Context, thread_id: str, history: list[Event]) -> list[tuple[Root, str]]:

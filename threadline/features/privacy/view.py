@@ -39,10 +39,14 @@ def text_removed(
     files: Sequence[str],
     others: Sequence[str],
     elsewhere: Sequence[Mapping[str, str]],
+    in_branch: bool,
 ) -> str:
     lines = [f"{one_line(thread_id)}: text removed from {count(events, 'event')} in {count(logs, 'log')}"]
     if in_id:
         lines.append("It remains in the thread's id, its folder's name. To change that, run this again with --rename.")
+    if in_branch:
+        lines.append("It is in the branch's name, which the next session there would log again. In that checkout, run:")
+        lines.append(f"  git branch -m NAME && threadline attach {typed(thread_id)}")
     if derived_ids:
         lines.append(f"{count(derived_ids, 'event')} written with no id kept a hash of the old line as the id.")
     lines += [f"It remains in {one_line(path)}" for path in files[:_MOST_LISTED]]

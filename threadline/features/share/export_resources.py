@@ -8,6 +8,7 @@ from threadline.events.schema import Event, LinkFacts
 from threadline.features.share import transcripts
 from threadline.features.share.exchange import Resource
 from threadline.git import branches, pushed, run, status
+from threadline.git.layout import DEFAULT_NAMES
 from threadline.git.place import Place, locate
 from threadline.system import paths
 from threadline.text import remotes, resources, urls
@@ -126,6 +127,8 @@ def _of_place(thread: Thread, facts: dict[str, Any], *, is_present: bool, is_mai
         if is_present or not commit:
             commit = branches.tip(place, f"refs/heads/{branch}" if branch else "HEAD") or commit
         there = pushed.last_pushed(place, commit, branch)
+        if there and there.branch not in _branch_names(thread):
+            there = pushed.Pushed(there.repo, "", there.commit)
         subjects = pushed.unpushed_subjects(place, commit)
         changed = _changed(place) if is_present and place.branch == branch else []
     elif has_site and commit and facts["unpushed"] == 0:  # as the machine that has the checkout saw it
@@ -144,9 +147,12 @@ def _of_place(thread: Thread, facts: dict[str, Any], *, is_present: bool, is_mai
             found.append(Resource("code", valid_unicode(name), "git", file_ref | {"path": f"{worktree}/{name}"}))
     unpushed, dirty = (len(subjects), len(changed)) if is_here else (facts["unpushed"] or 0, facts["dirty"] or 0)
     if unpushed or dirty:
+        # git also has what was redacted, or done in a session that was off or private. That is only counted.
+        own_subjects = {own.partition(" ")[2] for own in thread.commits}
+        own_files = {own.removeprefix(f"{worktree}/") for own in thread.files}
         parts = [
-            _listing(unpushed, "unpushed commit", subjects[::-1], "; "),
-            _listing(dirty, "uncommitted file", changed, ", "),
+            _listing(unpushed, "unpushed commit", [each for each in subjects[::-1] if each in own_subjects], "; "),
+            _listing(dirty, "uncommitted file", [each for each in changed if each in own_files], ", "),
         ]
         title = f"Changes on {branch}" if branch else "Changes"
         found.append(Resource("change", title, "local", {"path": worktree}, " ".join(filter(None, parts))))
@@ -158,9 +164,16 @@ def _of_place(thread: Thread, facts: dict[str, Any], *, is_present: bool, is_mai
     return [*found, Resource("folder", "Working folder", "local", ref, summary)]
 
 
+def _branch_names(thread: Thread) -> set[str]:
+    """Those that the log has, and those of default branches."""
+    binds = thread.places.values()
+    return {*DEFAULT_NAMES, *(bind.get("branch", "") for bind in binds), *(bind.get("upstream", "") for bind in binds)}
+
+
 def _listing(number: int, noun: str, names: list[str], between: str) -> str:
-    more = f"{between}and {number - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    listed = f": {valid_unicode(between.join(names[:_MOST_NAMED]))}{more}" if names else ""
+    names = names[:_MOST_NAMED]
+    more = f"{between}and {number - len(names)} more" if number > len(names) else ""
+    listed = f": {valid_unicode(between.join(names))}{more}" if names else ""
     return f"{count(number, noun)}{listed}." if number else ""
 
 

@@ -63,10 +63,12 @@ def _still_needs_you(derived: DerivedState, since: str) -> bool:
 
 
 def newly_cut_off(thread: Thread) -> SessionRecord | None:
-    """The session that stopped in the middle of a turn, if none has been briefed since."""
+    """The session that stopped in the middle of a turn, if none has begun or been briefed since."""
     last = thread.last_session()
+    # A backfilled session was never briefed, so its start is not in `thread.seen`.
+    seen = max([thread.seen, *(session["started"] for session in thread.sessions.values())])
     for session in reversed(thread.sessions.values()):
-        is_unseen = session is last or session["last"] >= thread.seen
+        is_unseen = session is last or session["last"] >= seen
         if is_unseen and _was_cut_off(session):
             return session
     return None

@@ -13,6 +13,7 @@ from threadline.features.backfill import filing
 from threadline.features.backfill.backfill import backfill
 from threadline.sessions import private_marks
 from threadline.system import liveness
+from threadline.threads.open_items import newly_cut_off
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
 
@@ -478,3 +479,14 @@ def test_a_terminal_gets_a_progress_bar(machine, past):
     assert b"100%" in os.read(ours, 65536)
     os.close(ours)
     assert machine.tl("backfill").stderr == ""
+
+
+@pytest.mark.parametrize(("finished_ago", "is_cut_off"), [(0.1, False), (0.3, True)])
+def test_a_cut_off_stands_only_until_a_later_session_begins(machine, past, finished_ago, is_cut_off):
+    past("fix/logging", ago=0.2).ask("Bump the logging library").edit("requirements.txt")
+    finished = past("fix/logging", ago=finished_ago).ask("Finish the logging bump").edit("log.py")
+    finished.commit("Bump logging").say("Logging is on v5.")
+    [thread] = run().threads
+    kinds = [item["kind"] for item in machine.json("show", thread["id"])["open_items"]]
+    assert ("cut off" in kinds) == is_cut_off
+    assert bool(newly_cut_off(whole(thread))) == is_cut_off

@@ -136,10 +136,10 @@ def test_git_does_not_bring_back_what_was_redacted(machine, repo, session):
     session.bash("git add -A && git commit -m 'Let Zebulon log in'")
     session.edit("Zebulon.csv")
     session.stop()
-    assert "1 unpushed commit: Let Zebulon log in" in json.dumps(shared(session))
+    assert "2 unpushed commits: Let Zebulon log in" in json.dumps(shared(session))
     machine.tl("redact", machine.thread_ids()[0], "Zebulon", "--yes")
     going_out = json.dumps(shared(session))
-    assert "1 unpushed commit. 1 uncommitted file." in going_out and "Zebulon" not in going_out
+    assert "2 unpushed commits. 1 uncommitted file." in going_out and "Zebulon" not in going_out
 
 
 def test_a_commit_that_the_log_does_not_have_is_only_counted(machine, repo, session):
@@ -148,4 +148,4 @@ def test_a_commit_that_the_log_does_not_have_is_only_counted(machine, repo, sess
     session.end()
     machine.commit(repo, "copied.py", message="Copy Zebulon's logic")
     going_out = json.dumps(machine.json("export", "--share", cwd=repo))
-    assert "2 unpushed commits: Lower the case; and 1 more." in going_out and "Zebulon" not in going_out
+    assert "3 unpushed commits: Lower the case; and 2 more." in going_out and "Zebulon" not in going_out

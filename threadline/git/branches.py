@@ -26,6 +26,11 @@ def files_changed_on_defaults(place: Place, since: str, until: str = "") -> set[
     return _files_changed(place, [*options, *_defaults(place), "--"])
 
 
+def files_of_commit(place: Place, commit: str) -> set[str]:
+    """The files that one commit changed. Of a merge, those that differ from every parent."""
+    return _files_changed(place, ["--max-count=1", "--cc", commit, "--"])
+
+
 def _files_changed(place: Place, commits: list[str]) -> set[str]:
     return set((place.ask("log", "--format=", "--name-only", "-z", *commits) or "").split("\0")) - {""}
 

@@ -58,12 +58,12 @@ def _facts_on_default(
     thread: Thread, place: Place, before: GitFacts, status: Status, new_files: set[str], committed: bool
 ) -> GitFacts:
     """Whether the thread's work on a default branch is committed. Many threads share one, so only its files count."""
-    logged_files = _relative(thread.files, place.key[0])
+    logged_files = thread.files_relative_to(place.key[0])
     if committed:
         facts: GitFacts = {"merged": "commits"}
         by_hand = []
     else:
-        by_hand = hand_commits.commits_of_its_edits(thread, place, logged_files, before)
+        by_hand = hand_commits.commits_of_its_edits(thread, place, before)
         facts = _landing_by_hand(place, by_hand) if by_hand else _merge_as_before(before)
     if logged_files or new_files:
         own_files = (logged_files - hand_commits.edited_again(place, by_hand)) | new_files
@@ -73,7 +73,7 @@ def _facts_on_default(
 
 def _facts_after_leaving_default(thread: Thread, place: Place, before: GitFacts) -> GitFacts:
     """Whether the thread's edits on a default branch have landed, now that the checkout is on another branch."""
-    if by_hand := hand_commits.commits_of_its_edits(thread, place, _relative(thread.files, place.key[0]), before):
+    if by_hand := hand_commits.commits_of_its_edits(thread, place, before):
         return _landing_by_hand(place, by_hand)
     if before.get("own_dirty"):  # the switch took them along
         return _merge_fields(None)

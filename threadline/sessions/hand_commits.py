@@ -12,12 +12,12 @@ from threadline.text import times
 from threadline.threads.thread import Thread
 
 
-def commits_of_its_edits(thread: Thread, place: Place, own_files: set[str], before: GitFacts) -> list[LocalCommit]:
+def commits_of_its_edits(thread: Thread, place: Place, before: GitFacts) -> list[LocalCommit]:
     """The commits that first took each of the thread's files after its last work, oldest first."""
     has_nothing_left = before.get("merged") and not before.get("own_dirty")
-    if has_nothing_left or not own_files or not thread.worked_at:
+    if has_nothing_left or not thread.files or not thread.worked_at:
         return []
-    left = set(own_files)
+    left = thread.files_relative_to(place.key[0])
     taking = []
     for commit in _commits_after_its_work(thread, place, before):
         if left & commit.files and not thread.made(commit.hash) and not _is_other_work(commit, thread, place, before):

@@ -240,6 +240,16 @@ class Thread:
         """The plan whose work goes on, whole where it was kept so."""
         return self.plan and (self.whole_plan or self.plan)
 
+    @property
+    def merged_into(self) -> str:
+        """The thread that `merge` made of this one, if any."""
+        target = self.status_event.get("merged_into")
+        return target if isinstance(target, str) else ""
+
+    def files_relative_to(self, worktree: str) -> set[str]:
+        """Its files, named as git names them in this worktree."""
+        return {path.removeprefix(f"{worktree}/") for path in self.files}
+
     def was_opened_by(self, session_id: str) -> bool:
         """Whether that session started the thread without naming it, and so its client may."""
         return self._was_opened_unnamed and self.opening.get("session") == session_id

@@ -197,7 +197,7 @@ def _inherited(briefing: Briefing, with_waits: bool = True) -> list[Line]:
     lineage = {each.thread.id: each.thread for each in (briefing.derived, *briefing.ancestors) if each}
     for distance, derived in enumerate(briefing.ancestors):
         name = clip(briefing.name(derived.thread.id), 60)
-        if merged := lineage.get(derived.thread.status_event.get("merged_into", "")):
+        if merged := lineage.get(derived.thread.merged_into):
             late = [phrases.entry(entry, _LINE) for entry in _missed_by_the_merge(derived, merged)]
             lines += newest_first(f"recorded in {name}, and not merged: ", late, 2.5)
             continue

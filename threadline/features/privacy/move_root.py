@@ -101,11 +101,7 @@ def merged_into_it(root: Root, thread_id: str) -> list[str]:
     for child in found:
         head = index.head(child)
         parents = index.heads(head.parents if head else ())
-        found += [
-            parent.id
-            for parent in parents
-            if parent.status_event.get("merged_into") == child and parent.id not in found
-        ]
+        found += [parent.id for parent in parents if parent.merged_into == child and parent.id not in found]
     return found[:0:-1]
 
 

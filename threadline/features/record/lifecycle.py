@@ -12,7 +12,7 @@ from threadline.sessions.routing_facts import own_threads
 from threadline.store import threads
 from threadline.text.errors import ThreadlineError, UsageError
 from threadline.text.strings import shell_word
-from threadline.threads.thread import Thread, place_key
+from threadline.threads.thread import place_key
 
 
 def new(ctx: Context, title: str) -> Written:
@@ -102,8 +102,3 @@ def dead_end(ctx: Context, typed: str, reason: str) -> Written:
     if not typed.strip():
         raise UsageError("the thread's id is empty", "threadline board --all")
     return set_status(*lookup.to_change(ctx, typed), "dead-end", reason)
-
-
-def merged_into(thread: Thread) -> str | None:
-    target = thread.status_event.get("merged_into")
-    return target if isinstance(target, str) else None

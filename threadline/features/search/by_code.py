@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from threadline.features.search import search_threads
 from threadline.features.search.hits import FoundBy
+from threadline.git import branches
 from threadline.git.place import Place, locate
 from threadline.sessions.context import Context
 from threadline.system import paths
@@ -102,8 +103,8 @@ def _made(ctx: Context, place: Place, wanted: _Commit, landed: dict[str, list[Th
     pulls = _mentioning(ctx, f"pull {number}", place) if number else []
     found += [each for each in pulls if any(url.endswith(f"/pull/{number}") for url in (*each.prs, *each.links))]
     if not found and time in landed:  # a merge queue makes several in a second
-        changed = (place.ask("show", "--format=", "--name-only", "-z", commit) or "").split("\0")
-        found = [each for each in landed[time] if not set(changed).isdisjoint(each.files)]
+        changed = branches.files_of_commit(place, commit)
+        found = [each for each in landed[time] if not changed.isdisjoint(each.files)]
     return {each.id: label for each in found}
 
 

@@ -149,7 +149,7 @@ def _of_place(thread: Thread, facts: dict[str, Any], *, is_present: bool, is_mai
     if unpushed or dirty:
         # git also has what was redacted, or done in a session that was off or private. That is only counted.
         own_subjects = {own.partition(" ")[2] for own in thread.commits}
-        own_files = {own.removeprefix(f"{worktree}/") for own in thread.files}
+        own_files = thread.files_relative_to(worktree)
         parts = [
             _listing(unpushed, "unpushed commit", [each for each in subjects[::-1] if each in own_subjects], "; "),
             _listing(dirty, "uncommitted file", [each for each in changed if each in own_files], ", "),

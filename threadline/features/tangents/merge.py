@@ -3,7 +3,6 @@
 from threadline.events import make
 from threadline.events.event import FIELDS, content, digest
 from threadline.events.schema import Draft, Event, Fields, Set, Wait
-from threadline.features.record.lifecycle import merged_into
 from threadline.features.record.writing import Written, checked
 from threadline.render import phrases
 from threadline.sessions import attachment, lookup, thread_names
@@ -50,7 +49,7 @@ def _merged_before(index: Index, parents: list[Thread]) -> Written | None:
         if same and child.status == "active":
             return Written(child.id, opened, retry=True)
     for parent in parents:
-        if target := merged_into(parent):
+        if target := parent.merged_into:
             others = [each.id for each in parents if each is not parent and each.id != target]
             hint = " ".join(map(shell_word, ["threadline", "merge" if others else "show", target, *others]))
             raise UsageError(f"{parent.id} is already merged into {target}", hint)
@@ -111,7 +110,7 @@ def _redirect_waits(ctx: Context, parent_ids: list[str], merged: str) -> None:
 
 
 def _retire(ctx: Context, parent: Thread, merged: str) -> None:
-    if merged_into(parent) == merged:
+    if parent.merged_into == merged:
         return
     status = make.status("closed", f"merged into {merged}") | {"merged_into": merged}
     if parent.status in ("dead-end", "landed"):  # recall and the pointer to a project rest on these

@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-from threadline.features.record.lifecycle import merged_into
 from threadline.render.phrases import WORD_COLOURS
 from threadline.render.style import Style, clip, one_line
 from threadline.sessions.context import Context
@@ -55,7 +54,7 @@ class Suggester:
         """A thread that was merged stands for the one where its work goes on."""
         thread = self._index.head(thread_id)
         for _ in range(_MERGES_FOLLOWED):
-            if thread and thread.status == "closed" and (target := merged_into(thread)):
+            if thread and thread.status == "closed" and (target := thread.merged_into):
                 thread = self._index.head(target) or thread
         if thread is None:
             return None

@@ -33,6 +33,5 @@ def _was_committed_by_hand(ctx: Context, thread: Thread, until: str) -> bool:
     facts = thread.git.get(place_key(*ctx.place.key), {})
     if facts.get("merged"):
         return True
-    own_files = {path.removeprefix(f"{ctx.place.key[0]}/") for path in thread.files}
-    commits = hand_commits.commits_of_its_edits(thread, ctx.place, own_files, facts)
+    commits = hand_commits.commits_of_its_edits(thread, ctx.place, facts)
     return any(times.stamp(commit.time) <= until for commit in commits)

@@ -4,16 +4,16 @@ Any tool can be given a path, an MCP server's too, so this goes by the arguments
 """
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 
 from threadline.clients.steps import Messaging, PathSeen, RootSeen, Step
+from threadline.text.patterns import lazy
 
 _LONGEST_PATH = 4096
 _PATH_STARTS = ("/", "~/", "../", "file://")
-_MESSAGING = re.compile("(?i)slack|discord|teams|mail|outlook|message|chat|whatsapp|telegram")
-_NAME_FOR_A_PATH = re.compile(r"(?i)(path|file|filename|dir|directory|directories|folder|cwd|include)s?$")
-_PATH_IN_TEXT = re.compile(r"""(?<![\w.:/<~$})-])(?:~|\.\.)?/[\w.@+-][^\s"'`;:,|&<>()\\]*""")
+_MESSAGING = lazy("(?i)slack|discord|teams|mail|outlook|message|chat|whatsapp|telegram")
+_NAME_FOR_A_PATH = lazy(r"(?i)(path|file|filename|dir|directory|directories|folder|cwd|include)s?$")
+_PATH_IN_TEXT = lazy(r"""(?<![\w.:/<~$})-])(?:~|\.\.)?/[\w.@+-][^\s"'`;:,|&<>()\\]*""")
 
 
 def seen_by_call(tool: str, arguments: object, folder: str) -> list[Step]:

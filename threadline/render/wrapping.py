@@ -1,13 +1,13 @@
 """Stored text laid out for a terminal: long lines are broken between words."""
 
-import re
 import textwrap
 
 from threadline.render.style import Style, lines_of
+from threadline.text.patterns import lazy
 
 _NARROWEST = 24
-_HEADING = re.compile(r"#{1,6} ")
-_LEAD = re.compile(r" *(?:[-*+>] |\d{1,3}[.)] )?")
+_HEADING = lazy(r"#{1,6} ")
+_LEAD = lazy(r" *(?:[-*+>] |\d{1,3}[.)] )?")
 
 
 def wrapped(line: str, width: int | None, indent: str) -> list[str]:

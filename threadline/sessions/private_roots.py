@@ -15,10 +15,11 @@ from threadline.clients import steps as step
 from threadline.git.place import Place, locate
 from threadline.store.roots import Root, Roots
 from threadline.system import paths
+from threadline.text.patterns import lazy
 
 _IN_A_PATH = r"""[^\s"'`;:,|&<>()\[\]=*@\0]"""
-_HOME_VARIABLE = re.compile(r'"?\$(?:HOME\b|\{HOME\})"?')
-_ROOT_OPTION = re.compile(r"""--root[= ]+["']?([\w.-]+)""")
+_HOME_VARIABLE = lazy(r'"?\$(?:HOME\b|\{HOME\})"?')
+_ROOT_OPTION = lazy(r"""--root[= ]+["']?([\w.-]+)""")
 _LONGEST_PATH = 4096
 _SPOKEN = (step.UserMessage, step.Interjection, step.AgentMessage, step.Plan, step.Asked)
 

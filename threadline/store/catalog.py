@@ -17,9 +17,9 @@ from threadline.text import names, times
 from threadline.threads.thread import Thread
 
 Progress = Callable[[list[str]], Iterable[str]]
-Stamp = tuple[bytes, bytes, int, str, str]  # the `_STAMP` columns of a thread's row
+Stamp = tuple[bytes, bytes, int, bool]  # a row's id, logs and folder time, and whether the clock has outdated it
 
-_STAMP = "id, logs, folder_time, made, expires"
+_STAMPS = "SELECT id, logs, folder_time, expires <= :now OR made > :latest_present FROM threads"
 _BATCH = 200  # threads in one transaction
 _WORTH_PROGRESS = 300  # threads to read
 _WORTH_ORDERING = _WORTH_A_WRITE = 16  # unread threads; folder times
@@ -72,7 +72,7 @@ class Catalog:
         if not unchecked:
             return
         self._forgotten.difference_update(unchecked)
-        stamps = self.database.read(lambda db: _stamps_of(db, unchecked))
+        stamps = self.database.read(lambda db: self._stamps_of(db, unchecked))
         known = set(self._changed_among(stamps))
         self._read(unchecked, known=known, unread=set())
 
@@ -134,17 +134,20 @@ class Catalog:
     # Finding what has changed
 
     def _all_stamps(self, db: Connection) -> list[Stamp]:
-        return db.execute(f"SELECT {_STAMP} FROM threads").fetchall()
+        return db.execute(_STAMPS, self._present()).fetchall()
 
     def _watched_stamps(self, db: Connection) -> list[Stamp]:
         """The stamps that every hook compares. A row from the future is among them: the clock has gone back."""
-        watched = db.execute(f"SELECT {_STAMP} FROM threads WHERE watched").fetchall()
-        from_the_future = f"SELECT {_STAMP} FROM threads WHERE made > ? AND NOT watched"
-        return watched + db.execute(from_the_future, (self._latest_present(),)).fetchall()
+        query = f"{_STAMPS} WHERE watched UNION ALL {_STAMPS} WHERE made > :latest_present AND NOT watched"
+        return db.execute(query, self._present()).fetchall()
 
-    def _latest_present(self) -> str:
-        """The latest time that still counts as now, since clocks differ a little."""
-        return times.shifted(self.now, times.CLOCK_SLACK)
+    def _stamps_of(self, db: Connection, thread_ids: list[str]) -> list[Stamp]:
+        query, present = f"{_STAMPS} WHERE id = :id", self._present()
+        return [stamp for thread_id in thread_ids for stamp in db.execute(query, present | {"id": as_blob(thread_id)})]
+
+    def _present(self) -> dict[str, object]:
+        """The time, and the latest that still counts as now, since clocks differ a little."""
+        return {"now": self.now, "latest_present": times.shifted(self.now, times.CLOCK_SLACK)}
 
     def _compare_listing(self, all_stamps: list[Stamp] | None) -> list[str]:
         """Note new folders as unread. Returns the known threads that have left the listing, or may now be hidden."""
@@ -175,17 +178,16 @@ class Catalog:
     def _changed_among(self, stamps: list[Stamp]) -> list[str]:
         """Mark as checked the threads whose rows are right, and return the others."""
         changed = []
-        now, latest_present, checked = self.now, self._latest_present(), self.checked
         has_tombstones = bool(self._tombstones)
         with self._folder_times.comparing() as is_untouched:
-            for blob, packed_logs, folder_time, made, expires in stamps:
+            for blob, packed_logs, folder_time, is_outdated in stamps:
                 thread_id = from_blob(blob)
-                if thread_id in checked:
+                if thread_id in self.checked:
                     continue
-                if now >= expires or made > latest_present or (has_tombstones and self._tombstones.hide(thread_id)):
+                if is_outdated or (has_tombstones and self._tombstones.hide(thread_id)):
                     changed.append(thread_id)
                 elif is_untouched(blob, folder_time, packed_logs) or self._has_logs(thread_id, packed_logs):
-                    checked[thread_id] = packed_logs
+                    self.checked[thread_id] = packed_logs
                 else:
                     changed.append(thread_id)
         return changed
@@ -334,8 +336,3 @@ class Catalog:
             self.forget(thread_id)  # what was read may hold words that `redact` has since taken out
         if self._may_get_logs(thread_id):
             rows.mark_unread(db, thread_id)
-
-
-def _stamps_of(db: Connection, thread_ids: list[str]) -> list[Stamp]:
-    query = f"SELECT {_STAMP} FROM threads WHERE id = ?"
-    return [stamp for thread_id in thread_ids for stamp in db.execute(query, (as_blob(thread_id),))]

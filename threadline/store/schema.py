@@ -2,7 +2,7 @@
 
 # Raise it with any change to these tables, or to what fills them: reading, folding, the states, terms, what counts as
 # a correction. Every index is then rebuilt.
-VERSION = 13
+VERSION = 14
 
 # Ids and file names are BLOBs, since a folder's name need not be valid Unicode.
 TABLES = """
@@ -17,7 +17,8 @@ CREATE TABLE threads (
     word TEXT, listed INTEGER, unfinished INTEGER, wait_ended INTEGER, last_active TEXT, needs_owner INTEGER,
     rulings INTEGER, title TEXT, branches TEXT, pull_numbers TEXT
 );
-CREATE INDEX watched_threads ON threads (number) WHERE watched;
+-- It has all that a hook compares, so that a hook reads no page of finished threads.
+CREATE INDEX watched_threads ON threads (watched, id, logs, folder_time, made, expires, listed) WHERE watched;
 CREATE INDEX threads_by_made ON threads (made);
 CREATE INDEX threads_by_word ON threads (word);
 

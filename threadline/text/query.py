@@ -6,15 +6,16 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from unicodedata import normalize
 
+from threadline.text.patterns import lazy
 from threadline.text.words import STOP_WORDS, is_unspaced, stem, terms, words
 
 _MOST_TERMS = 32
 _LIKELY_LINES = 40
 _NO_SCORE = (0, 0, False)
-_PART = re.compile(r'["“]([^"“”]+)["”]|(\S+)')
-_PLAIN_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
-_HYPHENATED_WORDS = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)+")
-_CAMEL_CASE = re.compile(r"[a-z][A-Z]")
+_PART = lazy(r'["“]([^"“”]+)["”]|(\S+)')
+_PLAIN_WORD = lazy(r"[^\W_]+(?:['’][^\W_]+)?")
+_HYPHENATED_WORDS = lazy(r"[^\W\d_]+(?:-[^\W\d_]+)+")
+_CAMEL_CASE = lazy(r"[a-z][A-Z]")
 _BETWEEN_WORDS = r"[\s*`]+"  # Markdown's marks do not break a phrase
 _IN_A_NAME = "[A-Za-z0-9_]"
 

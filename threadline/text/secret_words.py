@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from threadline.text import secret_values as values
 from threadline.text.patterns import lazy
@@ -9,6 +10,8 @@ from threadline.text.secret_looks import Look, are_random_groups, look_as_a_jumb
 from threadline.text.secret_values import Span
 from threadline.text.strings import MASK
 from threadline.text.words import STOP_WORDS
+
+OddWord = tuple[int, int, Look]  # its start, its end and its look
 
 # What stands between spaces and quotes, in Latin letters: Chinese and Japanese put no space before a password.
 _IN_A_CHUNK = r"[!#-&(-_a-~À-ɏ]"
@@ -21,7 +24,6 @@ _SPACED_GROUPS = lazy(r"(?<![\w-])(?:[A-Z0-9]{4,5}(?: [A-Z0-9]{4,5}){3,15}|[a-z0
 _DIGITS = lazy(r"\d(?<![\w#:./-]\d)\d{3,9}(?:[ -]\d{3,8}){0,11}(?![\w-]|\.\d)")
 _WALLET_WORDS = r"(?<![\w'])[a-z]{3,8}(?:,? [a-z]{3,8}){11,23}(?![\w'])"
 _ABOUT_A_WALLET = lazy(r"(?:seed|recovery|secret|backup) (?:phrase|words)|mnemonic|wallet|metamask")
-_WALLET_CUES = (" phrase", " words", "mnemonic", "wallet", "metamask")  # every match of that holds one
 _NEAR = 80
 _BEFORE_A_NAME = ("/", " on ", " into ", " from ", " at ", " of ", " for ")
 
@@ -94,17 +96,19 @@ def doubtful_spans_in(text: str) -> Iterator[Span]:
             yield start, end
 
 
-def _odd_words(text: str) -> Iterator[tuple[int, int, Look]]:
-    """The start, end and look of each word that is not ordinary, outside addresses and paths."""
-    for match in _CHUNK.finditer(text):
-        chunk = match[0]
-        look = look_as_a_jumble(chunk)
-        if look != Look.ORDINARY:
-            yield match.start(), match.start() + len(chunk.rstrip(".,")), look
-        for start, end in _words_of(chunk):
-            look = look_of(chunk[start:end])
-            if look != Look.ORDINARY:
-                yield match.start() + start, match.start() + end, look
+def _odd_words(text: str) -> Iterator[OddWord]:
+    """Each word that is not ordinary, outside addresses and paths."""
+    for chunk in _CHUNK.finditer(text):
+        for start, end, look in _odd_words_in_chunk(chunk[0]):
+            yield chunk.start() + start, chunk.start() + end, look
+
+
+@lru_cache(maxsize=20_000)  # commands name the same files and flags again and again
+def _odd_words_in_chunk(chunk: str) -> tuple[OddWord, ...]:
+    """The chunk as a whole, and each of its parts, if it is not ordinary."""
+    words = [(0, len(chunk.rstrip(".,")), look_as_a_jumble(chunk))]
+    words += [(start, end, look_of(chunk[start:end])) for start, end in _words_of(chunk)]
+    return tuple((start, end, look) for start, end, look in words if look != Look.ORDINARY)
 
 
 def _words_of(chunk: str) -> Iterator[Span]:
@@ -241,7 +245,7 @@ def _numeric_codes(text: str) -> Iterator[Span]:
 
 
 def _wallet_words(text: str) -> Iterator[Span]:
-    if not any(map(text.lower().__contains__, _WALLET_CUES)):
+    if not _ABOUT_A_WALLET.search(text.lower()):
         return
     for match in re.finditer(_WALLET_WORDS, text):
         words = match[0].replace(",", "").split()

@@ -5,8 +5,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
+from sqlite3 import Connection
 
 from threadline.features.search import texts
 from threadline.features.search.texts import EVIDENCE, SAID, TITLE, TURNS, Text
@@ -71,15 +72,19 @@ def _with_each(index: Index, expressions: list[str]) -> Scores:
     """Each may be in either table. Only the threads that have all are scored, since a common word is in most."""
     if len(expressions) == 1:
         return _anywhere(index, expressions[0])
-    having_each = " INTERSECT ".join([_HAVING] * len(expressions))
-    parameters = [" OR ".join(expressions)]
-    for expression in expressions:
-        parameters += [expression, expression]
     require_fts5()
-    index.query(_turns(index), lambda db: None)  # both queries read both tables
-    in_records = _scores(index, _records(index), f"{_IN_RECORDS} AND +words.rowid IN ({having_each})", *parameters)
-    in_turns = _scores(index, _turns(index), f"{_IN_TURNS} AND +turn_words.rowid IN ({having_each})", *parameters)
-    return _summed([in_records, in_turns])
+    index.query(_turns(index), lambda db: None)  # the query reads both tables
+    return _summed(index.query(_records(index), partial(_scores_of_those_with_each, expressions)))
+
+
+def _scores_of_those_with_each(expressions: list[str], db: Connection) -> list[Scores]:
+    """Their scores in the records, and in the turns."""
+    having_each = " INTERSECT ".join([_HAVING] * len(expressions))
+    rows = db.execute(having_each, [expression for expression in expressions for _table in range(2)])
+    numbers = ", ".join(str(number) for (number,) in rows)
+    # The `+` keeps SQLite from running the whole match again for each number.
+    queries = (f"{_IN_RECORDS} AND +words.rowid IN ({numbers})", f"{_IN_TURNS} AND +turn_words.rowid IN ({numbers})")
+    return [_by_thread(db.execute(query, (" OR ".join(expressions),))) for query in queries]
 
 
 def _anywhere(index: Index, expression: str) -> Scores:
@@ -96,9 +101,12 @@ def _turns(index: Index) -> DerivedTable:
     return DerivedTable("turn_words", partial(_turn_statements, index))
 
 
-def _scores(index: Index, table: DerivedTable, sql: str, *expressions: str) -> Scores:
+def _scores(index: Index, table: DerivedTable, sql: str, expression: str) -> Scores:
     require_fts5()
-    rows = index.query(table, lambda db: db.execute(sql, expressions).fetchall())
+    return index.query(table, lambda db: _by_thread(db.execute(sql, (expression,))))
+
+
+def _by_thread(rows: Iterable[tuple[bytes, float]]) -> Scores:
     return {from_blob(thread_id): score for thread_id, score in rows}
 
 

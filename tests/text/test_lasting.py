@@ -49,3 +49,7 @@ def test_what_was_pasted_after_an_objection_is_left_out():
     objection = lasting_objection(f"Don't retry inside the handler. Look at this: {LONG_REPORT}")
     assert objection.quote == "Don't retry inside the handler. Look at this"
     assert objection.refusal == "Don't retry inside the handler."
+
+
+def test_an_abbreviation_does_not_cut_off_what_is_refused():
+    assert lasting_objection("Never add e.g. Redis to this stack").refusal == "Never add e.g. Redis to this stack"

@@ -74,3 +74,8 @@ def test_a_request_that_does_not(request_, known):
 )
 def test_titles(a, b, match):
     assert titles_match(a, b) == titles_match(b, a) == match
+
+
+@pytest.mark.parametrize("opening", ["continue with", "proceed with", "go on with", "back to"])
+def test_any_way_to_ask_to_resume_will_do(opening):
+    assert like_request(f"{opening} the importer", ["Make the CSV importer resumable"])

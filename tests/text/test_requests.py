@@ -1,6 +1,6 @@
 import pytest
 
-from threadline.text.requests import kind_of, tickets_in, title_in
+from threadline.text.requests import kind_of, picks_an_item, tickets_in, title_in
 
 
 @pytest.mark.parametrize(
@@ -32,3 +32,13 @@ def test_a_title_is_the_first_line_that_names_the_work():
 def test_a_question_about_a_ticket_does_not_claim_it():
     assert tickets_in("PAY-412: store the status of each refund") == ["PAY-412"]
     assert tickets_in("what is the status of PAY-412?") == []
+
+
+@pytest.mark.parametrize("request_", ["2", "b", "option c", "2 spaces", "the latter", "just do the first one"])
+def test_a_request_that_only_picks_an_item(request_):
+    assert picks_an_item(request_)
+
+
+@pytest.mark.parametrize("request_", ["", "go on", "retry the upload 3 times", "put the invoice first in the list"])
+def test_a_request_that_picks_none(request_):
+    assert not picks_an_item(request_)

@@ -80,4 +80,8 @@ def test_the_word_table_was_built_with_this_stemmer(pytestconfig):
 
 
 def test_related_words_lie_nearer_than_strangers():
-    assert lexicon.relatedness("slow", "latency") > 0.5 > 0.2 > lexicon.relatedness("slow", "tomato")
+    def cosine(one, other):
+        pairs = zip(lexicon.vector(one), lexicon.vector(other), strict=True)
+        return sum((a - lexicon.MIDDLE) * (b - lexicon.MIDDLE) for a, b in pairs) / lexicon.SCALE**2
+
+    assert cosine("slow", "latency") > 0.5 > 0.2 > cosine("slow", "tomato")

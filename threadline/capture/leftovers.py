@@ -6,8 +6,8 @@ from typing import Literal
 from threadline.capture.failures import still_failing
 from threadline.capture.kept import SAYS_NOTHING, Captured, Turn, may_finish_work
 from threadline.events.schema import CapturedFields
+from threadline.text import prefaces
 from threadline.text.answers import is_landing
-from threadline.text.objections import as_typed
 from threadline.text.requests import picks_an_item, subjects_of
 from threadline.threads.thread import BY_A_MODEL, Thread, same_words
 
@@ -50,9 +50,9 @@ def _still_open(last: list[str], earlier: list[str], turn: Turn, in_hand: list[s
         steps = [step for step in steps if not is_landing(step)]
     if not steps:
         return []
-    typed = " ".join(map(as_typed, turn.get("said", ()))) if turn["kind"] == "order" else ""
+    typed = " ".join(map(prefaces.as_typed, turn.get("said", ()))) if turn["kind"] == "order" else ""
     is_a_pick = picks_an_item(typed)  # then the question before it names all the items
-    request = " ".join(turn.get("said", ())) if typed and not is_a_pick else ""
+    request = " ".join(turn.get("said", ())) if typed and not is_a_pick else typed
     if not may_finish_work(turn) and all(map(is_landing, own_steps)):
         return _not_taken_up(steps, request, "")
     if not (turn.get("title") or is_a_pick or subjects_of(request)):
@@ -82,7 +82,7 @@ def unanswered(turns: list[Turn]) -> CapturedFields:
         if "in_hand" in turn:
             return {"unanswered": turn["in_hand"]}
         request = turn.get("request", "")
-        if turn["kind"] not in (*SAYS_NOTHING, "none") or request.startswith("(to "):
+        if turn["kind"] not in (*SAYS_NOTHING, "none") or prefaces.is_a_reply(request):
             return {"unanswered": request}
     return {}
 

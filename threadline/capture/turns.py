@@ -9,7 +9,7 @@ from threadline.capture import checks, commands, kept, output, quoting, shell
 from threadline.capture.kept import SAYS_NOTHING, Captured, Turn
 from threadline.capture.quoting import TextPolicy
 from threadline.clients import steps
-from threadline.text import answers, likeness, objections, requests, times
+from threadline.text import answers, likeness, objections, prefaces, requests, times
 from threadline.text.strings import MASK, both_ends, excerpt, shortened
 from threadline.threads.thread import FROM_AN_AGENT
 
@@ -165,7 +165,7 @@ class _StepTaker:
         if not question and reply["kind"] == "order":
             question = "".join(answers.sentences(previous.get("words", ""))[-1:])
         if question:
-            reply["request"] = f'(to "{shortened(question, quoting.LINE, 0.5)}") {reply["request"]}'
+            reply["request"] = prefaces.reply_to(shortened(question, quoting.LINE, 0.5), reply["request"])
             reply["title"] = ""
         elif reply["request"].isdecimal():
             reply["kind"] = "assent"
@@ -182,14 +182,14 @@ class _StepTaker:
 
     def _answered(self, step: steps.Answered) -> None:
         question, answer = self.policy.clean(step.question), self.policy.clean(step.answer)
-        short = f'(to "{shortened(question, quoting.LINE, 0.8)}") {shortened(answer, quoting.ITEM)}'
-        self._said(step, f'(to "{shortened(question, quoting.MESSAGE)}") {answer}', short)
+        short = prefaces.reply_to(shortened(question, quoting.LINE, 0.8), shortened(answer, quoting.ITEM))
+        self._said(step, prefaces.reply_to(shortened(question, quoting.MESSAGE), answer), short)
 
     def _rejected(self, step: steps.Rejected) -> None:
         call = self.policy.quote(step.call, quoting.LINE, 0.8)
         reason = self.policy.clean(step.reason)
-        short = f"(rejected {call}) {shortened(reason, quoting.ITEM)}"
-        self._said(step, f"(rejected {call}) {reason}".strip(), short.strip())
+        short = prefaces.rejection_of(call, shortened(reason, quoting.ITEM))
+        self._said(step, prefaces.rejection_of(call, reason), short)
         if not reason:
             self._update(step, state="interrupted")
         elif objections.calls_off(reason):
@@ -360,7 +360,7 @@ def _is_short_reply(turn: Turn) -> bool:
         return False
     if turn["kind"] == "order":
         opening = " ".join(request.split()[:2])
-        return requests.is_choice(request) or objections.is_correction(opening)
+        return requests.picks_an_item(request) or objections.is_correction(opening)
     return turn["kind"] == "assent"
 
 

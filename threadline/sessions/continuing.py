@@ -54,7 +54,7 @@ def leans_on(thread: Thread, request: str) -> bool:
         return True
     is_a_reply = thread.asked or requests.kind_of(request) == "question" or is_correction(request)
     named = requests.work_named_in(request)
-    return bool(is_a_reply and named) and named <= term_set(last_answer(thread))
+    return bool(is_a_reply and named) and named <= term_set(_lately_answered(thread))
 
 
 def is_another_task(request: str, work_so_far: Iterable[str]) -> bool:
@@ -76,7 +76,7 @@ def is_another_task(request: str, work_so_far: Iterable[str]) -> bool:
 def told_of(thread: Thread) -> list[str]:
     """The texts that tell what a thread's work has been about, for `is_another_task`."""
     said = [text[:_TEXT_READ] for _, text in thread.said]
-    return [*_described(thread), *said, thread.plan, last_answer(thread), *thread.files, *thread.commits]
+    return [*_described(thread), *said, thread.plan, _lately_answered(thread), *thread.files, *thread.commits]
 
 
 def summed_up(thread: Thread) -> str:
@@ -90,9 +90,9 @@ def summed_up(thread: Thread) -> str:
     return "\n".join([*opening, thread.plan[:400], *said, thread.last_words[:300], *commits, *files, *branches])
 
 
-def last_answer(thread: Thread) -> str:
-    answers = [turn["answer"] for turn in thread.turns if turn["answer"] and not turn["aside"]]
-    return answers[-1][:_ANSWER_READ] if answers else thread.last_words
+def _lately_answered(thread: Thread) -> str:
+    """The last answer, and what the agent has said since in a turn that it did not finish."""
+    return f"{thread.last_answer[:_ANSWER_READ]}\n{thread.last_words}"
 
 
 def _described(thread: Thread) -> list[str]:

@@ -7,24 +7,22 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from threadline.text import answers, prefaces
 from threadline.text.likeness import own_terms
 from threadline.text.objections import is_correction
-from threadline.text.words import terms, words
+from threadline.text.words import LEAD_INS, terms, words
 
 _LONGEST_TYPED = 240  # characters; a longer message is a report or a paste, where only a plain order counts
 _OPENING_SENTENCES = 3  # an objection comes first
-_CAPTURES_PREFACE = r'\(to ".*?"\) |\(rejected (?:`.*?`|[^`].*?)\)(?: |$)'
-_REJECTED_A_CALL = ("(rejected `", "(rejected an edit")
 # A place in a file, a shell's prompt, a log's tag, a comment in code, a cut.
 _FROM_A_TOOL = r"\w\.\w+:\d|[❯⎿]|(?:^| )(?:\$|//) |^[\[>+]|^\w*(?i:error|warn(?:ing)?|fatal)\b[:!]| … "
 _PASTE_BEGINS = r":\s|[❯⎿…]|(?:^| )(?:\$|//) |^[\[>+]"
 _QUOTATION = r'"[^"]* [^"]*"|“[^”]* [^”]*”|`[^`]* [^`]*`'
 _REPROACH = r"^(?i:you) .*\?[?!]$"
-_SENTENCE_GAP = r"(?<=[.!?])\s+|(?<=[。！？])|\n"
 _CLAUSE_GAP = r"[,;:，—–]| - | but | and (?=do ?n|never)"
 
 # These read a clause's words, in lower case and with one space between.
-_LEAD_IN = r"(?:(?:no|ok|okay|and|so|also|just|please|actually|wait|lets|remember|can you|could you) )*"
+_LEAD_IN = rf"(?:(?:{'|'.join(sorted(LEAD_INS))}|no|just|actually|wait|remember|can you|could you) )*"
 _ORDER = rf"{_LEAD_IN}(?:dont|do not|avoid|stop \w+ing|(?:we |you )?(?:should |must )?never|(?:we|you) must ?no?t)\b"
 _PREFERENCE = r"\b(?:(?:we|you) (?:\w+ )?(?:dont|do not|never)|(?:dont|do not) (?:want|like)|(?:should|must) never)\b"
 _ASKS = r"(?:or )?(?:can|could|would|should|is|are|does|did) (?:you|we|i|it|this|that|there)\b"
@@ -44,15 +42,14 @@ def lasting_objection(message: str) -> Objection | None:
     """The message's objection, if it is in the user's own words and is about more than the step at hand."""
     if not is_correction(message):
         return None
-    match = re.match(_CAPTURES_PREFACE, message)
-    preface = match[0] if match else ""
-    said = message.removeprefix(preface)
+    said = prefaces.as_typed(message)
+    preface = message.removesuffix(said)
     is_typed = len(said) <= _LONGEST_TYPED and not re.search(_FROM_A_TOOL, said)
     if not is_typed:
         said = _before_the_paste(said)
-    statements = [sentence for sentence in _sentences(said) if not _is_a_question(sentence)]
+    statements = [sentence for sentence in answers.sentences(said) if not _is_a_question(sentence)]
     refusals = [clause for clause in _clauses(statements) if _refuses(clause, is_typed)]
-    if not refusals and is_typed and preface.startswith(_REJECTED_A_CALL):
+    if not refusals and is_typed and prefaces.rejects_a_command_or_edit(preface):
         refusals = statements  # rejecting the call was the "no"
     lasting = [clause for clause in refusals if not _holds_a_step_back(clause)]
     return Objection(preface + said, " ".join(lasting)) if lasting else None
@@ -61,11 +58,7 @@ def lasting_objection(message: str) -> Objection | None:
 def _before_the_paste(text: str) -> str:
     """The first sentences, up to whatever introduces a paste."""
     own = re.split(_PASTE_BEGINS, text, maxsplit=1)[0]
-    return " ".join(_sentences(own)[:_OPENING_SENTENCES])
-
-
-def _sentences(text: str) -> list[str]:
-    return [sentence.strip() for sentence in re.split(_SENTENCE_GAP, text) if sentence.strip()]
+    return " ".join(answers.sentences(own)[:_OPENING_SENTENCES])
 
 
 def _is_a_question(sentence: str) -> bool:

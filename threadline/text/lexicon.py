@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import os
 from functools import cache, lru_cache
-from math import dist
 from mmap import ACCESS_READ, mmap
 
 DIMENSIONS = 256
@@ -72,19 +71,3 @@ def vector(term: str) -> bytes | None:
         return None
     packed = data("vectors.bin")[row * DIMENSIONS // 2 : (row + 1) * DIMENSIONS // 2]
     return packed.translate(_HIGH) + packed.translate(_LOW)
-
-
-def relatedness(a: str, b: str) -> float:
-    """About 1 for synonyms, 0.5 for words of one topic, 0 for strangers and unknown terms."""
-    first, second = _point(a), _point(b)
-    if first is None or second is None:
-        return 0.0
-    # The dot product, by way of the one vector operation that the standard library does in C.
-    return (first[1] ** 2 + second[1] ** 2 - dist(first[0], second[0]) ** 2) / 2 / SCALE**2
-
-
-@lru_cache(maxsize=500)
-def _point(term: str) -> tuple[tuple[int, ...], float] | None:
-    """The vector and its length."""
-    numbers = tuple(vector(term) or ())
-    return (numbers, dist(numbers, (MIDDLE,) * DIMENSIONS)) if numbers else None

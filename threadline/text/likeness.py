@@ -9,11 +9,12 @@ from threadline.text.phrase_lists import holds
 from threadline.text.tickets import ticket_keys
 from threadline.text.words import STOP_WORDS, stem, term_set, terms, words
 
+# These ask to resume work, whether or not its name follows. The others below say so only where no name does.
+_RESUMES = "continue|continuing|resume|proceed|go on with|carry on|keep going|keep working|back to|pick up|finish"
 _GO_ON_PHRASES = (
-    "go on|go ahead|go for it|continue|continuing|proceed|resume|carry on|keep going|keep at it|keep working|"
-    "where were we|where was i|where are we|left off|leave off|next|pick up|pick it up|pick this up|pick it back up|"
-    "pick that up|finish|do it|do the rest|what left|what is left|whats left|back to it|back to work|wrap it up|"
-    "take over|take it over|take it from"
+    f"{_RESUMES}|go on|go ahead|go for it|keep at it|where were we|where was i|where are we|left off|leave off|next|"
+    "pick it up|pick this up|pick it back up|pick that up|do it|do the rest|what left|what is left|whats left|"
+    "wrap it up|take over|take it over|take it from"
 )
 _GO_ON_FILLER = """
 ok okay yes yeah yep sure right alright great good cool thanks thank hi hey hello morning well claude go ahead continue
@@ -40,7 +41,7 @@ app project repo branch commit pr src py js ts md unit yesterday today earlier r
 support upgrade bump doc documentation endpoint component button command script typo crash slow missing case flag option
 git push pull merge rebase ship draft open lint linting format ci comment address apply take go main master
 """
-_GENERIC_TERMS = {stem(word) for word in _GENERIC.split()}
+_GENERIC_TERMS = {*map(stem, _GENERIC.split()), *terms(_RESUMES)}
 _DECLINES = (
     r"\b(?:dont|not|never|stop|no need to|dont want to|instead of|rather than) "
     r"(?:continue|continuing|resume|resuming|go on|carry on|pick up|finish|keep going)\b"
@@ -106,7 +107,7 @@ def like_request(request: str, known: list[str]) -> bool:
     shared = len(asked) - len(unknown)
     if shared < 2 or not any(len(asked & text) >= 2 for text in texts):
         return bool(shared >= 2 and not unknown)
-    if _points_back(request):
+    if _asks_to_resume(request):
         return shared >= len(unknown) / 2
     if any(_swaps_its_subject(request, text, unknown) for text in known):
         return False
@@ -138,14 +139,13 @@ def own_terms(text: str) -> set[str]:
     return set(terms(text)) - _GENERIC_TERMS
 
 
-def _points_back(request: str) -> bool:
+def _asks_to_resume(request: str) -> bool:
     opening = f" {' '.join(words(request[:80])[:6])} "
-    cues = ("continue", "resume", "finish", "back to", "carry on", "keep going", "keep working", "pick up")
-    return any(f" {cue} " in opening for cue in cues)
+    return holds(opening, _RESUMES)
 
 
 def _is_restated(request: str, asked: Set[str], text: Set[str]) -> bool:
-    return _points_back(request) or len(asked & text) >= max(2, 0.75 * len(asked))
+    return _asks_to_resume(request) or len(asked & text) >= max(2, 0.75 * len(asked))
 
 
 def _swaps_its_subject(request: str, text: str, unknown: Set[str]) -> bool:

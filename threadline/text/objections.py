@@ -1,14 +1,13 @@
 """Whether a message of the user objects: it corrects the agent, or calls off what was asked for."""
 
 import re
-from itertools import dropwhile
 
+from threadline.text import prefaces
 from threadline.text.answers import sentences
 from threadline.text.phrase_lists import holds
-from threadline.text.words import words
+from threadline.text.words import INTERJECTIONS, without_lead_ins, words
 
 _READ = 400  # characters; an objection comes first
-_LEAD_INS = frozenset("ok okay oh ah hm hmm um uh well so but or please sorry lets thanks".split())
 _OPENINGS = frozenset("no nope nah not wait hold stop actually wrong ugh rejected non nein nee nao нет".split())
 _PHRASES = """
 dont|do not|never|shouldnt|should not|mustnt|must not|instead|rather|avoid|stop|you cant|we cant|cant be|cannot be
@@ -19,11 +18,10 @@ _UNSPACED = ("不要", "别", "不能", "不用", "やめて", "ないで", "하
 _ONLY_UNSURE = (" dont know ", " dont see ", " dont understand ", " dont remember ", " dont forget ", " never mind ")
 _DEMANDS = "must|always|make sure|has to stay|have to stay|unchanged|only use"
 _NO_WORDS_OF_THE_USER = (">", "|", "+", "//", "#", "$ ")  # how a pasted line begins
-_REPLY = '(to "'  # capture puts the question before a short answer to it
 
 # At the start of a message. "Stop the server" is a request, so a verb needs "that" or the end of its clause.
 _CALLS_OFF = (
-    r"(?i)(?:(?:no|nope|ok|okay|oh|wait|hold on|actually|sorry|please|hmm)\b[ ,.!-]*){0,3}"
+    rf"(?i)(?:(?:no|nope|wait|hold on|actually|{'|'.join(sorted(INTERJECTIONS))})\b[ ,.!-]*){{0,3}}"
     r"(?:never ?mind|nvm|(?:on second thoughts?|change of plans?)"
     r"|(?:stop|cancel|abort)(?= *(?:[,.!;:—–-]|\n|$))"
     r"|(?:stop|cancel|abort|forget(?: about)?|scratch|skip|leave|drop|don['’]?t do|do not do) (?:that|it|this)"
@@ -31,16 +29,13 @@ _CALLS_OFF = (
 )
 
 
-def as_typed(message: str) -> str:
-    """The message without the question that capture put before it."""
-    return message.partition('") ')[2] if message.startswith(_REPLY) else message
-
-
 def is_correction(message: str) -> bool:
     """Whether it says no to something, by its words of refusal. One too many costs a line that the agent can judge."""
-    message = as_typed(message[:_READ])
+    if prefaces.is_a_reply(message):  # the question's words are the agent's
+        message = prefaces.as_typed(message)
+    message = message[:_READ]
     said = words(message)
-    return next(dropwhile(_LEAD_INS.__contains__, said), "") in _OPENINGS or _refuses(message, said)
+    return not _OPENINGS.isdisjoint(without_lead_ins(said)[:1]) or _refuses(message, said)
 
 
 def _refuses(message: str, said: list[str]) -> bool:

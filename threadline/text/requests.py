@@ -8,14 +8,13 @@ from threadline.text.likeness import subject_asked_about
 from threadline.text.objections import is_correction
 from threadline.text.patterns import lazy
 from threadline.text.tickets import ticket_keys
-from threadline.text.words import STOP_WORDS, terms, words
+from threadline.text.words import STAND_FOR_EARLIER, STOP_WORDS, terms, without_lead_ins, words
 
 _COURTESY = frozenset("thanks thank thx ty cheers hi hey hello morning bye great nice cool perfect awesome".split())
 _ASSENT = frozenset("yes yeah yep yup sure y go do please".split())
-_CHOICES = frozenset("option first second both former latter".split())
-_ORDINALS = frozenset("first second third last".split())
+_PLACES_IN_A_LIST = frozenset("option first second third last former latter".split())
 _CHANGES_THE_SUBJECT = ("btw ", "by the way ", "side question ", "unrelated ")
-_PREFACES = (*_CHANGES_THE_SUBJECT, "quick question ", "also ", "and ", "so ", "ok ", "hey ")
+_PREFACES = (*_CHANGES_THE_SUBJECT, "quick question ")
 _POLITE_OPENINGS = ("can you ", "could you ", "would you ", "please ")
 _ASKS = frozenset("what whats why how when where which who is are does did explain describe remind".split())
 _PROPOSES = ("why not ", "why dont ", "how about ", "what about ", "what if ")
@@ -24,7 +23,7 @@ _OUR_WORK = frozenset(
 )
 # What a follow-up has: a word that stands for something just said, or the trouble that the person has with it.
 _FOLLOWS_UP = frozenset("it that they them there then instead else again my cant cannot wont doesnt didnt".split())
-_STANDS_FOR_EARLIER = frozenset("it its that this these those they them same too".split())
+_POINTS_BACK = STAND_FOR_EARLIER | {"same", "too"}
 # They tell of a step in any work, and not of what the work is.
 _ROUTINE = """
 again nit feedback suggestion finding description summary short give based current latest date bring conflict ones
@@ -37,7 +36,7 @@ _DOES_MORE = frozenset("do finish fix run rest remaining next steps continue add
 _PASTED = ("+ ", "//", "$ ", "❯ ", "> ", "@@", "--- ", "Traceback ", "[code left out]")
 _SLASH_COMMANDS = lazy(r"(?:/[^/ ]*+(?: |$))*+")
 _LONGEST_LEAD_IN = 30
-_LONGEST_ASSENT, _LONGEST_PICK = 4, 8  # words
+_LONGEST_ASSENT, _LONGEST_BARE_PICK, _LONGEST_PICK = 4, 3, 8  # words
 _LONGEST_QUESTION = 200
 _MOST_TICKETS = 3  # a pasted list of them is not what the work is about
 
@@ -64,7 +63,7 @@ def _kind_of_question(request: str) -> RequestKind:
     """`order` for what is no question, proposes something, or goes on to ask for something."""
     whole_line = line = f"{' '.join(words(request))} "
     for preface in (*_PREFACES, *_POLITE_OPENINGS):
-        line = line.removeprefix(preface)
+        line = f"{' '.join(without_lead_ins(line.split()))} ".removeprefix(preface)
     asked = line.split()
     if not asked or asked[0] not in _ASKS or line.startswith(_PROPOSES):
         return "order"
@@ -81,19 +80,16 @@ def _kind_of_question(request: str) -> RequestKind:
     return "general"
 
 
-def is_choice(request: str) -> bool:
-    """Whether it only picks one of several, as "2", "b" and "the first one" do."""
-    said = words(request)
-    if not 0 < len(said) < 4:
-        return False
-    return said[-1] in ("a", "b", "c") or any(word in _CHOICES or word.isdecimal() for word in said[:2])
-
-
 def picks_an_item(request: str) -> bool:
-    """Whether it names its work only by its place in a list, as "do 2" and "just the first one" do."""
+    """Whether it only picks one of several, as "b", "2 spaces" and "just do the first one" do."""
     said = words(request)
-    has_a_place = any(word.isdecimal() or word in _ORDINALS for word in said)
-    return has_a_place and len(said) <= _LONGEST_PICK and not work_named_in(request)
+    if 0 < len(said) <= _LONGEST_BARE_PICK and (said[-1] in ("a", "b", "c") or _name_a_place(said[:2])):
+        return True
+    return len(said) <= _LONGEST_PICK and _name_a_place(said) and not work_named_in(request)
+
+
+def _name_a_place(said: list[str]) -> bool:
+    return any(word.isdecimal() or word in _PLACES_IN_A_LIST for word in said)
 
 
 def subjects_of(text: str) -> set[str]:
@@ -113,7 +109,7 @@ def could_name_work(term: str) -> bool:
 def points_back(request: str) -> bool:
     """Whether it opens or closes with a word that stands for something earlier, as "make it bigger" does."""
     said = words(request[:_LONGEST_QUESTION])
-    return not _STANDS_FOR_EARLIER.isdisjoint([*said[:3], *said[-1:]])
+    return not _POINTS_BACK.isdisjoint([*said[:3], *said[-1:]])
 
 
 @lru_cache(maxsize=1000)

@@ -1,7 +1,7 @@
 """Text to comparable terms. Search, recall and suggestions all index by `terms`, so they agree on what a word is."""
 
 from functools import lru_cache
-from itertools import chain, groupby
+from itertools import chain, dropwhile, groupby
 
 _STOP_WORDS = """
 a about above after again against all also am an and any are arent as at be because been before being below between both
@@ -13,6 +13,9 @@ too under until up us very via was wasnt we were weve what whats when where whic
 would wouldnt you your youre yours
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
+INTERJECTIONS = frozenset("ok okay oh ah hm hmm um uh well so hey hi yeah please sorry thanks".split())
+LEAD_INS = INTERJECTIONS | {"and", "but", "or", "also", "btw", "lets"}  # what a message may open with, to no effect
+STAND_FOR_EARLIER = frozenset("it its that this these those they them".split())
 
 _LONGEST_WORD = 40  # past this it is a hash or a blob
 _PUNCTUATION = "".join(char if char.isalnum() else " " for char in map(chr, range(128)))  # for `translate`
@@ -44,6 +47,11 @@ def words(text: str) -> list[str]:
         text = _without_accents(text)
     chunks = _without_apostrophes(text).translate(_PUNCTUATION).split()
     return list(chain.from_iterable(map(_words_of, chunks)))
+
+
+def without_lead_ins(said: list[str], lead_ins: frozenset[str] = LEAD_INS) -> list[str]:
+    """The words from the first one that says something."""
+    return list(dropwhile(lead_ins.__contains__, said))
 
 
 @lru_cache(maxsize=50_000)

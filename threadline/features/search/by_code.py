@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Callable
+from functools import cache, partial
 from typing import NamedTuple
 
 from threadline.features.search import search_threads
@@ -9,6 +11,7 @@ from threadline.features.search.hits import FoundBy
 from threadline.git import branches
 from threadline.git.place import Place, locate
 from threadline.sessions.context import Context
+from threadline.store.index import Index
 from threadline.system import paths
 from threadline.text import times
 from threadline.text.errors import UsageError
@@ -16,6 +19,7 @@ from threadline.text.query import query_terms
 from threadline.threads.thread import Thread
 
 Found = dict[str, tuple[FoundBy, str]]  # by thread: "file" or "commit", and which
+Landed = dict[str, list[Thread]]  # by the time of the commit that put their work in the default branch
 
 _COMMITS_READ = 100
 _TELLING_SUBJECT = 15  # a shorter one, such as "Fix tests", is many commits'
@@ -56,7 +60,7 @@ def _of_file(ctx: Context, typed: str) -> Found:
             if paths.contains(name, own) or paths.contains(path, own) or (not there and own.endswith(f"/{name}")):
                 found[thread.id] = ("file", own)
     log = place.ask("log", f"-{_COMMITS_READ}", _FORMAT, "--", f":(literal){name}") if place.checkout else ""
-    landed = _landed_by_time(ctx, place) if log else {}
+    landed = cache(partial(_landed_by_time, ctx.index, place))
     for line in filter(None, (log or "").split("\n")):
         found = _made(ctx, place, _commit_in(line), landed) | found
     return found
@@ -68,8 +72,8 @@ def _of_commit(ctx: Context, typed: str) -> Found:
     if not known and not re.fullmatch(r"[0-9a-fA-F]{4,64}", typed):
         raise UsageError(f"{typed!r} is no commit here, and no hash", "git log --oneline")
     if not known:
-        return _made(ctx, Place(os.devnull, None), _Commit(typed.lower(), "", ""), {})
-    return _made(ctx, place, _commit_in(known), _landed_by_time(ctx, place))
+        return _made(ctx, Place(os.devnull, None), _Commit(typed.lower(), "", ""), dict)
+    return _made(ctx, place, _commit_in(known), partial(_landed_by_time, ctx.index, place))
 
 
 def _commit_in(line: str) -> _Commit:
@@ -77,17 +81,17 @@ def _commit_in(line: str) -> _Commit:
     return _Commit(commit, times.stamp(int(seconds)), subject.strip())
 
 
-def _landed_by_time(ctx: Context, place: Place) -> dict[str, list[Thread]]:
-    """The repository's threads whose work is in the default branch, by the time of the commit that put it there."""
-    landed: dict[str, list[Thread]] = {}
-    for thread in ctx.index.heads(ctx.index.threads_in_repos(place.repos)):
+def _landed_by_time(index: Index, place: Place) -> Landed:
+    """The repository's threads whose work is in the default branch. It reads them all, so it is the last resort."""
+    landed: Landed = {}
+    for thread in index.heads(index.threads_in_repos(place.repos)):
         for facts in thread.git.values():
             if merged_at := facts.get("merged_at"):
                 landed.setdefault(merged_at, []).append(thread)
     return landed
 
 
-def _made(ctx: Context, place: Place, wanted: _Commit, landed: dict[str, list[Thread]]) -> Found:
+def _made(ctx: Context, place: Place, wanted: _Commit, landed: Callable[[], Landed]) -> Found:
     """By its hash; or, after a rebase or a squash has changed that, by its subject, its pull request or its time."""
     commit, time, subject = wanted
     label: tuple[FoundBy, str] = ("commit", f"{commit[:7]} {subject}".strip())
@@ -102,9 +106,9 @@ def _made(ctx: Context, place: Place, wanted: _Commit, landed: dict[str, list[Th
     found = [each for each in alike if any(own.partition(" ")[2] == subject for own in each.commits)]
     pulls = _mentioning(ctx, f"pull {number}", place) if number else []
     found += [each for each in pulls if any(url.endswith(f"/pull/{number}") for url in (*each.prs, *each.links))]
-    if not found and time in landed:  # a merge queue makes several in a second
+    if not found and (landed_then := landed().get(time)):  # a merge queue makes several in a second
         changed = branches.files_of_commit(place, commit)
-        found = [each for each in landed[time] if not changed.isdisjoint(each.files)]
+        found = [each for each in landed_then if not changed.isdisjoint(each.files)]
     return {each.id: label for each in found}
 
 

@@ -11,6 +11,7 @@ from threadline.text.patterns import lazy
 
 _LONGEST_PATH = 4096
 _PATH_STARTS = ("/", "~/", "../", "file://")
+_PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _MESSAGING = lazy("(?i)slack|discord|teams|mail|outlook|message|chat|whatsapp|telegram")
 _NAME_FOR_A_PATH = lazy(r"(?i)(path|file|filename|dir|directory|directories|folder|cwd|include)s?$")
 _PATH_IN_TEXT = lazy(r"""(?<![\w.:/<~$})-])(?:~|\.\.)?/[\w.@+-][^\s"'`;:,|&<>()\\]*""")
@@ -68,3 +69,8 @@ def named_texts(value: object, name: str = "") -> Iterator[tuple[str, str]]:
     elif isinstance(value, list):
         for inner in value:
             yield from named_texts(inner, name)
+
+
+def files_in_patch(patch: str) -> list[str]:
+    """The files that a patch changes, in the form that GPT models write in every client."""
+    return [line.partition(": ")[2].strip() for line in patch.split("\n") if line.startswith(_PATCH_HEADINGS)]

@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 import math
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 from threadline.clients import lines
-from threadline.clients.protocol import Cursor, Transcript
+from threadline.clients.passages import Passage
+from threadline.clients.protocol import Cursor, Passages, Transcript
 from threadline.clients.steps import Command, CutShort, FileEdit, Linked, Moved, Step, TodosChanged
 from threadline.system import clock, files
 from threadline.text import times
@@ -44,6 +46,14 @@ def despite_shape(take: Callable[..., Any], *arguments: object) -> Any:
         return take(*arguments)
     except ANOTHER_SHAPE:
         return None
+
+
+def passages_of(reader: Passages, records: Iterable[bytes]) -> Iterator[Passage]:
+    """The passages of each record in turn. A record of an unknown shape is passed over."""
+    calls: dict[str, str] = {}
+    for record in records:
+        with suppress(*ANOTHER_SHAPE, RecursionError):
+            yield from reader.passages_in(parsed(record), calls)
 
 
 def both_ends_of(output: str) -> str:

@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from threadline.clients.hook_input import text_in
 from threadline.clients.protocol import Client, History, Passages, Permissions, Setup
-from threadline.text.known_clients import ALL_CLIENTS, CLIENTS, PAYLOAD_CLIENTS
+from threadline.text.known_clients import ALL_CLIENTS, CLIENTS, DEFAULT_CLIENT, PAYLOAD_CLIENTS
 
 if TYPE_CHECKING:
     from threadline.clients.setup.report import Check
     from threadline.clients.setup.wiring import Wiring
 
-FIRST = "claude"  # hook entries, sessions and logs that name no client are its
 NAMES = tuple(CLIENTS)  # those whose transcripts are read
 INSTALLABLE = (*NAMES, *(name for name, row in PAYLOAD_CLIENTS.items() if row.tested_versions))
 
@@ -22,9 +21,15 @@ def marks() -> dict[str, str]:
     return {name: os.environ[known.mark] for name, known in ALL_CLIENTS.items() if os.environ.get(known.mark)}
 
 
+def is_under_an_agent() -> bool:
+    """True if an agent, and not a person, has started this process."""
+    variables = (name for known in CLIENTS.values() for name in known.agent_variables)
+    return bool(marks()) or any(map(os.environ.get, variables))
+
+
 def caller_of_entry(named: str, fields: dict[str, Any]) -> str:
-    """Who runs a hook entry that was installed for the client `named`. Other agents run the first client's too."""
-    if named != FIRST:
+    """Who runs a hook entry that was installed for the client `named`. Other agents run the default client's too."""
+    if named != DEFAULT_CLIENT:
         return named
     session_id = fields.get("session_id")
     for name, known in ALL_CLIENTS.items():
@@ -68,10 +73,10 @@ def setup(name: str) -> Setup:
 
 
 def plugin_check(wiring: "Wiring") -> "Check | None":
-    """Only the first client takes threadline as a plugin."""
+    """Only the default client takes threadline as a plugin."""
     from threadline.clients.claude import plugin
 
-    return plugin.plugin_check(wiring) if wiring.client == FIRST else None
+    return plugin.plugin_check(wiring) if wiring.client == DEFAULT_CLIENT else None
 
 
 def session_in_call(meta: object) -> tuple[str, str]:

@@ -6,15 +6,16 @@ import os
 import signal
 from typing import NoReturn
 
-from threadline.system import clock, files
+from threadline.system import clock, files, switches
 from threadline.text.errors import ThreadlineError
 from threadline.text.inert import inert
+from threadline.text.known_clients import DEFAULT_CLIENT
 
 _SECONDS_TO_WORK = 1.4
 _SECONDS_TO_LIVE = 1.6
 
 
-def main(hook: str, client: str = "claude") -> NoReturn:
+def main(hook: str, client: str = DEFAULT_CLIENT) -> NoReturn:
     gc.disable()
     clock.allow(_SECONDS_TO_WORK)
     signal.signal(signal.SIGALRM, lambda *_: _give_up(hook, TimeoutError("the hook ran out of time")))
@@ -52,7 +53,7 @@ def _answer(hook: str, client_name: str) -> dict[str, object]:
         return {}
     if not payload.session_id:
         raise ThreadlineError("the hook's input names no session")
-    if os.environ.get("THREADLINE_OFF", "") not in ("", "0"):
+    if switches.is_set("THREADLINE_OFF"):
         from threadline.sessions import off
 
         off.on_hook(hook, payload)

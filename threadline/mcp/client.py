@@ -16,6 +16,7 @@ from threadline.sessions.caller import Caller, calling_session, session_in, thre
 from threadline.sessions.state import SessionState
 from threadline.system import ids, liveness, paths
 from threadline.text.errors import UsageError
+from threadline.text.known_clients import CLIENTS
 
 _MOST_WRAPPERS = 3  # such as `sh -c` and `uvx`, between the client and the server
 
@@ -67,6 +68,7 @@ class McpClient:
 
     @cached_property
     def _possible_clients(self) -> list[int]:
-        """The parent, then its parents. An inherited CLAUDE_PID is an outer session's, which started our client."""
+        """The parent, then its parents. An inherited process id is an outer session's, which started our client."""
         above = (pid for pid, _ in islice(liveness.ancestors(), 1, 1 + _MOST_WRAPPERS))
-        return [os.getppid(), *takewhile(lambda pid: pid != process_in("CLAUDE_PID"), above)]
+        outer = {process_in(known.pid_variable) for known in CLIENTS.values() if known.pid_variable}
+        return [os.getppid(), *takewhile(lambda pid: pid not in outer, above)]

@@ -4,11 +4,8 @@ import os
 
 from threadline.text.known_clients import ALL_CLIENTS, CLIENTS
 
-# Which account and provider the client uses. Any other CLAUDE variable may describe the calling session.
-_SETTINGS = (
-    "CLAUDE_CONFIG_DIR",
-    *(f"CLAUDE_CODE_{name}" for name in ("USE_", "SKIP_", "DISABLE_", "CLIENT_", "OAUTH_TOKEN", "API_KEY_HELPER")),
-)
+_SESSION_PREFIXES = tuple(client.session_prefix for client in CLIENTS.values() if client.session_prefix)
+_SETTING_PREFIXES = tuple(prefix for client in CLIENTS.values() for prefix in client.setting_prefixes)
 _OF_A_SESSION = {"THREADLINE_THREAD", "THREADLINE_LAUNCHED", "THREADLINE_VERSION"} | {
     name for client in ALL_CLIENTS.values() for name in (client.mark, *client.session_variables)
 }
@@ -17,7 +14,7 @@ CONFIG_FOLDERS = sorted({folder.variable for folder in _FOLDERS if folder.variab
 
 
 def belongs_to_session(name: str) -> bool:
-    return name in _OF_A_SESSION or (name.startswith("CLAUDE") and not name.startswith(_SETTINGS))
+    return name in _OF_A_SESSION or (name.startswith(_SESSION_PREFIXES) and not name.startswith(_SETTING_PREFIXES))
 
 
 def without_session() -> dict[str, str]:

@@ -4,17 +4,21 @@ import os
 import time
 import zlib
 
-from threadline.system import files, paths
+from threadline.system import files, paths, switches
 
 CLIENT = "claude"  # whose sessions it lists
 NOTE_LIMIT = 120
 
 
+def notes_folder() -> str:
+    return os.path.join(paths.user_home(), ".claude", "tend-note")
+
+
 def write_note(session_id: str, line: str) -> None:
     """Set the note, or remove it when `line` is empty, unless someone else wrote the one that is there."""
-    if os.environ.get("THREADLINE_NO_DASHBOARD", "") not in ("", "0"):
+    if switches.is_set("THREADLINE_NO_DASHBOARD"):
         return
-    path = os.path.join(paths.user_home(), ".claude", "tend-note", session_id)
+    path = os.path.join(notes_folder(), session_id)
     data = f"{line}\n".encode()
     try:
         there = files.read(path, 4096)

@@ -59,8 +59,7 @@ def command_caller(thread: str | None = None, root: str | None = None, by: Actor
     """Whoever ran this process: a person, or an agent in its session."""
     client, session_id = calling_session()
     if by is None:
-        is_an_agent = registry.marks() or any(map(os.environ.get, ("CLAUDECODE", "AI_AGENT", "CODEX_THREAD_ID")))
-        by = "agent" if is_an_agent else "human"
+        by = "agent" if registry.is_under_an_agent() else "human"
     named = thread or thread_from_environment(session_id)
     return Caller(
         by, paths.working_folder(), session_id, client=client, thread=named, root=root, said_where=bool(thread)

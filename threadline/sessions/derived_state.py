@@ -7,7 +7,7 @@ from threadline.store import writer
 from threadline.store.index import Index
 from threadline.text.errors import ThreadlineError
 from threadline.threads import waits
-from threadline.threads.states import DerivedState
+from threadline.threads.states import ENDED, DerivedState
 from threadline.threads.thread import Thread
 
 
@@ -45,7 +45,7 @@ def awaited_and_finished(index: Index, thread: Thread, ctx: Context | None = Non
     for name, other in awaited_threads(index, thread).items():
         is_worked_on = ctx is not None and _any_works(ctx.sessions_on(other.id, index.root))
         derived = DerivedState(other, index.now, working=is_worked_on)
-        if derived.word in ("complete", "closed", "landed", "dead-end"):
+        if derived.word in ENDED:
             declared = other.status_event if other.status != "active" else other.override
             # A merge that is noticed late is still news to the thread that waited for it.
             finished[name] = declared["ts"] if declared else derived.completion_noticed_at

@@ -17,7 +17,7 @@ from threadline.sessions.context import Context
 from threadline.sessions.derived_state import ancestors
 from threadline.system import paths, process
 from threadline.text.errors import ThreadlineError
-from threadline.text.known_clients import client_label
+from threadline.text.known_clients import DEFAULT_CLIENT, client_label
 from threadline.text.strings import shell_word
 from threadline.threads.completion import is_default_bind
 from threadline.threads.projection import places
@@ -148,16 +148,16 @@ def _last_to_stay(thread: Thread) -> SessionRecord:
 
 def _usual_client(last: SessionRecord) -> str:
     """The client of that session; with none, the first that is installed."""
-    if last and (client := last.get("client", registry.FIRST)) in registry.INSTALLABLE:
+    if last and (client := last.get("client", DEFAULT_CLIENT)) in registry.INSTALLABLE:
         return client
-    return next(filter(process.find, registry.INSTALLABLE), registry.FIRST)
+    return next(filter(process.find, registry.INSTALLABLE), DEFAULT_CLIENT)
 
 
 def _transcript_to_resume(session: SessionRecord, client: str) -> str | None:
     """The session's transcript, if it is this client's and still on the disk."""
     session_id = session.get("id", "")
     is_safe_as_an_argument = state_files.file_name(session_id) == session_id and not session_id.startswith("-")
-    if not is_safe_as_an_argument or session.get("client", registry.FIRST) != client:
+    if not is_safe_as_an_argument or session.get("client", DEFAULT_CLIENT) != client:
         return None
     return registry.client(client).find_transcript(session_id, session.get("transcript", ""))
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from threadline.capture.kept import Captured
 from threadline.clients.protocol import Cursor
 from threadline.system.liveness import ProcessId
+from threadline.text.known_clients import DEFAULT_CLIENT
 
 PlaceKey = tuple[str, str]  # a worktree and its branch
 
@@ -304,7 +305,7 @@ class SessionState:
 
     def __init__(self, id: str, client: str = "") -> None:
         self.id = id
-        self.process = ClientProcess(client or "claude")
+        self.process = ClientProcess(client or DEFAULT_CLIENT)
         self.where = Whereabouts()
         self.attachment = Attachment()
         self.known = KnownThreads()

@@ -39,7 +39,13 @@ class KnownClient(NamedTuple):
     reply_limit: ReplyLimit
     tested_versions: tuple[str, ...] = ()  # those that `tests/prepare` installs
     mcp_session_key: str = ""  # names the session in an MCP call's `_meta`, where one does
+    agent_variables: tuple[str, ...] = ()  # each shows that an agent runs the command, even where `mark` is not set
+    pid_variable: str = ""  # holds the id of its process, for all that it starts
+    session_prefix: str = ""  # every variable that starts so may describe a session, but for `setting_prefixes`
+    setting_prefixes: tuple[str, ...] = ()
 
+
+DEFAULT_CLIENT = "claude"  # of hook entries, sessions and logs that name none
 
 _RESUME_OPTIONS = r"(?: --?[\w-]{1,40}(?: \w{1,20})?){0,4}? (?:--resume|-r|--continue|-c|--session-id)"
 _WHERE_NONE_IS_KNOWN = ReplyLimit(10_000, "UTF-16 units")
@@ -51,7 +57,19 @@ _RECORDS = (
         home=Folder("CLAUDE_CONFIG_DIR", "~/.claude"),
         data=Folder("CLAUDE_CONFIG_DIR", "~/.claude"),
         mark="CLAUDE_CODE_SESSION_ID",
-        session_variables=("AI_AGENT",),  # and most that start with CLAUDE: see services/environment.py
+        session_variables=("AI_AGENT",),
+        agent_variables=("CLAUDECODE", "AI_AGENT"),
+        pid_variable="CLAUDE_PID",
+        session_prefix="CLAUDE",
+        setting_prefixes=(  # which account and provider it uses
+            "CLAUDE_CONFIG_DIR",
+            "CLAUDE_CODE_USE_",
+            "CLAUDE_CODE_SKIP_",
+            "CLAUDE_CODE_DISABLE_",
+            "CLAUDE_CODE_CLIENT_",
+            "CLAUDE_CODE_OAUTH_TOKEN",
+            "CLAUDE_CODE_API_KEY_HELPER",
+        ),
         gate_variable="CLAUDE_CODE_SESSION_ID",
         resume_pattern=f"claude{_RESUME_OPTIONS}",
         keeps_briefs=True,
@@ -73,6 +91,7 @@ _RECORDS = (
             "CODEX_SANDBOX",
             "CODEX_SANDBOX_NETWORK_DISABLED",
         ),
+        agent_variables=("CODEX_THREAD_ID",),
         gate_variable="",
         resume_pattern="codex(?: exec)? resume",
         keeps_briefs=True,

@@ -23,9 +23,8 @@ from threadline.threads.fold_captured import CAPTURED, add_all, fold_captured, r
 from threadline.threads.fold_items import end_next_action, end_quoted, queue_step, set_next_action
 from threadline.threads.fold_turns import fold_turn, read_last_answer
 from threadline.threads.handoff import fold_handoff
-from threadline.threads.thread import ITEMS, MESSAGE_ID, Reply, SessionRecord, Thread, place_key
+from threadline.threads.thread import ITEMS, MESSAGE_ID, RESOLVABLE, Reply, SessionRecord, Thread, place_key
 
-_RESOLVABLE = ("wait", "block", "ask", "decide", "step")
 _ACTIVITY_KEPT, _REPLIES_KEPT = 12, 5
 
 
@@ -64,7 +63,7 @@ def fold(thread: Thread, ordered: list[Event]) -> None:
             early.append(unmatched)
     # A hand-writer with no clock may have dated a resolve before its item; an id leaves no doubt.
     for event_id in early:
-        for resolvable in _RESOLVABLE:
+        for resolvable in RESOLVABLE:
             thread.items(resolvable).pop(event_id, None)
     del activity[:-_ACTIVITY_KEPT]
     read_old_answer(thread)
@@ -124,7 +123,7 @@ def _resolve(thread: Thread, event: schema.Resolve) -> str | None:
     read_last_answer(thread)
     if event["item"].startswith(MESSAGE_ID):
         thread.resolved_messages.append(event["item"])
-    item = end_next_action(thread, event) or _take(thread, event["item"], _RESOLVABLE)
+    item = end_next_action(thread, event) or _take(thread, event["item"], RESOLVABLE)
     if item and item["type"] == "wait" and event.get("by") == "tool":
         _tell(thread, event, "wait", f"the wait for {item['text']} ended: {event.get('note', 'done')}")
     about = wording(item) if item else event["item"]

@@ -16,6 +16,7 @@ FORGOTTEN_AFTER = 21 * times.DAY
 STILL_NOTED_FOR = 7 * times.DAY
 NEEDS_YOU_FOR = 3 * times.DAY  # after its session, for what was only quoted
 FINISHED = ("complete", "forgotten")
+ENDED = ("complete", "closed", "landed", "dead-end")  # by its work or on purpose, unlike a parked or forgotten thread
 _MUCH_WORK = 15  # in edits; see WORK_IN_A_COMMIT
 
 

@@ -64,6 +64,7 @@ ITEMS = {
     "note": "notes",
     "step": "queued_steps",
 }
+RESOLVABLE = ("wait", "block", "ask", "step", "decide")  # those of them that `resolve` ends
 
 WORK_IN_A_COMMIT = 4  # counted in edits, both for a stale next action and for the nudge
 

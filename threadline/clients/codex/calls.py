@@ -8,9 +8,9 @@ import re
 from typing import Any
 
 from threadline.clients import pointing
+from threadline.clients.pointing import files_in_patch
 from threadline.clients.steps import Step
 
-_PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec", "local_shell_call")
 _LITERAL = r"""(?s)\b%s["']?\s*:\s*("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`)"""
 _ESCAPE = r"(?s)\\(u[0-9a-fA-F]{4}|.)"
@@ -72,10 +72,6 @@ class Call:
         if self.tool != "request_user_input":
             return {}
         return {asked["id"]: asked["question"].strip() for asked in self.arguments["questions"]}
-
-
-def files_in_patch(patch: str) -> list[str]:
-    return [line.partition(": ")[2].strip() for line in patch.split("\n") if line.startswith(_PATCH_HEADINGS)]
 
 
 def command_line(command: str | list[str]) -> str:

@@ -30,7 +30,7 @@ def read_hook(fields: dict[str, Any]) -> HookInput:
 
         hook.forked_from = text_in(first_record(hook.transcript).get("payload"), "forked_from_id")
     if fields.get("tool_name") != "Bash" and (patch := text_in(fields.get("tool_input"), "command")):
-        from threadline.clients.codex.calls import files_in_patch
+        from threadline.clients.pointing import files_in_patch
 
         hook.edited = [os.path.normpath(os.path.join(hook.cwd, file)) for file in files_in_patch(patch)]
     return hook

@@ -9,7 +9,8 @@ import re
 import zlib
 
 from threadline.clients import pointing, reading
-from threadline.clients.codex.calls import Call, command_line, files_in_patch
+from threadline.clients.codex.calls import Call, command_line
+from threadline.clients.pointing import files_in_patch
 from threadline.clients.reading import Json, Reading
 from threadline.clients.steps import Answered, Asked, InFlight, Rejected, ToolCalls
 from threadline.text import times

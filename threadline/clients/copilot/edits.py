@@ -1,10 +1,7 @@
 """The files that a call of an editing tool names."""
 
-import re
-
 from threadline.clients.hook_input import text_in
-
-_FILE_IN_A_PATCH = re.compile(r"(?m)^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)")
+from threadline.clients.pointing import files_in_patch
 
 
 def files_named_in(arguments: object) -> list[str]:
@@ -12,4 +9,4 @@ def files_named_in(arguments: object) -> list[str]:
     if path := text_in(arguments, "path") or text_in(arguments, "file_path"):
         return [path]
     patch = arguments if isinstance(arguments, str) else text_in(arguments, "input")
-    return [file.strip() for file in _FILE_IN_A_PATCH.findall(patch)]
+    return files_in_patch(patch)

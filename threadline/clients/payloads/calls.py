@@ -15,7 +15,6 @@ from threadline.text import times
 
 _NAMES_FOR_A_FILE = ("file_path", "filePath", "notebook_path", "path", "files")
 _NAMES_FOR_A_PATCH = ("input", "patch")
-_FILE_IN_A_PATCH = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)"
 _NAMES_FOR_OUTPUT = ("llmContent", "text_result_for_llm", "output", "stdout", "stderr")
 _NAMES_FOR_BACKGROUND = ("run_in_background", "is_background", "isBackground", "fireAndForget")
 _EXIT_CODE = r"(?im)(?:^exit code:?|exited with code|with exit code) (\d{1,3})[\]>]?$"
@@ -58,7 +57,7 @@ def _files_among(arguments: object) -> Iterator[str]:
         if name in _NAMES_FOR_A_FILE:
             yield pointing.without_file_scheme(text)
         elif name in _NAMES_FOR_A_PATCH:
-            yield from map(str.strip, re.findall(_FILE_IN_A_PATCH, text))
+            yield from pointing.files_in_patch(text)
 
 
 def _result_in(fields: Json) -> object:

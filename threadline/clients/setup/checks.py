@@ -11,7 +11,7 @@ from threadline.clients.setup.report import INSTALL, Check, Problem, check
 from threadline.clients.setup.server_check import server_problems
 from threadline.clients.setup.settings_file import Json, content_of
 from threadline.clients.setup.wiring import Keys, Part, Wiring, is_foreign
-from threadline.system import paths
+from threadline.system import paths, switches
 from threadline.text.known_clients import client_label
 
 
@@ -32,7 +32,7 @@ def misplaced_problems(wiring: Wiring) -> Iterator[Problem]:
 
 
 def off_switch_problems() -> Iterator[Problem]:
-    if os.environ.get("THREADLINE_OFF", "") not in ("", "0"):
+    if switches.is_set("THREADLINE_OFF"):
         yield "THREADLINE_OFF in the environment turns the hooks off", "unset THREADLINE_OFF"
 
 

@@ -11,6 +11,7 @@ from threadline.git.place import locate
 from threadline.sessions import restricted
 from threadline.sessions.context import Context
 from threadline.store.tombstones import Tombstones
+from threadline.text.known_clients import DEFAULT_CLIENT
 from threadline.text.strings import both_ends
 from threadline.threads.said import said_in_events
 from threadline.threads.thread import Thread
@@ -68,7 +69,7 @@ def within(account: list[Line], room: int) -> str:
 
 def _own_steps(ctx: Context, thread: Thread, part: Part) -> list[steps.Step]:
     session = thread.sessions[part.session]
-    name = session.get("client", registry.FIRST)
+    name = session.get("client", DEFAULT_CLIENT)
     others = ctx.index.threads_of_session(part.session).keys() - {thread.id}
     was_elsewhere = others or session.get("left") or any("moved_from" in each for each in part.events)
     if thread.redacted or was_elsewhere or name not in registry.NAMES:

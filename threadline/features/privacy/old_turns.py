@@ -13,9 +13,9 @@ from threadline.store.index import Index
 from threadline.store.roots import Root
 from threadline.threads import replay
 from threadline.threads.said import said_in_events
-from threadline.threads.states import FINISHED
+from threadline.threads.states import ENDED
 
-_FINISHED = (*FINISHED, "closed", "landed", "dead-end")
+_FINISHED = (*ENDED, "forgotten")
 
 
 class OldTurns(NamedTuple):

@@ -1,6 +1,5 @@
 """Clears what a thread's words leave on this machine outside its logs: caches, sessions, tend notes, hook errors."""
 
-import os
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -22,8 +21,8 @@ def forget_text(root: Root, thread_id: str, unwanted: Unwanted) -> None:
     forget_in_sessions(root, thread_id, unwanted)
     hook_errors.forget(unwanted.is_in)
     _erase_from_caches(root, thread_id, unwanted)
-    for name in files.names_in(_notes_folder()):
-        line = files.read_text(f"{_notes_folder()}/{name}").rstrip("\n")
+    for name in files.names_in(tend.notes_folder()):
+        line = files.read_text(f"{tend.notes_folder()}/{name}").rstrip("\n")
         if (clean := unwanted.taken_from(line)) != line:
             _set_note(name, excerpt(clean, tend.NOTE_LIMIT))
 
@@ -87,10 +86,6 @@ def _erase_from_caches(root: Root, thread_id: str, unwanted: Unwanted) -> None:
             with suppress(OSError):
                 if folder != paths.local("sessions") or unwanted.is_in(decode(files.read(path))):
                     files.remove(path)
-
-
-def _notes_folder() -> str:
-    return os.path.join(paths.user_home(), ".claude", "tend-note")
 
 
 def _set_note(name: str, line: str) -> None:

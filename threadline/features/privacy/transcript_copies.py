@@ -8,6 +8,7 @@ from threadline.sessions import copied_requests, privacy_record
 from threadline.sessions.privacy_record import THE_START, Span
 from threadline.system import clock
 from threadline.text.fingerprints import Fingerprint
+from threadline.text.known_clients import DEFAULT_CLIENT
 from threadline.threads.thread import SessionRecord, Thread
 
 
@@ -33,7 +34,7 @@ def withhold_text(thread: Thread, fingerprints: Sequence[Fingerprint]) -> None:
 
 
 def _note_requests(session: SessionRecord) -> None:
-    client = session.get("client", registry.FIRST)
+    client = session.get("client", DEFAULT_CLIENT)
     if client in registry.NAMES:
         with suppress(OSError):  # a transcript that cannot be read must not stop a redaction
             copied_requests.note_transcript(client, session["id"], session.get("transcript", ""))

@@ -13,10 +13,8 @@ from threadline.store.index import Index
 from threadline.system import ids
 from threadline.text.strings import excerpt
 from threadline.threads.open_items import open_items
-from threadline.threads.states import DerivedState
+from threadline.threads.states import ENDED, DerivedState
 from threadline.threads.thread import Thread, place_key
-
-_ENDED = ("closed", "landed", "dead-end", "complete")  # such a thread will not bring its leftovers up again
 
 
 class ThreadCheck:
@@ -34,7 +32,7 @@ class ThreadCheck:
             path for repository in unsaved for path in repository.checkouts
         )
         for thread_id, card in sorted(every.items()):
-            reminds = card.listed or card.word not in _ENDED
+            reminds = card.listed or card.word not in ENDED
             is_near = card.unfinished or (reminds and thread_id in beside_unsaved)
             if is_near and (thread := self.index.head(thread_id)):
                 self._declare(thread)

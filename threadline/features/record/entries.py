@@ -23,8 +23,8 @@ from threadline.threads import replay
 from threadline.threads.open_item import OpenItem
 from threadline.threads.open_items import open_items
 from threadline.threads.states import DerivedState
+from threadline.threads.thread import RESOLVABLE
 
-_RESOLVABLE = ("wait", "block", "ask", "step", "decide")
 _WAIT_KINDS = ("human", "pr", "ci", "time", "thread")
 _MOST_NAMES, _LONGEST_NAME = 20, 200
 _FINISHED_SEARCHED = 20  # merged work can still have a step
@@ -138,7 +138,7 @@ def wait(ctx: Context, kind: str, text: str, until: str | None = None, ref: str 
 
 def resolve(ctx: Context, item: str, note: str | None = None) -> Written:
     ctx, thread_id = lookup.to_change(ctx)
-    entry, done_by = _item(ctx, thread_id, item, _RESOLVABLE)
+    entry, done_by = _item(ctx, thread_id, item, RESOLVABLE)
     if done_by and done_by["type"] == "resolve":
         return finish(ctx, Written(thread_id, done_by, retry=True))
     written = record(ctx, make.resolve(entry["id"], note), thread_id)
@@ -174,7 +174,7 @@ def _item(ctx: Context, thread_id: str, typed: str, kinds: tuple[str, ...]) -> t
     what = "decision" if kinds == ("decide",) else "step, wait, block, question or decision"
     if not found:
         cause = f"no open {what} in {thread_id} matches {excerpt(typed, 60)!r}"
-        if kinds == _RESOLVABLE and (holders := _others_with_it(ctx, thread_id, typed)):
+        if kinds == RESOLVABLE and (holders := _others_with_it(ctx, thread_id, typed)):
             hints = [f"another thread has one: add --thread {shell_word(holder)}" for holder in holders]
             raise InAnotherThread(cause, "\n".join(hints))
         raise UsageError(cause, f"threadline show {shell_word(thread_id)}")
@@ -198,7 +198,7 @@ def _others_with_it(ctx: Context, thread_id: str, typed: str) -> list[str]:
 def _open_entries_matching(typed: str, derived: DerivedState) -> list[Event]:
     """What `resolve` may mean. A recorded item goes before a quotation that repeats it, but a decision does not."""
     thread, items = derived.thread, open_items(derived)
-    recorded: list[Event] = [entry for kind in _RESOLVABLE for entry in thread.items(kind).values()]
+    recorded: list[Event] = [entry for kind in RESOLVABLE for entry in thread.items(kind).values()]
     if "next_action" in thread.fields:
         recorded.append(thread.fields["next_action"])
     quoted = [_as_an_entry(item) for item in items.resolvable if item.is_quoted]

@@ -8,7 +8,7 @@ from contextlib import suppress
 from threadline.clients import registry, steps
 from threadline.clients.passages import Passage
 from threadline.clients.protocol import PastSession
-from threadline.clients.reading import ANOTHER_SHAPE, parsed
+from threadline.clients.reading import passages_of
 from threadline.features.search.hits import TRANSCRIPT_SECONDS, Hit
 from threadline.features.search.past_sessions import PastSessions
 from threadline.features.search.raw_text import RawQuery
@@ -87,11 +87,7 @@ class _Look:
     def _passages(self, past: PastSession, allowed_steps: list[steps.Step]) -> Iterator[Passage]:
         if past.id != self._ctx.session.id:  # an agent knows what it was asked
             yield from _said_by_the_user(allowed_steps)
-        reader = registry.passages(past.client)
-        calls: dict[str, str] = {}
-        for record in self._records(past):
-            with suppress(*ANOTHER_SHAPE, RecursionError):
-                yield from reader.passages_in(parsed(record), calls)
+        yield from passages_of(registry.passages(past.client), self._records(past))
 
 
 def _said_by_the_user(session_steps: Iterable[steps.Step]) -> Iterator[Passage]:

@@ -21,6 +21,7 @@ from threadline.store.database import require_fts5
 from threadline.store.roots import Roots, expanded
 from threadline.system import config, paths
 from threadline.text.errors import ThreadlineError
+from threadline.text.known_clients import DEFAULT_CLIENT
 
 _MOST_ERRORS = 5
 
@@ -61,7 +62,7 @@ def _client_checks() -> Iterator[Check]:
 
 def _checks_of(wiring: Wiring) -> Iterator[Check]:
     """A file that does not parse fails every check that reads it, and is reported once."""
-    prefix = "" if wiring.client == registry.FIRST else f"{wiring.client} "
+    prefix = "" if wiring.client == DEFAULT_CLIENT else f"{wiring.client} "
     told: set[Problem] = set()
     checks = [*registry.setup(wiring.client).checks(wiring), version_check(wiring.client)]
     for name, holds, problems in filter(None, checks):

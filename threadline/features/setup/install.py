@@ -16,7 +16,7 @@ from threadline.store.roots import Root, Roots
 from threadline.system import paths, process
 from threadline.system.config import Config
 from threadline.text.errors import ThreadlineError
-from threadline.text.known_clients import ALL_CLIENTS
+from threadline.text.known_clients import ALL_CLIENTS, DEFAULT_CLIENT
 
 
 @dataclass
@@ -53,7 +53,7 @@ class Outcomes:
 def found_clients() -> list[str]:
     """Those whose program or folder is there; with none, the first, which may be installed later."""
     found = [name for name in registry.INSTALLABLE if process.find(name) or os.path.isdir(paths.client_home(name))]
-    return found or [registry.FIRST]
+    return found or [DEFAULT_CLIENT]
 
 
 def is_set_up(wiring: Wiring) -> bool:
@@ -95,7 +95,7 @@ def uninstall(clients: Sequence[str] = ()) -> Outcomes:
     known = wirings(clients or registry.INSTALLABLE)
     if not clients:
         known = [
-            wiring for wiring in known if wiring.client == registry.FIRST or is_set_up(wiring) or is_damaged(wiring)
+            wiring for wiring in known if wiring.client == DEFAULT_CLIENT or is_set_up(wiring) or is_damaged(wiring)
         ]
     return _for_each(known, changes.uninstall)
 

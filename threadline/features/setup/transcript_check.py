@@ -9,7 +9,7 @@ from threadline.clients.setup.report import Problem
 from threadline.clients.steps import AgentMessage, Compacted, CutShort, Interrupted, ToolCalls, UserMessage, Woken
 from threadline.features.setup.install import is_set_up, wirings
 from threadline.text import times
-from threadline.text.known_clients import client_label
+from threadline.text.known_clients import DEFAULT_CLIENT, client_label
 
 _LATEST = 3  # sessions of each client
 _RECENT = 7 * times.DAY
@@ -33,7 +33,7 @@ def transcript_problems() -> Iterator[Problem]:
 def _clients_in_use() -> list[str]:
     """Once any client is set up, those that are not are left alone, but for the first, which may have the plugin."""
     set_up = [wiring.client for wiring in wirings(registry.NAMES) if is_set_up(wiring)]
-    return list(dict.fromkeys([registry.FIRST, *(set_up or registry.NAMES)]))
+    return list(dict.fromkeys([DEFAULT_CLIENT, *(set_up or registry.NAMES)]))
 
 
 def _fault_in(past: PastSession) -> str:

@@ -18,6 +18,7 @@ from threadline.sessions.context import Context
 from threadline.system import files, ids, paths
 from threadline.text import names
 from threadline.text.errors import UsageError
+from threadline.text.known_clients import ALL_CLIENTS, CLIENTS
 from threadline.text.strings import TEXT_LIMIT, excerpt, valid_unicode
 from threadline.threads.turns import StoredTurn
 
@@ -264,7 +265,8 @@ def _own(material: Material) -> Own:
         return {value for event in material.history for key in keys if isinstance(value := event.get(key), str)}
 
     homes = {paths.user_home(), os.path.realpath(paths.user_home())}
-    known = said("cwd", "transcript", "clone", "worktree") | homes | {paths.store_home(), paths.claude_home()}
+    known = said("cwd", "transcript", "clone", "worktree") | homes
+    known |= {paths.store_home(), *map(paths.client_home, ALL_CLIENTS), *map(paths.client_data, CLIENTS)}
     known |= {each.ref["path"] for each in material.resources if "path" in each.ref}
     users = {parts[2] for path in known if len(parts := path.split("/")) > 2 and parts[1] in ("home", "Users")}
     users |= {os.environ.get("USER", ""), os.path.basename(paths.user_home())}

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from threadline.clients import registry
 from threadline.events.schema import Event
 from threadline.features.share.exchange import Material
-from threadline.text.known_clients import client_label
+from threadline.text.known_clients import DEFAULT_CLIENT, client_label
 from threadline.threads.thread import NO_HASH, Thread
 from threadline.threads.turns import StoredTurn, numbered
 
@@ -57,7 +56,7 @@ def client_changes(thread: Thread, clean: Callable[[str], str]) -> list[Record]:
 
 
 def _client_of(thread: Thread, session_id: str) -> str:
-    return client_label(thread.sessions.get(session_id, {}).get("client", registry.FIRST))
+    return client_label(thread.sessions.get(session_id, {}).get("client", DEFAULT_CLIENT))
 
 
 def _when_committed(thread: Thread, event: Event, names: list[str]) -> str:

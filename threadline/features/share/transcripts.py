@@ -2,19 +2,19 @@
 
 import os
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from threadline.clients import registry
 from threadline.clients.passages import Passage
 from threadline.clients.protocol import PastSession
-from threadline.clients.reading import ANOTHER_SHAPE, parsed
+from threadline.clients.reading import passages_of
 from threadline.clients.steps import FileEdit, Messaging, Step
 from threadline.git.place import locate
 from threadline.sessions import restricted, state_files
 from threadline.sessions.context import Context
 from threadline.system import ids
 from threadline.text import resources, urls
+from threadline.text.known_clients import DEFAULT_CLIENT
 from threadline.threads.thread import SessionRecord
 
 
@@ -27,7 +27,7 @@ class Findings:
 
 def path_of(session: SessionRecord) -> str | None:
     """Where its transcript is, if that is on this machine."""
-    client = session.get("client", registry.FIRST)
+    client = session.get("client", DEFAULT_CLIENT)
     if session.get("host") not in (None, ids.host()) or client not in registry.NAMES:
         return None
     known_path = session.get("transcript", "").replace("\0", "")
@@ -39,7 +39,7 @@ def examine(ctx: Context, session: SessionRecord, withheld: Collection[str]) -> 
     path = path_of(session)
     if not path:
         return Findings(restricted.is_restricted(session["id"], [], ctx.root, ctx.roots))
-    past = PastSession(session.get("client", registry.FIRST), session["id"], path, modified=0, size=0)
+    past = PastSession(session.get("client", DEFAULT_CLIENT), session["id"], path, modified=0, size=0)
     try:
         steps, _ = registry.history(past.client).transcript(past, {}).read({})
         moments = [passage.time for passage in _passages(past) if _is_private(passage, withheld)]
@@ -58,10 +58,7 @@ def names_a_private_page(text: str) -> bool:
 
 def _passages(past: PastSession) -> Iterator[Passage]:
     reader = registry.passages(past.client)
-    calls: dict[str, str] = {}
-    for record in reader.records(past):
-        with suppress(*ANOTHER_SHAPE, RecursionError):
-            yield from reader.passages_in(parsed(record), calls)
+    return passages_of(reader, reader.records(past))
 
 
 def _is_private(passage: Passage, withheld: Collection[str]) -> bool:

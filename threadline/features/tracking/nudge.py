@@ -1,10 +1,8 @@
 """Reminds an agent that has worked for a while to record something, a few times at most."""
 
-import os
-
 from threadline.sessions.context import Context
 from threadline.sessions.state import SessionState
-from threadline.system import clock
+from threadline.system import clock, switches
 from threadline.text import times
 
 _WORK_BEFORE_THE_FIRST = 6
@@ -19,7 +17,7 @@ _NUDGE = (
 
 def take(ctx: Context) -> str:
     """The nudge, if one is due. It then counts as given."""
-    is_turned_off = not ctx.roots.config.nudge or os.environ.get("THREADLINE_NO_NUDGE", "") not in ("", "0")
+    is_turned_off = not ctx.roots.config.nudge or switches.is_set("THREADLINE_NO_NUDGE")
     if is_turned_off or not ctx.attached or ctx.is_nowhere or not _is_due(ctx.session, clock.now()):
         return ""
     ctx.session.pace.note_nudge(clock.now())

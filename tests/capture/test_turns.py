@@ -115,7 +115,7 @@ def test_a_session_with_no_thread_stays_bounded():
     recorder.take(
         *(kind(f"Rename {number}. {PAD * 10}") for number in range(150) for kind in (UserMessage, AgentMessage))
     )
-    kept.bound(recorder.captured["s"])
+    kept.trim_waiting_turns(recorder.captured["s"])
     assert len(json.dumps(recorder.captured)) < 1_600_000
     turns = recorder.beat().turns
     assert len(turns) == 150 and len(turns[0]["answer"]) < 800 < len(turns[-1]["answer"])

@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 import threadline
+from threadline.hooks import statusline
 from threadline.store import hook_errors
+from threadline.system import clock
 
 WORDS = "merger"
 
@@ -46,3 +48,20 @@ def test_a_timeout_keeps_the_calls_that_it_interrupted():
     give_up()
     assert logged()["cause"] == "TimeoutError: the hook ran out of time"
     assert any("in test_a_timeout_keeps" in line for line in logged()["traceback"])
+
+
+def test_a_full_log_keeps_its_newer_errors():
+    for number in range(600):
+        hook_errors.record("stop", OSError(f"number {number} {'of many ' * 50}"))
+    causes = [error["cause"].split()[2] for error in hook_errors.recent()]
+    assert causes == list(map(str, range(600)))[-len(causes) :]
+    assert 50 < len(causes) < 600
+    assert 250 << 10 < Path(hook_errors.log_path()).stat().st_size < 520 << 10
+
+
+def test_a_status_line_that_points_to_doctor_leaves_it_the_cause(monkeypatch, capfd):
+    monkeypatch.setattr(statusline, "statusline", lambda ctx: ctx.no_such_thing)
+    monkeypatch.setattr(clock, "allow", lambda seconds: None)  # or later tests would run out of time
+    statusline.print_statusline()
+    assert capfd.readouterr().out == "threadline doctor\n"
+    assert logged()["hook"] == "statusline" and "no_such_thing" in logged()["cause"]

@@ -2,7 +2,7 @@ import os
 import shutil
 import threading
 
-from threadline.store import checks
+from threadline.store import link_checks
 from threadline.store.roots import Roots
 from threadline.tui.pool import Pool
 
@@ -149,4 +149,4 @@ def test_it_shows_one_root_and_starts_that_roots_refresh(machine, use_ui, add):
         await person.sees("threadline work", "Client work", "All (1)")
 
     use_ui(steps, root="work")
-    assert checks.last_attempt(Roots().named("work")) and not checks.last_attempt(Roots().default)
+    assert link_checks.last_attempt(Roots().named("work")) and not link_checks.last_attempt(Roots().default)

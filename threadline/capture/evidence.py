@@ -168,7 +168,7 @@ def _what_was_said(turns: list[Turn], now: str) -> CapturedFields:
 
 
 def _how_many_fit(excerpts: list[str]) -> int:
-    """Counted from the last."""
+    """How many of the latest excerpts fit in one event."""
     room = _BYTES_OF_EXCERPTS
     for count, text in enumerate(reversed(excerpts)):
         room -= len(text.encode())
@@ -233,7 +233,7 @@ def _current_summary(turns: list[Turn]) -> str:
 
 
 def _answers(turns: list[Turn], ending: Ending, now: str) -> CapturedFields:
-    """The agent's words in mid-turn are told only when no more will come."""
+    """The event's fields for the agent's answers. Words in mid-turn are among them only when no more will come."""
     last = turns[-1]
     answered = [turn for turn in turns[:-1] if turn["state"] == "answered" and turn.get("words")][-_MOST_EXCERPTS:]
     size = min(quoting.ANSWER, _ALL_ANSWERS // max(len(answered), 1))
@@ -247,7 +247,7 @@ def _answers(turns: list[Turn], ending: Ending, now: str) -> CapturedFields:
 
 
 def _needs_times(turns: list[Turn], now: str) -> bool:
-    """For one recent turn, the event's own time will do."""
+    """True if the event must say when each turn happened. For one recent turn, its own time will do."""
     if not now or not turns:
         return False
     return len(turns) > 1 or _seconds_ago(turns[0], now) >= times.MINUTE

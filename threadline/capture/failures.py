@@ -40,7 +40,7 @@ def _checks_in(line: str) -> list[Simple]:
 
 
 def _suspects(checks: list[Simple], names: list[str]) -> list[Simple]:
-    """Of several checks in one line, any may have been the one that failed, unless the names are those of tests."""
+    """The checks in a failed line that may have caused the failure: any, unless the names are those of tests."""
     names_tests = any("test" in name.lower() and not name.endswith((".go", ".ts", ".rs")) for name in names)
     tests = [check for check in checks if check_kind(check) == "test"]
     return tests if tests and names_tests else checks
@@ -66,7 +66,7 @@ def _may_run_the_same_tool(run: Simple, failed: Simple) -> bool:
 
 
 def _checks_as_much(run: Simple, failed: Simple) -> bool:
-    """Tests that ran were also built."""
+    """True if this run checks at least what the failed one did. A test run covers a build."""
     kinds = check_kind(run), check_kind(failed)
     return kinds[0] == kinds[1] or kinds == ("test", "build") or not _RUNS_EVERYTHING.isdisjoint(run.operands)
 

@@ -100,7 +100,10 @@ def once_logged(captured: Captured) -> Captured:
 
 
 def _logged(turn: Turn) -> Turn:
-    """A turn under way keeps its messages, since it may yet take them to another thread, and its latest words."""
+    """The turn marked as logged, without the texts that are now in the log.
+
+    A turn under way keeps its messages, since it may yet take them to another thread, and its latest words.
+    """
     logged = turn | {"logged": True, "counted": True, "carried": False, "said_logged": len(turn.get("said", ()))}
     logged["begun_in_log"] = turn.get("begun_in_log", False) or _size_of_new_texts(turn) > 0
     logged.update({"plans": [], "commands": [], "errors": []})
@@ -122,7 +125,7 @@ def is_large(captured: Captured) -> bool:
     return sum(map(_size_of_new_texts, captured.get("turns", ()))) > _WORTH_WRITING
 
 
-def bound(captured: Captured) -> None:
+def trim_waiting_turns(captured: Captured) -> None:
     """For a session with no thread to write to: its oldest texts shrink to excerpts, and past that its turns go."""
     turns = captured.get("turns", [])
     del turns[1 : 1 - _MOST_TURNS_WAITING]

@@ -31,7 +31,7 @@ class HookInput:
     may_be_the_clients = False  # the prompt, which it does not say was typed
     attached: Sequence[str] = ()  # to the prompt: paths
     last_words: str | None = None
-    spare_words = ""  # less exact than the transcript's answer
+    fallback_answer = ""  # less exact than the transcript's answer
     was_interrupted = False
     has_failed = False
     hit_limit = False  # on usage

@@ -10,7 +10,7 @@ class Step:
     position = 0  # how far the transcript had been read before it
     by_subagent = False
     reported = False  # by a hook, ahead of the transcript
-    is_spare = False  # reported too, but wanted only while the transcript tells nothing
+    is_fallback = False  # reported too, but wanted only while the transcript tells nothing
 
     def at(self, time: str, folder: str = "", branch: str = "", position: int = 0) -> Self:
         self.time, self.folder, self.branch, self.position = time, folder, branch, position

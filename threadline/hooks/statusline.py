@@ -21,8 +21,13 @@ def print_statusline() -> None:
         cwd = text_in(fields.get("workspace"), "current_dir") or text_in(fields, "cwd")
         caller = Caller("tool", cwd, text_in(fields, "session_id")) if os.path.isabs(cwd) else command_caller()
         line = statusline(enter(caller, is_new=True))
+    except ThreadlineError as error:
+        line = f"threadline: {error.cause}"
     except Exception as error:
-        line = f"threadline: {error.cause}" if isinstance(error, ThreadlineError) else "threadline doctor"
+        from threadline.store import hook_errors
+
+        hook_errors.record("statusline", error)
+        line = "threadline doctor"
     files.write_all(1, f"{line.splitlines()[0]}\n".encode(errors="replace") if line else b"")
 
 

@@ -3,14 +3,11 @@
 from threadline.capture import kept
 from threadline.events import make
 from threadline.events.event import Draft, Event
-from threadline.services import tend
-from threadline.sessions import binding, gate, private_marks, state_files
+from threadline.sessions import binding, gate, private_marks, tend_cards
 from threadline.sessions.context import Context
-from threadline.sessions.state import SessionState
 from threadline.store import threads
 from threadline.store.roots import Root
 from threadline.system import clock, paths
-from threadline.text.strings import excerpt
 from threadline.threads.thread import Thread
 
 
@@ -124,7 +121,10 @@ def _go_private(ctx: Context, before: Root) -> None:
 
 
 def _leave_root(ctx: Context) -> None:
-    """Words that were said in no root's own folders, and have no thread yet, are the only ones to go along."""
+    """Leave the session's root, and leave its unlogged words behind.
+
+    They go along only if they have no thread yet, and were said outside any root's own folders.
+    """
     session = ctx.session
     is_homeless = session.where.root == ctx.roots.default.name or (session.where.is_guest and not ctx.root.syncable)
     if session.thread:
@@ -155,35 +155,5 @@ def _detach(ctx: Context, root: Root | None, stays: kept.Captured, goes_along: k
     except threads.Gone:
         written = []
     ctx.session.leave_thread(goes_along)
-    clear_note(ctx)
+    tend_cards.clear(ctx)
     return written[0] if written else None
-
-
-def update_notes(ctx: Context, thread: Thread, *, only_own: bool = False) -> None:
-    """Show the thread's next action on the tend cards of the live sessions that are on it."""
-    from threadline.render.style import one_line
-
-    line = ""
-    if thread.status == "active":
-        line = excerpt(one_line(thread.text("next_action")[:2000]), tend.NOTE_LIMIT)
-    sessions = [ctx.session] if only_own else ctx.running_sessions
-    for session in sessions:
-        its_thread = session.thread or session.known.offered
-        if its_thread == thread.id and session.where.root == ctx.root.name:
-            _write_note(ctx, session, line)
-
-
-def clear_note(ctx: Context) -> None:
-    _write_note(ctx, ctx.session, "")
-
-
-def _write_note(ctx: Context, session: SessionState, line: str) -> None:
-    if session.process.client != tend.CLIENT:
-        return
-    try:
-        tend.write_note(state_files.file_name(session.id), line)
-    except OSError as error:
-        if ctx.caller.hook:
-            ctx.caller.log_hook_error(error)
-        else:
-            gate.open_now(session.id)  # the sandbox forbids it here, but hooks run outside

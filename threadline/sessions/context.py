@@ -132,11 +132,11 @@ class Context:
         return note_private_reach(self.session, PrivateRoots(self.roots, self.root_of))
 
     def _note_roots_in_unread_steps(self) -> None:
-        from threadline.sessions import transcripts
+        from threadline.sessions import unread
         from threadline.sessions.private_roots import PrivateRoots
 
         private_roots = PrivateRoots(self.roots, self.root_of)
-        if private_roots.exist and (root := private_roots.reached_by(transcripts.unread_steps(self.session))):
+        if private_roots.exist and (root := private_roots.reached_by(unread.unread_steps(self.session))):
             self.note_visit(root)
 
 

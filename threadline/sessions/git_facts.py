@@ -98,7 +98,7 @@ def _merge_fields(merge: Merge | None) -> GitFacts:
 
 
 def _merge_as_before(before: GitFacts) -> GitFacts:
-    """A merge keeps its date through later facts, such as that its branch was deleted."""
+    """Copy the earlier merge facts forward, so that a merge keeps its date once its branch is deleted."""
     if not before.get("merged"):
         return _merge_fields(None)
     return {"merged": before["merged"], "merged_at": before.get("merged_at") or before.get("ts")}

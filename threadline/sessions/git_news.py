@@ -13,6 +13,7 @@ from threadline.sessions import binding, git_facts
 from threadline.sessions.context import Context
 from threadline.store import threads
 from threadline.store.git_checks import GitChecks
+from threadline.store.index import Index
 from threadline.store.logs import OutOfTime
 from threadline.system import clock
 from threadline.text.errors import ThreadlineError
@@ -56,7 +57,7 @@ def _learn(ctx: Context, checks: GitChecks, thread_ids: list[str], seconds: floa
         # The marks are taken before git is asked, so that a ref that moves meanwhile is noticed next time.
         marked = [(thread, _marks_of(thread)) for thread in ctx.index.heads(thread_ids)]
         for thread, marks in marked:
-            proof: int | None = _proof(thread, marks)
+            proof: int | None = _checksum_of_inputs(thread, marks)
             if proof != checks.proof_of(thread.id) or _is_merged_but_for_stray_files(thread):
                 if run.time_left() <= 0:
                     continue
@@ -69,7 +70,10 @@ def _learn(ctx: Context, checks: GitChecks, thread_ids: list[str], seconds: floa
 
 
 def _is_merged_but_for_stray_files(thread: Thread) -> bool:
-    """Deleting them finishes it, and changes nothing in git's own files."""
+    """True if its work is merged, but uncommitted files remain.
+
+    Deleting them finishes it and changes nothing in .git, so such a thread is always checked again.
+    """
     return any(facts.get("merged") and own_dirty(facts) for facts in thread.git.values())
 
 
@@ -77,19 +81,19 @@ def _check(ctx: Context, thread: Thread, marks: list[remembered.Marks]) -> int |
     """Ask git, and record its news. Returns the proof of that, or None if it could not be done."""
     try:
         if moves := binding.relocation(thread, ctx.place):  # or its checkout would be taken for gone
-            thread = _record(ctx, thread, moves)
+            thread = _record(ctx.index, thread, moves)
         news = [draft for draft in git_facts.new_evidence(thread) if _is_worth_recording(thread, draft)]
         if news:
-            thread = _record(ctx, thread, news)
+            thread = _record(ctx.index, thread, news)
     except (run.GitUnavailable, OutOfTime):  # a later hook tries again, once the others have had their turn
         return None
     except (ThreadlineError, OSError) as error:
         ctx.caller.log_hook_error(error)
         return None
-    return _proof(thread, marks)
+    return _checksum_of_inputs(thread, marks)
 
 
-def _record(ctx: Context, thread: Thread, news: list[Draft]) -> Thread:
+def _record(index: Index, thread: Thread, news: list[Draft]) -> Thread:
     """Append the news, and return the thread with it. What its own session wrote meanwhile is newer, and stays."""
     asked_about = _logged_facts(thread)
 
@@ -98,9 +102,9 @@ def _record(ctx: Context, thread: Thread, news: list[Draft]) -> Thread:
             return []
         return [draft | {"by": "tool"} for draft in news]
 
-    if not threads.append(ctx.index, thread.id, unless_overtaken):
+    if not threads.append(index, thread.id, unless_overtaken):
         return thread
-    return ctx.index.head(thread.id) or thread
+    return index.head(thread.id) or thread
 
 
 def _is_worth_recording(thread: Thread, draft: Draft) -> bool:
@@ -129,7 +133,7 @@ def _marks_of(thread: Thread) -> list[remembered.Marks]:
 
 @cache
 def _located(worktree: str) -> Place:
-    """Many threads share a checkout, and a hook is over in a moment."""
+    """`locate`, cached for this hook, since many threads share a checkout."""
     return locate(worktree)
 
 
@@ -137,6 +141,6 @@ def _logged_facts(thread: Thread) -> list[object]:
     return [*thread.places.values(), *thread.git.values(), thread.worked_at]
 
 
-def _proof(thread: Thread, marks: list[remembered.Marks]) -> int:
+def _checksum_of_inputs(thread: Thread, marks: list[remembered.Marks]) -> int:
     """A checksum of all that a check depends on."""
     return zlib.crc32(ascii([thread.id, _logged_facts(thread), marks]).encode())

@@ -61,7 +61,7 @@ class Launch:
             f"{self.argv[0]} is not on the PATH", f"threadline resume {shell_word(self.thread)} --print"
         )
 
-    def take_over(self) -> NoReturn:
+    def exec_client(self) -> NoReturn:
         """This process becomes the session."""
         program = self.program()
         os.chdir(self.folder)

@@ -147,7 +147,10 @@ def _for_an_attached_session(facts: Facts, thread: str, own: list[str]) -> Choic
 
 
 def _for_its_command(facts: Facts, thread: str, own: list[str]) -> Choice | None:
-    """A command in another place may be a subagent's, so it never moves the session, unless its own branch changed."""
+    """Choose the thread for a command that an attached session runs away from its place.
+
+    It may be a subagent's, so it never moves the session, unless the session's own branch has changed.
+    """
     if own and thread not in own and _may_switch(facts):
         return Choice("use", own[0])
     writes_on_a_new_branch = facts.switched and facts.act == "write" and not own

@@ -198,7 +198,7 @@ def _weigh(facts: Facts, session: SessionState, index: Index, keeps_text: bool) 
     if not offered:
         return
     from threadline.sessions.continuing import continues
-    from threadline.sessions.transcripts import requests_so_far
+    from threadline.sessions.unread import requests_so_far
 
     requests = requests_so_far(session, keeps_text)
     title = "" if session.known.left else session.captured.get("title", "")  # it outlives the work that it was for

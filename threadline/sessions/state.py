@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
+from threadline.capture import kept
 from threadline.capture.kept import Captured
 from threadline.clients.protocol import Cursor
 from threadline.system.liveness import ProcessId
@@ -183,6 +184,16 @@ class ReadingProgress:
         self.edits_ahead: dict[str, int] = {}  # by path: how many more the transcript has told of than the hooks
         self.commands_ran: list[list[str]] = []  # the start and end of each command that may have changed files
         self.salvage_tries = 0  # since a piece was last read and saved
+
+    @property
+    def has_begun(self) -> bool:
+        """True once some of the transcript has been read."""
+        return bool(self.cursor.get("offset"))
+
+    @property
+    def last_step_time(self) -> str:
+        """The time of the last record that was read. Empty before the first."""
+        return str(self.cursor.get("time", ""))
 
     @property
     def is_behind(self) -> bool:
@@ -470,6 +481,10 @@ class SessionState:
 
     def keep(self, captured: Captured) -> None:
         self.captured = captured
+
+    def trim_waiting_turns(self) -> None:
+        """It has no thread to write to, so what it has captured must not grow without end."""
+        kept.trim_waiting_turns(self.captured)
 
     def note_entry(self, root: str, thread_id: str) -> None:
         """It has recorded something on purpose, which `undo` would take back."""

@@ -110,7 +110,7 @@ def hand_over(session: SessionState) -> None:
         _write(_handover_path(session.process.id), session)
 
 
-def take_over(process: ProcessId) -> SessionState | None:
+def load_handover(process: ProcessId) -> SessionState | None:
     """The state that the last session in this process handed over."""
     before = _read(_handover_path(process))
     files.remove(_handover_path(process))

@@ -43,12 +43,12 @@ class Aliases:
                 self._add_link(os.path.join(os.path.realpath(folder), name))
 
     def _add_link(self, link: str) -> None:
-        """A shortcut to the home, or to a folder above the link, would claim everything, and so claims nothing."""
+        """Remember a symlink and its target, unless that holds the home or the link: it would claim every folder."""
         target = os.path.realpath(link)
         if not paths.contains(target, link) and not paths.contains(target, os.path.realpath(paths.user_home())):
             self._target_by_link[link] = target
 
-    def of(self, real: str) -> list[tuple[str, str]]:
+    def around(self, real: str) -> list[tuple[str, str]]:
         """Each folder at or above a real path that has an alias, with that alias."""
         linked = [(target, link) for link, target in self._target_by_link.items() if paths.contains(target, real)]
         moved = [(top, alias) for top in checkouts_around(real) for alias in self._former_paths(top)]

@@ -37,15 +37,22 @@ def record(hook: str, error: BaseException) -> None:
     line = json.dumps(entry) + "\n"
     try:
         files.make_folder(paths.local())
-        descriptor = os.open(log_path(), os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o600)
+        descriptor = os.open(log_path(), os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o600)
         try:
-            if os.fstat(descriptor).st_size > _LARGEST:
-                os.ftruncate(descriptor, 0)
+            _drop_older_half_if_full(descriptor)
             os.write(descriptor, line.encode())
         finally:
             os.close(descriptor)
     except OSError:
         pass  # doctor finds an unwritable store by itself
+
+
+def _drop_older_half_if_full(log: int) -> None:
+    size = os.fstat(log).st_size
+    if size > _LARGEST:
+        newer_half = os.pread(log, _LARGEST // 2, size - _LARGEST // 2)
+        os.ftruncate(log, 0)
+        os.write(log, newer_half.partition(b"\n")[2])
 
 
 def _cause_of(error: BaseException) -> str:

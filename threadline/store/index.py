@@ -100,8 +100,8 @@ class Index:
             self._heads.pop(thread_id, None)
 
     @_restarting
-    def written(self, thread_id: str) -> None:
-        """Take in an append. No hook would notice by itself that a finished thread has changed."""
+    def note_append(self, thread_id: str) -> None:
+        """Update the index after this process has appended to the thread. No hook would notice it in a finished one."""
         self._heads.pop(thread_id, None)
         self.now = self._catalog.now = max(self.now, clock.now())
         self._catalog.take_in_append(thread_id)
@@ -205,16 +205,16 @@ class Index:
         return self._read(queries.count_listed)
 
     @_restarting
-    def count_by_word(self) -> dict[str, int]:
+    def count_by_state(self) -> dict[str, int]:
         """How many threads there are with each status or state."""
         self.refresh(everything=True)
-        return self._read(queries.count_by_word)
+        return self._read(queries.count_by_state)
 
     @_restarting
-    def threads_with_word(self, word: str) -> dict[str, Card]:
+    def threads_in_state(self, word: str) -> dict[str, Card]:
         """Those with this status or state."""
         self.refresh(everything=True)
-        return self._read(lambda db: queries.cards_with_word(db, word))
+        return self._read(lambda db: queries.cards_in_state(db, word))
 
     def threads_at(self, worktree: str, *branches: str) -> dict[str, Card]:
         return self._with_keys([key("place", worktree, branch) for branch in branches])

@@ -25,7 +25,7 @@ def watched_cards(db: Connection) -> dict[str, Card]:
     return _cards(db.execute(f"{_CARDS} WHERE watched"))
 
 
-def cards_with_word(db: Connection, word: str) -> dict[str, Card]:
+def cards_in_state(db: Connection, word: str) -> dict[str, Card]:
     return _cards(db.execute(f"{_CARDS} WHERE word = ?", (word,)))
 
 
@@ -33,7 +33,7 @@ def count_listed(db: Connection) -> int:
     return int(db.execute("SELECT count(*) FROM threads WHERE watched AND listed").fetchone()[0])
 
 
-def count_by_word(db: Connection) -> dict[str, int]:
+def count_by_state(db: Connection) -> dict[str, int]:
     return dict(db.execute("SELECT word, count(*) FROM threads GROUP BY word"))
 
 

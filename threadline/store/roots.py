@@ -206,7 +206,7 @@ class Roots:
         """The root that a real path belongs to, by the config or through one of its aliases."""
         configured = self._configured_claim(real)
         stronger = []
-        for folder, alias in aliases.of(real):
+        for folder, alias in aliases.around(real):
             at_alias = self._configured_claim(alias)
             by_alias = _Claim(at_alias.root, folder.count("/"), alias + real.removeprefix(folder))
             if at_alias.depth >= 0 and configured.gives_way_to(by_alias):

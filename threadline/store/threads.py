@@ -35,7 +35,7 @@ def start(index: Index, title: str, drafts: list[Draft], thread_id: str | None =
         files.make_folder(root.folder_of(thread_id))
         files.sync_folder(root.threads)
         writer.append(root, thread_id, lock, whole)
-    index.written(thread_id)
+    index.note_append(thread_id)
     return thread_id, whole
 
 
@@ -67,5 +67,5 @@ def append(index: Index, thread_id: str, drafts: list[Draft] | Callable[[Thread]
             if not os.path.lexists(root.local("made-at")):  # the root was made by hand, or arrived by sync
                 root.create()
             writer.append(root, thread_id, lock, whole)
-            index.written(thread_id)
+            index.note_append(thread_id)
     return whole

@@ -169,3 +169,12 @@ def comparable(found):
     """Passed over, a line with several calls counts as one, and an edit has the time of its call."""
     turns = [turn | {"calls": bool(turn.get("calls"))} for turn in kept(found)["turns"]]
     return kept(found) | {"turns": turns, "worked_at": ""}
+
+
+def test_a_record_whose_paths_cannot_be_read_is_counted_once(session):
+    session.ask("Look at this")
+    session.other("attachment", attachment={"type": "file", "filename": {"path": "/src/a.py"}})
+    session.record("assistant", [{"type": "tool_use", "id": "call", "name": "Edit"}])
+    cursor = {}
+    read(session.path, cursor)
+    assert cursor["misread"] == 2

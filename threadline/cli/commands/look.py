@@ -154,4 +154,4 @@ def ui_command(**shared: Any) -> None:
         raise app.crash
     if launch and output.goes_on_despite(launch.warning):
         sys.stdout.flush()
-        launch.take_over()
+        launch.exec_client()

@@ -128,7 +128,7 @@ def resume_command(
     elif only_print:
         output.say(one_line(launch.command))
     elif output.goes_on_despite(launch.warning):
-        launch.take_over()
+        launch.exec_client()
 
 
 @click.command("refresh")

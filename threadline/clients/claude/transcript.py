@@ -173,8 +173,11 @@ class _Reading(LineReading):
             self._add(self._steps_of(record, time))
 
     def _steps_of(self, record: Json, time: str) -> list[Step]:
+        most_misread = self.cursor["misread"] + 1  # both readings may fail, and it is one record
         steps = self.records.steps_of(record, time, self.position)
-        return steps + (despite_shape(records.seen_in, record, self.folder) or [])
+        steps += self.attempt(records.seen_in, record, self.folder) or []
+        self.cursor["misread"] = min(self.cursor["misread"], most_misread)
+        return steps
 
     def _take_message(self, record: Json, line: bytes, time: str) -> None:
         self._follow(record, line, time)

@@ -23,9 +23,9 @@ def read_hook(fields: dict[str, Any]) -> HookInput:
     hook.briefs_with_prompt = True  # SessionStart's context is often lost, and can take the first request with it
     hook.source = "compact" if hook.event == "PreCompress" else hook.source
     # The hook is given all the words of a turn as one, even if it failed.
-    hook.spare_words = text_in(fields, "prompt_response").replace("[no response text]", "")
+    hook.fallback_answer = text_in(fields, "prompt_response").replace("[no response text]", "")
     if not os.path.isfile(hook.transcript):
-        hook.last_words = hook.spare_words or None
+        hook.last_words = hook.fallback_answer or None
     hook.shell_tool = "run_shell_command"
     result, edited = fields.get("tool_response"), text_in(fields.get("tool_input", fields), "file_path")
     if edited and not (isinstance(result, dict) and result.get("error")):

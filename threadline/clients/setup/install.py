@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from filelock import FileLock, Timeout
 
 from threadline.clients.setup import merging, writes
-from threadline.clients.setup.plan import Plan
+from threadline.clients.setup.plan import SetupPlan
 from threadline.clients.setup.report import Outcome
 from threadline.clients.setup.settings_file import CannotChange, Json, SettingsFile
 from threadline.clients.setup.wiring import Part, Wiring
@@ -17,20 +17,20 @@ from threadline.text.errors import ThreadlineError
 
 def install(wiring: Wiring) -> Outcome:
     by_hand = "\n".join([*map(_by_hand, reversed(wiring.parts)), "then run: threadline install"])
-    return _carry_out(lambda: Plan(wiring).install(), by_hand)
+    return _carry_out(lambda: SetupPlan(wiring).install(), by_hand)
 
 
 def allow_sandbox_writes(wiring: Wiring) -> None:
-    _carry_out(lambda: Plan(wiring).allow_writes(), "threadline install   # prints what to add")
+    _carry_out(lambda: SetupPlan(wiring).allow_writes(), "threadline install   # prints what to add")
 
 
 def repair(wiring: Wiring) -> Outcome:
-    return _carry_out(lambda: Plan(wiring).repair(), "threadline doctor   # names the settings to move")
+    return _carry_out(lambda: SetupPlan(wiring).repair(), "threadline doctor   # names the settings to move")
 
 
 def uninstall(wiring: Wiring) -> Outcome:
     by_hand = f"remove the entries that name threadline from {' and '.join(part.path for part in wiring.parts)}"
-    outcome = _carry_out(lambda: Plan(wiring).uninstall(), by_hand)
+    outcome = _carry_out(lambda: SetupPlan(wiring).uninstall(), by_hand)
     for path in wiring.files:
         with suppress(OSError):
             while (path := os.path.dirname(path)) != wiring.home:
@@ -38,7 +38,7 @@ def uninstall(wiring: Wiring) -> Outcome:
     return outcome
 
 
-def _carry_out(make_plan: Callable[[], Plan], by_hand: str) -> Outcome:
+def _carry_out(make_plan: Callable[[], SetupPlan], by_hand: str) -> Outcome:
     try:
         plan = make_plan()
         writes.check_writable(plan.changes)

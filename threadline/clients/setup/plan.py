@@ -22,7 +22,7 @@ def has_hooks(wiring: Wiring) -> bool:
     return any(merging.our_hooks(wiring.parts[-1].load().data()))
 
 
-class Plan:
+class SetupPlan:
     """`changes` are in an order that is safe to cut short: the receipt names an entry for as long as it is there."""
 
     def __init__(self, wiring: Wiring) -> None:
@@ -35,7 +35,7 @@ class Plan:
         self.receipt = receipt_path(wiring.home)
         self._added = self._read_receipt()
 
-    def install(self) -> "Plan":
+    def install(self) -> "SetupPlan":
         for part in self._parts_around_files(keep=True):
             file, added = self._load(part), self._added[part.key]
             data = file.data()
@@ -45,7 +45,7 @@ class Plan:
             self._extend(part, file, data)
         return self._with_receipt()
 
-    def allow_writes(self) -> "Plan":
+    def allow_writes(self) -> "SetupPlan":
         for part in (part for part in self.wiring.parts if part.lists):
             file = self._load(part)
             data = file.data()
@@ -53,13 +53,13 @@ class Plan:
             self._extend(part, file, data)
         return self._with_receipt()
 
-    def uninstall(self) -> "Plan":
+    def uninstall(self) -> "SetupPlan":
         for part in self._parts_around_files(keep=False):
             self._restore(part)
         self._change(Change(self.receipt, content_of(self.receipt), None))
         return self
 
-    def repair(self) -> "Plan":
+    def repair(self) -> "SetupPlan":
         """Only puts misplaced settings back."""
         for part in self.wiring.parts:
             file = self._load(part)
@@ -128,7 +128,7 @@ class Plan:
         except (ValueError, KeyError, TypeError):
             return {part.key: merging.everything(part) if self.installed else set() for part in self.wiring.parts}
 
-    def _with_receipt(self) -> "Plan":
+    def _with_receipt(self) -> "SetupPlan":
         if self.changes:
             receipt = json.dumps({part: sorted(added) for part, added in self._added.items()}).encode() + b"\n"
             self.changes.insert(0, Change(self.receipt, content_of(self.receipt), receipt))

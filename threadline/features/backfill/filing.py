@@ -33,7 +33,7 @@ class Filed(NamedTuple):
 class BulkIndex(Index):
     """For many writes in a row: the threads are taken in together afterwards, in a few transactions."""
 
-    def written(self, thread_id: str) -> None:
+    def note_append(self, thread_id: str) -> None:
         self.forget(thread_id)
 
 

@@ -15,7 +15,7 @@ from threadline.store.roots import Root
 NOWHERE = Place(os.devnull, None)
 
 
-class Edit(NamedTuple):
+class PlacedEdit(NamedTuple):
     place: Place
     path: str
     time: str
@@ -35,7 +35,7 @@ class Move:
     scene: Scene
     place: Place  # that of its first edit in a repository, otherwise its folder's
     works: bool  # it edited or committed there
-    edits: list[Edit]
+    edits: list[PlacedEdit]
     quotable: bool = True  # false when its turn worked in another root too, of which its words may tell
 
 
@@ -105,8 +105,8 @@ class Segmenter:
         edits_there = any(in_git(edit.place) or not in_git(place) for edit in edits)
         return Move(scene, place, bool(scene.commits) or edits_there, edits)
 
-    def _placed(self, edits: list[tuple[str, str]], scene: Scene) -> list[Edit]:
-        return [Edit(*placed, time) for path, time in edits if (placed := self._where.of_edit(path, scene))]
+    def _placed(self, edits: list[tuple[str, str]], scene: Scene) -> list[PlacedEdit]:
+        return [PlacedEdit(*placed, time) for path, time in edits if (placed := self._where.of_edit(path, scene))]
 
     def _roots_worked_in(self, turn: list[Move]) -> list[Root]:
         places = [edit.place for move in turn for edit in move.edits]

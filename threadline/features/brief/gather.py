@@ -4,7 +4,7 @@ from itertools import islice
 
 from threadline.events.event import Draft
 from threadline.features.brief.briefing import Briefing
-from threadline.sessions import attachment
+from threadline.sessions import tend_cards
 from threadline.sessions.caller import Caller
 from threadline.sessions.context import Context, enter
 from threadline.sessions.derived_state import ancestors, check_git, derived_state_of
@@ -12,8 +12,9 @@ from threadline.sessions.git_news import learn_from_git, sweep_repository
 from threadline.sessions.imported import is_for_elsewhere
 from threadline.sessions.routing import Choice
 from threadline.sessions.routing_facts import choose_thread, own_threads, parent_thread
-from threadline.store import checks
+from threadline.store import link_checks
 from threadline.store.cards import Card
+from threadline.store.index import Index
 from threadline.threads.thread import Thread, place_key
 
 _ROWS = 5
@@ -41,13 +42,13 @@ def of_thread(ctx: Context, thread_id: str | None, relation: str, others: list[s
     if thread:
         briefing.missing_work = missing_work(thread, ctx.place) if ctx.place.checkout else ""
         evidence = check_git(ctx, thread)
-        briefing.derived, briefing.checked = derived_state_of(ctx, thread), checks.last_check(ctx.root, thread.id)
+        briefing.derived, briefing.checked = derived_state_of(ctx, thread), link_checks.last_check(ctx.root, thread.id)
         if not any(each.attachment.working for each in ctx.sessions_on(thread.id)):
             briefing.changed_files, briefing.moved_from = changed_since(thread)
         lineage = ancestors(index, thread)
     else:
         here = index.open_threads_in_repos(ctx.place.repos) | index.threads_at(*ctx.place.key)
-        listed = _listed(ctx)
+        listed = _listed(ctx.index)
         others = sorted(listed, key=lambda other: (other in here, listed[other].rank))[::-1]
         parent = parent_thread(ctx) if listed else None
         lineage = [parent, *ancestors(index, parent)] if parent else []
@@ -57,19 +58,19 @@ def of_thread(ctx: Context, thread_id: str | None, relation: str, others: list[s
         sweep_repository(ctx, but=thread_id)
     briefing.ancestors = [derived_state_of(ctx, index.head(ancestor.id) or ancestor) for ancestor in lineage]
     briefing.others = [derived_state_of(ctx, head) for head in rows]
-    briefing.open_count = index.count_listed() - bool(thread_id and _is_listed(ctx, thread_id))
+    briefing.open_count = index.count_listed() - bool(thread_id and _is_listed(ctx.index, thread_id))
     mentioned = [*(head.id for head in (*rows, *lineage)), *([thread.id] if thread else [])]
     briefing.names = index.short_names(mentioned)
     briefing.place, briefing.here, briefing.stale = place_key(*ctx.place.key), ctx.place, index.stale
     return briefing, evidence
 
 
-def _listed(ctx: Context) -> dict[str, Card]:
-    return {thread_id: card for thread_id, card in ctx.index.open_threads().items() if card.listed}
+def _listed(index: Index) -> dict[str, Card]:
+    return {thread_id: card for thread_id, card in index.open_threads().items() if card.listed}
 
 
-def _is_listed(ctx: Context, thread_id: str) -> bool:
-    card = ctx.index.card(thread_id)
+def _is_listed(index: Index, thread_id: str) -> bool:
+    card = index.card(thread_id)
     return bool(card and card.listed)
 
 
@@ -82,9 +83,9 @@ def _rows(ctx: Context, thread_ids: list[str]) -> list[Thread]:
     candidates = (head.id for head in heads if not is_for_elsewhere(head, ctx.place))
     rows: list[str] = []
     while batch := list(islice(candidates, _ROWS - len(rows))):
-        were_listed = [thread_id for thread_id in batch if _is_listed(ctx, thread_id)]
+        were_listed = [thread_id for thread_id in batch if _is_listed(ctx.index, thread_id)]
         learn_from_git(ctx, batch)
-        gone_quiet = [thread_id for thread_id in were_listed if not _is_listed(ctx, thread_id)]
+        gone_quiet = [thread_id for thread_id in were_listed if not _is_listed(ctx.index, thread_id)]
         rows += [thread_id for thread_id in batch if thread_id not in gone_quiet]
     return ctx.index.heads(rows)
 
@@ -115,7 +116,7 @@ def on_arrival(ctx: Context, choice: Choice | None) -> Briefing | None:
             return None
         briefing, _ = for_choice(ctx, choice)
         if briefing.derived:
-            attachment.update_notes(ctx, briefing.derived.thread, only_own=True)
+            tend_cards.show_next_action(ctx, briefing.derived.thread, only_own=True)
         return briefing
 
     threads_there = choice.others if choice and choice.action == "use" else []

@@ -8,6 +8,7 @@ from threadline.features.brief.fitting import Line, fitted
 from threadline.features.recall.here import count_rulings, threads_that_decided, threads_that_reject, threads_with_rules
 from threadline.features.recall.rulings import CORRECTION, DEAD_END, Ruling, decided
 from threadline.features.record.premises import doubt
+from threadline.git.place import Place
 from threadline.render import phrases
 from threadline.sessions.context import Context
 from threadline.store.cards import Card
@@ -47,14 +48,14 @@ def standing_decisions(ctx: Context, work: Thread | None) -> str:
         for ruling in reversed(decided(head) if head else ()):
             unread -= 1
             if ruling.key not in shown and ruling.key not in entries:
-                entries[ruling.key] = _Entry(_tier(ruling, open_work), len(entries), _line(ctx, ruling))
+                entries[ruling.key] = _Entry(_tier(ruling, open_work), len(entries), _line(ctx.place, ruling))
     if unread > 0 or _fill_the_room(entries.values()):
         for order, ruling in enumerate(_nearest(ctx, work), -_NEAREST):
             if ruling.key in entries:
                 entries[ruling.key] = entries[ruling.key]._replace(order=order)
             elif ruling.key not in shown:
                 unread -= 1
-                entries[ruling.key] = _Entry(_tier(ruling, open_work), order, _line(ctx, ruling))
+                entries[ruling.key] = _Entry(_tier(ruling, open_work), order, _line(ctx.place, ruling))
     return _block(list(entries.values()), max(0, unread))
 
 
@@ -104,9 +105,9 @@ def _tier(ruling: Ruling, open_work: set[str]) -> int:
     return _OF_OPEN_WORK if ruling.thread.id in open_work else _OF_FINISHED_WORK
 
 
-def _line(ctx: Context, ruling: Ruling) -> Line:
+def _line(place: Place, ruling: Ruling) -> Line:
     """Both ends stay, since either may hold the "no". All have one rank, so they are kept in the order given."""
-    label = doubt(ruling.thread, ruling.event, ctx.place) + phrases.imported(ruling.event)
+    label = doubt(ruling.thread, ruling.event, place) + phrases.imported(ruling.event)
     if ruling.is_a_rule:
         label += "rule: "
     elif ruling.kind == DEAD_END:

@@ -72,7 +72,7 @@ def board(
     ctx.note_visit(index.root)
     live = Live(ctx, index.root)
     result = Board(index.root.name, everything or bool(status), index.now)
-    counts = Counter(index.count_by_word())
+    counts = Counter(index.count_by_state())
     cards = _possible_rows(index, live, everything, status)
     counts -= Counter(card.word for card in cards.values())
     for thread in index.heads(cards):
@@ -91,7 +91,7 @@ def board(
         result.rows = [row for row in result.rows if row.where.passes(ctx.place if here else None, repo)]
         result.hidden.clear()
     elif not status and 0 < counts["draft"] <= FEW_IDEAS:
-        drafts = index.heads(index.threads_with_word("draft"))
+        drafts = index.heads(index.threads_in_state("draft"))
         shown = {row.id for row in result.rows}
         result.drafts = [
             Row(derived_state_of(ctx, each, index), index, live) for each in drafts if each.id not in shown

@@ -59,7 +59,7 @@ class Live:
         return None
 
     def _read(self, session: SessionState, is_running: bool, root: Root) -> None:
-        from threadline.sessions.transcripts import turn_under_way
+        from threadline.sessions.unread import turn_under_way
 
         mark = private_marks.mark_of(session.id)
         has_reached_another_root = mark is not None and mark.root != root.name

@@ -13,6 +13,7 @@ from threadline.render.style import clip, one_line
 from threadline.sessions.context import Context
 from threadline.sessions.derived_state import derived_state_of
 from threadline.store import heads
+from threadline.store.index import Index
 from threadline.text import times
 from threadline.text.answers import sentences
 from threadline.text.strings import count
@@ -53,13 +54,13 @@ def recap(ctx: Context, since: str, *, here: bool = False, repo: str = "") -> li
         history = heads.history(ctx.root, thread_id)
         events = list(filter(is_understood, replay.standing_events(history)))
         derived = derived_state_of(ctx, replay.thread_from(thread_id, history))
-        if item := _item(ctx, derived, events, since):
+        if item := _item(ctx.index, derived, events, since):
             items.append(item)
     return items
 
 
-def _item(ctx: Context, derived: DerivedState, events: list[Any], since: str) -> Item | None:
-    thread, where = derived.thread, Where(ctx.index, derived.thread)
+def _item(index: Index, derived: DerivedState, events: list[Any], since: str) -> Item | None:
+    thread, where = derived.thread, Where(index, derived.thread)
     outcome = "complete" if derived.completed_at >= since else ""
     if thread.status != "active" and thread.status_event["ts"] >= since and not thread.holds_rules:
         outcome = ": ".join(filter(None, (thread.status, clip(thread.status_event.get("reason", ""), _LINE))))

@@ -44,7 +44,8 @@ _MOST_SHOWN, _MOST_FOLDERS, _MOST_READ = 10, 100, 500
 
 def related(ctx: Context, thread: Thread) -> Related:
     found = Related(threads=[(derived_state_of(ctx, other), why) for other, why in _threads(ctx.index, thread)])
-    commits = {commit.hash: commit for place in _checkouts(ctx, thread) for commit in _commits(ctx, thread, place)}
+    checkouts = _checkouts(ctx, thread)
+    commits = {commit.hash: commit for place in checkouts for commit in _commits(ctx.index, thread, place)}
     found.commits = sorted(commits.values(), key=lambda commit: commit.ts, reverse=True)[:_MOST_SHOWN]
     named = [(each.thread.ticket_keys(), f"the thread {each.thread.id}") for each, _ in found.threads]
     named += [(ticket_keys(commit.subject), f"the commit {commit.hash[:7]}") for commit in found.commits]
@@ -64,20 +65,20 @@ def _checkouts(ctx: Context, thread: Thread) -> list[Place]:
     return list(found.values())
 
 
-def _commits(ctx: Context, thread: Thread, place: Place) -> list[Commit]:
+def _commits(index: Index, thread: Thread, place: Place) -> list[Commit]:
     paths = [path.removeprefix(f"{place.folder}/") for path in thread.files] + _changed_on_its_branches(thread, place)
     inside = [path for path in paths if path and not path.startswith(("/", "../")) and "\0" not in path]
     # The top folder stands for its own files, not for the whole repository.
     folders = sorted({os.path.dirname(path) for path in inside})[:_MOST_FOLDERS]
     if not (specs := [f":(literal){folder}" if folder else ":(glob)*" for folder in folders]):
         return []
-    since = f"--since=@{int(times.seconds(ctx.index.now) - _RECENT)} +0000"
+    since = f"--since=@{int(times.seconds(index.now) - _RECENT)} +0000"
     shape = ("--no-merges", "--no-follow", f"--max-count={_MOST_READ}", "--format=%H%x00%ct%x00%aE%x00%aN%x00%s")
     listing = place.ask("log", "--branches", "--remotes", since, *shape, "--", *specs) or ""
     me = {(place.ask("config", name) or "").lower() for name in ("user.email", "user.name")} - {""}
     rows = (row for line in listing.split("\n") if len(row := line.split("\0")) == 5 and row[1].isdecimal())
     return [
-        Commit(commit, times.read_logged(int(at)) or ctx.index.now, name, subject)
+        Commit(commit, times.read_logged(int(at)) or index.now, name, subject)
         for commit, at, email, name, subject in rows
         if me.isdisjoint((email.lower(), name.lower()))
     ]

@@ -9,7 +9,7 @@ from threadline.sessions import lookup
 from threadline.sessions.context import Context
 from threadline.sessions.derived_state import ancestors, check_git, derived_state_of
 from threadline.sessions.resume import resume_command
-from threadline.store import checks
+from threadline.store import link_checks
 from threadline.store.versions import thread_at
 from threadline.system import ids
 from threadline.threads.states import DerivedState
@@ -58,8 +58,8 @@ def detail(ctx: Context, thread_id: str, as_it_was: Thread | None = None) -> Det
     found.children = index.heads(sorted(index.children_of(thread_id)))
     if as_it_was is None:
         found.live = {session.id for session in ctx.sessions_on(thread_id)}
-        found.checked = checks.last_check(ctx.root, thread_id)
-        found.dead_links = checks.dead_links(ctx.root, thread)
+        found.checked = link_checks.last_check(ctx.root, thread_id)
+        found.dead_links = link_checks.dead_links(ctx.root, thread)
         found.uncommitted = _uncommitted(thread)
         found.doubts = {name: doubt(thread, each, ctx.place) for name, each in thread.decisions.items()}
         found.root_option = f" --root {ctx.root.name}" if ctx.roots.config.roots else ""

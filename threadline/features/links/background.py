@@ -3,7 +3,7 @@
 import sys
 
 from threadline.sessions.context import Context
-from threadline.store import checks
+from threadline.store import link_checks
 from threadline.store.roots import Root
 from threadline.system import clock, files, process
 from threadline.system.locks import Busy, Lock
@@ -22,7 +22,7 @@ def start_in_background_if_due(ctx: Context, root: Root | None = None) -> bool:
             return False
         # A running refresh holds this lock. The attempt is noted under it, so that of two boards one starts.
         with Lock(root.local("refresh.lock"), patience=0):
-            if not _is_due(root) or not checks.note_attempt(root, clock.now()):
+            if not _is_due(root) or not link_checks.note_attempt(root, clock.now()):
                 return False
         command = ("refresh", "--all", "--background", f"--root={root.name}")
         process.start_detached([sys.executable, "-P", "-m", "threadline", *command])
@@ -32,5 +32,5 @@ def start_in_background_if_due(ctx: Context, root: Root | None = None) -> bool:
 
 
 def _is_due(root: Root) -> bool:
-    age = times.age(checks.last_attempt(root), clock.now())
+    age = times.age(link_checks.last_attempt(root), clock.now())
     return age is None or age > _DUE_AFTER

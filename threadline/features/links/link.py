@@ -8,6 +8,7 @@ from threadline.events import make
 from threadline.events.event import content
 from threadline.events.schema import LinkFacts
 from threadline.features.record.writing import Written, record
+from threadline.git.place import Place
 from threadline.sessions import thread_names
 from threadline.sessions.context import Context
 from threadline.sessions.routing_facts import choose_thread
@@ -39,7 +40,7 @@ def link(
 ) -> Written:
     """A fact that is not given is kept from the last link to the same thing; an empty one is cleared."""
     given_kind, reach = _one_of("kind", kind, KINDS), _one_of("reach", reach, REACHES)
-    found = _resource(ctx, target.strip(), given_kind)
+    found = _resource(ctx.place, target.strip(), given_kind)
     ctx = thread_names.where_to_write(ctx)
     before = _linked_before(ctx, found.ref)
     # The earlier spelling stays, so that this event replaces that one. Only an address improves on a bare key.
@@ -78,11 +79,11 @@ def _one_of(name: str, typed: str | None, choices: tuple[Word, ...]) -> Word | N
     return next((choice for choice in choices if choice == word), None)
 
 
-def _resource(ctx: Context, target: str, kind: "LinkKind | None") -> Resource:
+def _resource(place: Place, target: str, kind: "LinkKind | None") -> Resource:
     if not target or "\0" in target:
         raise UsageError("a link needs a URL, a ticket key or a path; nothing was written", _EXAMPLE)
     if target[0] == "#" and target[1:].isdigit():
-        return _in_this_repository(ctx, target[1:], kind)
+        return _in_this_repository(place, target[1:], kind)
     found = resources.resource(target)
     if found.service == "github" and found.number and kind == "pr":
         return resources.resource(found.ref.replace(f"/issues/{found.number}", f"/pull/{found.number}"))
@@ -99,8 +100,8 @@ def _resource(ctx: Context, target: str, kind: "LinkKind | None") -> Resource:
     return Resource(kind, target)
 
 
-def _in_this_repository(ctx: Context, number: str, kind: str | None) -> Resource:
-    repo = next((name for name in ctx.place.repos if name[0] != "/" and name.count("/") == 2), None)
+def _in_this_repository(place: Place, number: str, kind: str | None) -> Resource:
+    repo = next((name for name in place.repos if name[0] != "/" and name.count("/") == 2), None)
     if repo is None:
         raise UsageError(f"#{number} needs a repository with a remote on GitHub; give the whole URL", _EXAMPLE)
     return resources.resource(f"https://{repo}/{'pull' if kind == 'pr' else 'issues'}/{number}")

@@ -14,7 +14,7 @@ from threadline.sessions import lookup
 from threadline.sessions.context import Context
 from threadline.sessions.derived_state import awaited_and_finished, awaited_threads, derived_state_of
 from threadline.sessions.git_facts import new_evidence
-from threadline.store import checks, threads
+from threadline.store import link_checks, threads
 from threadline.store.index import Index
 from threadline.system.locks import Busy, Lock
 from threadline.text import times
@@ -51,15 +51,15 @@ def refresh_all(ctx: Context) -> Refreshed:
     ]
     if not cards:
         return _check(ctx, [])
-    checks.note_attempt(ctx.root, now)
+    link_checks.note_attempt(ctx.root, now)
     # One that has lately been forgotten gets a last look: it may have an open PR or edits that no refresh saw.
     earliest, latest = times.shifted(now, -_LAST_LOOK_WITHIN), times.shifted(now, -FORGOTTEN_AFTER)
     lately = {each: card.rank[1] for each, card in cards.items() if card.word == "forgotten"}
     lately = {each: active for each, active in lately.items() if earliest < active <= latest}
-    unseen = ctx.index.heads(each for each, _ in lately.items() - checks.last_looks(ctx.root).items())
+    unseen = ctx.index.heads(each for each, _ in lately.items() - link_checks.last_looks(ctx.root).items())
     faded = [thread.id for thread in unseen if not (thread.override or DerivedState(thread, now).is_conversation)]
     result = _check(ctx, sorted({*listed, *working, *faded}))
-    checks.note_last_looks(ctx.root, lately)
+    link_checks.note_last_looks(ctx.root, lately)
     return result
 
 
@@ -77,11 +77,11 @@ def _check(ctx: Context, thread_ids: list[str]) -> Refreshed:
     found = _read(ctx.index, list(dict.fromkeys(thread_ids)))
     words = {thread.id: derived_state_of(ctx, thread).word for thread in found}
     result.appended = {thread.id: [] for thread in found}
-    _from_git(ctx, found, result)
+    _from_git(ctx.index, found, result)
     _from_github(ctx, _read(ctx.index, list(words)), result)
     # Last, since the threads that are waited for may only just have finished.
     for thread in _read(ctx.index, list(words)):
-        _append(ctx, result, thread, _ended_by_the_logs(ctx, thread))
+        _append(ctx.index, result, thread, _ended_by_the_logs(ctx, thread))
     for thread in _read(ctx.index, list(words)):
         result.states[thread.id] = (words[thread.id], derived_state_of(ctx, thread).word)
     return result
@@ -95,7 +95,7 @@ def _with_links_and_waits(index: Index, head: Thread) -> Thread:
     return index.whole(head.id) if head.omitted.keys() & {"links", "waits"} else head
 
 
-def _from_git(ctx: Context, found: list[Thread], result: Refreshed) -> None:
+def _from_git(index: Index, found: list[Thread], result: Refreshed) -> None:
     def ask(thread: Thread) -> list[Draft]:
         try:
             return new_evidence(thread)
@@ -107,7 +107,7 @@ def _from_git(ctx: Context, found: list[Thread], result: Refreshed) -> None:
     with run.asking_once(), ThreadPoolExecutor(6) as pool:
         answers = list(pool.map(ask, found))
     for thread, drafts in zip(found, answers, strict=True):
-        _append(ctx, result, thread, drafts)
+        _append(index, result, thread, drafts)
 
 
 def _from_github(ctx: Context, found: list[Thread], result: Refreshed) -> None:
@@ -121,7 +121,7 @@ def _from_github(ctx: Context, found: list[Thread], result: Refreshed) -> None:
             over_already = waits.ending(thread, wait, result.now, {})
             if not over_already and (why := github_facts.why_wait_ended(thread, wait, inquiry.answers)):
                 drafts.append(make.resolve(wait["id"], why))
-        written = _append(ctx, result, thread, drafts)
+        written = _append(ctx.index, result, thread, drafts)
         # A branch on another kind of forge is nothing to report; a link to a GitHub that gh does not know is.
         due = [each for each in asked[thread.id] if each.about != "branch" or each not in inquiry.skipped]
         for host in {each.host for each in due if each in inquiry.skipped}:
@@ -130,11 +130,11 @@ def _from_github(ctx: Context, found: list[Thread], result: Refreshed) -> None:
             )
         if not all(each in inquiry.answers or each in inquiry.missing for each in due):
             linked = (link["ts"] for link in thread.links.values() if "status" in link)
-            result.unanswered[thread.id] = checks.last_check(ctx.root, thread.id) or max(linked, default=None)
+            result.unanswered[thread.id] = link_checks.last_check(ctx.root, thread.id) or max(linked, default=None)
         elif due and written:
             dead = {ref for ref, link in thread.links.items() if github_facts.about_link(link) in inquiry.missing}
-            checks.note_dead_links(ctx.root, thread, dead)
-            checks.note_check(ctx.root, thread.id, result.now)
+            link_checks.note_dead_links(ctx.root, thread, dead)
+            link_checks.note_check(ctx.root, thread.id, result.now)
 
 
 def _ended_by_the_logs(ctx: Context, thread: Thread) -> list[Draft]:
@@ -148,15 +148,15 @@ def _ended_by_the_logs(ctx: Context, thread: Thread) -> list[Draft]:
     return drafts
 
 
-def _append(ctx: Context, result: Refreshed, read: Thread, drafts: list[Draft]) -> bool:
+def _append(index: Index, result: Refreshed, read: Thread, drafts: list[Draft]) -> bool:
     """What others wrote since the thread was `read` is newer than these drafts, and stays."""
 
     def still_news(head: Thread) -> list[Draft]:
-        now = _with_links_and_waits(ctx.index, head)
+        now = _with_links_and_waits(index, head)
         return [draft | {"by": "tool"} for draft in drafts if _replaced(now, draft) == _replaced(read, draft)]
 
     try:
-        result.appended[read.id] += threads.append(ctx.index, read.id, still_news) if drafts else []
+        result.appended[read.id] += threads.append(index, read.id, still_news) if drafts else []
     except ThreadlineError as failure:  # one thread's trouble is not the others'
         result.problems.append(failure)
         return False

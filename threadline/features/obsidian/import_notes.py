@@ -103,7 +103,7 @@ def _read(ctx: Context, path: str, problems: dict[str, str]) -> Filed | None:
     try:
         data = files.read(path, note.SIZE_LIMIT + 1)
         read = note_read.read(valid_unicode(name_of(path)), data)
-        if _is_our_own_handoff(ctx, read.id, decode(data)):
+        if _is_our_own_handoff(ctx.index, read.id, decode(data)):
             read.entries = []  # or the thread's own words would come back as imported ones
         if read.exported and read.id.strip(".") and "/" not in read.id and read.id.isprintable():
             holders = [root for root in ctx.roots.all() if logs.signature(root.folder_of(read.id[:200]))]
@@ -117,9 +117,9 @@ def _read(ctx: Context, path: str, problems: dict[str, str]) -> Filed | None:
     return None
 
 
-def _is_our_own_handoff(ctx: Context, thread_id: str, text: str) -> bool:
+def _is_our_own_handoff(index: Index, thread_id: str, text: str) -> bool:
     """True for an unedited handoff file of a thread that began in this root."""
-    thread = ctx.index.head(thread_id) if holder_if_unedited(text) else None
+    thread = index.head(thread_id) if holder_if_unedited(text) else None
     return thread is not None and not thread.opening.get("imported")
 
 

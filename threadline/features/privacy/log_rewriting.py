@@ -19,14 +19,14 @@ _LARGEST_LOG = 256 << 20
 _ATTEMPTS = 5
 
 
-class Plan(NamedTuple):
+class RewritePlan(NamedTuple):
     signature: logs.Signature
     tombstone: list[Draft]
     rewrites: dict[str, bytes]  # by the log's name
     changed: list[Event]  # the events that lose text, as they will be
 
 
-def plan(root: Root, thread_id: str, unwanted: Unwanted, turns_until: str = "") -> Plan:
+def plan(root: Root, thread_id: str, unwanted: Unwanted, turns_until: str = "") -> RewritePlan:
     """What `take_out` would do just now. It also mends the copies of earlier redactions that came back."""
     folder = root.folder_of(thread_id)
     signature = logs.signature(folder)
@@ -47,10 +47,10 @@ def plan(root: Root, thread_id: str, unwanted: Unwanted, turns_until: str = "") 
     if any(len(encode(line)) > LINE_LIMIT for line in (*tombstone, *changed.values())):
         raise ThreadlineError("that text is in one entry too many times; nothing was changed", "give more of the text")
     rewrites = {log.name: data for log in read if (data := _rewrite(folder, log, heal, unwanted)) is not None}
-    return Plan(signature, tombstone, rewrites, list(changed.values()))
+    return RewritePlan(signature, tombstone, rewrites, list(changed.values()))
 
 
-def take_out(root: Root, thread_id: str, unwanted: Unwanted, turns_until: str = "") -> Plan:
+def take_out(root: Root, thread_id: str, unwanted: Unwanted, turns_until: str = "") -> RewritePlan:
     """Rewrite the logs, with writers kept waiting. The tombstone goes first, so a kill leaves the text hidden.
 
     With `turns_until`, all that was said up to that time goes too.

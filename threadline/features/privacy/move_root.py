@@ -81,7 +81,7 @@ def move(roots: Roots, source: Root, thread_id: str, target: Root, stem: str | N
         new_id = removal.move(source, thread_id, target, stem)
         followed = [each for each in on_it if _follow(roots, each, (source.name, thread_id), target, new_id)]
     traces.forget_thread(source, thread_id)
-    (index := Index(target)).written(new_id)
+    (index := Index(target)).note_append(new_id)
     elsewhere = _places_elsewhere(roots, index.head(new_id) or Thread(new_id), target)
     return Moved(new_id, target.name, thread_id, source.name, len(followed), elsewhere)
 

@@ -10,6 +10,7 @@ from threadline.features.record.writing import Written, checked, finish
 from threadline.sessions import thread_names
 from threadline.sessions.context import Context
 from threadline.store import threads
+from threadline.store.index import Index
 from threadline.text.errors import UsageError
 from threadline.text.strings import excerpt
 from threadline.text.words import terms, words
@@ -25,7 +26,7 @@ class Withdrawable(NamedTuple):
 def withdraw(ctx: Context, typed: str, note: str | None) -> tuple[Written, Withdrawable] | None:
     """Withdraw it in every thread where it stands, and return the last write. None if nothing has the typed words."""
     ctx = thread_names.where_to_write(ctx)
-    rules, corrections = _rules_named(ctx, typed), _corrections_named(ctx, typed)
+    rules, corrections = _rules_named(ctx, typed), _corrections_named(ctx.index, typed)
     if ctx.caller.thread and ctx.caller.said_where:
         thread_id = thread_names.named(ctx, ctx.caller.thread)
         rules, corrections = [], [correction for correction in corrections if correction.thread_id == thread_id]
@@ -49,11 +50,11 @@ def _rules_named(ctx: Context, typed: str) -> list[Withdrawable]:
     return [Withdrawable("rule", thread_id, rule["id"], rule["what"]) for thread_id, rule in rules if rule in named]
 
 
-def _corrections_named(ctx: Context, typed: str) -> list[Withdrawable]:
+def _corrections_named(index: Index, typed: str) -> list[Withdrawable]:
     """By id or by all its words; failing that, by a run of whole words. Case and punctuation do not count."""
     standing = [
         Withdrawable("correction", ruling.thread.id, ruling.event["id"], ruling.quote)
-        for ruling in standing_corrections(ctx.index)
+        for ruling in standing_corrections(index)
     ]
     wanted = _plain(typed)
     exact = [

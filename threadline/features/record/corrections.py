@@ -7,7 +7,7 @@ from threadline.events.event import WRITTEN
 from threadline.events.schema import Draft, Event, Fields
 from threadline.features.record.entries import matching_entries
 from threadline.features.record.writing import Written, finish
-from threadline.sessions import attachment, lookup, thread_names
+from threadline.sessions import attachment, lookup, tend_cards, thread_names
 from threadline.sessions.context import Context, as_session
 from threadline.sessions.routing_facts import choose_thread
 from threadline.store import heads, threads
@@ -162,7 +162,7 @@ def _move(ctx: Context, source: str, moving: Sequence[Fields], target_id: str) -
         closing = make.status("closed", f"moved to {target_id}")
         threads.append(ctx.index, source, [ctx.caller.signed(closing, "tool")])
     for thread_id in (source, target_id):
-        attachment.update_notes(ctx, lookup.head_of(ctx, thread_id))
+        tend_cards.show_next_action(ctx, lookup.head_of(ctx, thread_id))
     entries = [copy for copy in copies.values() if copy["type"] in WRITTEN]
     return Written(target_id, (entries or list(copies.values()))[-1]), len(entries)
 
@@ -172,4 +172,4 @@ def _reattach(ctx: Context, source: str, target_id: str) -> None:
     if ctx.attached == source:
         attachment.switch(ctx, target := lookup.head_of(ctx, target_id))
         ctx.session.note_entry(ctx.root.name, target_id)
-        attachment.update_notes(ctx, target, only_own=True)
+        tend_cards.show_next_action(ctx, target, only_own=True)

@@ -6,7 +6,7 @@ from threadline.events import make
 from threadline.events.event import STATES, word
 from threadline.events.schema import StatusName
 from threadline.features.record.writing import Written, checked, finish, record
-from threadline.sessions import attachment, lookup, thread_names
+from threadline.sessions import attachment, lookup, tend_cards, thread_names
 from threadline.sessions.context import Context
 from threadline.sessions.routing_facts import own_threads
 from threadline.store import threads
@@ -42,7 +42,7 @@ def attach(ctx: Context, thread_id: str) -> Written:
     taken = ctx.caller.session_id and any(each != thread_id for each in own_threads(ctx))
     written = attachment.join(ctx, thread_id, "it was attached by name", pinned=True, bind=not taken)
     thread = lookup.head_of(ctx, thread_id)
-    attachment.update_notes(ctx, thread)
+    tend_cards.show_next_action(ctx, thread)
     return Written(thread_id, written[-1] if written else thread.places[place_key(*ctx.place.key)])
 
 
@@ -54,7 +54,7 @@ def detach(ctx: Context) -> Written:
             raise UsageError(f"this session is on {ctx.attached}, not on {thread_id}", "threadline detach")
         stamp = attachment.leave(ctx)
         ctx.session.decline(thread_id)
-        attachment.clear_note(ctx)
+        tend_cards.clear(ctx)
         return Written(thread_id, stamp or {"id": None, "type": "detach"})
     ctx, thread_id = lookup.to_change(ctx)
     if place_key(*ctx.place.key) not in lookup.head_of(ctx, thread_id).places:

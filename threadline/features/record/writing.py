@@ -5,7 +5,7 @@ from __future__ import annotations
 from threadline.events import make
 from threadline.events.event import NEEDS, content, wording
 from threadline.events.schema import Draft, Envelope, Fields
-from threadline.sessions import attachment, binding, lookup, thread_names
+from threadline.sessions import attachment, binding, lookup, tend_cards, thread_names
 from threadline.sessions.context import Context
 from threadline.sessions.routing import Choice
 from threadline.sessions.routing_facts import choose_thread
@@ -84,7 +84,7 @@ def finish(ctx: Context, written: Written) -> Written:
     if ctx.attached == thread.id and written.event["type"] not in ("link", "status", "state"):
         session.attachment.note_work()
     written.head = thread
-    attachment.update_notes(ctx, thread)
+    tend_cards.show_next_action(ctx, thread)
     return written
 
 

@@ -53,7 +53,7 @@ def _of_file(ctx: Context, typed: str) -> Found:
     )
     name = os.path.relpath(path, place.folder) if place.checkout else os.path.normpath(typed)
     found: Found = {}
-    for thread in _mentioning(ctx, os.path.basename(name), place):
+    for thread in _mentioning(ctx.index, os.path.basename(name), place):
         tops = [f"{bind['worktree']}/" for bind in thread.places.values() if bind.get("repo") in place.repos]
         for own in (*thread.files, *(each.get("rests_on", "") for each in thread.decisions.values())):
             own = next((own.removeprefix(top) for top in tops if own.startswith(top)), own)
@@ -62,7 +62,7 @@ def _of_file(ctx: Context, typed: str) -> Found:
     log = place.ask("log", f"-{_COMMITS_READ}", _FORMAT, "--", f":(literal){name}") if place.checkout else ""
     landed = cache(partial(_landed_by_time, ctx.index, place))
     for line in filter(None, (log or "").split("\n")):
-        found = _made(ctx, place, _commit_in(line), landed) | found
+        found = _made(ctx.index, place, _commit_in(line), landed) | found
     return found
 
 
@@ -72,8 +72,8 @@ def _of_commit(ctx: Context, typed: str) -> Found:
     if not known and not re.fullmatch(r"[0-9a-fA-F]{4,64}", typed):
         raise UsageError(f"{typed!r} is no commit here, and no hash", "git log --oneline")
     if not known:
-        return _made(ctx, Place(os.devnull, None), _Commit(typed.lower(), "", ""), dict)
-    return _made(ctx, place, _commit_in(known), partial(_landed_by_time, ctx.index, place))
+        return _made(ctx.index, Place(os.devnull, None), _Commit(typed.lower(), "", ""), dict)
+    return _made(ctx.index, place, _commit_in(known), partial(_landed_by_time, ctx.index, place))
 
 
 def _commit_in(line: str) -> _Commit:
@@ -91,20 +91,19 @@ def _landed_by_time(index: Index, place: Place) -> Landed:
     return landed
 
 
-def _made(ctx: Context, place: Place, wanted: _Commit, landed: Callable[[], Landed]) -> Found:
+def _made(index: Index, place: Place, wanted: _Commit, landed: Callable[[], Landed]) -> Found:
     """By its hash; or, after a rebase or a squash has changed that, by its subject, its pull request or its time."""
     commit, time, subject = wanted
     label: tuple[FoundBy, str] = ("commit", f"{commit[:7]} {subject}".strip())
-    by_hash = [
-        each for each in _mentioning(ctx, commit[:7], place) if any(own.startswith(commit[:7]) for own in each.commits)
-    ]
+    with_the_hash = _mentioning(index, commit[:7], place)
+    by_hash = [each for each in with_the_hash if any(own.startswith(commit[:7]) for own in each.commits)]
     if by_hash:
         return {each.id: label for each in by_hash}
     pull = re.search(r"\(#(\d+)\)$|^Merge pull request #(\d+)", subject)
     subject, number = subject.removesuffix(pull[0]).strip() if pull else subject, pull and (pull[1] or pull[2])
-    alike = _mentioning(ctx, subject, place) if len(subject) >= _TELLING_SUBJECT else []
+    alike = _mentioning(index, subject, place) if len(subject) >= _TELLING_SUBJECT else []
     found = [each for each in alike if any(own.partition(" ")[2] == subject for own in each.commits)]
-    pulls = _mentioning(ctx, f"pull {number}", place) if number else []
+    pulls = _mentioning(index, f"pull {number}", place) if number else []
     found += [each for each in pulls if any(url.endswith(f"/pull/{number}") for url in (*each.prs, *each.links))]
     if not found and (landed_then := landed().get(time)):  # a merge queue makes several in a second
         changed = branches.files_of_commit(place, commit)
@@ -112,10 +111,10 @@ def _made(ctx: Context, place: Place, wanted: _Commit, landed: Callable[[], Land
     return {each.id: label for each in found}
 
 
-def _mentioning(ctx: Context, words: str, place: Place) -> list[Thread]:
+def _mentioning(index: Index, words: str, place: Place) -> list[Thread]:
     """Those that have the words, and are not known to belong to other repositories."""
-    ids = search_threads.ranked(ctx.index, query_terms(words))
-    threads = [ctx.index.whole(each, partly=True) for each in ids]
+    ids = search_threads.ranked(index, query_terms(words))
+    threads = [index.whole(each, partly=True) for each in ids]
     repos = {thread.id: {bind["repo"] for bind in thread.places.values() if "repo" in bind} for thread in threads}
     return [
         each for each in threads if not (place.checkout and repos[each.id] and repos[each.id].isdisjoint(place.repos))

@@ -5,6 +5,8 @@ from threadline.features.search import by_code, likeness, search_threads, texts
 from threadline.features.search.hits import FoundBy, Hit, Results
 from threadline.sessions.context import Context
 from threadline.sessions.derived_state import derived_state_of
+from threadline.sessions.state import SessionState
+from threadline.store.index import Index
 from threadline.text.errors import UsageError
 from threadline.text.query import Query
 from threadline.text.strings import valid_unicode
@@ -21,7 +23,7 @@ def search(ctx: Context, typed: str = "", limit: int = 20, *, file: str = "", co
         return _by_code(ctx, query, limit, by_code.threads_of(ctx, file, commit))
     with_all_words = search_threads.with_all(ctx.index, query)
     results = _exact(ctx, query, with_all_words, limit)
-    if not any(_settles_it(ctx, query, hit) for hit in results.hits):
+    if not any(_settles_it(ctx.session, query, hit) for hit in results.hits):
         _add_from_transcripts(ctx, results, limit)
     if not query.has_phrase and results.total < limit:
         _add_alike(ctx, results, with_all_words, limit)
@@ -40,7 +42,7 @@ def _exact(ctx: Context, query: Query, with_all_words: list[str], limit: int) ->
         if is_full and number >= limit + _MOST_COUNTED:
             results.total_is_exact = False
             break
-        thread_texts = _readable_texts(ctx, thread_id)
+        thread_texts = _readable_texts(ctx.index, thread_id)
         if not _has_literals(query, thread_texts):
             results.total -= 1
         elif not is_full:
@@ -48,9 +50,9 @@ def _exact(ctx: Context, query: Query, with_all_words: list[str], limit: int) ->
     return results
 
 
-def _settles_it(ctx: Context, query: Query, hit: Hit) -> bool:
+def _settles_it(session: SessionState, query: Query, hit: Hit) -> bool:
     """Whether its line has the whole query. An agent's own session does not count: it may only have been asked."""
-    is_own = bool(ctx.session.id) and hit.session == ctx.session.id
+    is_own = bool(session.id) and hit.session == session.id
     return not is_own and query.is_all_in(hit.line)
 
 
@@ -76,7 +78,7 @@ def _add_alike(ctx: Context, results: Results, with_all_words: list[str], limit:
         alike = list(dict.fromkeys([*with_all_words[: likeness.MOST], *alike]))[: likeness.MOST]
     results.total += len(alike)
     for thread_id in alike[: limit - len(exact)]:
-        if thread_texts := _readable_texts(ctx, thread_id):
+        if thread_texts := _readable_texts(ctx.index, thread_id):
             results.hits.append(_hit(ctx, query, thread_id, thread_texts, "likeness"))
 
 
@@ -86,7 +88,9 @@ def _by_code(ctx: Context, query: Query, limit: int, changes: by_code.Found) -> 
         with_all_words = set(search_threads.with_all(ctx.index, query))
         thread_ids = [thread_id for thread_id in thread_ids if thread_id in with_all_words]
     if query.literals:
-        thread_ids = [thread_id for thread_id in thread_ids if _has_literals(query, _readable_texts(ctx, thread_id))]
+        thread_ids = [
+            thread_id for thread_id in thread_ids if _has_literals(query, _readable_texts(ctx.index, thread_id))
+        ]
     hits = [_explained(ctx, thread_id, *changes[thread_id]) for thread_id in thread_ids[:limit]]
     return Results(query, hits, len(thread_ids))
 
@@ -97,12 +101,12 @@ def _explained(ctx: Context, thread_id: str, by: FoundBy, change: str) -> Hit:
     return Hit(derived_state_of(ctx, thread), by, change, by, decisions=decisions)
 
 
-def _readable_texts(ctx: Context, thread_id: str) -> list[texts.Text]:
+def _readable_texts(index: Index, thread_id: str) -> list[texts.Text]:
     """Empty when a log cannot be read, which the front end reports."""
-    head = ctx.index.head(thread_id)
+    head = index.head(thread_id)
     if head is None or head.unreadable:
         return []
-    return texts.all_of(ctx.index, head)
+    return texts.all_of(index, head)
 
 
 def _has_literals(query: Query, thread_texts: list[texts.Text]) -> bool:

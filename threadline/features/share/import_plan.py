@@ -18,7 +18,7 @@ _LINK_FACTS = ("kind", "title", "summary", "status", "reach")
 
 
 @dataclass
-class Plan:
+class ImportPlan:
     """`kept` names the fields written here that the copy would have replaced. Its values are added as notes."""
 
     drafts: list[Draft] = field(default_factory=list)
@@ -30,16 +30,16 @@ class Plan:
         return sum(each["type"] not in ("open", "import") and each.get("source") != "arrival" for each in self.drafts)
 
 
-def plan_import(copy: Incoming, thread_id: str, history: list[Event], now: str) -> Plan:
+def plan_import(copy: Incoming, thread_id: str, history: list[Event], now: str) -> ImportPlan:
     """`history` is empty for a thread that is not here yet."""
     receipts = [each for each in history if each["type"] == "import" and each.get("sender") == copy.sender]
     newest = max(
         ((str(each["as_of"]), str(each.get("made"))) for each in receipts if "as_of" in each), default=("", "")
     )
     if copy.made and copy.made < newest:
-        return Plan(is_older=True)
+        return ImportPlan(is_older=True)
     if any(each.get("digest") == copy.digest for each in receipts):
-        return Plan()
+        return ImportPlan()
     merge = _Merge(copy, thread_id, history, now)
     plan = merge.plan()
     if plan.drafts or (copy.made and copy.made[0] > newest[0] and copy.sender != merge.holder):
@@ -62,9 +62,9 @@ class _Merge:
         ]
         self.from_sender = [each for each in history if each.get("sender") == copy.sender]
         self.is_from_here = copy.sender == self.holder
-        self.result = Plan()
+        self.result = ImportPlan()
 
-    def plan(self) -> Plan:
+    def plan(self) -> ImportPlan:
         self._items([draft for draft in self.copy.items if draft["type"] != "step"])
         self._fields()
         self._items([draft for draft in self.copy.items if draft["type"] == "step"])  # behind the next action

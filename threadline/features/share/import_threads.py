@@ -8,10 +8,10 @@ from threadline.events.event import LINE_LIMIT, encode
 from threadline.events.schema import Draft
 from threadline.features.share import exchange
 from threadline.features.share.exchange import Incoming
-from threadline.features.share.import_plan import Plan, plan_import
+from threadline.features.share.import_plan import ImportPlan, plan_import
 from threadline.features.share.pensieve import parsing, reading
 from threadline.features.share.pensieve.parsing import SIZE_LIMIT, BadFile
-from threadline.sessions import attachment, lookup
+from threadline.sessions import lookup, tend_cards
 from threadline.sessions.context import Context
 from threadline.store import heads, threads
 from threadline.store.index import Index
@@ -98,7 +98,7 @@ def _refuse_what_lives_elsewhere(ctx: Context, keys: set[str]) -> None:
 
 
 def _import(ctx: Context, copy: Incoming, here: dict[str, str]) -> Imported:
-    plans: list[Plan] = []
+    plans: list[ImportPlan] = []
 
     def drafts(thread_id: str) -> list[Draft]:
         history = heads.history(ctx.root, thread_id) if thread_id else []
@@ -110,5 +110,5 @@ def _import(ctx: Context, copy: Incoming, here: dict[str, str]) -> Imported:
     else:
         threads.append(ctx.index, here[copy.key], lambda head: drafts(head.id))
     thread = lookup.head_of(ctx, here[copy.key])
-    attachment.update_notes(ctx, thread)
+    tend_cards.show_next_action(ctx, thread)
     return Imported(thread.id, thread.title, started, plans[0].added, plans[0].is_older, plans[0].kept)

@@ -10,6 +10,7 @@ from threadline.services import html, model_command, web
 from threadline.sessions.caller import Caller
 from threadline.sessions.context import Context, enter
 from threadline.store import threads
+from threadline.store.index import Index
 from threadline.text import urls
 from threadline.threads.thread import Thread
 
@@ -28,18 +29,18 @@ def describe(ctx: Context, thread_id: str, url: str) -> None:
         return
     page = html.read(html.decoded(response.body, response.charset))
     about = " — ".join(dict.fromkeys(filter(None, (page.title, page.description))))
-    _set_about(ctx, thread_id, about, {"by": "tool", "imported": "page", "author": urls.host(url)})
+    _set_about(ctx.index, thread_id, about, {"by": "tool", "imported": "page", "author": urls.host(url)})
     command = ctx.roots.model_command_for(ctx.root)
     if any(page) and (answer := model_command.ask(command, _PROMPT + json.dumps(page._asdict()))):
-        _set_about(ctx, thread_id, html.tidy(answer, html.SUMMARY_LENGTH), {"by": "agent"})
+        _set_about(ctx.index, thread_id, html.tidy(answer, html.SUMMARY_LENGTH), {"by": "agent"})
 
 
-def _set_about(ctx: Context, thread_id: str, about: str, signature: Draft) -> None:
+def _set_about(index: Index, thread_id: str, about: str, signature: Draft) -> None:
     def unless_someone_did(thread: Thread) -> list[Draft]:
         free = thread.fields.get("about", {"imported": "page"}).get("imported") == "page"
         return [make.set_field("about", about) | signature] if about and free else []
 
-    threads.append(ctx.index, thread_id, unless_someone_did)
+    threads.append(index, thread_id, unless_someone_did)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from threadline.sessions.context import Context
 from threadline.sessions.routing_facts import choose_thread
 from threadline.store import threads
 from threadline.store.index import Index
+from threadline.store.roots import Root
 from threadline.system import files, process
 from threadline.text import names, urls
 from threadline.text.errors import UsageError
@@ -46,7 +47,7 @@ def dive(ctx: Context, text: str, parent: str | None = None) -> Written:
     written.secrets = secrets
     ctx.session.note_entry(ctx.root.name, written.thread)  # or `undo` would take back the entry before the dive
     if url and "[secret]" not in url and not lookup.head_of(ctx, written.thread).text("about"):
-        _describe_in_background(ctx, written.thread, url)
+        _describe_in_background(ctx.root, written.thread, url)
     return written
 
 
@@ -67,10 +68,10 @@ def _began_with(thread: Thread, drafts: list[Draft]) -> bool:
     )
 
 
-def _describe_in_background(ctx: Context, thread_id: str, url: str) -> None:
+def _describe_in_background(root: Root, thread_id: str, url: str) -> None:
     module = "threadline.features.tangents.describe_page"
     with suppress(OSError):  # the thread is recorded, and can do without
-        process.start_detached([sys.executable, "-X", "utf8", "-P", "-m", module, ctx.root.name, thread_id, url])
+        process.start_detached([sys.executable, "-X", "utf8", "-P", "-m", module, root.name, thread_id, url])
 
 
 def dived(parents: list[str]) -> str:

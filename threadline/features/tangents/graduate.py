@@ -19,6 +19,7 @@ from threadline.render.style import lines_of, one_line
 from threadline.sessions import lookup
 from threadline.sessions.context import Context
 from threadline.sessions.derived_state import derived_state_of
+from threadline.store.roots import Roots
 from threadline.system import config, files, paths
 from threadline.text.errors import ThreadlineError, UsageError
 from threadline.text.inert import inert
@@ -44,7 +45,7 @@ def graduate(ctx: Context, typed_id: str, path: str) -> Graduated:
     ctx, thread_id = lookup.to_change(ctx, typed_id)
     thread = ctx.index.whole(thread_id)
     folder = os.path.realpath(os.path.join(paths.working_folder(), os.path.expanduser(path)))
-    _require_room(ctx, folder, f"threadline graduate {shell_word(thread.id)} NEW-FOLDER")
+    _require_room(ctx.roots, folder, f"threadline graduate {shell_word(thread.id)} NEW-FOLDER")
     if thread.status == "landed" and os.path.isdir(project := thread.status_event.get("project", "")):
         raise ThreadlineError(
             f"{thread.id} has already landed in {project}", f"threadline reopen {shell_word(thread.id)}"
@@ -67,8 +68,8 @@ def graduate(ctx: Context, typed_id: str, path: str) -> Graduated:
     return Graduated(written, folder, notices)
 
 
-def _require_room(ctx: Context, folder: str, hint: str) -> None:
-    stores = (paths.store_home(), *(root.path for root in ctx.roots.all()))
+def _require_room(roots: Roots, folder: str, hint: str) -> None:
+    stores = (paths.store_home(), *(root.path for root in roots.all()))
     if any(paths.contains(os.path.realpath(store), folder) for store in stores) or "/.git/" in f"{folder}/":
         raise ThreadlineError(f"{folder} lies inside threadline's or git's own files; nothing was changed", hint)
     if os.path.lexists(folder) and not os.path.isdir(folder):

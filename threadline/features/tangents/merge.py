@@ -5,7 +5,7 @@ from threadline.events.event import FIELDS, content, digest
 from threadline.events.schema import Draft, Event, Fields, Set, Wait
 from threadline.features.record.writing import Written, checked
 from threadline.render import phrases
-from threadline.sessions import attachment, lookup, thread_names
+from threadline.sessions import attachment, lookup, tend_cards, thread_names
 from threadline.sessions.binding import FACTS
 from threadline.sessions.context import Context, as_session
 from threadline.sessions.derived_state import derived_state_of
@@ -134,7 +134,7 @@ def _follow(ctx: Context, parent_ids: list[str], merged: str) -> None:
         kept = session.attachment
         attachment.join(ctx, merged, "its thread was merged into this one", pinned=kept.pinned, bind=False)
         session.follow_merge(merged, kept)
-        attachment.update_notes(ctx, lookup.head_of(ctx, merged), only_own=True)
+        tend_cards.show_next_action(ctx, lookup.head_of(ctx, merged), only_own=True)
 
 
 def _title_for(parents: list[Thread]) -> str:

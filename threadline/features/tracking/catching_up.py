@@ -53,7 +53,7 @@ def _take_piece(router: Router, reported: Sequence[Step]) -> None:
     now = clock.now()
     reported_at = min(now, session.process.seen or now) if router.has_ended else now
     try:
-        router.take(transcripts.read_new_steps(session, reported, reported_at))
+        router.take(transcripts.read_new_steps(session, router.ctx.caller, reported, reported_at))
     except BaseException:
         _unread_piece(session)
         raise

@@ -56,7 +56,7 @@ def _has_more_to_take(session: SessionState) -> bool:
         return True
     if registry.client(session.process.client).is_at_the_end(reading.transcript, session.id, reading.cursor):
         return False
-    from threadline.sessions.transcripts import has_unread_steps
+    from threadline.sessions.unread import has_unread_steps
 
     return has_unread_steps(session)
 

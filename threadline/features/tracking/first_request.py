@@ -11,7 +11,7 @@ from threadline.features.brief.briefing import Briefing
 from threadline.features.brief.pointers import earlier_work
 from threadline.features.brief.telling import tell
 from threadline.features.tracking import follow
-from threadline.sessions import attachment, continuing
+from threadline.sessions import attachment, continuing, tend_cards
 from threadline.sessions.context import Context
 from threadline.sessions.derived_state import derived_state_of
 from threadline.sessions.git_news import learn_from_git
@@ -89,5 +89,5 @@ def _brief(ctx: Context, thread_id: str, relation: str) -> Briefing | None:
         return None
     briefing, _ = gather.of_thread(ctx, thread_id, relation, [])
     if briefing.derived:
-        attachment.update_notes(ctx, briefing.derived.thread, only_own=True)
+        tend_cards.show_next_action(ctx, briefing.derived.thread, only_own=True)
     return tell(ctx, briefing)

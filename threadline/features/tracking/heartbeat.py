@@ -48,7 +48,7 @@ def on_stop(payload: HookInput) -> None:
 
 
 def _begin(payload: HookInput) -> None:
-    """The gate is shut first, so that a failing hook is throttled too."""
+    """Set git's time budget, and throttle the next heartbeats. It comes first, so a failing hook is throttled too."""
     run.set_git_budget(run.SECONDS_IN_A_HOOK)
     _shut_gate(payload, locate(payload.cwd))
 

@@ -46,12 +46,15 @@ def call_in(payload: HookInput) -> list[Step]:
 
     steps = steps_of_call(payload)
     for step in steps:
-        step.is_spare = not payload.is_only_source
+        step.is_fallback = not payload.is_only_source
     return [*steps, *map(FileEdit, payload.edited)]
 
 
 def note_roots_reached(ctx: Context, steps: list[Step]) -> None:
-    """For steps that are not kept, such as a subagent's: the session's later words may still tell of what they saw."""
+    """Mark the session as having visited any private root that these steps touch.
+
+    It is for steps that are not kept, such as a subagent's: later words may still tell of what they saw.
+    """
     from threadline.sessions.private_roots import PrivateRoots
 
     if root := PrivateRoots(ctx.roots, ctx.root_of).reached_by(steps):
@@ -66,8 +69,8 @@ def ending_in(payload: HookInput) -> list[Step]:
         return [Interrupted()]
     if payload.last_words is not None:
         return [AgentMessage(payload.last_words)]
-    if payload.spare_words:
-        answer = AgentMessage(payload.spare_words)
-        answer.is_spare = True
+    if payload.fallback_answer:
+        answer = AgentMessage(payload.fallback_answer)
+        answer.is_fallback = True
         return [answer]
     return []

@@ -1,5 +1,6 @@
 """On a default branch one session does several tasks. After a commit, an unrelated request begins the next."""
 
+from threadline.git.place import Place
 from threadline.sessions import attachment
 from threadline.sessions.context import Context
 from threadline.text import times
@@ -15,7 +16,7 @@ def leave_if_another_task(ctx: Context, request: str, asked_at: str) -> None:
     captured = session.captured
     if thread is None or not session.attachment.working:
         return
-    if not (thread.commits or captured.get("commits") or _was_committed_by_hand(ctx, thread, asked_at)):
+    if not (thread.commits or captured.get("commits") or _was_committed_by_hand(ctx.place, thread, asked_at)):
         return
     from threadline.sessions import continuing
 
@@ -26,12 +27,12 @@ def leave_if_another_task(ctx: Context, request: str, asked_at: str) -> None:
         attachment.leave_for_good(ctx)
 
 
-def _was_committed_by_hand(ctx: Context, thread: Thread, until: str) -> bool:
+def _was_committed_by_hand(place: Place, thread: Thread, until: str) -> bool:
     """Whether the person had committed any of the thread's edits by this time."""
     from threadline.sessions import hand_commits
 
-    facts = thread.git.get(place_key(*ctx.place.key), {})
+    facts = thread.git.get(place_key(*place.key), {})
     if facts.get("merged"):
         return True
-    commits = hand_commits.commits_of_its_edits(thread, ctx.place, facts)
+    commits = hand_commits.commits_of_its_edits(thread, place, facts)
     return any(times.stamp(commit.time) <= until for commit in commits)

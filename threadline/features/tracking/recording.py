@@ -10,7 +10,7 @@ from threadline.events.schema import CapturedFields, Draft, GitFacts
 from threadline.git import run
 from threadline.git import status as git_status
 from threadline.git.status import Status
-from threadline.sessions import attachment, binding, git_facts, privacy_record
+from threadline.sessions import binding, git_facts, privacy_record, tend_cards
 from threadline.sessions.context import Context
 from threadline.sessions.state import Pace
 from threadline.store import threads
@@ -44,7 +44,7 @@ def record(ctx: Context, status: Status | None, *, turn_over: bool, is_all_taken
     """
     thread = _thread_to_write(ctx)
     if thread is None:
-        kept.bound(ctx.session.captured)
+        ctx.session.trim_waiting_turns()
         return
     name_commits(ctx)
     news = _news(ctx, thread, clock.now(), turn_over)
@@ -60,7 +60,7 @@ def record(ctx: Context, status: Status | None, *, turn_over: bool, is_all_taken
     if is_due:
         _append(ctx, thread, news, make.heartbeat(news or {}, facts), is_all_taken)
         ctx.session.pace.note_beat(min(_BEATS - _beats_left(ctx.session.pace) + 1, _BEATS), clock.now())
-    attachment.update_notes(ctx, thread, only_own=True)
+    tend_cards.show_next_action(ctx, thread, only_own=True)
 
 
 def record_before_leaving(ctx: Context) -> None:
@@ -78,7 +78,7 @@ def record_piece(ctx: Context, *, has_ended: bool) -> None:
         return
     time = clock.now()
     if has_ended:
-        time = min(time, ctx.session.reading.cursor.get("time") or time)
+        time = min(time, ctx.session.reading.last_step_time or time)
         if last_logged := thread.sessions.get(ctx.session.id, {}).get("last"):
             time = max(time, times.shifted(last_logged, 0.001))
     if news := _news(ctx, thread, time, turn_over=False):
@@ -119,7 +119,10 @@ def _news(ctx: Context, thread: Thread, now: str, turn_over: bool) -> CapturedFi
 
 
 def _is_worth_a_beat(news: CapturedFields, thread: Thread, turn_over: bool) -> bool:
-    """In mid-turn a request alone waits, since it may be about to take the session to other work."""
+    """True for a commit, todos, a new file, a finished turn or the thread's first words.
+
+    In mid-turn a request alone waits, since it may be about to take the session to other work.
+    """
     if "commits" in news or "todos" in news:
         return True
     if any(file not in thread.files for file in news.get("files", ())):

@@ -7,9 +7,10 @@ from threadline.capture import commands
 from threadline.capture.evidence import has_a_result, leaves_work
 from threadline.clients.steps import Command, Compacted, FileEdit, Step, UserMessage
 from threadline.features.tracking import follow, recording
+from threadline.features.tracking.capturing import capture_steps
 from threadline.features.tracking.next_task import leave_if_another_task
 from threadline.git.place import Place, locate
-from threadline.sessions import private_marks, session_location, transcripts
+from threadline.sessions import private_marks, session_location
 from threadline.sessions.context import Context
 from threadline.sessions.private_roots import PrivateRoots, may_keep_words
 from threadline.sessions.routing import Choice
@@ -59,7 +60,7 @@ class Router:
         self._committed = False
 
     @property
-    def _stays(self) -> bool:
+    def _is_held_to_its_thread(self) -> bool:
         return self._stays_on is not None and self._stays_on == self.ctx.attached
 
     def take(self, steps: list[Step]) -> None:
@@ -75,11 +76,11 @@ class Router:
             if turn.steps and isinstance(request := turn.steps[0], UserMessage):
                 leave_if_another_task(self.ctx, request.text, request.time)
             choice = self._keep(turn) or choice
-        if not self._stays:
+        if not self._is_held_to_its_thread:
             self.choice = choice or self._choose_without_edits(turns[-1]) or self.choice
 
     def _time_commands(self, steps: list[Step]) -> None:
-        """By when a command ran, `command_edits` tells the files that it changed without naming them."""
+        """Note when each command ran, so that `command_edits` can find the files that it wrote without naming them."""
         for step in steps:
             if not isinstance(step, Command) or not step.began or step.by_subagent:
                 continue
@@ -97,7 +98,7 @@ class Router:
             current.append(step)
         reading = self.ctx.session.reading
         if reading.is_behind:
-            turns.append(self._turn_of(current, until=reading.cursor.get("time", ""), is_over=False))
+            turns.append(self._turn_of(current, until=reading.last_step_time, is_over=False))
         else:
             turns.append(self._turn_of(current, until=_END_OF_TIME, is_over=self._turn_over))
         return turns
@@ -143,7 +144,7 @@ class Router:
 
     def _moves_in(self, turn: TurnSteps) -> list[Place]:
         """The places to which the turn's edits take the session."""
-        if self._stays:
+        if self._is_held_to_its_thread:
             return []
         return [edit.place for edit in turn.edits if edit.moves_the_session and self._may_go_to(edit.place)]
 
@@ -186,9 +187,9 @@ class Router:
             if up_to > kept_to:
                 self._capture(own_steps[kept_to:up_to], keeps_text)
                 kept_to = up_to
-            if self._stays:
+            if self._is_held_to_its_thread:
                 self._keep_edit(edit)
-            elif self._is_its_own(edit):
+            elif self._counts_for_session(edit):
                 self._move_to(edit.place)
                 if self._is_here(edit) and self.ctx.place is not followed_to:
                     choice = self._follow(edit, turn) or choice
@@ -201,10 +202,10 @@ class Router:
     def _capture(self, steps: list[Step], keeps_text: bool) -> None:
         """Add the steps to what waits for the log, with their text if it `keeps_text`. `_keep_edit` adds edits."""
         others = [step for step in steps if not isinstance(step, FileEdit)]
-        transcripts.keep(self.ctx.session, others, keeps_text, self.ctx.place.folder)
+        capture_steps(self.ctx.session, others, keeps_text, self.ctx.place.folder)
 
-    def _is_its_own(self, edit: Edit) -> bool:
-        """A subagent's edit counts only in its parent's checkout."""
+    def _counts_for_session(self, edit: Edit) -> bool:
+        """True if the edit is this session's work. A subagent's is so only in its parent's checkout."""
         if edit.step.by_subagent:
             return bool(edit.place.checkout) and edit.place.key == self.ctx.place.key
         return self._may_go_to(edit.place)
@@ -242,7 +243,7 @@ class Router:
         if ctx.root_of(edit.place) is not ctx.root:
             return
         logged = FileEdit(follow.file_as_logged(ctx, edit.path)).at(edit.step.time)
-        transcripts.keep(ctx.session, [logged], ctx.root.capture)
+        capture_steps(ctx.session, [logged], ctx.root.capture)
         if ctx.attached:
             ctx.session.attachment.note_work()
 

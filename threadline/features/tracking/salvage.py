@@ -93,7 +93,7 @@ def _reopen_the_rewound() -> None:
 
 def _reopen_if_rewound(session: SessionState) -> None:
     from threadline.clients.steps import Rewound
-    from threadline.sessions.transcripts import unread_steps
+    from threadline.sessions.unread import unread_steps
 
     if any(isinstance(step, Rewound) for step in unread_steps(session)):
         with suppress(Busy), state_files.lock(session.id, patience=0.2):
@@ -124,7 +124,7 @@ def _is_stopped_by_its_limit(session: SessionState) -> bool:
     """People turn to another agent when one reaches its usage limit, and leave that one open."""
     if not session.process.hooked:
         return False
-    from threadline.sessions.transcripts import turn_under_way
+    from threadline.sessions.unread import turn_under_way
 
     return turn_under_way(session, keeps_text=False).get("limit", False)
 
@@ -177,7 +177,7 @@ def _stamp(session: SessionState, cut_off: bool) -> None:
     index = Index(root)
     thread = index.head(session.thread)
     record = thread.sessions.get(session.id, {}) if thread else {}
-    last_step = min(session.reading.cursor.get("time", ""), clock.now())
+    last_step = min(session.reading.last_step_time, clock.now())
     last_seen = max(session.process.seen, last_step, record.get("last", "")) or clock.now()
     # A hook that came after SessionEnd's own stamp leaves state behind too.
     ended_in_order = session.process.has_ended or record.get("ended")
@@ -187,7 +187,7 @@ def _stamp(session: SessionState, cut_off: bool) -> None:
     fields = {"ts": times.shifted(last_seen, 0.001), "cut_off": was_cut_off or None}
     ending.stamp(session, roots, fields | {"reason": session.process.end_reason or None})
     if thread:
-        index.written(thread.id)
+        index.note_append(thread.id)
 
 
 def _log(error: Exception) -> None:

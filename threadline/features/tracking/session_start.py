@@ -10,7 +10,7 @@ from threadline.features.brief.telling import tell
 from threadline.features.tracking import follow, hook_session, salvage
 from threadline.git import run
 from threadline.git.place import locate
-from threadline.sessions import attachment, gate, privacy_record, private_marks, state_files
+from threadline.sessions import attachment, gate, privacy_record, private_marks, state_files, tend_cards
 from threadline.sessions.caller import Caller
 from threadline.sessions.context import Context, Locked, enter
 from threadline.sessions.git_news import learn_from_git
@@ -79,7 +79,7 @@ def _predecessor(payload: HookInput) -> SessionState | None:
     process = liveness.identify(payload.process)
     if not process:
         return None
-    if handed_over := state_files.take_over(process):
+    if handed_over := state_files.load_handover(process):
         return handed_over
     others = [other for other in state_files.load_all() if other.id != payload.session_id]
     others = [other for other in others if other.process.id == process]
@@ -103,7 +103,7 @@ def _inherit(session: SessionState, before: SessionState | None, source: str) ->
 
 def _note_earlier_requests(ctx: Context) -> None:
     """If the conversation has begun before, its next request is not its first."""
-    from threadline.sessions.transcripts import requests_so_far
+    from threadline.sessions.unread import requests_so_far
 
     if requests_so_far(ctx.session, ctx.root.capture):
         ctx.session.known.take_first_request()
@@ -117,7 +117,7 @@ def _brief_and_attach(ctx: Context, source: str, is_all_read: bool) -> Briefing:
     version = os.environ.get("THREADLINE_VERSION", "")
     if choice.action == "pin" and choice.thread and version.isdecimal():
         gather.wind_back(ctx, briefing, choice.thread, int(version))
-    if source != "resume" or briefing.version or not _tell_only_changes(ctx, briefing):
+    if source != "resume" or briefing.version or not _tell_only_changes(ctx.session, briefing):
         tell(ctx, briefing, at_a_start=True)
     if ctx.refusal():
         return briefing
@@ -126,7 +126,7 @@ def _brief_and_attach(ctx: Context, source: str, is_all_read: bool) -> Briefing:
     except (ThreadlineError, OSError, OutOfTime) as error:  # the brief can be given all the same
         ctx.caller.log_hook_error(error)
     if choice.thread and (thread := ctx.index.head(choice.thread)):
-        attachment.update_notes(ctx, thread, only_own=True)
+        tend_cards.show_next_action(ctx, thread, only_own=True)
     return briefing
 
 
@@ -150,9 +150,8 @@ def _cut_off_here(ctx: Context) -> str | None:
     return None
 
 
-def _tell_only_changes(ctx: Context, briefing: Briefing) -> bool:
+def _tell_only_changes(session: SessionState, briefing: Briefing) -> bool:
     """On a resume, where the model still has what it was told before. False if it needs a whole brief all the same."""
-    session = ctx.session
     if not ALL_CLIENTS[session.process.client].keeps_briefs:
         return False
     if briefing.derived is None or briefing.relation != "attached":

@@ -75,6 +75,8 @@ def test_an_ordinary_session_has_nothing_misread(machine, repo, kind):
         (Claude, '"content"', '"parts"', "not understood"),
         (Claude, '"type":"user"', '"type":"human"', "not understood"),
         (Claude, '"file_path"', '"target"', "not understood"),
+        (Claude, '"tool_use"', '"tool_call"', "not understood"),
+        (Claude, '"name"', '"tool"', "not understood"),
         (Rollout, '"changes"', '"files"', "not understood"),
         (Rollout, "UserMessage", "UserInput", "no request"),
         (Chat, '"args"', '"input"', "not understood"),

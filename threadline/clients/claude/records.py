@@ -15,6 +15,8 @@ from threadline.text import times
 TITLES = {"summary": (1, "summary"), "ai-title": (2, "aiTitle"), "custom-title": (3, "customTitle")}
 # The attachments that hold a file or a folder of the person's choosing.
 ATTACHED = ("file", "directory", "already_read_file", "pdf_reference", "opened_file_in_ide", "selected_lines_in_ide")
+# What the types of a message's blocks end in, as `redacted_thinking` and `server_tool_use` do too.
+_BLOCK_TYPES = ("text", "thinking", "tool_use", "tool_result", "image", "document")
 
 
 def parse(line: bytes) -> Json | None:
@@ -42,6 +44,18 @@ def blocks_of(record: Json, kind: str) -> list[Json]:
     if not isinstance(content, list):
         return []
     return [block for block in content if isinstance(block, dict) and block.get("type") == kind]
+
+
+def _require_known_content(content: object) -> None:
+    """Raises TypeError unless a message holds text, or blocks of which any is of a known type."""
+    if not isinstance(content, str | list):
+        raise TypeError("a message holds text or blocks")
+    if content and isinstance(content, list) and not any(_is_a_known_block(block) for block in content):
+        raise TypeError("no block is of a known type")
+
+
+def _is_a_known_block(block: object) -> bool:
+    return isinstance(block, dict) and str(block.get("type")).endswith(_BLOCK_TYPES)
 
 
 def words_of(record: Json) -> str:
@@ -87,8 +101,7 @@ class Records:
         try:
             if record["type"] not in ("user", "assistant"):
                 return self._from_the_client(record["type"], record)
-            if not isinstance(record["message"]["content"], str | list):
-                raise TypeError("a message holds text or blocks")
+            _require_known_content(record["message"]["content"])
             if record["type"] == "user":
                 return self._from_user(record)
             return self._from_the_agent(record, time, position)

@@ -61,7 +61,8 @@ def has_place(line: bytes, place: bytes) -> bool:
 
 
 def is_agent_without_calls(line: bytes, role: int) -> bool:
-    return line.startswith(_ASSISTANT, role) and line.find(b'"name":', role) < 0
+    """Either of a call's keys will have it parsed, so that a change to the other is noticed."""
+    return line.startswith(_ASSISTANT, role) and line.find(b'"name":', role) < 0 and line.find(b'"input":', role) < 0
 
 
 def has_text(line: bytes, role: int) -> bool:

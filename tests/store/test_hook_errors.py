@@ -65,3 +65,10 @@ def test_a_status_line_that_points_to_doctor_leaves_it_the_cause(monkeypatch, ca
     statusline.print_statusline()
     assert capfd.readouterr().out == "threadline doctor\n"
     assert logged()["hook"] == "statusline" and "no_such_thing" in logged()["cause"]
+
+
+def test_an_error_names_a_thread_only_by_the_end_of_its_id():
+    hook_errors.record(
+        "stop", PermissionError(13, "Permission denied", f"/store/threads/draft-the-{WORDS}-t1h5/a.jsonl")
+    )
+    assert logged()["cause"] == "PermissionError: [Errno 13] Permission denied: '/store/threads/…-t1h5/a.jsonl'"

@@ -2,12 +2,13 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Callable
 
 import threadline
 from threadline.system import clock, files, paths
-from threadline.text import times
+from threadline.text import names, times
 from threadline.text.errors import ThreadlineError
 
 _LARGEST = 512 << 10
@@ -65,7 +66,17 @@ def _cause_of(error: BaseException) -> str:
         cause = f"{kind}: {error}"
     else:
         cause = getattr(error, "sqlite_errorname", kind)
-    return scrub(cause)[0][:500]
+    return _without_thread_names(scrub(cause)[0])[:500]
+
+
+def _without_thread_names(cause: str) -> str:
+    """A thread's id is made of a request's words. Its random end is enough to find it by."""
+
+    def masked(word: re.Match[str]) -> str:
+        stem = names.stem(word[0])
+        return word[0] if stem == word[0] else "…" + word[0].removeprefix(stem)
+
+    return re.sub(r"[\w-]+", masked, cause)
 
 
 def _traceback_of(error: BaseException) -> list[str]:

@@ -108,3 +108,13 @@ def test_a_hook_checks_no_more_of_a_places_finished_threads_as_they_grow(machine
     monkeypatch.setattr(clock, "time_left", lambda: 1.0)
     in_a_hook = Index(Roots().default).threads_at("/w", "main")
     assert len(in_a_hook) == 51 and "open" in in_a_hook
+
+
+def test_a_hook_recalls_a_decision_that_sync_brings_to_lately_finished_work_elsewhere(machine, repo):
+    machine.write_log("queue", note("x"), note("x") | {"type": "status", "value": "closed"})
+    machine.tl("search", "--decisions", "Kafka")
+    decision = note("x") | {"type": "decide", "what": "ruled out Kafka for the queue", "why": "ops will not run it"}
+    machine.write_log("queue", decision, name="other-machine.jsonl")
+    session = machine.session(repo)
+    session.start()
+    assert "ops will not run it" in str(session.prompt("Put Kafka in front of the queue"))

@@ -24,7 +24,7 @@ Answer = TypeVar("Answer")
 Arguments = ParamSpec("Arguments")
 
 _CONVERSATIONS = 3
-_FINISHED_IN_A_HOOK = 50  # for each key; so a hook's cost does not grow with history
+_FINISHED_IN_A_HOOK = 50  # for each key, and for the whole root; so a hook's cost does not grow with history
 
 
 def _restarting(
@@ -324,8 +324,12 @@ class Index:
     def query(
         self, table: DerivedTable, query: Callable[[Connection], Answer], seconds: float = float("inf")
     ) -> Answer:
-        """Bring the table up to date, for at most `seconds`, and run the query. A hook looks only at open threads."""
+        """Bring the table up to date, for at most `seconds`, and run the query.
+
+        A hook looks only at the open threads and the latest finished ones.
+        """
         self.refresh(everything=not clock.is_limited())
+        self._catalog.check(self._read(lambda db: queries.latest_finished(db, _FINISHED_IN_A_HOOK)))
         derived.catch_up(self._catalog, table, seconds)
         return self._read(query)
 

@@ -29,6 +29,11 @@ def cards_in_state(db: Connection, word: str) -> dict[str, Card]:
     return _cards(db.execute(f"{_CARDS} WHERE word = ?", (word,)))
 
 
+def latest_finished(db: Connection, most: int) -> list[str]:
+    query = "SELECT id FROM threads WHERE NOT watched ORDER BY last_active DESC LIMIT ?"
+    return [from_blob(blob) for (blob,) in db.execute(query, (most,))]
+
+
 def count_listed(db: Connection) -> int:
     return int(db.execute("SELECT count(*) FROM threads WHERE watched AND listed").fetchone()[0])
 

@@ -19,6 +19,7 @@ CREATE TABLE threads (
 );
 -- It has all that a hook compares, so that a hook reads no page of finished threads.
 CREATE INDEX watched_threads ON threads (watched, id, logs, folder_time, made, expires, listed) WHERE watched;
+CREATE INDEX finished_threads ON threads (last_active) WHERE NOT watched;
 CREATE INDEX threads_by_made ON threads (made);
 CREATE INDEX threads_by_word ON threads (word);
 

@@ -76,6 +76,17 @@ def go_on_means_the_latest_and_a_like_request_its_own(history):
     return [([0, 3], ["rounding.py", "totals.py"]), ([1, 2], ["theme.css", "toggle.js"])]
 
 
+def go_on_passes_over_finished_work_for_work_with_a_step_left(history):
+    history.session(TOTALS, "totals.py", answer="The totals show. Next: round them to cents.")
+    history.start()
+    history.turn("Fix the typo in the pricing footer", "pricing.html")
+    history.sessions[-1].bash("git add pricing.html && git commit -m 'Fix a typo'")
+    history.sessions[-1].stop("Fixed and committed.")
+    history.end()
+    history.session("go on", "rounding.py")
+    return [([0, 2], ["rounding.py", "totals.py"]), ([1], ["pricing.html"])]
+
+
 def work_follows_a_conversation(history):
     history.session("How could we make the importer resumable?", answer=OPTIONS)
     history.session("go with option 2", "cursor.py")
@@ -138,6 +149,7 @@ def a_follow_up_of_an_earlier_session_is_no_new_task(history):
     [
         shared_files_join_nothing,
         go_on_means_the_latest_and_a_like_request_its_own,
+        go_on_passes_over_finished_work_for_work_with_a_step_left,
         work_follows_a_conversation,
         a_plan_is_accepted_with_a_cleared_context,
         work_is_branched_by_hand,

@@ -8,6 +8,7 @@ from threadline.text import likeness, requests, subjects, times
 from threadline.text.objections import is_correction
 from threadline.text.tickets import ticket_keys
 from threadline.text.words import term_set
+from threadline.threads.states import DerivedState
 from threadline.threads.thread import Thread
 
 _REQUESTS_WEIGHED = 4  # the latest, beside the first
@@ -55,6 +56,22 @@ def leans_on(thread: Thread, request: str) -> bool:
     is_a_reply = thread.asked or requests.kind_of(request) == "question" or is_correction(request)
     named = requests.work_named_in(request)
     return bool(is_a_reply and named) and named <= term_set(_lately_answered(thread))
+
+
+def meant_by(request: str, latest_first: Iterable[DerivedState]) -> Thread | None:
+    """The thread that a request which cannot stand alone is about: the latest.
+
+    A bare "go on" passes over finished work with nothing ahead of it, for the latest that has a step left.
+    """
+    states = iter(latest_first)
+    latest = next(states, None)
+    if latest is None:
+        return None
+    has_something_ahead = latest.unfinished or latest.still_noted or latest.thread.closing_question
+    if has_something_ahead or latest.is_conversation or not likeness.is_go_on(request):
+        return latest.thread
+    with_a_step_left = (state for state in states if state.unfinished and state.steps)
+    return next(with_a_step_left, latest).thread
 
 
 def is_another_task(request: str, work_so_far: Iterable[str]) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from threadline.git import branches
 from threadline.git.place import Place
@@ -51,15 +52,14 @@ def offered_here(ctx: Context) -> list[str]:
     return [candidate.id for candidate in _candidates(ctx) if not candidate.held]
 
 
-def latest_here(ctx: Context) -> Thread | None:
-    """The work that "go on" means here: the latest that no other session is on, unless it was finished days ago."""
+def recent_here(ctx: Context) -> Iterator[Thread]:
+    """The work that "go on" may mean here, the latest first. Not what is held, or was finished days ago."""
     ties = _ties_in_order(ctx, with_finished=True)
     for candidate in _as_candidates(ctx, ties):
         card = ties[candidate.id].card
         is_recent = (times.age(card.last_active, ctx.index.now) or 0) <= RECENT
         if not candidate.held and candidate.tie != "aside" and (card.unfinished or is_recent):
-            return ctx.index.head(candidate.id)
-    return None
+            yield from ctx.index.heads([candidate.id])
 
 
 def _named(ctx: Context, act: Act) -> str | None:

@@ -73,8 +73,10 @@ def _was_unfinished(group: Group, piece: Piece) -> bool:
 
 
 def _meant_by_go_on(piece: Piece, offered: list[Group]) -> Group | None:
-    """The latest thread. Old edits were most likely committed by hand, so an old one must say that work is left."""
-    latest = next((group for group in offered if not _is_aside(group, piece)), None)
+    """As in a hook. Old edits were most likely committed by hand, so an old thread must say that work is left."""
+    by_thread = {group.thread: group for group in offered if not _is_aside(group, piece)}
+    meant = continuing.meant_by(_first_request(piece), (DerivedState(thread, piece.began) for thread in by_thread))
+    latest = by_thread[meant] if meant else None
     if latest is None or not piece.begins_its_session:
         return None  # later in a session, it means what that session was doing
     if _was_recent(latest, piece) or open_steps(latest.thread):

@@ -17,7 +17,7 @@ from threadline.sessions.derived_state import derived_state_of
 from threadline.sessions.git_news import learn_from_git
 from threadline.sessions.imported import is_for_elsewhere
 from threadline.sessions.routing import CLEARLY
-from threadline.sessions.routing_facts import latest_here, offered_here
+from threadline.sessions.routing_facts import offered_here, recent_here
 from threadline.text import subjects
 from threadline.threads.thread import Thread
 
@@ -32,7 +32,7 @@ def on_first_request(ctx: Context, request: str, steps: list[Step]) -> tuple[Bri
         if ctx.attached:
             return _brief(ctx, ctx.attached, "attached"), ""
 
-    latest = latest_here(ctx)
+    latest = continuing.meant_by(request, (derived_state_of(ctx, thread) for thread in recent_here(ctx)))
     if latest and continuing.leans_on(latest, request):
         ctx.session.known.offer(latest.id)
         return _brief(ctx, latest.id, "offered"), ""

@@ -15,7 +15,7 @@ from threadline.sessions.caller import Caller
 from threadline.sessions.context import Context, Locked, enter
 from threadline.sessions.git_news import learn_from_git
 from threadline.sessions.routing import Act, Choice
-from threadline.sessions.routing_facts import choose_thread, latest_here
+from threadline.sessions.routing_facts import choose_thread, recent_here
 from threadline.sessions.session_location import locate_session
 from threadline.sessions.state import SessionState
 from threadline.store import threads
@@ -143,7 +143,7 @@ def _choose(ctx: Context, act: Act) -> Choice:
 
 def _cut_off_here(ctx: Context) -> str | None:
     """The latest thread here, if its session was cut off within a day. The person has most likely come back for it."""
-    thread = latest_here(ctx)
+    thread = next(recent_here(ctx), None)
     session = newly_cut_off(thread) if thread else None
     if thread and session and (times.age(session["last"], ctx.index.now) or 0) <= times.DAY:
         return thread.id

@@ -43,6 +43,16 @@ def test_a_start_on_main_gets_one_row_and_the_person_the_short_view(machine, tru
     assert "goal" in told.message
 
 
+@pytest.mark.parametrize(("verb", "label"), [("wait", "waits for"), ("block", "blocked by")])
+def test_a_row_with_no_next_step_names_what_holds_the_work_up(machine, trunk, verb, label):
+    session = working(machine, trunk, "Show totals on the invoice page", "totals.py")
+    session.stop("The totals are in.")
+    session.end()
+    machine.tl(verb, "the tax rates from finance", "--thread", machine.thread_ids()[0])
+    (row,) = record_in(machine.session(trunk).start().context)
+    assert f"{label}: the tax rates from finance" in row
+
+
 @pytest.mark.parametrize(("hours", "is_briefed"), [(2, True), (30, False)])
 def test_a_session_that_was_cut_off_within_a_day_is_told_at_once(machine, trunk, hours, is_briefed):
     at = {"THREADLINE_NOW": "2026-07-01T00:00:00.000Z"}

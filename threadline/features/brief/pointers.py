@@ -47,13 +47,16 @@ def _standing(derived: DerivedState) -> str:
 
 
 def _detail(derived: DerivedState) -> str:
-    """What is next in it, or else how it ended."""
+    """What is next in it or holds it up, or else how it ended."""
     thread = derived.thread
     if thread.status != "active" and (reason := thread.status_event.get("reason")):
         return f"why: {clip(reason, _DETAIL)}"
     if derived.unfinished or derived.still_noted or derived.is_conversation:
         if next_step := phrases.next_action(derived, _DETAIL):
             return f"next: {next_step}"
-        if question := phrases.asked(open_items(derived)):
+        items = open_items(derived)
+        if holding := [*items.waits, *items.blocks]:
+            return f"{'waits for' if items.waits else 'blocked by'}: {phrases.item(holding[0], _DETAIL)}"
+        if question := phrases.asked(items):
             return f"asked you: {clip(question, _DETAIL)}"
     return f"ended: {clip(thread.last_words, _DETAIL)}" if thread.last_words else ""

@@ -70,13 +70,13 @@ def _cause_of(error: BaseException) -> str:
 
 
 def _without_thread_names(cause: str) -> str:
+    return re.sub(r"[\w-]+", lambda word: name_in_log(word[0]), cause)
+
+
+def name_in_log(thread_id: str) -> str:
     """A thread's id is made of a request's words. Its random end is enough to find it by."""
-
-    def masked(word: re.Match[str]) -> str:
-        stem = names.stem(word[0])
-        return word[0] if stem == word[0] else "…" + word[0].removeprefix(stem)
-
-    return re.sub(r"[\w-]+", masked, cause)
+    stem = names.stem(thread_id)
+    return thread_id if stem == thread_id else "…" + thread_id.removeprefix(stem)
 
 
 def _traceback_of(error: BaseException) -> list[str]:

@@ -70,8 +70,9 @@ def forget_thread(root: Root, thread_id: str, its_sessions: Iterable[str] = ()) 
     for session_id in its_sessions:
         if state_files.load(session_id) is None:
             _set_note(state_files.file_name(session_id), "")
-    by_id = Unwanted(f"/{thread_id}")
-    hook_errors.forget(lambda line: by_id.is_in(line) or Unwanted(f"thread {thread_id}").is_in(line))
+    for name in (thread_id, hook_errors.name_in_log(thread_id)):
+        hook_errors.forget(Unwanted(f"/{name}").is_in)
+        hook_errors.forget(Unwanted(f"thread {name}").is_in)
     for kind in _PER_THREAD:
         files.remove(root.local(kind, thread_id))
     _erase_from_caches(root, thread_id, Unwanted(""))

@@ -3,6 +3,7 @@
 import json
 import os
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from tests.support.checks import hook_errors
 from tests.support.machine import Machine
 from tests.support.other_transcripts import Chat, Events, Rollout, Rows
 from threadline.clients.setup.wiring import Hook, hook_entry
+from threadline.text import times
 
 
 def hook(kept, name, prepare=lambda: None, expect="", **fields):
@@ -24,6 +26,7 @@ def hook(kept, name, prepare=lambda: None, expect="", **fields):
 
 def measured(kept):
     """Each job with the limits of its like. In Gemini CLI a session starts with its first request."""
+    kept.tick = partial(_tick_in_real_time, kept)
     end, defer = hook(kept, "end"), hook(kept, "defer")
     start = hook(kept, "start", end.run, stores.NEXT)
     if kept.client == "gemini":
@@ -34,6 +37,12 @@ def measured(kept):
     yield jobs.throttled_heartbeat, hook(kept, "tool")
     yield jobs.prompt_hook, hook(kept, "prompt", prompt=jobs.PROMPT)
     yield jobs.session_end, hook(kept, "end", partial(_one_turn, kept, start))
+
+
+def _tick_in_real_time(kept):
+    """A record that is dated before the last session's end would not be read."""
+    kept.clock = max(time.time(), kept.clock + 0.002)
+    return times.stamp(kept.clock)
 
 
 def _one_turn(kept, start):

@@ -91,19 +91,39 @@ def backfill(
         known = Known(ctx.roots.all(), with_stays=refresh)
         _note_withheld_requests(on_disk)
         additions = _read(SessionReader(ctx, known, since), known, on_disk, outcome, progress)
+        _add(additions, ctx.roots, known, outcome)
+        _count(additions, outcome)
+        del additions  # most of the run's memory, which indexing the new threads can use again
         if not dry_run:
-            _note_privacy(additions, ctx.roots)
-        found = [stretch for addition in additions.values() for stretch in addition.found]
-        rereads = [reread for addition in additions.values() for reread in addition.rereads]
-        for root in ctx.roots.all():
-            _refresh(root, [reread for reread in rereads if reread.stay.root == root.name], outcome)
-            _file(root, [stretch for stretch in found if stretch.root == root.name], known, outcome)
+            _record_git_facts(ctx.roots, outcome)
+    outcome.transcripts = len(on_disk)
+    return outcome
+
+
+def _add(additions: dict[str, Addition], roots: Roots, known: Known, outcome: Outcome) -> None:
+    """Write what the sessions add, root by root."""
+    if not outcome.dry_run:
+        _note_privacy(additions, roots)
+    found = [stretch for addition in additions.values() for stretch in addition.found]
+    rereads = [reread for addition in additions.values() for reread in addition.rereads]
+    for root in roots.all():
+        _refresh(root, [reread for reread in rereads if reread.stay.root == root.name], outcome)
+        _file(root, [stretch for stretch in found if stretch.root == root.name], known, outcome)
+
+
+def _count(additions: dict[str, Addition], outcome: Outcome) -> None:
+    """Note how many sessions were added, and why the others were not."""
     added = {session["id"] for thread in outcome.threads for session in thread["sessions"]}
     used = added | {row["session"] for row in outcome.refreshed}
-    outcome.transcripts = len(on_disk)
     outcome.sessions = len(added)
     outcome.left_out = dict(Counter(additions[session_id].reason for session_id in additions if session_id not in used))
-    return outcome
+
+
+def _record_git_facts(roots: Roots, outcome: Outcome) -> None:
+    """Ask git about each thread that was written to."""
+    for root in roots.all():
+        thread_ids = [row["id"] for row in outcome.threads if row["root"] == root.name]
+        filing.record_git_facts(filing.BulkIndex(root), thread_ids)
 
 
 def _note_withheld_requests(on_disk: list[PastSession]) -> None:
@@ -189,7 +209,6 @@ def _file(root: Root, found: list[Found], known: Known, outcome: Outcome) -> Non
             known.pairs[root] |= {(each.session, filed.thread_id) for each, _ in its_members}
     if not outcome.dry_run:
         backfilled.remember(root, known.pairs[root])
-        filing.record_git_facts(index, [filed.thread_id for filed in written if filed])
 
 
 def _row(root: Root, filed: Filed, group: Group, members: list[tuple[Found, str]]) -> dict[str, Any]:

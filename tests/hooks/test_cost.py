@@ -20,7 +20,7 @@ BUDGETS = {
     "session_end": (98, 14, []),
     "prompt_hook": (140, 30, []),
     "session_start": (160, 95, ["config", "status"]),
-    "heartbeat": (174, 70, ["status"]),
+    "heartbeat": (173, 70, ["status"]),
 }
 
 

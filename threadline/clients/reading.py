@@ -7,14 +7,16 @@ import math
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from threadline.clients import lines
-from threadline.clients.passages import Passage
 from threadline.clients.protocol import Cursor, Passages, Transcript
 from threadline.clients.steps import Command, CutShort, FileEdit, Linked, Moved, Step, TodosChanged
 from threadline.system import clock, files
 from threadline.text import times
+
+if TYPE_CHECKING:
+    from threadline.clients.passages import Passage
 
 Json = dict[str, Any]
 

@@ -70,9 +70,9 @@ def forget_thread(root: Root, thread_id: str, its_sessions: Iterable[str] = ()) 
     for session_id in its_sessions:
         if state_files.load(session_id) is None:
             _set_note(state_files.file_name(session_id), "")
-    for name in (thread_id, hook_errors.name_in_log(thread_id)):
-        hook_errors.forget(Unwanted(f"/{name}").is_in)
-        hook_errors.forget(Unwanted(f"thread {name}").is_in)
+    names = (thread_id, hook_errors.name_in_log(thread_id))
+    mentions = [Unwanted(before + name) for before in ("/", "thread ") for name in names]
+    hook_errors.forget(lambda line: any(mention.is_in(line) for mention in mentions))
     for kind in _PER_THREAD:
         files.remove(root.local(kind, thread_id))
     _erase_from_caches(root, thread_id, Unwanted(""))

@@ -329,7 +329,8 @@ class Index:
         A hook looks only at the open threads and the latest finished ones.
         """
         self.refresh(everything=not clock.is_limited())
-        self._catalog.check(self._read(lambda db: queries.latest_finished(db, _FINISHED_IN_A_HOOK)))
+        if clock.is_limited():
+            self._catalog.check(self._read(lambda db: queries.latest_finished(db, _FINISHED_IN_A_HOOK)))
         derived.catch_up(self._catalog, table, seconds)
         return self._read(query)
 
